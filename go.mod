@@ -1,0 +1,3 @@
+module github.com/ptc/ptc
+
+go 1.26

@@ -1,0 +1,76 @@
+// Package provider is the seam between a run and the systems outside it.
+//
+// A provider deals in JSON bytes and knows nothing of the language. Sizes,
+// schemas, quotas and records are the gate's work (package dispatch), so each
+// subpackage holds one protocol and no policy.
+package provider
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// A Provider is an acquired connection to one outside system. Its
+// capabilities may be called from many goroutines, and by many runs.
+type Provider interface {
+	Capabilities() []Capability
+	// Acquisition describes what was acquired, for the trace. It holds no secret.
+	Acquisition() json.RawMessage
+	Close(ctx context.Context) error
+}
+
+// A Capability is one tool under its public name.
+type Capability struct {
+	Name         string
+	Description  string
+	Effect       Effect
+	ModelVisible bool
+	InputSchema  json.RawMessage // nil if there is none
+	OutputSchema json.RawMessage
+
+	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
+	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
+}
+
+// An Effect says whether a call is safe to repeat.
+type Effect string
+
+// The effects, from harmless to not.
+const (
+	Read    Effect = "read"
+	Unknown Effect = "unknown"
+	Write   Effect = "write"
+)
+
+// An Error is a failed call. A program sees it as a provider_error envelope.
+type Error struct {
+	Reason    Reason
+	Details   string // never a credential
+	Retryable bool
+	NotSent   bool // the call is known not to have reached the other side
+}
+
+func (e *Error) Error() string {
+	if e.Details == "" {
+		return string(e.Reason)
+	}
+	return string(e.Reason) + ": " + e.Details
+}
+
+// A Reason names a kind of failed call.
+type Reason string
+
+// The reasons.
+const (
+	Denied               Reason = "denied"
+	NotFound             Reason = "not_found"
+	Unavailable          Reason = "unavailable"
+	InvalidRequest       Reason = "invalid_request"
+	Internal             Reason = "internal"
+	DomainError          Reason = "domain_error"
+	InvalidResult        Reason = "invalid_result"
+	AuthenticationFailed Reason = "authentication_failed"
+	Timeout              Reason = "timeout"
+	TransportError       Reason = "transport_error"
+	Exception            Reason = "exception"
+)
