@@ -1,0 +1,172 @@
+// Package canon writes canonical JSON, the one spelling of a value that
+// results, traces and hashes share: no whitespace, keys sorted by their UTF-8
+// bytes, the fewest escapes, and floats that stay distinct from integers.
+//
+// It is not RFC 8785, which sorts by UTF-16 and makes every number a double.
+package canon
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// JSON returns the canonical form of the one JSON value in raw. It refuses
+// duplicate keys, bad UTF-8, trailing text and floats too large for 64 bits.
+// Integers keep their digits at any size.
+func JSON(raw []byte) ([]byte, error) {
+	d := document{dec: jsontext.NewDecoder(bytes.NewBuffer(raw)), text: make([]byte, 0, len(raw))}
+	if err := d.read(nil); err != nil {
+		if errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+		return nil, err
+	}
+	end := d.dec.InputOffset()
+	if _, err := d.dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("text follows the JSON value that ends at byte %d", end)
+	}
+	return d.write(make([]byte, 0, len(raw)), 0), nil
+}
+
+// Sum returns the SHA-256 of b in lower-case hex.
+func Sum(b []byte) string {
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:])
+}
+
+// A document is read whole and then written, so that sorting moves no text and
+// the cost does not grow with depth.
+type document struct {
+	dec   *jsontext.Decoder
+	nodes []node // in reading order; a container is followed by its members
+	text  []byte // the canonical spellings and unquoted keys that nodes point into
+	order []int  // a stack of the members being written, one run an open container
+}
+
+type node struct {
+	key  []byte // unquoted, for sorting; nil outside an object
+	text []byte // `"key":` in an object, then a scalar or the opening bracket
+	next int    // the node after this one and its members
+}
+
+// read adds the next value, whose quoted key, if it has one, is name.
+func (d *document) read(name jsontext.Value) error {
+	var n node
+	if name != nil {
+		n.key = d.unquote(name)
+	}
+	from := len(d.text)
+	if name != nil {
+		d.text = append(appendQuoted(d.text, name), ':')
+	}
+	kind := d.dec.PeekKind()
+	container := kind == '{' || kind == '['
+	if container {
+		d.text = append(d.text, byte(kind))
+	} else if err := d.readScalar(); err != nil {
+		return err
+	}
+	n.text = d.text[from:]
+	at := len(d.nodes)
+	d.nodes = append(d.nodes, n)
+	if container {
+		if err := d.readMembers(kind); err != nil {
+			return err
+		}
+	}
+	d.nodes[at].next = len(d.nodes)
+	return nil
+}
+
+func (d *document) readMembers(open jsontext.Kind) error {
+	_, err := d.dec.ReadToken()
+	for err == nil && d.dec.PeekKind() != jsontext.Kind(closing(byte(open))) {
+		var name jsontext.Value
+		if open == '{' {
+			if name, err = d.dec.ReadValue(); err != nil {
+				break
+			}
+		}
+		err = d.read(name)
+	}
+	if err == nil {
+		_, err = d.dec.ReadToken()
+	}
+	return err
+}
+
+func (d *document) readScalar() error {
+	v, err := d.dec.ReadValue()
+	switch {
+	case err != nil:
+		return err
+	case v.Kind() == '"':
+		d.text = appendQuoted(d.text, v)
+	case v.Kind() == '0' && bytes.ContainsAny(v, ".eE"):
+		f, err := strconv.ParseFloat(string(v), 64)
+		if err != nil {
+			return fmt.Errorf("the number that ends at byte %d is too large for a float", d.dec.InputOffset())
+		}
+		d.text = AppendFloat(d.text, f)
+	case string(v) == "-0":
+		d.text = append(d.text, '0')
+	default:
+		d.text = append(d.text, v...)
+	}
+	return nil
+}
+
+func (d *document) unquote(quoted []byte) []byte {
+	from := len(d.text)
+	d.text, _ = jsontext.AppendUnquote(d.text, quoted) // the decoder has checked it
+	return d.text[from:]
+}
+
+// appendQuoted respells a string that the decoder has checked.
+func appendQuoted(dst, quoted []byte) []byte {
+	if !bytes.Contains(quoted, []byte(`\u`)) && !bytes.Contains(quoted, []byte(`\/`)) {
+		return append(dst, quoted...) // every other escape is canonical already
+	}
+	s, _ := jsontext.AppendUnquote(nil, quoted)
+	return AppendString(dst, string(s))
+}
+
+func (d *document) write(dst []byte, at int) []byte {
+	n := d.nodes[at]
+	dst = append(dst, n.text...)
+	open := n.text[len(n.text)-1]
+	if open != '{' && open != '[' {
+		return dst
+	}
+	from := len(d.order)
+	for i := at + 1; i < n.next; i = d.nodes[i].next {
+		d.order = append(d.order, i)
+	}
+	members := d.order[from:]
+	if open == '{' {
+		slices.SortFunc(members, func(a, b int) int { return bytes.Compare(d.nodes[a].key, d.nodes[b].key) })
+	}
+	for i, member := range members {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = d.write(dst, member)
+	}
+	d.order = d.order[:from]
+	return append(dst, closing(open))
+}
+
+func closing(open byte) byte {
+	if open == '{' {
+		return '}'
+	}
+	return ']'
+}
