@@ -28,6 +28,10 @@ type Capability struct {
 	InputSchema  json.RawMessage // nil if there is none
 	OutputSchema json.RawMessage
 
+	// OffSchema, if not nil, is the failure for the gate to report when a
+	// result breaks OutputSchema, in place of its own output_schema_mismatch.
+	OffSchema *Error
+
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
 }

@@ -1,0 +1,72 @@
+package llm
+
+import (
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/provider"
+)
+
+// A response is what a program receives, in no vendor's shape.
+type response struct {
+	Content      *string         `json:"content"`
+	Tokens       provider.Tokens `json:"tokens"`
+	ToolCalls    []toolCall      `json:"tool_calls,omitempty"`
+	finishReason string
+}
+
+type toolCall struct {
+	Args      jsontext.Value `json:"args"`
+	ArgsError string         `json:"args_error,omitzero"`
+	ID        string         `json:"id"`
+	Name      string         `json:"name"`
+}
+
+func (r *response) encode() ([]byte, error) {
+	if r.Content == nil && len(r.ToolCalls) == 0 {
+		r.Content = new("") // null only beside calls
+	}
+	out, err := json.Marshal(r)
+	if err != nil {
+		return nil, unavailable(malformed)
+	}
+	return out, nil
+}
+
+// decodeArgs returns the object that raw is, or that the string raw spells. If
+// there is none it returns {} and says so.
+func decodeArgs(raw jsontext.Value) (args jsontext.Value, problem string) {
+	if raw.Kind() == '"' {
+		raw, _ = jsontext.AppendUnquote(nil, raw) // a bad character becomes U+FFFD
+	}
+	switch {
+	case len(raw) == 0 || raw.Kind() == 'n' && raw.IsValid(): // how some servers call with no arguments
+		return jsontext.Value("{}"), ""
+	case raw.Kind() != '{' || !raw.IsValid():
+		return jsontext.Value("{}"), "the arguments are not a JSON object"
+	}
+	return raw, ""
+}
+
+// decodeReply reads a vendor's JSON. A model can stop in the middle of a
+// character, which is no reason to lose its reply.
+func decodeReply[T any](body []byte, into *T) error {
+	err := json.Unmarshal(body, into, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return unavailable(cutShort)
+	}
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && jsontext.Pointer("/usage").Contains(wrong.JSONPointer) {
+		return badUsage()
+	}
+	return unavailable(malformed)
+}
+
+func badUsage() error {
+	return &provider.Error{Reason: provider.InvalidRequest, Details: "the reply's usage is not token counts"}
+}
