@@ -18,6 +18,7 @@ type Error struct {
 	Place   Place   // zero if the fault has none
 	Stack   []Frame // Lisp calls, innermost first; at most MaxStack
 	Omitted int     // frames left out of Stack
+	Builtin string  // the function that Message names, once it has been added
 	Cause   error
 }
 

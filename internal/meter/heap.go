@@ -104,3 +104,18 @@ func (m *Meter) PeakBytes() int64 {
 
 // ChargedBytes returns all that has been charged, garbage included.
 func (m *Meter) ChargedBytes() int64 { return m.inUse() + m.freed }
+
+// Unmetered lifts the heap quota until the returned function is called, and
+// then forgets what was charged. It is for copies made for the host, whose
+// size another limit bounds. Steps and the deadline still apply.
+func (m *Meter) Unmetered() (restore func()) {
+	room, ceiling := m.room, m.ceiling
+	if m.err == nil {
+		m.room, m.ceiling = huge, huge+m.inUse()
+	}
+	return func() {
+		if m.room, m.ceiling = room, ceiling; m.err != nil {
+			m.room, m.ceiling = -1, ceiling-room-1
+		}
+	}
+}

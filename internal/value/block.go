@@ -1,0 +1,67 @@
+package value
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ptc/ptc/internal/fault"
+)
+
+// A block is a header followed by size values. The header has the layout of a
+// Value, so the whole is allocated as one []Value, at any size.
+type block struct {
+	ref  unsafe.Pointer // a record's shape, a trie's sorted view, a closure's code
+	mark uint32         // the last walk that saw it
+	size uint32
+}
+
+// frozen is the mark of what evaluations share. It is never billed, entered or written.
+const frozen = math.MaxUint32
+
+var emptyBlock = block{mark: frozen}
+
+func (v Value) block() *block { return (*block)(v.p) }
+
+func (b *block) slots() []Value { return unsafe.Slice((*Value)(unsafe.Pointer(b)), int(b.size)+1)[1:] }
+
+// slot returns the address of slot i, which the caller knows to exist.
+func (b *block) slot(i int) *Value { return (*Value)(unsafe.Add(unsafe.Pointer(b), (i+1)*Size)) }
+
+func (b *block) value(k Kind, bits uint64) Value {
+	return Value{p: unsafe.Pointer(b), n: tag(k) | bits}
+}
+
+func allocBlock(size int) *block {
+	b := (*block)(unsafe.Pointer(unsafe.SliceData(make([]Value, size+1))))
+	b.size = uint32(size)
+	return b
+}
+
+// smallBlock returns a block whose size is bounded by a constant or by the source.
+func (h *Heap) smallBlock(size int) *block {
+	h.Charge((size + 1) * Size)
+	return allocBlock(size)
+}
+
+// newBlock returns a block of any size, or nil if the meter refuses.
+func (h *Heap) newBlock(size int) *block {
+	if !h.admit(size, Size) || h.Step(size/8) != nil {
+		return nil
+	}
+	return allocBlock(size)
+}
+
+// admit charges for a header and count items of the given size.
+func (h *Heap) admit(count, size int) bool {
+	if count > MaxLen {
+		if h.AllocEach(count, size) == nil {
+			h.tooLong()
+		}
+		return false
+	}
+	return h.Alloc(count*size+Size) == nil
+}
+
+func (h *Heap) tooLong() {
+	_ = h.Trip(fault.New(fault.MemoryExceeded, "a collection or text is longer than %d", MaxLen))
+}

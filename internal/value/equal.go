@@ -1,0 +1,84 @@
+package value
+
+// Equal is the language's =: structural, with numbers compared by value.
+func (h *Heap) Equal(a, b Value) bool { return h.equal(a, b, false, 0) }
+
+// SameKey is Equal for map keys and set members: an integer never equals a float.
+func (h *Heap) SameKey(a, b Value) bool {
+	if a.IsInt() {
+		return a.n == b.n && b.IsInt()
+	}
+	return h.equal(a, b, true, 0)
+}
+
+// sameText compares the bytes of two texts of one length.
+func (h *Heap) sameText(a, b Value) bool {
+	if n := a.Len(); n > MaxSiteKey && h.Scan(n) != nil {
+		return false
+	}
+	return a.Text() == b.Text()
+}
+
+func (h *Heap) equal(a, b Value, strict bool, depth int) bool {
+	kind := a.Kind()
+	if kind != b.Kind() {
+		if strict || !a.IsNumber() || !b.IsNumber() {
+			return false
+		}
+		order, ordered := h.CompareNumbers(a, b)
+		return ordered && order == 0
+	}
+	switch {
+	case kind == KindFloat:
+		return a.Float() == b.Float()
+	case Identical(a, b):
+		return true
+	}
+	switch kind {
+	case KindString, KindKeyword, KindSymbol:
+		return a.Len() == b.Len() && h.sameText(a, b)
+	case KindBigInt:
+		order, _ := h.CompareNumbers(a, b)
+		return order == 0
+	case KindVector:
+		return a.Len() == b.Len() && h.equalVectors(a, b, strict, depth+1)
+	case KindMap, KindSet:
+		return a.Len() == b.Len() && h.equalMaps(a, b, strict, depth+1)
+	case KindObject:
+		order, ordered := compareObjects(a, b)
+		return ordered && order == 0
+	}
+	return false
+}
+
+func (h *Heap) equalVectors(a, b Value, strict bool, depth int) bool {
+	for i := range a.Len() {
+		if h.Descend(depth) != nil || !h.equal(a.At(i), b.At(i), strict, depth) {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Heap) equalMaps(a, b Value, strict bool, depth int) bool {
+	if h.Descend(depth) != nil {
+		return false
+	}
+	if a.isRecord() && b.isRecord() && a.shape() == b.shape() {
+		return !a.isMap() || h.equalVectors(h.Vals(a), h.Vals(b), strict, depth)
+	}
+	// A lookup compares and hashes from depth 0, so the depth so far rides on the heap.
+	outer := h.keyDepth
+	for key, val := range h.Unordered(a) {
+		h.keyDepth = outer + depth
+		other, ok := h.Lookup(b, key)
+		h.keyDepth = outer
+		if !ok || a.isMap() && !h.equal(val, other, strict, depth) {
+			return false
+		}
+	}
+	return h.Err() == nil
+}
+
+// Descend pays for a node at the given depth of a traversal, and trips the meter if that is too deep.
+func (h *Heap) Descend(depth int) error { return h.Meter.Descend(h.keyDepth + depth) }

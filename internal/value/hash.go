@@ -1,0 +1,93 @@
+package value
+
+import "math/bits"
+
+// The seed is fixed so that steps and verdicts are the same on every run.
+// Collisions made on purpose gain nothing: each one costs a step.
+const (
+	seed1 = 0x9e3779b97f4a7c15
+	seed2 = 0xd6e8feb86659fd93
+)
+
+func mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a^seed1, b^seed2)
+	return hi ^ lo
+}
+
+// Hash returns a hash on which keys that are SameKey agree.
+func (h *Heap) Hash(v Value) uint64 {
+	if v.IsInt() {
+		return mix(mix(v.n, 0), 0)
+	}
+	return h.hash(v, 0)
+}
+
+func (h *Heap) hash(v Value, depth int) uint64 {
+	kind := v.Kind()
+	sum := uint64(kind)
+	switch kind {
+	case KindString, KindKeyword, KindSymbol:
+		if v.Len() > MaxSiteKey && h.Scan(v.Len()) != nil {
+			return 0
+		}
+		return hashText(v.Text(), sum)
+	case KindInt:
+		return h.Hash(v)
+	case KindFloat:
+		if v.Float() != 0 { // 0.0 and -0.0 are one key
+			sum ^= v.n
+		}
+	case KindBool:
+		if v.Truthy() {
+			sum = ^sum
+		}
+	case KindBigInt:
+		words := v.BigInt().Bits()
+		h.Tick(len(words) / 8)
+		for _, w := range words {
+			sum = mix(sum, uint64(w))
+		}
+	case KindVector:
+		for i := 0; i < v.Len() && h.Descend(depth+1) == nil; i++ {
+			sum = mix(sum, h.hash(v.At(i), depth+1))
+		}
+	case KindMap, KindSet:
+		sum += h.hashEntries(v, depth+1)
+	case KindObject:
+		if o, ok := v.Object().(Ordered); ok {
+			sum = o.Hash()
+		}
+	}
+	return mix(mix(sum, 1), 1)
+}
+
+func (h *Heap) hashEntries(m Value, depth int) (sum uint64) {
+	if h.Descend(depth) != nil {
+		return 0
+	}
+	for key, val := range h.Unordered(m) {
+		entry := h.hash(key, depth)
+		if m.isMap() {
+			entry = mix(entry, h.hash(val, depth))
+		}
+		sum += entry
+	}
+	return sum
+}
+
+func hashText(s string, sum uint64) uint64 {
+	sum += uint64(len(s)) << 8
+	for ; len(s) > 16; s = s[16:] {
+		sum = mix(load64(s)^sum, load64(s[8:])) + sum
+	}
+	var a, b uint64
+	switch n := len(s); {
+	case n >= 8:
+		a, b = load64(s), load64(s[n-8:])
+	case n >= 4:
+		a, b = load32(s), load32(s[n-4:])
+	case n > 0:
+		a = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	}
+	return mix(mix(a, b), sum)
+}

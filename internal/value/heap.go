@@ -1,0 +1,103 @@
+package value
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/ptc/ptc/internal/meter"
+)
+
+// A Heap makes and examines values for one evaluation, at its meter's expense.
+type Heap struct {
+	meter.Meter
+
+	// Held lists what running builtins keep in Go variables. Whoever calls a
+	// builtin releases what it held when it returns.
+	Held []Value
+	// Epoch numbers the last walk. A session carries it from turn to turn.
+	Epoch uint32
+
+	roots  Roots
+	tip    uint64 // marks the vector slots that this evaluation may append to
+	shapes shapeCache
+	miss   Miss
+
+	keyDepth int // the depth of the traversals that are waiting on a lookup or a sort
+}
+
+// Roots shows a walk what an evaluation keeps alive, beyond Heap.Held.
+type Roots interface {
+	Trace(w *Walker)
+}
+
+// serial hands out numbers for evaluations and shapes. They are only ever
+// compared for equality, so results do not depend on them.
+var serial atomic.Uint64
+
+// NewHeap returns a heap for work outside the VM, such as loading input.
+// It has no roots, so limits.HeapBytes bounds all that it allocates.
+func NewHeap(ctx context.Context, limits meter.Limits) *Heap {
+	h := new(Heap)
+	h.Meter.Start(ctx, limits, nil)
+	return h
+}
+
+// Start readies a new or stopped heap for an evaluation.
+func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
+	h.roots = roots
+	h.Meter.Start(ctx, limits, h)
+}
+
+// Stop drops all that h refers to, so that it can wait in a pool.
+func (h *Heap) Stop() {
+	h.Meter.Stop()
+	h.Release(0)
+	if cap(h.Held) > 256 {
+		h.Held = nil
+	}
+	h.forget()
+	h.roots, h.tip, h.Epoch = nil, 0, 0
+}
+
+// forget empties the caches, which would otherwise keep garbage alive unbilled.
+func (h *Heap) forget() {
+	if h.shapes.used {
+		h.shapes = shapeCache{}
+	}
+	if h.miss.Map.p != nil {
+		h.miss = Miss{}
+	}
+}
+
+// Hold counts v as live until it is released, and returns its index in Held.
+// A builtin holds what it has made, or got from a callback, while it goes on allocating.
+func (h *Heap) Hold(v Value) int {
+	h.Held = append(h.Held, v)
+	h.Charge(Size)
+	return len(h.Held) - 1
+}
+
+// Reserve pays for a Go buffer of count items of size bytes, and holds that much.
+func (h *Heap) Reserve(count, size int) error {
+	if err := h.AllocEach(count, size); err != nil {
+		return err
+	}
+	h.Hold(Value{n: markReserved | uint64(count*size)})
+	return nil
+}
+
+// Release lets go of Held[index:].
+func (h *Heap) Release(index int) {
+	for i := index; i < len(h.Held); i++ {
+		h.Held[i] = Nil
+	}
+	h.Held = h.Held[:index]
+}
+
+// releaseOne lets go of Held[index] alone.
+func (h *Heap) releaseOne(index int) {
+	h.Held[index] = Nil
+	if index == len(h.Held)-1 {
+		h.Held = h.Held[:index]
+	}
+}

@@ -1,0 +1,178 @@
+package value
+
+import "iter"
+
+// Count returns the items of a seqable value. A string's are its characters.
+func (h *Heap) Count(v Value) int {
+	if v.Is(KindString) {
+		return h.CharCount(v)
+	}
+	return v.Len()
+}
+
+// Nth returns item i of a seqable value, if it has one.
+func (h *Heap) Nth(v Value, i int64) (Value, bool) {
+	if i < 0 || i >= int64(v.Len()) {
+		return Nil, false
+	}
+	switch v.Kind() {
+	case KindVector:
+		return v.At(int(i)), true
+	case KindString:
+		lo := h.SkipChars(v, 0, int(i))
+		if lo == v.Len() {
+			return Nil, false
+		}
+		return h.Substring(v, lo, h.SkipChars(v, lo, 1)), true
+	}
+	if i == 0 && !v.isRecord() && v.block().ref == nil {
+		return h.least(v), true // a set used as a queue is edited before its order could serve twice
+	}
+	m := h.sorted(v)
+	if i >= int64(m.Len()) {
+		return Nil, false
+	}
+	return h.entry(m, m.keys()[i], m.vals()[i]), true
+}
+
+func (h *Heap) least(m Value) Value {
+	leastKey, leastVal := Unbound(), Nil
+	for key, val := range h.Unordered(m) {
+		if leastKey.IsUnbound() || h.KeyOrder(key, leastKey) < 0 {
+			leastKey, leastVal = key, val
+		}
+	}
+	if leastKey.IsUnbound() {
+		return Nil
+	}
+	return h.entry(m, leastKey, leastVal)
+}
+
+// entry returns an item of a map or set, as a sequence has it.
+func (h *Heap) entry(m, key, val Value) Value {
+	if m.isMap() {
+		return h.Pair(key, val)
+	}
+	return key
+}
+
+// All yields the items of a seqable value in order, and pays a step for each.
+// It ends early when the meter trips.
+func (h *Heap) All(v Value) iter.Seq[Value] {
+	return func(yield func(Value) bool) { h.each(v, yield) }
+}
+
+func (h *Heap) each(v Value, yield func(Value) bool) {
+	switch v.Kind() {
+	case KindVector:
+		for i := 0; i < v.Len(); {
+			chunk := v.Chunk(i)
+			for _, x := range chunk {
+				if h.Step(1) != nil || !yield(x) {
+					return
+				}
+			}
+			i += len(chunk)
+		}
+	case KindString:
+		for s, i := v.Text(), 0; i < len(s); {
+			end := i + h.GraphemeLen(s[i:])
+			if h.Err() != nil || !yield(h.Substring(v, i, end)) {
+				return
+			}
+			i = end
+		}
+	case KindMap, KindSet:
+		keys, vals := h.Sorted(v)
+		for i, key := range keys {
+			if h.Step(1) != nil || !yield(h.entry(v, key, vals[i])) {
+				return
+			}
+		}
+	}
+}
+
+// Items returns the items of a seqable value, which must not be written. A
+// flat vector costs nothing; anything else is copied, and the copy is held.
+func (h *Heap) Items(v Value) ([]Value, error) {
+	if !v.IsFlat() {
+		v = h.Flatten(v)
+		h.Hold(v)
+	}
+	return v.Flat(), h.Err()
+}
+
+// Vec returns the items of a seqable value as a vector.
+func (h *Heap) Vec(v Value) Value {
+	if v.Is(KindVector) {
+		return v
+	}
+	return h.Flatten(v)
+}
+
+// Flatten returns the items of a seqable value as a flat vector.
+func (h *Heap) Flatten(v Value) Value {
+	switch {
+	case v.IsFlat():
+		return v
+	case v.Len() == 0:
+		return EmptyVector
+	case v.Is(KindVector):
+		return h.copyVector(v, 0).Shared()
+	case v.Is(KindSet):
+		return h.Keys(v)
+	}
+	defer h.Release(len(h.Held))
+	out, _ := h.NewBuilder(h.Count(v))
+	for x := range h.All(v) {
+		out.Add(x)
+	}
+	v, _ = out.Done()
+	return v
+}
+
+// Sorted returns the keys and values of a map in key order, or twice the
+// members of a set. They must not be written. A large one's are held.
+func (h *Heap) Sorted(m Value) (keys, vals []Value) {
+	if !m.isRecord() {
+		m = h.sorted(m)
+		h.Hold(m)
+	}
+	return m.keys(), m.vals()
+}
+
+// Keys returns the keys of a map, or the members of a set, as a vector.
+func (h *Heap) Keys(m Value) Value {
+	if m = h.sorted(m); m.Len() == 0 {
+		return EmptyVector
+	}
+	return flat(m.shape(), 1, m.Len())
+}
+
+// Vals returns the values of a map as a vector.
+func (h *Heap) Vals(m Value) Value {
+	if m = h.sorted(m); m.Len() == 0 {
+		return EmptyVector
+	}
+	return flat(m.block(), 0, m.Len())
+}
+
+// Unordered yields the entries of a map or set without sorting them, for work
+// whose outcome cannot depend on the order. It pays a step for each, and ends
+// early when the meter trips.
+func (h *Heap) Unordered(m Value) iter.Seq2[Value, Value] {
+	return func(yield func(key, val Value) bool) { h.eachEntry(m, yield) }
+}
+
+func (h *Heap) eachEntry(m Value, yield func(key, val Value) bool) {
+	if !m.isRecord() {
+		eachBelow(m.block(), 0, m.width(), func(key, val Value) bool { return h.Step(1) == nil && yield(key, val) })
+		return
+	}
+	vals := m.vals()
+	for i, key := range m.keys() {
+		if h.Step(1) != nil || !yield(key, vals[i]) {
+			return
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package value
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// A text is a string, keyword or symbol: UTF-8 bytes after a header, which
+// gives the walk a place for its mark. Substrings share the header and differ
+// in their offset. Offset 0 means raw bytes that the host owns. Keywords are
+// not interned, so no table grows with what programs do.
+type textHeader struct {
+	mark uint32
+	size uint32 // of the allocation
+}
+
+const (
+	textHeaderSize = 8
+	plainBit       = 1 << formShift
+)
+
+// EmptyString is "".
+var EmptyString = Value{p: unsafe.Pointer(&emptyBlock), n: tag(KindString) | plainBit}
+
+// Text returns the bytes of a string, keyword or symbol, without copying.
+func (v Value) Text() string {
+	return unsafe.String((*byte)(unsafe.Add(v.p, v.offset())), v.Len())
+}
+
+// IsPlain reports whether a text is ASCII without a carriage return. Then
+// bytes, code points, UTF-16 units and graphemes all count alike.
+func (v Value) IsPlain() bool { return v.n&plainBit != 0 }
+
+// As returns a text with the same bytes and kind k.
+func (v Value) As(k Kind) Value { return Value{p: v.p, n: v.n&^kindMask | tag(k)} }
+
+// FrozenString wraps s, which is not billed: it must be a Go constant or the
+// host's data, valid UTF-8 and no longer than MaxLen.
+func FrozenString(s string) Value {
+	if s == "" {
+		return EmptyString
+	}
+	return Value{p: unsafe.Pointer(unsafe.StringData(s)), n: tag(KindString) | plainness(s) | uint64(len(s))}
+}
+
+// FrozenKeyword is FrozenString for a keyword.
+func FrozenKeyword(s string) Value { return FrozenString(s).As(KindKeyword) }
+
+const ascii = "\x00\x01\x02\x03\x04\x05\x06\x07\x08\t\n\v\f\r\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f" +
+	" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~\x7f"
+
+// NewString copies s, which must be valid UTF-8. If the meter refuses, it returns "".
+func (h *Heap) NewString(s string) Value {
+	if len(s) == 1 && s[0] < 0x80 {
+		return FrozenString(ascii[s[0] : s[0]+1])
+	}
+	return h.copyText(s, plainness(s))
+}
+
+// NewKeyword is NewString for a keyword.
+func (h *Heap) NewKeyword(s string) Value { return h.NewString(s).As(KindKeyword) }
+
+// StringOf is NewString for bytes.
+func (h *Heap) StringOf(b []byte) Value { return h.NewString(view(b)) }
+
+// MapBytes returns a copy of a plain string with each byte b replaced by table[b], itself plain.
+func (h *Heap) MapBytes(v Value, table *[128]byte) Value {
+	s := v.Text()
+	buf := h.newText(len(s))
+	if buf == nil {
+		return EmptyString
+	}
+	out := buf[textHeaderSize:][:len(s)]
+	for i := range out {
+		out[i] = table[s[i]&0x7f]
+	}
+	return textValue(buf, len(s), plainBit)
+}
+
+func (h *Heap) copyText(s string, plain uint64) Value {
+	buf := h.newText(len(s))
+	if buf == nil {
+		return EmptyString
+	}
+	copy(buf[textHeaderSize:], s)
+	return textValue(buf, len(s), plain)
+}
+
+// newText returns a header and room for n bytes; nil if n is 0 or the meter refuses.
+func (h *Heap) newText(n int) []byte {
+	if n > MaxLen {
+		h.admit(n, 1)
+		return nil
+	}
+	size := (textHeaderSize + n + 7) &^ 7
+	if n == 0 || h.Alloc(size) != nil || h.Scan(n) != nil {
+		return nil
+	}
+	buf := make([]byte, size)
+	(*textHeader)(unsafe.Pointer(&buf[0])).size = uint32(size)
+	return buf
+}
+
+func textValue(buf []byte, n int, plain uint64) Value {
+	return Value{p: unsafe.Pointer(&buf[0]), n: tag(KindString) | plain | textHeaderSize<<offShift | uint64(n)}
+}
+
+// Substring returns the string of bytes lo to hi of a text. It shares the
+// parent only while it covers half of it, so a short piece lets a long text go.
+func (h *Heap) Substring(v Value, lo, hi int) Value {
+	s := v.Text()[lo:hi]
+	if len(s) < 2 {
+		return h.NewString(s)
+	}
+	plain := v.n & plainBit
+	if plain == 0 {
+		h.Tick(len(s) / 64)
+		plain = plainness(s)
+	}
+	bits := tag(KindString) | plain | uint64(len(s))
+	if v.offset() == 0 {
+		return Value{p: unsafe.Pointer(unsafe.StringData(s)), n: bits}
+	}
+	if header := (*textHeader)(v.p); header.mark != frozen && 2*(len(s)+textHeaderSize) < int(header.size) {
+		if piece := h.copyText(s, plain); piece.Len() > 0 {
+			return piece
+		}
+	}
+	return Value{p: v.p, n: bits | uint64(v.offset()+lo)<<offShift}
+}
+
+// plainness returns plainBit if s is plain. It tests eight bytes at a time.
+func plainness(s string) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		w := load64(s)
+		if cr := w ^ '\r'*ones; (w|(cr-ones)&^cr)&highs != 0 {
+			return 0
+		}
+	}
+	for i := range len(s) {
+		if s[i] >= 0x80 || s[i] == '\r' {
+			return 0
+		}
+	}
+	return plainBit
+}
+
+func load64(s string) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))
+}
+
+func load32(s string) uint64 {
+	return uint64(binary.LittleEndian.Uint32(unsafe.Slice(unsafe.StringData(s), 4)))
+}
+
+// view returns b as a string that must not outlive the call it is passed to.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
