@@ -1,0 +1,81 @@
+package rt
+
+import (
+	"time"
+
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// Config is all that can be set about compiling and running. The public Option
+// types are defined over Option, so our own packages can set any of it, and
+// outsiders only what a public constructor offers.
+type Config struct {
+	Name  string // of the source, for errors
+	Scope *Scope // the components in reach; nil for none
+	Host  Host   // nil grants no tool to a run, and lets the compiler accept any
+
+	// A zero limit is its default.
+	Limits          meter.Limits
+	SourceBytes     int
+	ResultBytes     int64
+	Workers         int           // tasks of pmap and pcalls under way at once
+	ParallelTimeout time.Duration // of one pmap or pcalls; 0 for none of its own
+
+	StrictData bool             // a missing data/k is an error, as in a mission
+	Clock      func() time.Time // nil for the real one
+
+	// Member, if set, is compiled in place of the source.
+	Member *Member
+	// CheckOnly makes a session compile a turn against its definitions, and stop there.
+	CheckOnly bool
+	// Deliver, if set, is given the result under the evaluation's meter, and Result.Value stays nil.
+	// It must copy, or freeze, what it keeps. Its error fails the turn.
+	Deliver func(t *Thread, result value.Value, status Status) error
+	// Commit, if set, may refuse the turn of a session, given what it would keep.
+	Commit func(kept Kept) error
+}
+
+// A Status says how an evaluation ended.
+type Status string
+
+// The statuses.
+const (
+	OK       Status = "ok"
+	Returned Status = "returned"
+	Failed   Status = "failed"
+	Errored  Status = "error"
+)
+
+// A Member is the expression that gives one definition of a component its value.
+type Member struct {
+	Source  *fault.Source
+	Form    syntax.Form       // (fn [params] body…), or the value of a def
+	Name    string            // "ns/name", for stacks
+	Home    *Namespace        // whose definitions bare names reach, ahead of builtins
+	Aliases map[string]string // from :require, to builtin namespaces or those of Scope
+}
+
+// Kept is the size of a session's state.
+type Kept struct {
+	Definitions, DefinitionBytes int64
+	History, HistoryBytes        int64
+}
+
+// An Option changes a Config.
+type Option struct {
+	_     [0]func()
+	apply func(*Config)
+}
+
+// With returns the Option that calls apply.
+func With(apply func(*Config)) Option { return Option{apply: apply} }
+
+// Apply changes c.
+func (o Option) Apply(c *Config) {
+	if o.apply != nil {
+		o.apply(c)
+	}
+}
