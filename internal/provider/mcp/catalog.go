@@ -1,0 +1,174 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/provider"
+)
+
+const maxCatalogPages = 16
+
+// A listing is a tool as the server describes it. Its annotations are not
+// read: only the host says what a tool's effect is.
+type listing struct {
+	Name         string         `json:"name"`
+	Description  string         `json:"description"`
+	InputSchema  jsontext.Value `json:"inputSchema"`
+	OutputSchema jsontext.Value `json:"outputSchema"`
+}
+
+// An acquisition goes into the trace, so all that the server wrote is hashed.
+type acquisition struct {
+	ContentSnapshotHash string         `json:"content_snapshot_hash,omitzero"`
+	Protocol            string         `json:"protocol"`
+	ExecutableSHA256    *string        `json:"server_executable_sha256"`
+	ServerInfoHash      *string        `json:"server_info_hash"`
+	Tools               []acquiredTool `json:"tools"`
+	Transport           string         `json:"transport"`
+}
+
+type acquiredTool struct {
+	DescriptionHash  *string         `json:"description_hash"`
+	Effect           provider.Effect `json:"effect"`
+	ErrorFeedback    string          `json:"error_feedback"`
+	HTTPHeadersHash  *string         `json:"http_headers_hash"`
+	InputSchemaHash  *string         `json:"input_schema_hash"`
+	ModelVisible     bool            `json:"model_visible"`
+	Name             string          `json:"name"`
+	OutputSchemaHash *string         `json:"output_schema_hash"`
+	UpstreamNameHash *string         `json:"upstream_name_hash"`
+}
+
+// hashOf returns the hex SHA-256 of b, or nil for nothing.
+func hashOf(b []byte) *string {
+	if len(b) == 0 {
+		return nil
+	}
+	return new(canon.Sum(b))
+}
+
+func badCatalog(format string, args ...any) error {
+	return provider.Fail(provider.ProviderProtocolError, format, args...)
+}
+
+// acquire binds the mapped tools, and describes what it found.
+func (s *Server) acquire(ctx context.Context) error {
+	catalog, err := s.list(ctx)
+	if err != nil {
+		return err
+	}
+	hello := s.session.InitializeResult()
+	got := acquisition{Protocol: hello.ProtocolVersion, Transport: s.cfg.transport()}
+	if info := hello.ServerInfo; info != nil {
+		text, _ := json.Marshal(map[string]string{"name": info.Name, "version": info.Version}, json.Deterministic(true))
+		got.ServerInfoHash = hashOf(text)
+	}
+	byName := func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) }
+	for _, tool := range slices.SortedFunc(slices.Values(s.cfg.Tools), byName) {
+		listed, ok := catalog[tool.Upstream]
+		if !ok {
+			return badCatalog("the server has no tool %q; it has %.64q", tool.Upstream, slices.Sorted(maps.Keys(catalog)))
+		}
+		if tool.Withheld {
+			continue
+		}
+		capability, acquired, err := s.bind(tool, listed)
+		if err != nil {
+			return err
+		}
+		s.capabilities, got.Tools = append(s.capabilities, capability), append(got.Tools, acquired)
+	}
+	if id := s.cfg.Snapshot; id != nil {
+		if got.ContentSnapshotHash, err = s.identify(ctx, id, catalog[id.Tool]); err != nil {
+			return err
+		}
+	}
+	if c, ok := s.link.(*child); ok {
+		got.ExecutableSHA256 = <-c.executableSum
+	}
+	s.acquisition, err = json.Marshal(&got)
+	return err
+}
+
+func (s *Server) list(ctx context.Context) (map[string]listing, error) {
+	catalog := map[string]listing{}
+	cursor := ""
+	for range maxCatalogPages {
+		ctx, ex := newExchange(ctx)
+		if _, err := s.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor}); err != nil {
+			return nil, s.startFailure(ctx, "tools/list", ex.outcome())
+		}
+		var page struct {
+			Tools      []listing `json:"tools"`
+			NextCursor string    `json:"nextCursor"`
+		}
+		if json.Unmarshal(ex.outcome().result, &page) != nil {
+			return nil, badCatalog("the server's list of tools is malformed, or repeats a page")
+		}
+		for _, tool := range page.Tools {
+			if _, twice := catalog[tool.Name]; twice {
+				return nil, badCatalog("the server lists the tool %.64q twice", tool.Name)
+			}
+			catalog[tool.Name] = tool
+		}
+		if len(catalog) > s.cfg.MaxCatalogTools {
+			return nil, badCatalog("the server lists more than max_catalog_tools (%d) tools", s.cfg.MaxCatalogTools)
+		}
+		if cursor = page.NextCursor; cursor == "" {
+			return catalog, nil
+		}
+	}
+	return nil, badCatalog("the server's list of tools runs past %d pages", maxCatalogPages)
+}
+
+func (l listing) structured() bool { return l.OutputSchema != nil && l.OutputSchema.Kind() != 'n' }
+
+func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {
+	input, err := adaptSchema(listed.InputSchema, true)
+	if err != nil {
+		return c, a, badCatalog("the input schema of %q is unusable: %v", tool.Upstream, err)
+	}
+	var output adapted
+	if listed.structured() {
+		if output, err = adaptSchema(listed.OutputSchema, false); err != nil {
+			return c, a, badCatalog("the output schema of %q is unusable: %v", tool.Upstream, err)
+		}
+	}
+	bound := &boundTool{Tool: tool, server: s, structured: listed.structured(), spelling: input.spelling}
+	c = provider.Capability{
+		Name: tool.Name, Description: cmp.Or(tool.Description, listed.Description), Effect: tool.Effect, ModelVisible: tool.ModelVisible,
+		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"), Call: bound.call,
+	}
+	a = acquiredTool{
+		Name: tool.Name, Effect: tool.Effect, ErrorFeedback: "closed", ModelVisible: tool.ModelVisible,
+		UpstreamNameHash: hashOf([]byte(tool.Upstream)), DescriptionHash: hashOf([]byte(c.Description)),
+		InputSchemaHash: hashOf(input.schema), OutputSchemaHash: hashOf(output.schema), HTTPHeadersHash: hashOf(input.headers),
+	}
+	if tool.BoundedFeedback {
+		a.ErrorFeedback = "bounded"
+	}
+	return c, a, nil
+}
+
+// identify asks the server for the digest of its content.
+func (s *Server) identify(ctx context.Context, id *SnapshotIdentity, listed listing) (string, error) {
+	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
+	result, err := tool.call(ctx, []byte("{}"))
+	if err != nil {
+		return "", provider.Fail(provider.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
+	}
+	var fields map[string]jsontext.Value
+	var digest string
+	if json.Unmarshal(result, &fields) != nil || json.Unmarshal(fields[id.Field], &digest) != nil || !canon.IsDigest(digest) {
+		return "", badCatalog("the result of %q has no sha256: digest in %q", id.Tool, id.Field)
+	}
+	return digest, nil
+}

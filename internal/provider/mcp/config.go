@@ -1,0 +1,144 @@
+package mcp
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/ptc/ptc/internal/provider"
+)
+
+// Config is an mcp installation, with its defaults filled in and narrowed by
+// the manifest and the run's limits. It has Stdio or HTTP.
+type Config struct {
+	Stdio *Stdio
+	HTTP  *HTTP
+
+	Tools    []Tool // every mapping of the host document, withheld ones too
+	Snapshot *SnapshotIdentity
+
+	// StartTimeout covers the handshake, the catalog and the snapshot call. It
+	// is start_timeout_ms for stdio, and for HTTP the host's own timeout_ms.
+	StartTimeout    time.Duration
+	Timeout         time.Duration // of one call
+	MaxCatalogTools int
+	MaxResultBytes  int    // of a result as the program receives it
+	Version         string // ours, for clientInfo
+}
+
+// A Tool maps one of the server's tools to a capability.
+type Tool struct {
+	Upstream        string // the server's name for it
+	Name            string // "as"
+	Effect          provider.Effect
+	Description     string // empty for the server's
+	ModelVisible    bool
+	BoundedFeedback bool // error_feedback is "bounded"
+	Withheld        bool // left out of "allow": the server must have it, but it is no capability
+}
+
+// SnapshotIdentity names the call that says which content a server holds.
+type SnapshotIdentity struct {
+	Tool  string // the Upstream of a read tool
+	Field string // the member of its result that is a "sha256:" digest
+}
+
+// Stdio is a server that runs as a child process.
+type Stdio struct {
+	Command            string // absolute, or a bare name on PATH
+	Args               []string
+	Dir                string            // "cwd", resolved against the host document's folder
+	Env                map[string]string // variable → its secret; no name is a ReservedVariable
+	InheritEnvironment bool
+	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
+	StderrBytes        int           // how much is kept for StartError.Stderr
+}
+
+// HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.
+type HTTP struct {
+	Endpoint string // a ValidEndpoint
+	Auth     []Auth
+	OAuth    *OAuth
+	Grant    *Grant // from Authorize; without one, an OAuth server is authorization_required
+}
+
+// Auth is one static credential. The secret is sent as it is.
+type Auth struct {
+	Scheme string // "bearer", "basic" or "api_key"
+	Header string // for "api_key"; a ValidAuthHeader
+	Secret string
+}
+
+const inherited = " HOME LOGNAME PATH SHELL TERM USER "
+
+// ReservedVariable reports whether we set name in a child's environment
+// ourselves, so that a binding may not.
+func ReservedVariable(name string) bool {
+	return name == "LC_ALL" || strings.Contains(inherited, " "+name+" ")
+}
+
+// ValidAuthHeader reports whether name is a header name that neither HTTP nor
+// the protocol needs for itself.
+func ValidAuthHeader(name string) bool {
+	switch name = strings.ToLower(name); name {
+	case "", "accept", "accept-encoding", "connection", "content-encoding", "content-length", "content-type", "expect", "host",
+		"keep-alive", "last-event-id", "te", "traceparent", "trailer", "transfer-encoding", "upgrade":
+		return false
+	}
+	return !strings.HasPrefix(name, "mcp-") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~") == ""
+}
+
+// ValidEndpoint reports whether endpoint is an HTTPS URL, or an HTTP one on a
+// loopback address, with no user name or fragment.
+func ValidEndpoint(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	return err == nil && u.Hostname() != "" && u.User == nil && u.Fragment == "" &&
+		(u.Scheme == "https" || u.Scheme == "http" && loopback(u.Hostname()))
+}
+
+func loopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func (a Auth) set(h http.Header) {
+	switch a.Scheme {
+	case "bearer":
+		h.Set("Authorization", "Bearer "+a.Secret)
+	case "basic":
+		h.Set("Authorization", "Basic "+a.Secret)
+	default:
+		h.Set(a.Header, a.Secret)
+	}
+}
+
+// wireLimit bounds one message. A server may send a result twice, as text and
+// as structure, and escape every character that is not ASCII.
+func (c *Config) wireLimit() int { return 8*c.MaxResultBytes + 1<<20 }
+
+func (c *Config) transport() string {
+	if c.Stdio != nil {
+		return "stdio"
+	}
+	return "streamable_http"
+}
+
+// secrets lists what the server has been trusted with, and might echo.
+func (c *Config) secrets() []string {
+	var all []string
+	if c.Stdio != nil {
+		for _, secret := range c.Stdio.Env {
+			all = append(all, secret)
+		}
+		return all
+	}
+	for _, a := range c.HTTP.Auth {
+		all = append(all, a.Secret)
+	}
+	if g := c.HTTP.Grant; g != nil {
+		all = append(all, g.current.Load().access)
+	}
+	return all
+}

@@ -1,0 +1,194 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/web"
+)
+
+// An endpoint is the link to an HTTP server. It is the SDK's RoundTripper: it
+// adds the credential, and shows the SDK only messages that are whole and well
+// formed. Anything else, a redirect too, becomes an error for that one request.
+type endpoint struct {
+	cfg       *Config
+	transport *http.Transport
+	onGone    func()
+	life      context.Context // ends at shut, and every request with it
+	end       context.CancelFunc
+}
+
+// newEndpoint contacts nothing. It calls onGone if the server drops the session.
+func newEndpoint(cfg *Config, onGone func()) (link, error) {
+	if cfg.HTTP.OAuth != nil && cfg.HTTP.Grant == nil {
+		return nil, provider.Fail(provider.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
+	}
+	for _, a := range cfg.HTTP.Auth {
+		if !web.FitsHeader(a.Secret) {
+			return nil, provider.Fail(provider.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
+		}
+	}
+	e := &endpoint{cfg: cfg, transport: web.NewTransport(), onGone: onGone}
+	e.life, e.end = context.WithCancel(context.Background())
+	return e, nil
+}
+
+func (e *endpoint) Connect(ctx context.Context) (sdk.Connection, error) {
+	return (&sdk.StreamableClientTransport{
+		Endpoint: e.cfg.HTTP.Endpoint, HTTPClient: &http.Client{Transport: e},
+		MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: 2 * e.cfg.wireLimit(),
+	}).Connect(ctx)
+}
+
+func (e *endpoint) shut(ctx context.Context, session *sdk.ClientSession) {
+	// Saying goodbye is a courtesy, not worth the caller's whole deadline.
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	context.AfterFunc(ctx, e.end)
+	if session != nil {
+		_ = session.Close() // a server may refuse to delete a session
+	}
+	e.end()
+	e.transport.CloseIdleConnections()
+}
+
+func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
+	// Our own context, so that an answered stream can be read to its end after
+	// the call returns, and its connection used again.
+	ctx, cancel := context.WithCancel(e.life)
+	detach := context.AfterFunc(req.Context(), cancel)
+	out := req.Clone(ctx)
+	var ex *exchange
+	if req.Body != nil {
+		text, _ := io.ReadAll(req.Body) // from memory
+		out.Body = io.NopCloser(bytes.NewReader(text))
+		msg, _ := jsonrpc.DecodeMessage(text)
+		ex = begin(req.Context(), msg, text)
+	}
+	awaited := ex != nil
+	if !awaited {
+		ex = new(exchange)
+	}
+	resp, err := e.send(out, ex)
+	if err != nil {
+		cancel()
+		return nil, ex.fail(err)
+	}
+	r, w := io.Pipe()
+	go func() {
+		defer cancel()
+		defer resp.Body.Close()
+		body := web.Limit(resp.Body, e.cfg.wireLimit())
+		if awaited {
+			if err := relay(w, resp, body, ex, detach); err != nil {
+				_ = ex.fail(err)
+			}
+		}
+		_ = w.Close() // never fails; the SDK fails a call whose stream ends unanswered
+		defer time.AfterFunc(time.Second, cancel).Stop()
+		_, _ = io.Copy(io.Discard, body)
+	}()
+	shown := &http.Response{StatusCode: http.StatusAccepted, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: r}
+	if resp.StatusCode/100 == 2 {
+		shown.Header["Mcp-Session-Id"] = resp.Header["Mcp-Session-Id"]
+	}
+	return shown, nil
+}
+
+// send returns a response that may hold an answer.
+func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error) {
+	for _, a := range e.cfg.HTTP.Auth {
+		a.set(req.Header)
+	}
+	grant := e.cfg.HTTP.Grant
+	var token *tokens
+	if grant != nil {
+		var err error
+		if token, err = grant.fresh(req.Context()); err != nil {
+			return nil, err
+		}
+		req.Header.Set("Authorization", "Bearer "+token.access)
+	}
+	ex.setSent(true)
+	resp, err := e.transport.RoundTrip(req)
+	if err != nil {
+		ex.setSent(!web.NotSent(err))
+		return nil, errors.New(web.Describe(err))
+	}
+	status := resp.StatusCode
+	switch refused := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	case refused && grant != nil:
+		if status == http.StatusUnauthorized {
+			token.rejected.Store(true)
+		}
+		err = errNoGrant
+	case refused:
+		err = errUnauthorized
+	case status/100 == 3:
+		err = fmt.Errorf("HTTP %d: redirects are not followed", status)
+	case status == http.StatusNotFound && req.Header.Get("Mcp-Session-Id") != "":
+		e.onGone()
+		err = errors.New("the server dropped the session")
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		err = fmt.Errorf("HTTP %d", status)
+	default: // another 4xx may carry a JSON-RPC error
+		return resp, nil
+	}
+	_ = resp.Body.Close()
+	return nil, err
+}
+
+// relay writes the server's requests to w as events, and then its answer,
+// before which it calls answered.
+func relay(w io.Writer, resp *http.Response, body io.Reader, ex *exchange, answered func() bool) error {
+	next := func() ([]byte, error) { return io.ReadAll(body) }
+	stream := web.IsStream(resp)
+	if stream {
+		events := bufio.NewReader(body)
+		next = func() ([]byte, error) { return web.NextEvent(events) }
+	}
+	for {
+		text, err := next()
+		if errors.Is(err, web.ErrTooLarge) {
+			return err
+		}
+		if err != nil {
+			return errors.New("the reply was cut short")
+		}
+		msg, _ := jsonrpc.DecodeMessage(text)
+		if answer, ok := msg.(*jsonrpc.Response); ok && ex.answer(answer, text) {
+			answered()
+			_ = writeEvent(w, answer) // the caller has left, if this fails
+			return nil
+		}
+		request, ok := msg.(*jsonrpc.Request)
+		switch {
+		case resp.StatusCode/100 != 2:
+			return fmt.Errorf("HTTP %d", resp.StatusCode)
+		case !ok || !stream:
+			return errMalformed
+		case request.IsCall(): // such as a ping; we need no notification
+			if err := writeEvent(w, request); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func writeEvent(w io.Writer, msg jsonrpc.Message) error {
+	text, err := jsonrpc.EncodeMessage(msg)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "data: %s\n\n", text)
+	}
+	return err
+}

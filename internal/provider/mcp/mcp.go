@@ -1,0 +1,216 @@
+// Package mcp is the client for Model Context Protocol servers, over stdio or
+// streamable HTTP. It speaks 2026-07-28, and falls back to the initialize
+// handshake for an older server.
+//
+//	err := mcp.Preflight(cfg)                       // local; needs no credential
+//	grant, err := mcp.Authorize(ctx, cfg, showURL) // only for --authorize-mcp; goes in cfg.HTTP.Grant
+//	server, err := mcp.Open(ctx, cfg)              // share it between runs, then Close it
+//	err = mcp.Probe(ctx, cfg)                       // doctor --connect
+//
+// The official SDK runs the session: negotiation, request ids, cancellation and
+// the protocol's headers. We stand under it, at the bytes (stdio.go, http.go),
+// for three things it does not do: bound a reply, keep a result's numbers as
+// they were written, and let one bad reply fail one call, not the connection.
+// No call is ever sent twice.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/web"
+)
+
+// A Server is a provider.Provider for one running MCP server.
+type Server struct {
+	cfg     Config
+	link    link
+	session *sdk.ClientSession
+
+	life context.Context // ends when no more calls can be made
+	end  context.CancelFunc
+
+	capabilities []provider.Capability
+	acquisition  json.RawMessage
+}
+
+// A link is the way to a server: a child process, or an HTTP endpoint.
+type link interface {
+	sdk.Transport
+	// shut releases everything, within ctx. The session may be nil.
+	shut(ctx context.Context, session *sdk.ClientSession)
+}
+
+// Preflight checks that a stdio server's command and folder are there. It
+// starts nothing, and fails with a *provider.StartError, environment_unavailable.
+func Preflight(cfg Config) error {
+	if cfg.Stdio != nil {
+		_, err := cfg.Stdio.locate()
+		return err
+	}
+	if !ValidEndpoint(cfg.HTTP.Endpoint) {
+		return provider.Fail(provider.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
+	}
+	return nil
+}
+
+// Open starts or reaches the server, reads its catalog and makes the snapshot
+// call. ctx covers only that: the server lives until Close.
+//
+// It fails with ctx's error or a *provider.StartError, and then leaves nothing
+// running. The codes are Preflight's, credential_unavailable,
+// authentication_rejected, authorization_required, provider_unavailable and
+// provider_protocol_error.
+func Open(ctx context.Context, cfg Config) (*Server, error) {
+	if err := Preflight(cfg); err != nil {
+		return nil, err
+	}
+	s := &Server{cfg: cfg}
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	var err error
+	if cfg.Stdio != nil {
+		s.link, err = startChild(&s.cfg, s.end)
+	} else {
+		s.link, err = newEndpoint(&s.cfg, s.end)
+	}
+	if err != nil {
+		s.end()
+		return nil, err
+	}
+	starting, cancel := context.WithTimeout(ctx, cfg.StartTimeout)
+	defer cancel()
+	if err = s.start(starting); err == nil {
+		return s, nil
+	}
+	_ = s.Close(starting) // it reports only that starting has ended
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if failure, ok := errors.AsType[*provider.StartError](err); ok {
+		if c, ok := s.link.(*child); ok {
+			c.explain(failure)
+		}
+	}
+	return nil, err
+}
+
+// Probe opens the server without calling any tool, and closes it. It fails as
+// Open does, but with the connectivity codes in place of the provider ones, and
+// with connectivity_timeout at ctx's deadline.
+func Probe(ctx context.Context, cfg Config) error {
+	cfg.Snapshot = nil
+	s, err := Open(ctx, cfg)
+	if err == nil {
+		_ = s.Close(ctx) // discovery has worked, however late it is now
+		return nil
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return provider.Fail(provider.ConnectivityTimeout, "the server did not answer in time")
+	}
+	if failure, ok := errors.AsType[*provider.StartError](err); ok {
+		switch failure.Code {
+		case provider.ProviderUnavailable:
+			failure.Code = provider.ConnectivityUnavailable
+		case provider.ProviderProtocolError:
+			failure.Code = provider.ConnectivityProtocolError
+		default:
+		}
+	}
+	return err
+}
+
+// Capabilities returns the tools that are not withheld, by name.
+//
+// Their schemas are the server's, in canonical JSON, less default, $schema and
+// x-… members, and with plain objects closed. They may use any keyword: the gate
+// checks those it knows. Since the gate turns - into _ in every key of a call,
+// an input schema spells its properties so, and Call turns them back.
+//
+// A failed call is Retryable only if the tool's effect is read.
+func (s *Server) Capabilities() []provider.Capability { return slices.Clone(s.capabilities) }
+
+// Acquisition holds protocol, transport, server_info_hash,
+// server_executable_sha256, tools and, if asked for, content_snapshot_hash.
+func (s *Server) Acquisition() json.RawMessage { return s.acquisition }
+
+// Alive reports whether calls can still be made. Once the process has died or
+// the server has dropped the session, an owner that outlives runs should Close
+// this Server and Open another.
+func (s *Server) Alive() bool { return s.life.Err() == nil }
+
+// Close fails the pending calls and ends the session, and a child's whole
+// process group. When ctx ends it stops being polite, and returns ctx's error.
+func (s *Server) Close(ctx context.Context) error {
+	s.end()
+	s.link.shut(ctx, s.session)
+	return ctx.Err()
+}
+
+func (s *Server) start(ctx context.Context) error {
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
+		return provider.Fail(provider.ProviderProtocolError, "the server offers no tools")
+	}
+	return s.acquire(ctx)
+}
+
+func (s *Server) connect(ctx context.Context) error {
+	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: s.cfg.Version}, &sdk.ClientOptions{
+		Capabilities:   &sdk.ClientCapabilities{},
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would resend calls
+	})
+	// Some older servers never answer a method they don't know, so discovery
+	// gets half the time before the handshake is tried. If that is refused, the
+	// server was only slow to start, and is asked again.
+	gaveUp := false
+	client.AddSendingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if method != "server/discover" || gaveUp || s.cfg.Stdio == nil {
+				return next(ctx, method, req)
+			}
+			half, cancel := context.WithTimeout(ctx, s.cfg.StartTimeout/2)
+			defer cancel()
+			result, err := next(half, method, req)
+			gaveUp = half.Err() != nil
+			return result, err
+		}
+	})
+	ctx, ex := newExchange(ctx)
+	var err error
+	if s.session, err = client.Connect(ctx, s.link, nil); err != nil && gaveUp && ex.outcome().refused {
+		s.session, err = client.Connect(ctx, s.link, nil)
+	}
+	if err != nil {
+		return s.startFailure(ctx, "discovery", ex.outcome())
+	}
+	return nil
+}
+
+// startFailure explains a failed request of start-up. It does not use the SDK's
+// errors, which quote the endpoint and the server.
+func (s *Server) startFailure(ctx context.Context, step string, o outcome) error {
+	switch {
+	case errors.Is(o.fault, errUnauthorized):
+		return provider.Fail(provider.AuthenticationRejected, "the server refused the credential")
+	case errors.Is(o.fault, errNoGrant):
+		return provider.Fail(provider.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
+	case errors.Is(o.fault, web.ErrTooLarge):
+		return provider.Fail(provider.ProviderProtocolError, "the answer to %s is over %d bytes", step, s.cfg.wireLimit())
+	case errors.Is(o.fault, errMalformed), o.result != nil:
+		return provider.Fail(provider.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
+	case o.refused:
+		return provider.Fail(provider.ProviderUnavailable, "the server refused %s", step)
+	case ctx.Err() != nil:
+		return provider.Fail(provider.ProviderUnavailable, "the server did not answer %s within %v", step, s.cfg.StartTimeout)
+	case o.fault != nil:
+		return provider.Fail(provider.ProviderUnavailable, "%s failed: %v", step, o.fault)
+	}
+	return provider.Fail(provider.ProviderUnavailable, "the server went away during %s", step)
+}

@@ -1,0 +1,229 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/canon"
+)
+
+const maxSchemaDepth = 32
+
+// An object is one level of a JSON object, with its members' text untouched.
+type object = map[string]jsontext.Value
+
+// adapted is a server's schema, made fit for the gate and the prompt.
+type adapted struct {
+	schema   []byte
+	spelling *spelling // nil if the arguments need no change
+	headers  []byte    // which properties are also sent as HTTP headers; nil if none
+}
+
+func adaptSchema(raw jsontext.Value, input bool) (adapted, error) {
+	if raw.Kind() != '{' {
+		return adapted{}, errors.New("it is not an object")
+	}
+	a := adapter{headers: object{}}
+	schema, spelling, err := a.adapt(raw, place{respell: input, whole: true})
+	if err != nil {
+		return adapted{}, err
+	}
+	out := adapted{spelling: spelling}
+	if len(a.headers) > 0 {
+		out.headers, _ = json.Marshal(a.headers, json.Deterministic(true)) // values that were just decoded
+	}
+	out.schema, err = canon.JSON(schema)
+	return out, err
+}
+
+type adapter struct {
+	headers object // a property's path → its x-mcp-header
+}
+
+// A place is where a schema stands in the one around it.
+type place struct {
+	path    string
+	depth   int
+	whole   bool // it alone describes its value, so closing it refuses nothing that a sibling allows
+	respell bool // it is reached from the arguments by properties and items only
+}
+
+func (p place) inside(step string, whole bool) place {
+	return place{path: p.path + "/" + step, depth: p.depth + 1, whole: whole, respell: p.respell && whole}
+}
+
+func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling, error) {
+	if raw.Kind() == 't' || raw.Kind() == 'f' {
+		return raw, nil, nil
+	}
+	if at.depth > maxSchemaDepth {
+		return nil, nil, fmt.Errorf("it nests deeper than %d", maxSchemaDepth)
+	}
+	var schema object
+	if raw.Kind() != '{' || json.Unmarshal(raw, &schema) != nil {
+		return nil, nil, fmt.Errorf("%.128q is not a schema", at.path)
+	}
+	if header, ok := schema["x-mcp-header"]; ok {
+		a.headers[at.path] = header
+	}
+	var sp spelling
+	closed := at.whole && (schema["properties"] != nil || string(schema["type"]) == `"object"`)
+	for key, value := range schema {
+		var err error
+		switch key {
+		case "default", "$schema":
+			delete(schema, key)
+		case "properties":
+			schema[key], sp.members, err = a.adaptNamed(value, at, true)
+		case "items":
+			schema[key], sp.items, err = a.adaptSome(value, at.inside(key, value.Kind() != '['))
+		case "$defs", "definitions":
+			schema[key], _, err = a.adaptNamed(value, at, false)
+		case "prefixItems", "contains", "propertyNames", "not":
+			schema[key], _, err = a.adaptSome(value, at.inside(key, false))
+		// The rest admit properties that "properties" does not name.
+		case "additionalProperties", "unevaluatedProperties", "allOf", "anyOf", "oneOf", "if", "then", "else":
+			closed = false
+			schema[key], _, err = a.adaptSome(value, at.inside(key, false))
+		case "patternProperties", "dependentSchemas":
+			closed = false
+			schema[key], _, err = a.adaptNamed(value, at, false)
+		case "$ref":
+			closed = false
+		default:
+			if strings.HasPrefix(key, "x-") {
+				delete(schema, key)
+			}
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if closed {
+		schema["additionalProperties"] = jsontext.Value("false")
+	}
+	if at.respell {
+		if err := sp.respell(schema); err != nil {
+			return nil, nil, err
+		}
+	}
+	out, err := json.Marshal(schema)
+	if len(sp.names)+len(sp.members) == 0 && sp.items == nil {
+		return out, nil, err
+	}
+	return out, &sp, err
+}
+
+// adaptSome adapts a schema, or a list of them.
+func (a *adapter) adaptSome(raw jsontext.Value, at place) (jsontext.Value, *spelling, error) {
+	var list []jsontext.Value
+	if raw.Kind() != '[' || json.Unmarshal(raw, &list) != nil {
+		return a.adapt(raw, at)
+	}
+	for i := range list {
+		var err error
+		if list[i], _, err = a.adapt(list[i], at.inside(fmt.Sprint(i), false)); err != nil {
+			return nil, nil, err
+		}
+	}
+	out, err := json.Marshal(list)
+	return out, nil, err
+}
+
+// adaptNamed adapts an object whose keys are names, not keywords.
+func (a *adapter) adaptNamed(raw jsontext.Value, at place, whole bool) (jsontext.Value, map[string]*spelling, error) {
+	var named object
+	if json.Unmarshal(raw, &named) != nil {
+		return nil, nil, fmt.Errorf("%.128q does not name its members in an object", at.path)
+	}
+	spellings := map[string]*spelling{}
+	for name, value := range named {
+		schema, sp, err := a.adapt(value, at.inside(name, whole))
+		if err != nil {
+			return nil, nil, err
+		}
+		if named[name] = schema; sp != nil {
+			spellings[name] = sp
+		}
+	}
+	out, err := json.Marshal(named)
+	return out, spellings, err
+}
+
+// A spelling gives arguments back the hyphens that the gate takes out of every
+// key. Without it, no program could pass a property such as "dry-run".
+type spelling struct {
+	names   map[string]string    // as called → as the server has it
+	members map[string]*spelling // by the server's name
+	items   *spelling
+}
+
+// respell renames schema's properties as the gate will, and remembers how.
+func (sp *spelling) respell(schema object) error {
+	var properties object
+	var required []string
+	_ = json.Unmarshal(schema["properties"], &properties) // absent, or checked by adaptNamed
+	_ = json.Unmarshal(schema["required"], &required)     // the gate judges a bad one
+	sp.names = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		called := strings.ReplaceAll(name, "-", "_")
+		if called == name {
+			continue
+		}
+		if properties[called] != nil {
+			return fmt.Errorf("a program cannot tell the property %.64q from another that differs only in - and _", name)
+		}
+		sp.names[called], properties[called] = name, properties[name]
+		delete(properties, name)
+	}
+	if len(sp.names) == 0 {
+		return nil
+	}
+	for i, name := range required {
+		required[i] = strings.ReplaceAll(name, "-", "_")
+	}
+	if required != nil {
+		schema["required"], _ = json.Marshal(required) // strings that were just decoded
+	}
+	var err error
+	schema["properties"], err = json.Marshal(properties)
+	return err
+}
+
+func (sp *spelling) restore(raw []byte) ([]byte, error) {
+	switch kind := jsontext.Value(raw).Kind(); {
+	case sp != nil && kind == '[':
+		var items []jsontext.Value
+		err := json.Unmarshal(raw, &items)
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = sp.items.restore(items[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(items)
+	case sp != nil && kind == '{':
+		var called object
+		if err := json.Unmarshal(raw, &called); err != nil {
+			return nil, err
+		}
+		restored := make(object, len(called))
+		for name, value := range called {
+			if own, ok := sp.names[name]; ok {
+				name = own
+			}
+			var err error
+			if restored[name], err = sp.members[name].restore(value); err != nil {
+				return nil, err
+			}
+		}
+		return json.Marshal(restored, json.Deterministic(true))
+	}
+	return raw, nil
+}
