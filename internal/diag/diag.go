@@ -1,0 +1,178 @@
+// Package diag defines how a command fails.
+//
+// A Diagnostic has two audiences. Scripts get a closed record whose words come
+// from the catalog, so an envelope can be stored anywhere. People get an
+// explanation: what is wrong, where, and what to do. The explanation is a
+// fault.Error, which keeps run-time values apart from what may always be shown.
+package diag
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ptc/ptc/internal/fault"
+)
+
+// A Diagnostic is one failure. Functions return it as an error, and From gets it back.
+type Diagnostic struct {
+	Code             Code
+	Names            []string // added to the message; only names from a component's source
+	Path             *string  // a JSON Pointer of names the schema knows; "" is the root
+	Source           *Source
+	Span             *Span
+	Subject          *Subject
+	ProviderActivity bool // a provider may have been contacted
+
+	// Why is the explanation, which never reaches an envelope. It has a Reason
+	// only if it came from compiling or evaluating. It may be nil.
+	Why *fault.Error
+}
+
+// A Source is the document to blame.
+type Source struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// ManifestSource returns the manifest's source. Like the next three, it has a
+// fixed name, so that an envelope gives away no path of the caller's.
+func ManifestSource() *Source { return &Source{"application", "ptc.json"} }
+
+// HostSource returns the host document's source.
+func HostSource() *Source { return &Source{"host", "ptc-host.json"} }
+
+// InputSource returns the source of an input given apart from the manifest.
+func InputSource() *Source { return &Source{"external_input", "input.json"} }
+
+// OverrideSource returns the override descriptor's source.
+func OverrideSource() *Source { return &Source{"component_override", "component-override.json"} }
+
+// ComponentSource returns the source of a component file, named as in the manifest.
+func ComponentSource(name string) *Source { return &Source{"component", name} }
+
+// A Span is a range of bytes in the source, without its end.
+type Span struct {
+	Start int `json:"start_byte"`
+	End   int `json:"end_byte"`
+}
+
+// A Subject is the provider to blame.
+type Subject struct {
+	Kind       string      `json:"kind"` // "provider"
+	Name       string      `json:"name"`
+	Operation  string      `json:"operation"`
+	Occurrence *Occurrence `json:"occurrence"`
+}
+
+// An Occurrence is a place in the manifest's providers.
+type Occurrence struct {
+	Destination string `json:"destination"` // "workflow" or "mission"
+	Index       int    `json:"index"`
+}
+
+// New returns a diagnostic whose explanation must hold no run-time value.
+func New(code Code, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Code: code, Why: &fault.Error{Message: fmt.Sprintf(format, args...)}}
+}
+
+// Wrap returns a diagnostic explained by a fault of the language.
+func Wrap(code Code, why *fault.Error) *Diagnostic { return &Diagnostic{Code: code, Why: why} }
+
+// From returns the diagnostic in err. Any other error is a bug of ours.
+func From(err error) *Diagnostic {
+	if d, ok := errors.AsType[*Diagnostic](err); ok {
+		return d
+	}
+	return Wrap(InternalError, fault.From(err))
+}
+
+// WithHint sets the advice.
+func (d *Diagnostic) WithHint(format string, args ...any) *Diagnostic {
+	d.why().Hint = fmt.Sprintf(format, args...)
+	return d
+}
+
+// WithDetail sets the part of the explanation that may quote run-time values.
+func (d *Diagnostic) WithDetail(format string, args ...any) *Diagnostic {
+	d.why().Detail = fmt.Sprintf(format, args...)
+	return d
+}
+
+// At sets the place that the explanation points at. Its line will be shown.
+func (d *Diagnostic) At(p fault.Place) *Diagnostic {
+	d.why().Place = p
+	return d
+}
+
+// WithPath sets Path.
+func (d *Diagnostic) WithPath(pointer string) *Diagnostic {
+	d.Path = &pointer
+	return d
+}
+
+// In sets Source.
+func (d *Diagnostic) In(s *Source) *Diagnostic {
+	d.Source = s
+	return d
+}
+
+func (d *Diagnostic) why() *fault.Error {
+	if d.Why == nil {
+		d.Why = new(fault.Error)
+	}
+	return d.Why
+}
+
+// Message returns the closed message.
+func (d *Diagnostic) Message() string {
+	message := d.Code.Entry().Message
+	if len(d.Names) > 0 {
+		message += ": " + strings.Join(d.Names, ", ")
+	}
+	return message
+}
+
+// Error returns "PHASE/CODE: [SUBJECT: ]MESSAGE", which is safe for any run.
+func (d *Diagnostic) Error() string {
+	entry, subject := d.Code.Entry(), ""
+	if s := d.Subject; s != nil {
+		subject = s.Kind + "/" + s.Name + "/" + s.Operation + ": "
+	}
+	return entry.Phase + "/" + string(entry.Code) + ": " + subject + fault.Printable(d.Message())
+}
+
+// Unwrap returns the explanation.
+func (d *Diagnostic) Unwrap() error {
+	if d.Why == nil {
+		return nil
+	}
+	return d.Why
+}
+
+// Explain returns the lines that go under Error. Run-time values show only if asked for.
+func (d *Diagnostic) Explain(values bool) string {
+	if d.Why == nil {
+		return ""
+	}
+	// Without a reason or a message, their separator and line are left over.
+	return strings.TrimPrefix(strings.TrimPrefix(d.Why.Explain(values), ": "), "\n")
+}
+
+// MarshalJSON returns the closed record.
+func (d *Diagnostic) MarshalJSON() ([]byte, error) {
+	entry := d.Code.Entry()
+	return json.Marshal(struct {
+		Phase            string    `json:"phase"`
+		Code             Code      `json:"code"`
+		Message          string    `json:"message"`
+		Notes            [0]string `json:"notes"`
+		Path             *string   `json:"path"`
+		Source           *Source   `json:"source"`
+		Span             *Span     `json:"span"`
+		Subject          *Subject  `json:"subject"`
+		Retryable        bool      `json:"retryable"`
+		ProviderActivity bool      `json:"provider_activity"`
+	}{entry.Phase, entry.Code, d.Message(), [0]string{}, d.Path, d.Source, d.Span, d.Subject, entry.Retryable, d.ProviderActivity})
+}
