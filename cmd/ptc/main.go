@@ -1,0 +1,14 @@
+// Command ptc runs PTC-Lisp programs, workflows and agents under quotas.
+// "ptc help" lists its commands, and "ptc docs" prints the manual.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/ptc/ptc/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
