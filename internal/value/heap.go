@@ -101,3 +101,21 @@ func (h *Heap) releaseOne(index int) {
 		h.Held = h.Held[:index]
 	}
 }
+
+// A Reservation holds Go memory that is allocated piece by piece, until it is released.
+type Reservation struct {
+	h    *Heap
+	hold int
+}
+
+// NewReservation holds an empty Reservation.
+func (h *Heap) NewReservation() Reservation { return Reservation{h, h.Hold(Value{n: markReserved})} }
+
+// Add pays for n more bytes.
+func (r Reservation) Add(n int) error {
+	err := r.h.Alloc(n)
+	if err == nil {
+		r.h.Held[r.hold].n += uint64(n)
+	}
+	return err
+}
