@@ -21,6 +21,8 @@ type Builtin struct {
 	// "json/parse-string", "Math/abs"), or is a method (".length") or a
 	// constructor ("Exception."). See Table for the spellings that reach it.
 	Name string
+	// Prefixed denies a bare name to a member whose name programs want for their own, such as set/index.
+	Prefixed bool
 	// Args lists the call forms: "[coll] [f coll & colls]". A method's first is its receiver.
 	Args     string
 	Doc      string
@@ -133,7 +135,7 @@ func NewTable(topics []Topic) *Table {
 			t.names[b.Name] = b
 			switch ns, bare := Split(b.Name); ns {
 			case "str", "set", "walk", "regex":
-				if t.names[bare] == nil {
+				if t.names[bare] == nil && !b.Prefixed {
 					t.names[bare] = b
 				}
 			}

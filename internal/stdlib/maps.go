@@ -1,5 +1,270 @@
 package stdlib
 
-import "github.com/ptc/ptc/internal/rt"
+import (
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
 
-var mapping = []rt.Builtin{}
+var mapping = []rt.Builtin{{
+	Name:     "hash-map",
+	Args:     "[& keys-and-vals]",
+	Doc:      "Returns a map of keys and values given in turn. Of equal keys the last wins.",
+	Examples: examples{{Source: `(hash-map :b 1 :a 2)`, Want: `{:a 2 :b 1}`}},
+	Fn:       mapOfArgs,
+}, {
+	Name:     "array-map",
+	Args:     "[& keys-and-vals]",
+	Doc:      "Is hash-map: no map keeps the order of insertion.",
+	Examples: examples{{Source: `(array-map :b 1 :a 2)`, Want: `{:a 2 :b 1}`}},
+	Fn:       mapOfArgs,
+}, {
+	Name:     "sorted-map",
+	Args:     "[& keys-and-vals]",
+	Doc:      "Is hash-map, since every map is in key order.",
+	Examples: examples{{Source: `(sorted-map 2 :b 1 :a)`, Want: `{1 :a 2 :b}`}},
+	Fn:       mapOfArgs,
+}, {
+	Name:     "zipmap",
+	Args:     "[keys vals]",
+	Doc:      "Returns a map from each key to the value at its position, until either collection ends.",
+	Examples: examples{{Source: `(zipmap [:a :b :c] [1 2])`, Want: `{:a 1 :b 2}`}},
+	Fn:       zipmap,
+}, {
+	Name:     "keys",
+	Args:     "[m]",
+	Doc:      "Returns the keys of a map in key order, or those of a vector of [key value] pairs.",
+	Examples: examples{{Source: `(keys {:b 1 :a 2})`, Want: `[:a :b]`}},
+	Fn:       entrySide(0, (*value.Heap).Keys),
+}, {
+	Name:     "vals",
+	Args:     "[m]",
+	Doc:      "Returns the values of a map in key order, or those of a vector of [key value] pairs.",
+	Examples: examples{{Source: `(vals {:b 1 :a 2})`, Want: `[2 1]`}},
+	Fn:       entrySide(1, (*value.Heap).Vals),
+}, {
+	Name:     "entries",
+	Args:     "[m]",
+	Doc:      "Returns the [key value] pairs of a map, in key order.",
+	Examples: examples{{Source: `(entries {:b 1 :a 2})`, Want: `[[:a 2] [:b 1]]`}},
+	Fn:       mapEntries,
+}, {
+	Name:     "select-keys",
+	Args:     "[m keys]",
+	Doc:      "Returns a map of those keys that m has, spelled as they were asked for.",
+	Examples: examples{{Source: `(select-keys {"a" 1 "b" 2} [:a :c])`, Want: `{:a 1}`}},
+	Fn:       selectKeys,
+}, {
+	Name:     "merge-with",
+	Args:     "[f & maps]",
+	Doc:      "Merges maps from left to right. Where a key repeats, its value is f of the old and the new.",
+	Examples: examples{{Source: `(merge-with + {:a 1} {:a 2 :b 3})`, Want: `{:a 3 :b 3}`}},
+	Fn:       mergeWith,
+}, {
+	Name:     "update-vals",
+	Args:     "[m f]",
+	Doc:      "Returns m with f applied to each value.",
+	Examples: examples{{Source: `(update-vals {:a [1 2]} count)`, Want: `{:a 2}`}},
+	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return updateEntries(t, a, 1) },
+}, {
+	Name:     "update-keys",
+	Args:     "[m f]",
+	Doc:      "Returns m with f applied to each key.",
+	Examples: examples{{Source: `(update-keys {:a 1} name)`, Want: `{"a" 1}`}},
+	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return updateEntries(t, a, 0) },
+}, {
+	Name:     "set/rename-keys",
+	Args:     "[m renames]",
+	Doc:      "Returns m with each key of renames that it has replaced by that key's value there.",
+	Examples: examples{{Source: `(rename-keys {"a" 1 :b 2} {:a :x})`, Want: `{:b 2 :x 1}`}},
+	Fn:       renameKeys,
+}, {
+	Name:     "set/map-invert",
+	Args:     "[m]",
+	Doc:      "Returns a map from the values of m to its keys.",
+	Examples: examples{{Source: `(map-invert {:a 1 :b 2})`, Want: `{1 :a 2 :b}`}},
+	Fn:       invertMap,
+}}
+
+func mapOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if len(a)%2 != 0 {
+		return value.Nil, fault.New(fault.ArityError, "the last key has no value").
+			WithHint("to make a map of pairs, write (into {} pairs)")
+	}
+	out := t.NewMapBuilder(value.EmptyMap)
+	for i := 0; i < len(a) && t.Err() == nil; i += 2 {
+		out.Put(a[i], a[i+1])
+	}
+	return out.Done()
+}
+
+func zipmap(t *rt.Thread, a rt.Args) (value.Value, error) {
+	n, err := alignArgs(t, a, 0)
+	if err != nil {
+		return value.Nil, err
+	}
+	out := t.NewMapBuilder(value.EmptyMap)
+	for i := 0; i < n && t.Err() == nil; i++ {
+		out.Put(a[0].At(i), a[1].At(i))
+	}
+	return out.Done()
+}
+
+// entrySide returns keys or vals. Both take pairs too, which is what filter and sort leave of a map.
+func entrySide(side int, ofMap func(*value.Heap, value.Value) value.Value) rt.Func {
+	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		switch m := a[0]; {
+		case m.Is(value.KindMap):
+			return ofMap(&t.Heap, m), nil
+		case !m.Is(value.KindVector) && !m.IsNil():
+			return value.Nil, a.Want(0, "a map")
+		}
+		out, _ := t.NewBuilder(a[0].Len())
+		for pair := range t.All(a[0]) {
+			if !pair.Is(value.KindVector) || pair.Len() != 2 {
+				return value.Nil, a.Want(0, "a map").WithHint("a vector will do only if its items are [key value] pairs")
+			}
+			out.Add(pair.At(side))
+		}
+		return nilIfEmpty(out.Done())
+	}
+}
+
+func mapEntries(t *rt.Thread, a rt.Args) (value.Value, error) {
+	m, err := a.Map(0)
+	return t.Vec(m), err
+}
+
+func selectKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if _, err := a.Map(0); err != nil && !a[0].Is(value.KindVector) {
+		return value.Nil, err
+	}
+	keys, err := a.Seq(1)
+	if err != nil {
+		return value.Nil, err
+	}
+	out := t.NewMapBuilder(value.EmptyMap)
+	for key := range t.All(keys) {
+		if val, ok := t.Get(a[0], key); ok {
+			out.Put(key, val)
+		}
+	}
+	return out.Done()
+}
+
+func mergeWith(t *rt.Thread, a rt.Args) (value.Value, error) {
+	f, err := a.Func(0)
+	if err != nil {
+		return value.Nil, err
+	}
+	first := 1
+	for ; first < len(a) && a[first].IsNil() && t.Step(1) == nil; first++ {
+	}
+	if first == len(a) {
+		return value.Nil, nil
+	}
+	m, err := a.Map(first)
+	if err != nil {
+		return value.Nil, err
+	}
+	out := t.NewMapBuilder(m)
+	for i := first + 1; i < len(a) && t.Step(1) == nil; i++ {
+		if m, err = a.Map(i); err != nil {
+			return value.Nil, err
+		}
+		held := len(t.Held)
+		keys, vals := t.Sorted(m)
+		for j := 0; j < len(keys) && t.Err() == nil; j++ {
+			val := vals[j]
+			if old, ok := out.Lookup(keys[j]); ok {
+				if val, err = t.Call2(f, old, val); err != nil {
+					return value.Nil, err
+				}
+			}
+			out.Put(keys[j], val)
+		}
+		t.Release(held)
+	}
+	return out.Done()
+}
+
+// updateEntries takes (m f), and applies f to the keys (side 0) or the values (side 1).
+func updateEntries(t *rt.Thread, a rt.Args, side int) (value.Value, error) {
+	m, err := a.Map(0)
+	if err != nil {
+		return value.Nil, err
+	}
+	f, err := a.Func(1)
+	if err != nil {
+		return value.Nil, err
+	}
+	keys, vals := t.Sorted(m)
+	if side == 0 {
+		m = value.EmptyMap
+	}
+	out := t.NewMapBuilder(m)
+	for i, key := range keys {
+		entry := [2]value.Value{key, vals[i]}
+		if entry[side], err = t.Call1(f, entry[side]); err != nil {
+			return value.Nil, err
+		}
+		out.Put(entry[0], entry[1])
+	}
+	return out.Done()
+}
+
+// storedKey returns the key under which a flexible lookup of key would find its value in m.
+func storedKey(t *rt.Thread, m, key value.Value) (stored, val value.Value, ok bool) {
+	if val, ok = t.Lookup(m, key); ok || !key.IsName() {
+		return key, val, ok
+	}
+	other := value.KindString
+	if key.Is(value.KindString) {
+		other = value.KindKeyword
+	}
+	if val, ok = t.Lookup(m, key.As(other)); ok {
+		return key.As(other), val, true
+	}
+	if snake, differs := t.Snake(key); differs {
+		return storedKey(t, m, snake)
+	}
+	return key, value.Nil, false
+}
+
+func renameKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
+	m, err := a.Map(0)
+	if err != nil || a[0].IsNil() {
+		return value.Nil, err
+	}
+	renames, err := a.Map(1)
+	if err != nil {
+		return value.Nil, err
+	}
+	olds, news := t.Sorted(renames)
+	out := t.NewMapBuilder(m)
+	// All old keys go before any new one comes, so that two keys can swap.
+	for i := 0; i < len(olds) && t.Step(1) == nil; i++ {
+		if key, _, ok := storedKey(t, m, olds[i]); ok {
+			out.Delete(key)
+		}
+	}
+	for i := 0; i < len(olds) && t.Step(1) == nil; i++ {
+		if _, val, ok := storedKey(t, m, olds[i]); ok {
+			out.Put(news[i], val)
+		}
+	}
+	return out.Done()
+}
+
+func invertMap(t *rt.Thread, a rt.Args) (value.Value, error) {
+	m, err := a.Map(0)
+	if err != nil {
+		return value.Nil, err
+	}
+	keys, vals := t.Sorted(m)
+	out := t.NewMapBuilder(value.EmptyMap)
+	for i := 0; i < len(keys) && t.Err() == nil; i++ {
+		out.Put(vals[i], keys[i])
+	}
+	return out.Done()
+}

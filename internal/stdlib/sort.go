@@ -1,5 +1,172 @@
 package stdlib
 
-import "github.com/ptc/ptc/internal/rt"
+import (
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
 
-var sorting = []rt.Builtin{}
+var sorting = []rt.Builtin{{
+	Name: "sort",
+	Args: "[coll] [order coll]",
+	Doc: "Returns the items in order, keeping ties as they were. The order is compare's, or :asc, :desc, " +
+		"or a function of two items that returns a number or tells whether the first comes before.",
+	Examples: examples{{Source: `(sort [2 nil 1])`, Want: `[nil 1 2]`}, {Source: `(sort > [1 3 2])`, Want: `[3 2 1]`}},
+	Fn:       sortItems,
+}, {
+	Name: "sort-by",
+	Args: "[key coll] [key order coll]",
+	Doc:  "Sorts the items by their key, which is a function, a map key or a path.",
+	Examples: examples{
+		{Source: `(sort-by count ["ccc" "a" "bb"])`, Want: `["a" "bb" "ccc"]`},
+		{Source: `(sort-by :n :desc [{:n 1} {:n 2}])`, Want: `[{:n 2} {:n 1}]`},
+	},
+	Fn: sortBy,
+}, {
+	Name:     "min-by",
+	Args:     "[key coll] [key x y & more]",
+	Doc:      "Returns the first item whose key is least by compare, skipping nil keys.",
+	Examples: examples{{Source: `(min-by :a [{:a nil} {:a 2} {:a 1}])`, Want: `{:a 1}`}},
+	Fn:       extremeByKey(-1),
+}, {
+	Name:     "max-by",
+	Args:     "[key coll] [key x y & more]",
+	Doc:      "Returns the first item whose key is greatest by compare, skipping nil keys.",
+	Examples: examples{{Source: `(max-by count "a" "ccc" "bb")`, Want: `"ccc"`}},
+	Fn:       extremeByKey(1),
+}}
+
+// A sortOrder tells whether one key comes before another.
+type sortOrder struct {
+	t *rt.Thread
+	// f is the program's comparator, or nil for compare.
+	f value.Value
+	// sign is 1 or -1 if the order is known to put numbers upwards or downwards.
+	sign int
+}
+
+// orderArg returns the order before the last argument, if there are more than plain arguments.
+func orderArg(t *rt.Thread, a rt.Args, plain int) (sortOrder, error) {
+	if len(a) == plain {
+		return sortOrder{t: t, sign: 1}, nil
+	}
+	switch f := a[len(a)-2]; {
+	case f.Is(value.KindKeyword) && f.Text() == "asc", builtinName(f) == "compare":
+		return sortOrder{t: t, sign: 1}, nil
+	case f.Is(value.KindKeyword) && f.Text() == "desc":
+		return sortOrder{t: t, sign: -1}, nil
+	case builtinName(f) == "<":
+		return sortOrder{t, f, 1}, nil
+	case builtinName(f) == ">":
+		return sortOrder{t, f, -1}, nil
+	case f.IsFunction():
+		return sortOrder{t, f, 0}, nil
+	case plain == 1 && f.IsName():
+		return sortOrder{}, a.Want(0, "a comparator, :asc or :desc").WithHint("to sort by a key, write (sort-by key coll)")
+	}
+	return sortOrder{}, a.Want(len(a)-2, "a comparator, :asc or :desc")
+}
+
+func (o sortOrder) before(x, y value.Value) (bool, error) {
+	if o.sign < 0 && x.IsInt() && y.IsInt() {
+		return x.Int() > y.Int(), nil
+	}
+	if o.sign > 0 && x.IsInt() && y.IsInt() {
+		return x.Int() < y.Int(), nil
+	}
+	if o.sign != 0 && x.IsFloat() && y.IsFloat() {
+		return float64(o.sign)*x.Float() < float64(o.sign)*y.Float(), nil
+	}
+	if o.f.IsNil() {
+		order, err := o.t.Compare(x, y)
+		return order*o.sign < 0, err
+	}
+	switch verdict, err := o.t.Call2(o.f, x, y); {
+	case err != nil || verdict.Is(value.KindBool):
+		return verdict.Truthy(), err
+	case verdict.IsNumber():
+		return verdict.ToFloat() < 0, nil
+	default:
+		return false, rt.Mismatch(verdict, "the comparator must return a number or a boolean")
+	}
+}
+
+// itemsToSort returns a builder that holds a copy of the items of coll.
+func itemsToSort(t *rt.Thread, coll value.Value) (value.Builder, error) {
+	out, _ := t.NewBuilder(t.Count(coll))
+	addItems(t, &out, coll)
+	return out, t.Err()
+}
+
+func sortItems(t *rt.Thread, a rt.Args) (value.Value, error) {
+	coll, err := a.Seq(len(a) - 1)
+	if err != nil {
+		return value.Nil, err
+	}
+	order, err := orderArg(t, a, 1)
+	if err != nil {
+		return value.Nil, err
+	}
+	out, err := itemsToSort(t, coll)
+	if err == nil {
+		err = t.Sort(out.Items(), nil, order.before)
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	return out.Done()
+}
+
+func sortBy(t *rt.Thread, a rt.Args) (value.Value, error) {
+	sel, coll, err := keyAndSeq(a)
+	if err != nil {
+		return value.Nil, err
+	}
+	order, err := orderArg(t, a, 2)
+	if err != nil {
+		return value.Nil, err
+	}
+	out, err := itemsToSort(t, coll)
+	if err != nil {
+		return value.Nil, err
+	}
+	keys, _ := t.NewBuilder(out.Len())
+	for _, x := range out.Items() {
+		if x, err = sel.of(t, x); err != nil {
+			return value.Nil, err
+		}
+		keys.Add(x)
+	}
+	if err := t.Sort(keys.Items(), out.Items(), order.before); err != nil {
+		return value.Nil, err
+	}
+	return out.Done()
+}
+
+// extremeByKey returns min-by for a sign of -1, and max-by for 1.
+func extremeByKey(sign int) rt.Func {
+	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if len(a) > 2 {
+			a = rt.Args{a[0], t.NewVector(a[1:]...)}
+			t.Hold(a[1])
+		}
+		sel, coll, err := keyAndSeq(a)
+		if err != nil {
+			return value.Nil, err
+		}
+		best, bestKey := value.Nil, t.Hold(value.Nil)
+		for x := range t.All(coll) {
+			key, err := sel.of(t, x)
+			order := sign
+			if err == nil && !key.IsNil() && !t.Held[bestKey].IsNil() {
+				order, err = t.Compare(key, t.Held[bestKey])
+			}
+			if err != nil {
+				return value.Nil, err
+			}
+			if order == sign && !key.IsNil() {
+				best, t.Held[bestKey] = x, key
+			}
+		}
+		return best, t.Err()
+	}
+}

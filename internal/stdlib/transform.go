@@ -130,25 +130,20 @@ func mapItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if len(a) > 2 {
 		return mapAcross(t, a)
 	}
-	sel := selectorOf(f)
-	return selectAll(t, &sel, coll)
-}
-
-// selectAll returns a flat vector of what sel makes of each item.
-func selectAll(t *rt.Thread, sel *selector, coll value.Value) (value.Value, error) {
 	out, err := t.NewBuilder(t.Count(coll))
 	if err != nil {
 		return value.Nil, err
 	}
-	if sel.mode == byCall && coll.IsFlat() { // the usual case, with nothing between the loop and the call
+	if f.IsFunction() && coll.IsFlat() { // the usual case, with nothing between the loop and the call
 		for _, x := range coll.Flat() {
-			if x, err = t.Call1(sel.site.Key, x); err != nil {
+			if x, err = t.Call1(f, x); err != nil {
 				return value.Nil, err
 			}
 			out.Add(x)
 		}
 		return out.Done()
 	}
+	sel := selectorOf(f)
 	for x := range t.All(coll) {
 		if x, err = sel.of(t, x); err != nil {
 			return value.Nil, err
@@ -240,26 +235,31 @@ func filterer(name string, wanted bool) rt.Func {
 		if len(a) == 1 {
 			return funcStage(t, name, a)
 		}
-		pred, coll, err := funcAndSeq(a)
+		return filterItems(t, a, wanted)
+	}
+}
+
+// filterItems takes (pred coll), and returns the items on which pred is as true as wanted.
+func filterItems(t *rt.Thread, a rt.Args, wanted bool) (value.Value, error) {
+	pred, coll, err := funcAndSeq(a)
+	if err != nil {
+		return value.Nil, err
+	}
+	if pred.IsFunction() && coll.IsFlat() {
+		return filterFlat(t, pred, coll, wanted)
+	}
+	sel := selectorOf(pred)
+	out, _ := t.NewBuilder(0)
+	for x := range t.All(coll) {
+		verdict, err := sel.of(t, x)
 		if err != nil {
 			return value.Nil, err
 		}
-		if pred.IsFunction() && coll.IsFlat() {
-			return filterFlat(t, pred, coll, wanted)
+		if verdict.Truthy() == wanted {
+			out.Add(x)
 		}
-		sel := selectorOf(pred)
-		out, _ := t.NewBuilder(0)
-		for x := range t.All(coll) {
-			verdict, err := sel.of(t, x)
-			if err != nil {
-				return value.Nil, err
-			}
-			if verdict.Truthy() == wanted {
-				out.Add(x)
-			}
-		}
-		return out.Done()
 	}
+	return out.Done()
 }
 
 // filterFlat notes a bit for each item first, so that the result is allocated once, at its size.
