@@ -51,17 +51,21 @@ type Folder string
 
 // FolderOf returns the folder that really holds the file at path.
 func FolderOf(path string) (Folder, error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil && !filepath.IsAbs(resolved) {
-		var working string
-		if working, err = syscall.Getwd(); err == nil { // os.Getwd may answer with a link
-			resolved = filepath.Join(working, resolved)
-		}
-	}
+	resolved, err := RealPath(path)
 	if err != nil {
 		return "", FileError(path, err)
 	}
 	return Folder(filepath.Dir(resolved)), nil
+}
+
+// RealPath returns the absolute path, free of links, of something that exists.
+func RealPath(path string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(resolved) {
+		return resolved, err
+	}
+	working, err := syscall.Getwd() // os.Getwd may answer with a link
+	return filepath.Join(working, resolved), err
 }
 
 // Confined reports whether name, as written, stays under a folder.

@@ -1,0 +1,125 @@
+// Package artifact writes files and folders that appear whole or not at all,
+// and never in place of something else.
+//
+// Check a destination before the work that fills it, so that a mistake costs
+// nothing. Writing then stages the bytes beside their final name, syncs them,
+// and publishes with a system call that fails if the name has been taken.
+//
+// Errors are sentences for people. They match fs.ErrExist, fs.ErrNotExist and
+// ErrUnsafe where those are the cause.
+package artifact
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ptc/ptc/internal/document"
+)
+
+// The modes of a published file, before the umask.
+const (
+	Shared    fs.FileMode = 0o666
+	OwnerOnly fs.FileMode = 0o600
+)
+
+// ErrStagingLeft is in the error when a file was published but its staging name remains.
+var ErrStagingLeft = errors.New("the staging file was not removed")
+
+// A Destination is a name that was free, in a folder that could be written.
+type Destination struct {
+	path string // as the user gave it
+	dir  string // the real folder
+	name string
+}
+
+// String returns the path as the user gave it.
+func (d *Destination) String() string { return d.path }
+
+// Write publishes data.
+func (d *Destination) Write(data []byte, mode fs.FileMode) error {
+	staging := d.staging()
+	kept, err := d.writeThrough(staging, data, mode)
+	if kept {
+		_ = os.Remove(staging) // err says what matters
+	}
+	return err
+}
+
+// WriteRecoverable publishes an owner-only file by way of the name recovery in
+// the same folder. If only the last step fails, the data stays there, and kept is true.
+func (d *Destination) WriteRecoverable(recovery string, data []byte) (kept bool, err error) {
+	return d.writeThrough(filepath.Join(d.dir, recovery), data, OwnerOnly)
+}
+
+func (d *Destination) writeThrough(staging string, data []byte, mode fs.FileMode) (kept bool, err error) {
+	if err := create(staging, data, mode); err != nil {
+		return false, document.FileError(d.path, err)
+	}
+	if err := os.Link(staging, filepath.Join(d.dir, d.name)); err != nil {
+		return true, document.FileError(d.path, err)
+	}
+	if err := os.Remove(staging); err != nil {
+		return true, fmt.Errorf("%w: %w", ErrStagingLeft, document.FileError(filepath.Base(staging), err))
+	}
+	return false, nil
+}
+
+// A File is one file of a folder. Its name may have slashes.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// WriteFolder publishes an owner-only folder of owner-only files.
+func (d *Destination) WriteFolder(files []File) error {
+	staging := d.staging()
+	if err := os.Mkdir(staging, 0o700); err != nil {
+		return document.FileError(d.path, err)
+	}
+	err := fill(staging, files)
+	if err == nil {
+		err = renameNew(staging, filepath.Join(d.dir, d.name))
+	}
+	if err != nil {
+		_ = os.RemoveAll(staging) // err says what matters
+		return document.FileError(d.path, err)
+	}
+	return nil
+}
+
+func fill(dir string, files []File) error {
+	for _, f := range files {
+		path := filepath.Join(dir, f.Name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := create(path, f.Data, OwnerOnly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Destination) staging() string { return filepath.Join(d.dir, ".ptc-"+rand.Text()+".tmp") }
+
+// create writes a new file through to the disk, or leaves nothing.
+func create(path string, data []byte, mode fs.FileMode) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode) //nolint:gosec // in a checked folder
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		_ = os.Remove(path) // err says what matters
+	}
+	return err
+}
