@@ -13,7 +13,7 @@ const (
 	textStart assertion = iota
 	textEnd
 	lastLineEnd
-	searchStart
+	previousEnd
 	wordEdge
 	notWordEdge
 	lineStart
@@ -22,15 +22,15 @@ const (
 	assertionLetters = "AzZGbB"
 )
 
-// holds tests offset pos of s, in a search that began at from.
-func (a assertion) holds(s string, pos, from int, f flags) bool {
+// holds tests offset pos of s, given where the previous match ended.
+func (a assertion) holds(s string, pos, previous int, f flags) bool {
 	switch a {
 	case textStart:
 		return pos == 0
 	case textEnd:
 		return pos == len(s)
-	case searchStart:
-		return pos == from
+	case previousEnd:
+		return pos == previous
 	case wordEdge, notWordEdge:
 		before, _ := utf8.DecodeLastRuneInString(s[:pos])
 		after, _ := utf8.DecodeRuneInString(s[pos:])

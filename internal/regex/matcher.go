@@ -35,10 +35,11 @@ type Matcher struct {
 	err  error
 	work int // not yet paid for
 
-	re    *Regexp
-	s     string
-	from  int
-	whole bool // a match must end where s does
+	re       *Regexp
+	s        string
+	from     int  // the first offset at which a match may start
+	previous int  // where the last match ended
+	whole    bool // a match must end where s does
 
 	regs   []int
 	stack  []frame
@@ -55,32 +56,47 @@ type frame struct {
 	bound int32 // how far a run or a look-behind may yet move
 }
 
-// Find returns the leftmost match of re that starts at or after byte offset
-// from, or nil. Anchors and look-behind see all of s. The result holds a start
+// Find returns the leftmost match of re in s, or nil. The result holds a start
 // and an end offset for the match and then for each group, -1 if the group
 // took no part. It is valid until the next call.
-func (x *Matcher) Find(m *meter.Meter, re *Regexp, s string, from int) ([]int, error) {
-	return x.search(m, re, s, from, false)
+func (x *Matcher) Find(m *meter.Meter, re *Regexp, s string) ([]int, error) {
+	x.from, x.previous, x.whole = 0, 0, false
+	return x.search(m, re, s)
+}
+
+// FindNext is Find for the match after the one from start to end. Anchors and
+// look-behind still see all of s.
+func (x *Matcher) FindNext(m *meter.Meter, re *Regexp, s string, start, end int) ([]int, error) {
+	x.from, x.previous, x.whole = end, end, false
+	if start == end {
+		if end == len(s) {
+			return nil, nil
+		}
+		_, size := utf8.DecodeRuneInString(s[end:])
+		x.from += size
+	}
+	return x.search(m, re, s)
 }
 
 // Match is Find for a match of the whole of s.
 func (x *Matcher) Match(m *meter.Meter, re *Regexp, s string) ([]int, error) {
-	return x.search(m, re, s, 0, true)
+	x.from, x.previous, x.whole = 0, 0, true
+	return x.search(m, re, s)
 }
 
-func (x *Matcher) search(m *meter.Meter, re *Regexp, s string, from int, whole bool) ([]int, error) {
+func (x *Matcher) search(m *meter.Meter, re *Regexp, s string) ([]int, error) {
 	if len(s) >= math.MaxInt32 {
 		return nil, m.Trip(fault.New(fault.MemoryExceeded, "a regular expression cannot search 2 GB of text or more"))
 	}
 	if err := x.clearRegisters(m, int(re.registers)); err != nil {
 		return nil, err
 	}
-	x.m, x.re, x.s, x.from, x.whole = m, re, s, from, whole
+	x.m, x.re, x.s = m, re, s
 	x.err, x.work = nil, workPerStep+len(x.regs)
-	x.grace = int64(re.memoSlots)*int64(len(s)-from+1) + freeScratch
+	x.grace = int64(re.memoSlots)*int64(len(s)-x.from+1) + freeScratch
 
 	var match []int
-	if from >= 0 && from <= len(s) && x.tryStarts() {
+	if x.tryStarts() {
 		match = x.regs[:2*(re.groups+1)]
 	}
 	x.pay()

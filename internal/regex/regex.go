@@ -76,6 +76,14 @@ func (re *Regexp) String() string { return re.pattern }
 // Bytes returns the memory that re retains. It depends on the pattern alone.
 func (re *Regexp) Bytes() int { return re.bytes }
 
+// Literal returns the text that re matches if the pattern is nothing but plain text, and else "".
+func (re *Regexp) Literal() string {
+	if in := &re.prog[re.entry]; in.op == opLiteral && re.prog[in.next].op == opMatch && re.groups == 0 {
+		return in.text
+	}
+	return ""
+}
+
 // Groups returns the number of capturing groups, not counting the whole match.
 func (re *Regexp) Groups() int { return re.groups }
 

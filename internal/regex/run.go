@@ -53,7 +53,7 @@ func (x *Matcher) run(start int) bool {
 			}
 		case opAssert:
 			x.work += workPerRune
-			ok = in.assertion.holds(s, pos, x.from, in.flags)
+			ok = in.assertion.holds(s, pos, x.previous, in.flags)
 		case opBackref:
 			pos, ok = x.backref(in, pos)
 		case opSave:

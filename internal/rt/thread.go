@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ptc/ptc/internal/regex"
 	"github.com/ptc/ptc/internal/value"
 )
 
@@ -22,6 +23,8 @@ type Thread struct {
 	Prints   Prints
 	// ToolCalls counts the calls that the Host let through.
 	ToolCalls int
+	// Matcher is scratch that all searches share, so a match lasts only until the next callback.
+	Matcher regex.Matcher
 }
 
 // An Engine runs functions for builtins. Anything callable will do for f. No

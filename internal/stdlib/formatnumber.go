@@ -1,0 +1,207 @@
+package stdlib
+
+import (
+	"bytes"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// A numeral is a number as format lays it out, less its sign and padding.
+type numeral struct {
+	digits   []byte
+	whole    int // how many of the digits come before the point
+	decimals int // how many places follow it; those that digits lacks are zeros
+	exponent []byte
+}
+
+func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a rt.Args) error {
+	var digits [64]byte
+	var exponent [12]byte
+	v, fractional := a[d.position], d.verb == 'f' || d.verb == 'e' || d.verb == 'E'
+	if !v.IsNumber() {
+		return a.Want(d.position, "a number for its directive").WithHint("%s takes any value", "%s")
+	}
+	x := v.ToFloat()
+	sign := ""
+	switch {
+	case math.IsNaN(x):
+	case math.Signbit(x):
+		sign = "-"
+	case d.flags&showPlus != 0:
+		sign = "+"
+	}
+	var n numeral
+	switch {
+	case !fractional && v.IsFloat() && math.Mod(x, 1) != 0:
+		return a.Want(d.position, "a whole number for its directive").WithHint("use %s, or round the number", "%.2f")
+	case !fractional:
+		if x == 0 && sign == "-" {
+			sign = ""
+		}
+		n.digits = d.integerDigits(h, digits[:0], v)
+		n.whole = len(n.digits)
+	case v.IsFloat() && (math.IsNaN(x) || math.IsInf(x, 0)):
+		return d.writeNonFinite(h, b, sign, x)
+	default:
+		n = d.roundedDigits(h, digits[:0], exponent[:0], v)
+	}
+	if h.Step(4+len(n.digits)/8) == nil {
+		d.writeNumeral(b, sign, n)
+	}
+	return h.Err()
+}
+
+func (d *directive) writeNonFinite(h *value.Heap, b *value.TextBuilder, sign string, x float64) error {
+	text := directive{flags: d.flags & padRight, width: d.width}
+	if d.verb == 'E' {
+		text.verb = 'S'
+	}
+	word := "Infinity"
+	if math.IsNaN(x) {
+		word = "NaN"
+	}
+	return text.writeText(h, b, h.NewString(sign+word))
+}
+
+// integerDigits appends the digits of a whole number's magnitude.
+func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []byte {
+	base := 10
+	switch d.verb {
+	case 'x', 'X':
+		base = 16
+	case 'o':
+		base = 8
+	}
+	if v.IsFloat() {
+		h.Charge(512)
+		exact, _ := big.NewFloat(v.Float()).Int(nil)
+		v = value.BigInt(exact)
+	}
+	switch {
+	case v.IsInt():
+		buf = strconv.AppendInt(buf, v.Int(), base)
+	case h.Alloc(v.BigInt().BitLen()) != nil: // a third of it in digits, and a copy or two
+		return append(buf, '0')
+	case base == 10:
+		text, err := strOf(h, v) // it knows what this costs
+		if err != nil {
+			return append(buf, '0')
+		}
+		buf = append(buf, text.Text()...)
+	default:
+		buf = append(buf, v.BigInt().Text(base)...)
+	}
+	if d.verb == 'X' {
+		for i, c := range buf {
+			buf[i] = upperCase.ascii[c]
+		}
+	}
+	return bytes.TrimPrefix(buf, []byte("-"))
+}
+
+// roundedDigits lays out the magnitude of a finite number for %f or %e.
+func (d *directive) roundedDigits(h *value.Heap, buf, exponent []byte, v value.Value) numeral {
+	n := numeral{decimals: 6}
+	if d.flags&hasPrecision != 0 {
+		n.decimals = d.precision
+	}
+	if v.IsFloat() {
+		n.digits, n.whole = floatDigits(h, buf, math.Abs(v.Float()), d.verb|0x20, n.decimals)
+	} else {
+		n.digits = d.integerDigits(h, buf, v)
+		n.whole = len(n.digits)
+	}
+	if d.verb == 'f' {
+		n.round(n.whole + n.decimals)
+		return n
+	}
+	n.round(1 + n.decimals)
+	power, sign := n.whole-1, byte('+')
+	if power < 0 {
+		power, sign = -power, '-'
+	}
+	if exponent = append(exponent, d.verb, sign); power < 10 {
+		exponent = append(exponent, '0')
+	}
+	n.exponent = strconv.AppendInt(exponent, int64(power), 10)
+	n.digits, n.whole = n.digits[:min(len(n.digits), 1+n.decimals)], 1
+	return n
+}
+
+// floatDigits returns enough digits of x to round it to some decimals, and the
+// place of the point among them. The library takes halves to even, so it is
+// asked for one digit more; and if that is a 5, which may itself have been
+// rounded up, for all there are.
+func floatDigits(h *value.Heap, buf []byte, x float64, verb byte, decimals int) (digits []byte, point int) {
+	const allDecimals = 1074
+	precision := min(decimals+1, allDecimals)
+	mantissa, exponent, _ := bytes.Cut(strconv.AppendFloat(buf, x, verb, precision, 64), []byte("e"))
+	if precision < allDecimals && mantissa[len(mantissa)-1] == '5' {
+		mantissa, exponent, _ = bytes.Cut(strconv.AppendFloat(buf, x, verb, allDecimals, 64), []byte("e"))
+	}
+	if len(mantissa) > 17 { // the library has left its quick path
+		_, power := math.Frexp(x)
+		h.Tick(len(mantissa)/8 + max(power, -power))
+		h.Charge(4 * len(mantissa))
+	}
+	dot := bytes.IndexByte(mantissa, '.')
+	if point = dot; len(exponent) > 0 {
+		shift, _ := strconv.Atoi(string(exponent))
+		point += shift
+	}
+	return slices.Delete(mantissa, dot, dot+1), point
+}
+
+// round keeps the first digits, taking halves away from zero. A carry may add one in front.
+func (n *numeral) round(keep int) {
+	if keep >= len(n.digits) {
+		return
+	}
+	carry := n.digits[keep] >= '5'
+	for i := keep - 1; i >= 0 && carry; i-- {
+		if carry = n.digits[i] == '9'; carry {
+			n.digits[i] = '0'
+		} else {
+			n.digits[i]++
+		}
+	}
+	if carry {
+		n.digits[0], n.digits[keep] = '1', '0'
+		n.whole, keep = n.whole+1, keep+1
+	}
+	n.digits = n.digits[:keep]
+}
+
+func (d *directive) writeNumeral(b *value.TextBuilder, sign string, n numeral) {
+	whole, fraction := n.digits[:n.whole], n.digits[n.whole:]
+	commas := 0
+	if d.flags&groupThousands != 0 {
+		commas = (len(whole) - 1) / 3
+	}
+	padding := d.width - len(sign) - len(whole) - commas - min(n.decimals, 1) - n.decimals - len(n.exponent)
+	if d.flags&(padRight|padZeros) == 0 {
+		addRepeated(b, blanks, padding)
+	}
+	if b.Add(sign); d.flags&padZeros != 0 {
+		addRepeated(b, zeroDigits, padding)
+	}
+	for ; commas > 0; commas-- {
+		group := len(whole) - 3*commas
+		b.AddBytes(whole[:group])
+		b.AddByte(',')
+		whole = whole[group:]
+	}
+	if b.AddBytes(whole); n.decimals > 0 {
+		b.AddByte('.')
+		b.AddBytes(fraction)
+		addRepeated(b, zeroDigits, n.decimals-len(fraction))
+	}
+	if b.AddBytes(n.exponent); d.flags&padRight != 0 {
+		addRepeated(b, blanks, padding)
+	}
+}

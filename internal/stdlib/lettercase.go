@@ -1,0 +1,154 @@
+package stdlib
+
+import (
+	"cmp"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+var textCases = []rt.Builtin{{
+	Name: "str/upper-case", Args: "[s]", Fn: upperCase.builtin,
+	Doc:      "Returns s in upper case.",
+	Examples: examples{{Source: `(str/upper-case "Straße")`, Want: `"STRASSE"`}},
+}, {
+	Name: "str/lower-case", Args: "[s]", Fn: lowerCase.builtin,
+	Doc:      "Returns s in lower case.",
+	Examples: examples{{Source: `(str/lower-case "ÅNGSTRÖM")`, Want: `"ångström"`}},
+}, {
+	Name: "str/upcase", Args: "[s]", Fn: upperCase.builtin,
+	Doc:      "Is another name for upper-case.",
+	Examples: examples{{Source: `(upcase "eu")`, Want: `"EU"`}},
+}, {
+	Name: "str/downcase", Args: "[s]", Fn: lowerCase.builtin,
+	Doc:      "Is another name for lower-case.",
+	Examples: examples{{Source: `(downcase "EU")`, Want: `"eu"`}},
+}, {
+	Name: "str/capitalize", Args: "[s]", Fn: strCapitalize,
+	Doc:      "Returns s with its first character in upper case and the rest in lower case.",
+	Examples: examples{{Source: `(str/capitalize "oSLO")`, Want: `"Oslo"`}},
+}}
+
+// A letterCase is Unicode's full mapping to one case, without locale or context.
+type letterCase struct {
+	ascii  [utf8.RuneSelf]byte
+	simple func(rune) rune
+	expand func(rune) string // "" unless it becomes several code points
+}
+
+var (
+	upperCase = newLetterCase(unicode.ToUpper, expandUpper)
+	lowerCase = newLetterCase(unicode.ToLower, expandLower)
+)
+
+func newLetterCase(simple func(rune) rune, expand func(rune) string) *letterCase {
+	c := &letterCase{simple: simple, expand: expand}
+	for r := range rune(utf8.RuneSelf) {
+		c.ascii[r] = byte(simple(r))
+	}
+	return c
+}
+
+func (c *letterCase) builtin(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if err := subjectArg(t, a); err != nil {
+		return value.Nil, err
+	}
+	return c.convert(&t.Heap, a[0])
+}
+
+func (c *letterCase) convert(h *value.Heap, v value.Value) (value.Value, error) {
+	s := v.Text()
+	if !v.IsPlain() {
+		b := value.TextBuilder{Heap: h}
+		b.Grow(len(s))
+		c.add(&b, s)
+		return b.Done()
+	}
+	if len(s) <= textWindow && c.keeps(s) {
+		return v, h.Scan(len(s))
+	}
+	return h.MapBytes(v, &c.ascii), nil
+}
+
+// keeps reports whether ASCII text is in this case already.
+func (c *letterCase) keeps(s string) bool {
+	for i := range len(s) {
+		if c.ascii[s[i]&0x7f] != s[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *letterCase) add(b *value.TextBuilder, s string) {
+	for _, r := range paidRunes(b.Heap, s) {
+		if r < utf8.RuneSelf {
+			b.AddByte(c.ascii[r])
+		} else if several := c.expand(r); several != "" {
+			b.Add(several)
+		} else {
+			b.AddRune(c.simple(r))
+		}
+	}
+}
+
+func strCapitalize(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if err := subjectArg(t, a); err != nil {
+		return value.Nil, err
+	}
+	s, first := a[0].Text(), t.SkipChars(a[0], 0, 1)
+	b := value.TextBuilder{Heap: &t.Heap}
+	b.Grow(len(s))
+	upperCase.add(&b, s[:first])
+	lowerCase.add(&b, s[first:])
+	return b.Done()
+}
+
+func expandLower(r rune) string {
+	if r == '\u0130' {
+		return "i\u0307"
+	}
+	return ""
+}
+
+func expandUpper(r rune) string {
+	// Three rows of eight vowels, each row in both cases, have an iota beneath that becomes a letter.
+	if 0x1f80 <= r && r <= 0x1faf {
+		const rows = "ἈΙἉΙἊΙἋΙἌΙἍΙἎΙἏΙ" +
+			"ἨΙἩΙἪΙἫΙἬΙἭΙἮΙἯΙ" +
+			"ὨΙὩΙὪΙὫΙὬΙὭΙὮΙὯΙ"
+		const size = len(rows) / 24
+		return rows[size*int(r>>4&3*8+r&7):][:size]
+	}
+	i, ok := slices.BinarySearchFunc(upperExpansions, r, func(e caseExpansion, r rune) int { return cmp.Compare(e.from, r) })
+	if !ok {
+		return ""
+	}
+	return upperExpansions[i].to
+}
+
+type caseExpansion struct {
+	from rune
+	to   string
+}
+
+// upperExpansions holds the other unconditional rows of Unicode's SpecialCasing.txt, in order.
+var upperExpansions = []caseExpansion{
+	{0x00df, "SS"}, {0x0149, "\u02bcN"}, {0x01f0, "J\u030c"}, {0x0390, "\u0399\u0308\u0301"},
+	{0x03b0, "\u03a5\u0308\u0301"}, {0x0587, "\u0535\u0552"}, {0x1e96, "H\u0331"}, {0x1e97, "T\u0308"},
+	{0x1e98, "W\u030a"}, {0x1e99, "Y\u030a"}, {0x1e9a, "A\u02be"}, {0x1f50, "\u03a5\u0313"},
+	{0x1f52, "\u03a5\u0313\u0300"}, {0x1f54, "\u03a5\u0313\u0301"}, {0x1f56, "\u03a5\u0313\u0342"}, {0x1fb2, "\u1fba\u0399"},
+	{0x1fb3, "\u0391\u0399"}, {0x1fb4, "\u0386\u0399"}, {0x1fb6, "\u0391\u0342"}, {0x1fb7, "\u0391\u0342\u0399"},
+	{0x1fbc, "\u0391\u0399"}, {0x1fc2, "\u1fca\u0399"}, {0x1fc3, "\u0397\u0399"}, {0x1fc4, "\u0389\u0399"},
+	{0x1fc6, "\u0397\u0342"}, {0x1fc7, "\u0397\u0342\u0399"}, {0x1fcc, "\u0397\u0399"}, {0x1fd2, "\u0399\u0308\u0300"},
+	{0x1fd3, "\u0399\u0308\u0301"}, {0x1fd6, "\u0399\u0342"}, {0x1fd7, "\u0399\u0308\u0342"}, {0x1fe2, "\u03a5\u0308\u0300"},
+	{0x1fe3, "\u03a5\u0308\u0301"}, {0x1fe4, "\u03a1\u0313"}, {0x1fe6, "\u03a5\u0342"}, {0x1fe7, "\u03a5\u0308\u0342"},
+	{0x1ff2, "\u1ffa\u0399"}, {0x1ff3, "\u03a9\u0399"}, {0x1ff4, "\u038f\u0399"}, {0x1ff6, "\u03a9\u0342"},
+	{0x1ff7, "\u03a9\u0342\u0399"}, {0x1ffc, "\u03a9\u0399"}, {0xfb00, "FF"}, {0xfb01, "FI"},
+	{0xfb02, "FL"}, {0xfb03, "FFI"}, {0xfb04, "FFL"}, {0xfb05, "ST"},
+	{0xfb06, "ST"}, {0xfb13, "\u0544\u0546"}, {0xfb14, "\u0544\u0535"}, {0xfb15, "\u0544\u053b"},
+	{0xfb16, "\u054e\u0546"}, {0xfb17, "\u0544\u053d"},
+}
