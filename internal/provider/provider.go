@@ -19,6 +19,16 @@ type Provider interface {
 	Close(ctx context.Context) error
 }
 
+// A PerRun provider keeps state that runs must not share.
+type PerRun interface {
+	// ForRun returns the provider as new, for one run. It needs no Close.
+	ForRun() Provider
+}
+
+// A Mortal provider can be lost for good, as when its process exits. An owner
+// that outlives runs then closes it and opens another.
+type Mortal interface{ Alive() bool }
+
 // A Capability is one tool under its public name.
 type Capability struct {
 	Name         string

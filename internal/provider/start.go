@@ -21,7 +21,7 @@ func Fail(code Code, format string, args ...any) error {
 }
 
 func (e *StartError) Error() string {
-	return e.Code.Phase() + "/" + string(e.Code) + ": " + e.Detail
+	return string(e.Code) + ": " + e.Detail
 }
 
 // A Code is one of the catalog's codes for provider start-up. All exit with 4.
@@ -46,15 +46,3 @@ const (
 	ProviderUnavailable   Code = "provider_unavailable"
 	ProviderProtocolError Code = "provider_protocol_error"
 )
-
-// Phase returns the catalog phase that c belongs to.
-func (c Code) Phase() string {
-	switch c {
-	case EnvironmentUnavailable, AdapterUnavailable:
-		return "local_preflight"
-	case ProviderUnavailable, ProviderProtocolError:
-		return "provider_acquisition"
-	default:
-		return "active_preflight"
-	}
-}

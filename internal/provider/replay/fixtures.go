@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -46,16 +45,13 @@ type Entry struct {
 // *provider.StartError, environment_unavailable, that names the line.
 func Load(cfg Config) (*Fixtures, error) {
 	name := filepath.Base(cfg.Path)
-	data, err := readFile(cfg.Path)
+	data, err := document.ReadFile(cfg.Path, maxFileBytes)
 	if err != nil {
-		if p, ok := errors.AsType[*os.PathError](err); ok {
-			err = p.Err
-		}
-		return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %q: %v", name, err)
+		return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %v", err)
 	}
 	f := &Fixtures{entries: map[string][]string{}, sum: canon.Sum(data)}
 	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
+	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte(document.BOM))) {
 		number++
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
@@ -72,26 +68,6 @@ func Load(cfg Config) (*Fixtures, error) {
 		return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %q: there is no entry", name)
 	}
 	return f, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() { // opening a FIFO would block
-		return nil, errors.New("not a regular file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("larger than %d bytes", maxFileBytes)
-	}
-	return data, err
 }
 
 func (f *Fixtures) add(line []byte) error {

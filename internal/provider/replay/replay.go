@@ -42,6 +42,8 @@ type player struct {
 	served map[string]int // by request hash
 }
 
+func (p *player) ForRun() provider.Provider { return p.fixtures.Open(p.maxResultBytes) }
+
 func (p *player) Capabilities() []provider.Capability {
 	return []provider.Capability{provider.ModelCapability(p.call)}
 }

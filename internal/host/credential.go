@@ -1,0 +1,140 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/provider"
+)
+
+const (
+	maxSecretBytes  = 65_536
+	maxEnvFileBytes = 1_000_000
+)
+
+// A credential says where a secret is. It has one of its fields.
+type credential struct{ variable, file, literal string }
+
+func (d *Document) readCredential(n document.Node) credential {
+	n = n.Object("env", "file", "literal")
+	env, file, literal := n.Get("env"), n.Get("file"), n.Get("literal")
+	if present(env, file, literal) != 1 {
+		n.Fail("must have exactly one of env, file and literal")
+	}
+	c := credential{variable: env.Match(variableRule, isVariable), literal: literal.Text(1, maxSecretBytes)}
+	if file.Present() {
+		c.file = d.path(file)
+	}
+	return c
+}
+
+// A vault reads each credential once, and only when it is asked for.
+type vault struct {
+	envFile string
+
+	variables map[string]string // of envFile, once read
+	secrets   map[string]string // by credential name
+}
+
+// fetch reads the named credentials into v.secrets.
+func (v *vault) fetch(declared map[string]credential, names []string) error {
+	for _, name := range names {
+		if v.secrets[name] != "" {
+			continue
+		}
+		secret, err := v.read(declared[name])
+		switch {
+		case err != nil:
+		case secret == "":
+			err = errors.New("it is empty")
+		case len(secret) > maxSecretBytes:
+			err = fmt.Errorf("it is longer than %d bytes", maxSecretBytes)
+		case strings.ContainsRune(secret, 0):
+			err = errors.New("it holds a zero byte; save it as UTF-8")
+		}
+		if err != nil {
+			return provider.Fail(provider.CredentialUnavailable, "credential %q: %v", name, err)
+		}
+		v.secrets[name] = secret
+	}
+	return nil
+}
+
+func (v *vault) read(c credential) (string, error) {
+	switch {
+	case c.variable != "":
+		return v.lookUp(c.variable)
+	case c.file != "":
+		data, err := document.ReadFile(c.file, maxSecretBytes+int64(len(document.BOM+"\r\n")))
+		text := strings.TrimPrefix(string(data), document.BOM)
+		if line, ok := strings.CutSuffix(text, "\n"); ok {
+			text = strings.TrimSuffix(line, "\r")
+		}
+		return text, err
+	}
+	return c.literal, nil
+}
+
+func (v *vault) lookUp(variable string) (string, error) {
+	if v.envFile != "" && v.variables == nil {
+		data, err := document.ReadFile(v.envFile, maxEnvFileBytes)
+		if err == nil {
+			v.variables, err = parseEnv(string(data))
+		}
+		if err != nil {
+			return "", fmt.Errorf("--env-file: %w", err)
+		}
+	}
+	if secret, ok := v.variables[variable]; ok {
+		return secret, nil
+	}
+	if secret, ok := os.LookupEnv(variable); ok {
+		return secret, nil
+	}
+	return "", fmt.Errorf("%s is not set; export it, or give it in an --env-file", variable)
+}
+
+// parseEnv reads NAME=VALUE lines. Nothing is expanded or unescaped, since a
+// secret may hold any character, and no error quotes a line.
+func parseEnv(text string) (map[string]string, error) {
+	variables := map[string]string{}
+	number := 0
+	for line := range strings.Lines(strings.TrimPrefix(text, document.BOM)) {
+		number++
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		name, value, assigns := strings.Cut(strings.TrimPrefix(line, "export "), "=")
+		if name = strings.TrimSpace(name); !assigns || !isVariable(name) {
+			return nil, fmt.Errorf("line %d is not NAME=VALUE in UTF-8", number)
+		}
+		var closed bool
+		if variables[name], closed = envValue(value); !closed {
+			return nil, fmt.Errorf("line %d: a quoted value must end on its line, with at most a comment after it", number)
+		}
+	}
+	return variables, nil
+}
+
+// envValue removes the quotes around a value and the comment after it.
+func envValue(text string) (value string, ok bool) {
+	if value = strings.TrimSpace(text); value != "" && (value[0] == '"' || value[0] == '\'') {
+		value, rest, closed := strings.Cut(value[1:], value[:1])
+		rest = strings.TrimSpace(rest)
+		return value, closed && (rest == "" || rest[0] == '#')
+	}
+	text, _, _ = strings.Cut(text, " #")
+	text, _, _ = strings.Cut(text, "\t#")
+	return strings.TrimSpace(text), true
+}
+
+const variableRule = `a variable name of letters, digits and "_"`
+
+// isVariable reports whether name is a portable name for an environment variable.
+func isVariable(name string) bool {
+	const rest = document.Alphanumeric + "_"
+	return document.IsWord(name, strings.Replace(rest, document.Digits, "", 1), rest, 256)
+}

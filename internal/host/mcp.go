@@ -1,0 +1,122 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/mcp"
+)
+
+const (
+	maxTools     = 128
+	maxTimeoutMS = 300_000
+)
+
+func readMCP(d *Document, n document.Node) driver {
+	most := readCeilings(n,
+		ceiling{name: "timeout_ms", value: 5000, low: 1, high: maxTimeoutMS, caps: []limits.Limit{limits.EvaluationTimeout}},
+		ceiling{name: "max_catalog_tools", value: 128, low: 1, high: 4096, hostOnly: true},
+		callBytes("max_result_bytes", 1_000_000, limits.CapabilityResultBytes))
+	via := d.readTransport(n.Need("transport"), milliseconds(most.get("timeout_ms")))
+	tools := readTools(n.Need("tools"))
+	identity := optional(n.Get("snapshot_identity"), func(n document.Node) mcp.SnapshotIdentity { return readIdentity(n, tools) })
+
+	narrow := func(config document.Node, run *limits.Set) recipe {
+		narrowed := most.narrow(config, run, "allow", "model_visible")
+		granted, allow, visible := grantTools(tools, config)
+		settings := func(s *supplies) mcp.Config {
+			cfg := via.bind(s)
+			cfg.Tools, cfg.Snapshot, cfg.Version = granted, identity, s.version
+			cfg.Timeout = milliseconds(narrowed.get("timeout_ms"))
+			cfg.MaxCatalogTools, cfg.MaxResultBytes = int(narrowed.get("max_catalog_tools")), int(narrowed.get("max_result_bytes"))
+			return cfg
+		}
+		r := recipe{
+			config: narrowed.declare(map[string]any{"allow": allow, "model_visible": visible}),
+			open:   func(ctx context.Context, s *supplies) (provider.Provider, error) { return mcp.Open(ctx, settings(s)) },
+			probe:  func(ctx context.Context, s *supplies) error { return mcp.Probe(ctx, settings(s)) },
+		}
+		if via.oauth {
+			r.authorize = func(ctx context.Context, s *supplies, show func(string)) (err error) {
+				s.grant, err = mcp.Authorize(ctx, settings(s), show)
+				return err
+			}
+		}
+		return r
+	}
+	return driver{credentials: via.credentials, narrow: narrow, preflight: func() error { return mcp.Preflight(via.bind(new(supplies))) }}
+}
+
+func readTools(n document.Node) []mcp.Tool {
+	var tools []mcp.Tool
+	for upstream, m := range n.Members(maxTools) {
+		if upstream == "" || len(upstream) > 128 {
+			m.Fail("must have as its key the server's name for a tool, of 1 to 128 bytes")
+		}
+		m = m.Object("as", "effect", "description", "model_visible", "error_feedback")
+		tool := mcp.Tool{
+			Upstream: upstream, Name: m.Need("as").ID(),
+			Effect:          provider.Effect(m.Need("effect").OneOf(string(provider.Read), string(provider.Write))),
+			Description:     m.Get("description").Text(1, 4096),
+			ModelVisible:    m.Get("model_visible").Bool(),
+			BoundedFeedback: m.Get("error_feedback").OneOf("closed", "bounded") == "bounded",
+		}
+		if slices.ContainsFunc(tools, func(t mcp.Tool) bool { return t.Name == tool.Name }) {
+			m.Get("as").Fail("is also the name of an earlier tool")
+		}
+		tools = append(tools, tool)
+	}
+	if len(tools) == 0 {
+		n.Fail("must map at least one tool")
+	}
+	slices.SortFunc(tools, func(a, b mcp.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return tools
+}
+
+func readIdentity(n document.Node, tools []mcp.Tool) mcp.SnapshotIdentity {
+	n = n.Object("tool", "field")
+	return mcp.SnapshotIdentity{
+		Tool: n.Need("tool").Match("a key of tools whose effect is read", func(name string) bool {
+			return slices.ContainsFunc(tools, func(t mcp.Tool) bool { return t.Upstream == name && t.Effect == provider.Read })
+		}),
+		Field: n.Need("field").Text(1, 128),
+	}
+}
+
+// grantTools applies a manifest's allow and model_visible, and returns both filled in.
+func grantTools(tools []mcp.Tool, config document.Node) (granted []mcp.Tool, allow, visible []string) {
+	names := func(keep func(mcp.Tool) bool) []string {
+		kept := []string{}
+		for _, t := range tools {
+			if keep(t) {
+				kept = append(kept, t.Name)
+			}
+		}
+		return kept
+	}
+	subset := func(key string, least int, of []string, what string) []string {
+		return or(config.Get(key), of, func(n document.Node) []string {
+			chosen := distinct(n, least, maxTools, func(n document.Node) string {
+				return n.Match(what+": ["+strings.Join(of, " ")+"]", func(name string) bool { return slices.Contains(of, name) })
+			})
+			slices.Sort(chosen)
+			return chosen
+		})
+	}
+	writers := names(func(t mcp.Tool) bool { return t.Effect == provider.Write })
+	if len(writers) > 0 && !config.Get("allow").Present() {
+		config.Get("allow").Fail("is required, because %s can write", writers[0]).WithHint("list the public names of the tools that missions may call")
+	}
+	allow = subset("allow", 1, names(func(mcp.Tool) bool { return true }), "the public name of a mapped tool")
+	visible = subset("model_visible", 0, names(func(t mcp.Tool) bool { return t.ModelVisible && slices.Contains(allow, t.Name) }),
+		"an allowed tool that the host makes model_visible")
+	for _, t := range tools {
+		t.Withheld, t.ModelVisible = !slices.Contains(allow, t.Name), slices.Contains(visible, t.Name)
+		granted = append(granted, t)
+	}
+	return granted, allow, visible
+}
