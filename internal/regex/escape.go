@@ -15,7 +15,8 @@ func (p *parser) escape(start int) (rune, *node) {
 	switch {
 	case c == 'R':
 		crlf := p.node(node{kind: kindLiteral, text: "\r\n"})
-		return 0, p.choice([]*node{crlf, p.oneOf(set{spans: pairs(verticalSpace)})})
+		lineBreak := p.choice([]*node{crlf, p.oneOf(set{spans: pairs(verticalSpace)})})
+		return 0, p.node(node{kind: kindAtomic, sub: lineBreak}) // so that \R{2} does not match one CRLF
 	case c == 'k' && p.skip("<"):
 		group, ok := p.names[p.groupName()]
 		if !ok {
@@ -162,12 +163,16 @@ func (p *parser) class(start int) *set {
 			p.classItem(&union)
 			continue
 		}
+		empty := len(union.spans)+len(union.members) == 0
 		if closed && operands == nil {
+			if empty {
+				p.fail(start, "a character class has && and nothing else")
+			}
 			p.depth--
 			union.negated = negated
 			return p.seal(union)
 		}
-		if len(union.spans)+len(union.members) > 0 {
+		if !empty {
 			operands = append(operands, p.seal(union))
 			union = set{fold: union.fold}
 		}

@@ -217,6 +217,9 @@ func (p *parser) quantified(n *node) *node {
 		return n
 	}
 	if p.accept('+') {
+		if lo > 1 && !n.isCharacter() { // as in Java, no iteration gives way to the next
+			n = p.node(node{kind: kindAtomic, sub: n})
+		}
 		return p.node(node{kind: kindAtomic, sub: p.repeat(n, lo, hi, false)})
 	}
 	return p.repeat(n, lo, hi, p.accept('?'))

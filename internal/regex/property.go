@@ -11,10 +11,14 @@ const (
 	lineEnds        = "\n\n\r\r\u0085\u0085\u2028\u2029"
 	verticalSpace   = "\n\r\u0085\u0085\u2028\u2029"
 	horizontalSpace = "\t\t  \u00a0\u00a0\u1680\u1680\u180e\u180e\u2000\u200a\u202f\u202f\u205f\u205f\u3000\u3000"
+	javaSpace       = "\t\r\x1c \u1680\u1680\u2000\u2006\u2008\u200a\u2028\u2029\u205f\u205f\u3000\u3000"
 )
 
 // property returns the unsealed set that \p{name} stands for.
 func property(name string, f flags) (set, bool) {
+	if name == "javaWhitespace" {
+		return set{spans: pairs(javaSpace)}, true
+	}
 	var test func(rune) bool
 	fold := f&ignoreCase != 0
 	if key, value, ok := strings.Cut(name, "="); ok {

@@ -65,6 +65,7 @@ var matchCases = []struct{ pattern, text, want string }{
 
 	{`a*+a`, "aaa", ""},
 	{`(?:ab)*+c`, "ababc", "<ababc>"},
+	{`(?:a+){2}+`, "aaa", ""},
 	{`(?>a|ab)c`, "abc ac", "<ac>"},
 	{`\d+(?=%)`, "5 20%", "<20>"},
 	{`(?=(\w+))\w`, "ab", "<a|ab><b|b>"},
@@ -87,6 +88,7 @@ var matchCases = []struct{ pattern, text, want string }{
 	{`\G`, "ab", "<>"},
 	{`\b\w`, "élan öl", "<é><ö>"},
 	{`\R`, "a\r\n\n", "<\r\n><\n>"},
+	{`\R{2,}`, "a\r\nb\r\n\r\n", "<\r\n\r\n>"},
 	{`.`, "😀\n\r\u2028", "<😀>"},
 	{`(?s).`, "\n", "<\n>"},
 	{`(?d).`, "\r\n", "<\r>"},
@@ -103,6 +105,10 @@ var matchCases = []struct{ pattern, text, want string }{
 	{`\d\s\w`, "٣\u2003ж", "<٣\u2003ж>"},
 	{`\p{Lu}\p{Ll}+`, "de Åland", "<Åland>"},
 	{`\p{Alpha}+`, "aéb", "<a><b>"},
+	{`\p{javaWhitespace}`, "\x1c\u00a0", "<\x1c>"},
+	{`(?U)\p{Alpha}+\p{Punct}\p{XDigit}`, "aé«f", "<aé«f>"},
+	{`(?i)\p{Lower}\p{Lu}\p{IsUppercase}`, "Aéé", "<Aéé>"},
+	{`\p{sc=Han}\p{gc=Nd}\h`, "中1\u00a0", "<中1\u00a0>"},
 	{`\p{IsGreek}+\PL`, "aαβ1", "<αβ1>"},
 }
 
@@ -118,7 +124,7 @@ func TestMalformedPatterns(t *testing.T) {
 	offsets := map[string]int{
 		`a(b`: 1, `a)`: 1, `[a`: 0, `a**`: 2, `*`: 0, `a{`: 1, `a{,2}`: 1, `a{2,1}`: 1, `a{9999999999}`: 1,
 		`a\`: 1, `\y`: 0, `\xg`: 0, `\x{110000}`: 0, `[z-a]`: 1, `[a-\d]`: 1, `\p{Nope}`: 0, `\k<a>`: 0,
-		`(?<a>)(?<a>)`: 6, `(?<1>)`: 3, `(?P<a>)`: 2, `\X`: 0,
+		`(?<a>)(?<a>)`: 6, `(?<1>)`: 3, `(?P<a>)`: 2, `\X`: 0, `[&&]`: 0,
 	}
 	for pattern, want := range offsets {
 		_, err := regex.Compile(newMeter(meter.Limits{}), pattern)
