@@ -49,12 +49,15 @@ type Capability struct {
 // An Effect says whether a call is safe to repeat.
 type Effect string
 
-// The effects, from harmless to not.
+// The effects.
 const (
 	Read    Effect = "read"
 	Unknown Effect = "unknown"
 	Write   Effect = "write"
 )
+
+// Effects lists the effects, from harmless to not.
+func Effects() []Effect { return []Effect{Read, Unknown, Write} }
 
 // An Error is a failed call. A program sees it as a provider_error envelope.
 type Error struct {

@@ -1,0 +1,102 @@
+// Package bundle is what package components builds, as the rest of the module
+// sees it: (*bundle.Bundle)(b) converts a *components.Bundle for free.
+package bundle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/rt"
+)
+
+// A Bundle is the compiled components of one environment. It is immutable, and a nil one is empty.
+type Bundle struct {
+	_       [0]func()
+	scope   rt.Scope
+	prelude record.Prelude
+	exports []*rt.Definition
+}
+
+// New returns the bundle of these namespaces, which the components of prelude declare.
+func New(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bundle {
+	b := &Bundle{scope: rt.Scope{Namespaces: namespaces}, prelude: prelude}
+	for _, ns := range namespaces {
+		for _, d := range ns.Definitions {
+			if !d.Private {
+				b.exports = append(b.exports, d)
+			}
+		}
+	}
+	slices.SortFunc(b.exports, func(x, y *rt.Definition) int {
+		if x.Namespace == y.Namespace {
+			return cmp.Compare(x.Name, y.Name)
+		}
+		return cmp.Compare(x.Namespace+"/", y.Namespace+"/")
+	})
+	return b
+}
+
+// Scope returns the namespaces, for rt.Config.
+func (b *Bundle) Scope() *rt.Scope {
+	if b == nil {
+		return nil
+	}
+	return &b.scope
+}
+
+// Prelude returns the bundle's hash, and its components in compile order.
+func (b *Bundle) Prelude() record.Prelude {
+	if b == nil {
+		return record.Prelude{}
+	}
+	return b.prelude
+}
+
+// Exports returns the definitions that are not private, sorted by ref. They must not be written.
+func (b *Bundle) Exports() []*rt.Definition {
+	if b == nil {
+		return nil
+	}
+	return b.exports
+}
+
+// CheckEntry returns nil if ref names an exported function that can take one
+// argument, and else a diagnostic that says what it names.
+func (b *Bundle) CheckEntry(ref string) error {
+	var d *rt.Definition
+	namespace, name := rt.Split(ref)
+	ns := b.Scope().Namespace(namespace)
+	if ns != nil {
+		d = ns.Definitions[name]
+	}
+	switch {
+	case d == nil:
+		return b.missingEntry(ref, ns != nil)
+	case d.Private:
+		return diag.New(diag.EntryInvalid, "the entry %s is private", ref).WithHint("define it with defn")
+	case d.Constant:
+		return diag.New(diag.EntryInvalid, "the entry %s is a constant", ref).WithHint("define it as (defn %s [input] …)", name)
+	case !d.Accepts(1):
+		return diag.New(diag.EntryInvalid, "the entry %s takes [%s], but is called with one argument, the input", ref, d.Params[0]).
+			WithHint("define it as (defn %s [input] …)", name)
+	}
+	return nil
+}
+
+func (b *Bundle) missingEntry(ref string, namespaceExists bool) error {
+	d := diag.New(diag.EntryInvalid, "no component of the workflow defines the entry %s", ref)
+	var refs []string
+	for _, export := range b.Exports() {
+		refs = append(refs, export.Ref())
+	}
+	if near := document.Nearest(ref, refs); near != "" {
+		return d.WithHint("did you mean %s?", near)
+	}
+	if !namespaceExists {
+		return d.WithHint("an entry starts with the name in a component's (ns …) form, which need not be its id")
+	}
+	return d
+}

@@ -1,0 +1,117 @@
+package record
+
+import (
+	"math"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/provider"
+)
+
+// A Callee is a tool under its public name.
+type Callee struct {
+	Name string
+	// Alias and Revision name the installed model that serves an llm-request.
+	Alias, Revision string
+}
+
+// A Call is the record of one capability call under way. A nil *Call records nothing.
+// It is the provider.Observer of that call.
+type Call struct {
+	r      *Recorder
+	id     string
+	place  Place
+	callee Callee
+	start  time.Time
+
+	exchange atomic.Pointer[[]byte] // an abandoned call may still report one
+}
+
+// StartCall records that a call has been let through.
+func (r *Recorder) StartCall(place Place, callee Callee) *Call {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	r.calls++
+	c := &Call{r: r, id: "capability-" + strconv.Itoa(r.calls), place: place, callee: callee, start: time.Now()}
+	r.mu.Unlock()
+	c.event("capability-started")
+	return c
+}
+
+func (c *Call) event(kind string, more ...canon.Member) {
+	c.r.event(kind, append(more, canon.Text("capability_id", c.id), c.place.environment(), c.place.mission(),
+		canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), canon.Some("installation_revision", c.callee.Revision))...)
+}
+
+// Stop records how the call ended, and for a model what it used, if it said.
+func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
+	if c == nil {
+		return
+	}
+	c.event("capability-stopped", canon.Text("status", status(ok)), millisecondsSince(c.start),
+		canon.Raw("usage", tokensJSON(tokens)), canon.Some("model", c.callee.Alias).If(!ok))
+}
+
+func status(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "error"
+}
+
+func tokensJSON(t *provider.Tokens) []byte {
+	if t == nil {
+		return nil
+	}
+	count := func(key string, n uint64) canon.Member { return canon.Int(key, int64(min(n, math.MaxInt64))) }
+	var cost []byte
+	if t.TotalCost != nil {
+		cost = canon.AppendFloat(nil, *t.TotalCost)
+	}
+	return canon.Object(count("cache_creation", t.CacheCreation), count("cache_read", t.CacheRead),
+		count("input", t.Input), count("output", t.Output), canon.Raw("total_cost", cost))
+}
+
+// Input keeps the call's arguments, in canonical JSON. The recorder must be private.
+func (c *Call) Input(arguments []byte) {
+	c.inspect("capability-input", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("arguments", arguments))
+}
+
+// Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.
+func (c *Call) Output(envelope []byte) {
+	var exchange canon.Member
+	if x := c.exchange.Load(); x != nil {
+		exchange = canon.Raw("exchange", *x)
+	}
+	c.inspect("capability-output", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope), exchange)
+}
+
+// ObserveModel keeps how a model's endpoint answered. The recorder must be private.
+func (c *Call) ObserveModel(x provider.ModelExchange) {
+	exchange := canon.Object(canon.Text("request_hash", x.RequestHash),
+		canon.Int("http_status", x.Status).If(x.Status != 0), canon.Some("finish_reason", x.FinishReason))
+	c.exchange.Store(&exchange)
+}
+
+// ObserveMCP keeps the messages that a call exchanged with its server. The recorder must be private.
+func (c *Call) ObserveMCP(x provider.MCPExchange) {
+	for i, message := range [...][]byte{x.Request, x.Response} {
+		if message == nil {
+			continue
+		}
+		body, err := canon.JSON(message)
+		if err != nil {
+			body = canon.AppendString(nil, string(message))
+		}
+		c.inspect([...]string{"mcp-request", "mcp-response"}[i], canon.Int("request_id", x.RequestID),
+			canon.Text("transport", x.Transport), canon.Raw("body", body))
+	}
+}
+
+func (c *Call) inspect(kind string, correlate canon.Member, payload ...canon.Member) {
+	c.r.inspect(kind, canon.Object(canon.Text("capability_id", c.id), correlate), append(payload, c.place.mission())...)
+}

@@ -1,0 +1,95 @@
+package record
+
+import (
+	"time"
+
+	"github.com/ptc/ptc/internal/canon"
+)
+
+// What an execution-prints record keeps.
+const (
+	maxPrintLines = 128
+	maxPrintBytes = 65_536
+)
+
+// An Evaluation is the record of one evaluation under way. A nil *Evaluation records nothing.
+type Evaluation struct {
+	r     *Recorder
+	id    string
+	place Place
+	start time.Time
+}
+
+// StartEvaluation records that an evaluation begins. The trace gets the hash
+// of a mission's source, and a private sink the source itself.
+func (r *Recorder) StartEvaluation(id string, place Place, source string) *Evaluation {
+	if r == nil {
+		return nil
+	}
+	e := &Evaluation{r: r, id: id, place: place, start: time.Now()}
+	if place == Workflow {
+		e.event("evaluation-started")
+		return e
+	}
+	kind := canon.Text("program_kind", "ptc-lisp")
+	hash, size := canon.Text("source_hash", canon.Sum([]byte(source))), canon.Int("source_bytes", len(source))
+	e.event("evaluation-started", kind, hash, size)
+	if r.private {
+		e.inspect("evaluation-source", kind, hash, size, canon.Text("source", source))
+	}
+	return e
+}
+
+func (e *Evaluation) event(kind string, more ...canon.Member) {
+	e.r.event(kind, append(more, canon.Text("evaluation_id", e.id), e.place.environment(), e.place.mission())...)
+}
+
+func (e *Evaluation) inspect(kind string, payload ...canon.Member) {
+	e.r.inspect(kind, canon.Object(canon.Text("evaluation_id", e.id)), append(payload, e.place.environment(), e.place.mission())...)
+}
+
+// Stop records how the evaluation ended: "ok" or "error" in the workflow; in a
+// mission the name of its outcome, and what the mission then keeps.
+func (e *Evaluation) Stop(status string, kept Memory) {
+	if e == nil {
+		return
+	}
+	var continuation canon.Member
+	if e.place != Workflow {
+		continuation = canon.Raw("continuation", kept.JSON())
+	}
+	e.event("evaluation-stopped", canon.Text("status", status), millisecondsSince(e.start), continuation)
+}
+
+// Prints keeps the first lines that the evaluation printed, if a sink is private.
+func (e *Evaluation) Prints(lines []string) {
+	if e == nil || !e.r.private || len(lines) == 0 {
+		return
+	}
+	n := 0
+	for size := 0; n < min(len(lines), maxPrintLines); n++ {
+		if size += len(lines[n]); size > maxPrintBytes {
+			break
+		}
+	}
+	e.inspect("execution-prints", canon.Raw("prints", canon.Strings(lines[:n])), canon.Bool("truncated", n < len(lines)))
+}
+
+// Error keeps why the evaluation failed: the diagnostic's code, the trace's
+// reason, and whatever else is known. The recorder must be private.
+func (e *Evaluation) Error(code, reason string, details ...canon.Member) {
+	e.inspect("execution-error", canon.Text("kind", code), canon.Text("reason", reason), canon.Raw("details", canon.Object(details...)))
+}
+
+// Memory is the size of what missions keep between evaluations.
+type Memory struct {
+	Definitions, DefinitionBytes int64
+	History, HistoryBytes        int64
+}
+
+// JSON returns m as traces and envelopes hold it.
+func (m Memory) JSON() []byte {
+	return canon.Object(canon.Int("bytes", m.DefinitionBytes+m.HistoryBytes),
+		canon.Int("defined_count", m.Definitions), canon.Int("history_bytes", m.HistoryBytes),
+		canon.Int("history_count", m.History), canon.Int("memory_bytes", m.DefinitionBytes))
+}

@@ -1,0 +1,219 @@
+// Package record writes down what a run does, as it does it.
+//
+// There are two streams of JSON lines. The trace is public: its events are
+// closed, in that the methods that write them take names, counts and hashes and
+// have no room for a payload. The inspection stream is private and holds the
+// payloads: source, arguments, results, prints.
+//
+// Both leave through a Sink, a pair of writers that are handed one whole line
+// at a time. A buffer makes a file that is published after the run; an open
+// file makes a record that survives a kill. A run may have several sinks, each
+// with limits of its own.
+//
+// A nil *Recorder records nothing, and its methods cost a comparison.
+package record
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/ptc/ptc/internal/canon"
+)
+
+// The versions of the two formats.
+const (
+	TraceVersion      = 2
+	InspectionVersion = 5
+)
+
+// The bounds of an inspection file that is written whole.
+const (
+	MaxRecordBytes     = 2_000_000
+	MaxInspectionBytes = 16_000_000
+)
+
+// The ways in which recording fails a run. Err wraps one of them.
+var (
+	ErrTraceFull      = errors.New("the trace is full")
+	ErrTraceSink      = errors.New("the trace cannot be written")
+	ErrInspectionFull = errors.New("the inspection record is full")
+	ErrInspectionSink = errors.New("the inspection record cannot be written")
+)
+
+// A Sink is one destination of a run's record. A zero limit is no limit.
+type Sink struct {
+	Trace      io.Writer // nil to keep no events
+	Inspection io.Writer // nil to keep no payloads
+
+	// Past these the trace drops events, and ends by saying how many.
+	Events, EventBytes, TraceBytes int64
+	// Lossless makes a full trace fail the run instead, as a private run must.
+	Lossless bool
+
+	// Past these the run fails, for an inspection record is never dropped.
+	RecordBytes, InspectionBytes int64
+}
+
+// A Recorder writes the record of one run. It may be used from many goroutines.
+type Recorder struct {
+	runID, traceID string
+	private        bool
+
+	mu      sync.Mutex
+	outputs []output
+	calls   int
+	stopped bool
+	err     error
+}
+
+// An output is a sink and what it has been given.
+type output struct {
+	Sink
+	events, eventBytes   int64
+	records, recordBytes int64
+	full                 bool
+	dropped              map[string]int
+}
+
+// New returns a recorder that writes to sinks.
+func New(runID, traceID string, sinks ...Sink) *Recorder {
+	r := &Recorder{runID: runID, traceID: traceID}
+	for _, s := range sinks {
+		r.outputs = append(r.outputs, output{Sink: s})
+		r.private = r.private || s.Inspection != nil
+	}
+	return r
+}
+
+// Private reports whether payloads are kept. Ask before building one.
+func (r *Recorder) Private() bool { return r != nil && r.private }
+
+// Err returns the first failure to record. After one, the run must do nothing more.
+func (r *Recorder) Err() error {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.err
+}
+
+// Dropped counts by type the events that the first sink has dropped.
+func (r *Recorder) Dropped() map[string]int {
+	if r == nil || len(r.outputs) == 0 {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.outputs[0].dropped)
+}
+
+func (r *Recorder) fail(kind error, format string, args ...any) {
+	if r.err == nil {
+		r.err = fmt.Errorf("%w: %w", kind, fmt.Errorf(format, args...))
+	}
+}
+
+// each calls write for every output, under the lock and with one timestamp.
+func (r *Recorder) each(write func(o *output, now string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped {
+		return
+	}
+	now := time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
+	for i := range r.outputs {
+		write(&r.outputs[i], now)
+	}
+}
+
+func (r *Recorder) line(version int, sequence int64, now string, a, b, c canon.Member) []byte {
+	return append(canon.Object(a, b, c,
+		canon.Text("run_id", r.runID), canon.Int("schema_version", version), canon.Int("sequence", sequence),
+		canon.Text("timestamp", now), canon.Text("trace_id", r.traceID)), '\n')
+}
+
+func (r *Recorder) eventLine(o *output, now, kind string, data []byte) []byte {
+	return r.line(TraceVersion, o.events+1, now, canon.Raw("data", data), canon.Text("type", kind), canon.Member{})
+}
+
+func over(n, limit int64) bool { return limit > 0 && n > limit }
+
+// event writes one event, or drops it.
+func (r *Recorder) event(kind string, members ...canon.Member) {
+	const keptBack = 2 // for events-dropped and run-stopped
+	data := canon.Object(members...)
+	r.each(func(o *output, now string) {
+		line := r.eventLine(o, now, kind, data)
+		o.full = o.full || over(o.events+1+keptBack, o.Events) || over(o.eventBytes+int64(len(line)), o.TraceBytes)
+		// No trace can be read without its first event.
+		if o.events == 0 || !o.full && !over(int64(len(data)), o.EventBytes) {
+			r.writeEvent(o, line)
+			return
+		}
+		if o.dropped == nil {
+			o.dropped = map[string]int{}
+		}
+		if o.dropped[kind]++; o.Lossless {
+			r.fail(ErrTraceFull, "a private run may drop no event; raise normal_event_count, normal_event_bytes or event_payload_bytes")
+		}
+	})
+}
+
+func (r *Recorder) writeEvent(o *output, line []byte) {
+	o.events++
+	o.eventBytes += int64(len(line))
+	if o.Trace == nil {
+		return
+	}
+	if _, err := o.Trace.Write(line); err != nil {
+		r.fail(ErrTraceSink, "%w", err)
+	}
+}
+
+// inspect writes one private record.
+func (r *Recorder) inspect(kind string, correlation []byte, members ...canon.Member) {
+	payload := canon.Object(members...)
+	r.each(func(o *output, now string) {
+		if o.Inspection == nil {
+			return
+		}
+		line := r.line(InspectionVersion, o.records+1, now,
+			canon.Raw("correlation", correlation), canon.Raw("payload", payload), canon.Text("record_type", kind))
+		switch size := int64(len(line)); {
+		case over(size, o.RecordBytes):
+			r.fail(ErrInspectionFull, "one %s record is larger than %d bytes", kind, o.RecordBytes)
+		case over(o.recordBytes+size, o.InspectionBytes):
+			r.fail(ErrInspectionFull, "it is larger than %d bytes", o.InspectionBytes)
+		default:
+			o.records++
+			o.recordBytes += size
+			if _, err := o.Inspection.Write(line); err != nil {
+				r.fail(ErrInspectionSink, "%w", err)
+			}
+		}
+	})
+}
+
+// A Place is an environment: the name of a mission, or Workflow.
+type Place string
+
+// Workflow is the place of the trusted code.
+const Workflow Place = ""
+
+func (p Place) environment() canon.Member {
+	if p == Workflow {
+		return canon.Text("environment", "workflow")
+	}
+	return canon.Text("environment", "mission")
+}
+
+func (p Place) mission() canon.Member { return canon.Some("mission_name", string(p)) }
+
+func millisecondsSince(start time.Time) canon.Member {
+	return canon.Int("duration_ms", time.Since(start).Milliseconds())
+}
