@@ -1,0 +1,39 @@
+package conformance
+
+import (
+	"path"
+	"testing"
+
+	"github.com/ptc/ptc/conformance/internal/suite"
+	"github.com/ptc/ptc/internal/testbin"
+)
+
+func TestLanguage(t *testing.T) { runEvalCases(t, "cases/lang") }
+
+func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runaway programs use up their time limits")
+	}
+	runEvalCases(t, "cases/limits")
+}
+
+func runEvalCases(t *testing.T, folder string) {
+	t.Parallel()
+	topics, err := suite.Load(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := []string{testbin.Path(t), "eval", "--jsonl"}
+	for _, topic := range topics {
+		t.Run(path.Base(topic.Name), func(t *testing.T) {
+			t.Parallel()
+			result, err := suite.Run(t.Context(), command, topic)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, failure := range result.Failures {
+				t.Error(failure)
+			}
+		})
+	}
+}

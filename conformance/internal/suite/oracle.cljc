@@ -1,0 +1,54 @@
+;; Calls of answer are appended to this script, one for each program. Each prints
+;; a line: "value" and a literal, "error", or "opaque" for a value with no literal.
+(ns oracle)
+
+(def prelude
+  "The names that PTC-Lisp has without a require."
+  #?(:clj '(do (require '[clojure.string :as str :refer [blank? capitalize ends-with? includes? index-of join
+                                                         last-index-of lower-case replace-first split split-lines
+                                                         starts-with? trim trim-newline triml trimr upper-case]]
+                        '[clojure.string :as string]
+                        '[clojure.set :as set :refer [difference intersection map-invert rename-keys subset?
+                                                      superset? union]]
+                        '[clojure.walk :as walk :refer :all]
+                        'clojure.math
+                        'clojure.pprint)
+               (import '[java.time Duration Instant LocalDate]))
+     :joker '(do (require '[joker.string :as str]
+                          '[joker.string :as clojure.string]
+                          '[joker.set :as set :refer :all]
+                          '[joker.set :as clojure.set]
+                          '[joker.walk :as walk :refer :all]
+                          '[joker.walk :as clojure.walk]))))
+
+(defn plain
+  "Returns x in the values of PTC-Lisp: sequences as vectors, characters as strings, ratios as floats."
+  [x]
+  (cond
+    (or (nil? x) (boolean? x) (string? x) (keyword? x) (integer? x)) x
+    (number? x) (double x)
+    (char? x) (str x)
+    (symbol? x) (list 'quote x)
+    (map? x) (into {} (map plain (seq x)))
+    (set? x) (set (map plain x))
+    (and (sequential? x) (empty? (drop 100000 x))) (mapv plain x)
+    :else (throw (ex-info "no literal" {::opaque true}))))
+
+(defn evaluate
+  "Runs source in a namespace of its own, and drops what it prints."
+  [source]
+  (let [result (atom nil)]
+    (binding [*ns* *ns*]
+      (in-ns (gensym "program"))
+      (refer #?(:clj 'clojure.core :joker 'joker.core))
+      (eval prelude)
+      (with-out-str (reset! result (plain (load-string source)))))
+    @result))
+
+(defn answer [source]
+  (println
+   (try
+     (binding [#?@(:clj [*print-namespace-maps* false])]
+       (str "value " (pr-str (evaluate source))))
+     (catch #?(:clj Throwable :joker Error) e
+       (if (::opaque (ex-data e)) "opaque" "error")))))
