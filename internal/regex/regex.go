@@ -2,8 +2,8 @@
 //
 // Matching is by code point, and \w \d \s \b and (?i) cover Unicode. A byte
 // that is not UTF-8 counts as one U+FFFD. Unicode blocks, \X, \N and \b{g} are
-// refused. A group keeps nothing from an attempt that failed, as at times it
-// does in Java.
+// refused. Java at times splits a CRLF that \R has matched, or lets a group keep
+// text from an attempt that failed; neither happens here.
 //
 // A pattern is parsed to a tree and compiled to a graph of instructions, both
 // linear in its length: a repeat keeps a counter and is never expanded. The
