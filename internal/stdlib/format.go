@@ -67,13 +67,20 @@ func formatText(t *rt.Thread, a rt.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	h := &t.Heap
+	if err := h.Scan(len(template)); err != nil {
+		return value.Nil, err
+	}
 	b := value.TextBuilder{Heap: h}
 	for turn := 0; template != ""; {
-		percent := indexText(h, template, "%")
+		percent := strings.IndexByte(template, '%')
 		if percent < 0 {
+			b.Add(template)
 			break
 		}
-		b.Add(template[:percent])
+		if percent > 0 {
+			b.Add(template[:percent])
+		}
+		h.Tick(1)
 		var d directive
 		rest, problem := d.read(h, template[percent+1:])
 		if d.position == 0 && d.verb != '%' && d.verb != 'n' {
@@ -91,7 +98,6 @@ func formatText(t *rt.Thread, a rt.Args) (value.Value, error) {
 		}
 		template = rest
 	}
-	b.Add(template)
 	return b.Done()
 }
 

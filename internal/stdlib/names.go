@@ -81,8 +81,8 @@ func makeName(t *rt.Thread, a rt.Args, kind value.Kind) (value.Value, error) {
 	if _, err := a.Str(0); err != nil {
 		return value.Nil, err
 	}
-	full, err := joinItems(&t.Heap, a, "/")
-	return full.As(kind), err
+	full, _ := t.Concat(a, value.FrozenString("/"))
+	return full.As(kind), nil
 }
 
 func makeKeyword(t *rt.Thread, a rt.Args) (value.Value, error) {

@@ -114,7 +114,7 @@ func reSplit(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return m.split(keepTrailingEmpties, false)
+	return m.split(keepTrailingEmpties)
 }
 
 func reExtract(t *rt.Thread, a rt.Args) (value.Value, error) {

@@ -53,16 +53,6 @@ func skipRunesBack(h *value.Heap, s string, test func(rune) bool) int {
 	return len(s)
 }
 
-// countByte returns how often the one byte of needle occurs in s.
-func countByte(h *value.Heap, s, needle string) int {
-	count := 0
-	for n := 0; s != "" && h.Scan(n) == nil; s = s[n:] {
-		n = min(len(s), textWindow)
-		count += strings.Count(s[:n], needle)
-	}
-	return count
-}
-
 // indexText is strings.Index.
 func indexText(h *value.Heap, s, needle string) int {
 	const longestQuick = 31 // beyond it the library's worst case is quadratic

@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"strings"
+
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -54,28 +56,29 @@ func strSplit(t *rt.Thread, a rt.Args) (value.Value, error) {
 		}
 		limit = keepTrailingEmpties
 	}
-	return m.split(limit, false)
+	return m.split(limit)
 }
 
 func strSplitLines(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if _, err := a.Str(0); err != nil {
 		return value.Nil, err
 	}
-	m := textSearch{t: t, in: a[0], literal: "\n"}
-	return m.split(dropTrailingEmpties, true)
+	return splitAtByte(&t.Heap, a[0], "\n", "\r", dropTrailingEmpties)
 }
 
 // split returns the text between the matches, as Java's Pattern.split does.
-// With crlf, a carriage return before a match belongs to it.
-func (m *textSearch) split(limit int, crlf bool) (value.Value, error) {
-	h, s := &m.t.Heap, m.in.Text()
-	out, err := h.NewBuilder(m.knownPieces(limit, crlf))
+func (m *textSearch) split(limit int) (value.Value, error) {
+	h := &m.t.Heap
+	if len(m.literal) == 1 && limit <= 0 || m.in.Len() == 0 {
+		return splitAtByte(h, m.in, m.literal, "", limit)
+	}
+	out, err := h.NewBuilder(0)
 	if err != nil {
 		return value.Nil, err
 	}
 	empties := 0 // held back until something follows them
 	add := func(lo, hi int) {
-		if lo == hi && limit == dropTrailingEmpties && s != "" {
+		if lo == hi && limit == dropTrailingEmpties {
 			empties++
 			return
 		}
@@ -86,27 +89,42 @@ func (m *textSearch) split(limit int, crlf bool) (value.Value, error) {
 	}
 	from := 0
 	for out.Len()+1 != limit && m.next() {
-		if m.end == 0 {
-			continue // an empty match at the start splits nothing off
+		if m.end > 0 { // an empty match at the start splits nothing off
+			add(from, m.start)
+			from = m.end
 		}
-		if crlf && m.start > from && s[m.start-1] == '\r' {
-			m.start--
-		}
-		add(from, m.start)
-		from = m.end
 	}
-	add(from, len(s))
+	add(from, m.in.Len())
 	return out.Done()
 }
 
-// knownPieces returns how many pieces a split will give if they are quick to count, and else 0.
-func (m *textSearch) knownPieces(limit int, crlf bool) int {
-	if len(m.literal) != 1 || limit > 0 {
-		return 0
+// splitAtByte is split without a limit for a separator of one byte, which takes
+// with it a lead that stands before it. The library counts and finds a byte at
+// many gigabytes a second, so the vector is made once and no pass needs windows.
+func splitAtByte(h *value.Heap, v value.Value, separator, lead string, limit int) (value.Value, error) {
+	s := v.Text()
+	if s == "" {
+		return h.NewVector(v), nil
 	}
-	s, separator := m.in.Text(), rune(m.literal[0])
-	if limit == dropTrailingEmpties {
-		s = s[:skipRunesBack(&m.t.Heap, s, func(r rune) bool { return r == separator || crlf && r == '\r' })]
+	for limit == dropTrailingEmpties && strings.HasSuffix(s, separator) && h.Step(1) == nil {
+		if s = strings.TrimSuffix(s[:len(s)-1], lead); s == "" {
+			return value.EmptyVector, nil
+		}
 	}
-	return countByte(&m.t.Heap, s, m.literal) + 1
+	if err := h.Scan(len(s)); err != nil {
+		return value.Nil, err
+	}
+	count := strings.Count(s, separator)
+	out, err := h.NewBuilder(count + 1)
+	if err != nil {
+		return value.Nil, err
+	}
+	from := 0
+	for ; count > 0 && h.Step(1) == nil; count-- {
+		end := from + strings.IndexByte(s[from:], separator[0])
+		out.Add(h.Substring(v, from, from+len(strings.TrimSuffix(s[from:end], lead))))
+		from = end + 1
+	}
+	out.Add(h.Substring(v, from, len(s)))
+	return out.Done()
 }

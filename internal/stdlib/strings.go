@@ -95,29 +95,57 @@ func subjectArg(t *rt.Thread, a rt.Args) (err error) {
 	return err
 }
 
-func strConcat(t *rt.Thread, a rt.Args) (value.Value, error) { return joinItems(&t.Heap, a, "") }
+func strConcat(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if len(a) == 1 {
+		return strOf(&t.Heap, a[0])
+	}
+	if v, ok := t.Concat(a, value.EmptyString); ok {
+		return v, nil
+	}
+	b := value.TextBuilder{Heap: &t.Heap}
+	size := 0
+	for _, x := range a {
+		size += stringLen(x)
+	}
+	b.Grow(size)
+	for _, x := range a {
+		if err := codec.Str(&t.Heap, &b, x); err != nil {
+			return value.Nil, err
+		}
+	}
+	return b.Done()
+}
+
+// stringLen returns the bytes of v if it is a string, and else 0: the least that str makes of it.
+func stringLen(v value.Value) int {
+	if v.Is(value.KindString) {
+		return v.Len()
+	}
+	return 0
+}
 
 func strJoin(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(len(a) - 1)
 	if err != nil {
 		return value.Nil, err
 	}
-	separator := ""
+	separator := value.EmptyString
 	if len(a) == 2 {
-		if a[0], err = strOf(&t.Heap, a[0]); err != nil {
+		if separator, err = strOf(&t.Heap, a[0]); err != nil {
 			return value.Nil, err
 		}
-		separator = a[0].Text()
+		a[0] = separator
 	}
 	if coll.IsFlat() {
-		return joinItems(&t.Heap, coll.Flat(), separator)
+		if v, ok := t.Concat(coll.Flat(), separator); ok {
+			return v, nil
+		}
 	}
-	// The items of anything else could take far more room than their text.
 	b := value.TextBuilder{Heap: &t.Heap}
 	if coll.Is(value.KindVector) {
-		size := -len(separator)
-		for i := 0; i < coll.Len(); i += len(coll.Chunk(i)) {
-			size += joinedSize(&t.Heap, coll.Chunk(i), separator)
+		size := -separator.Len()
+		for x := range t.All(coll) {
+			size += separator.Len() + stringLen(x)
 		}
 		b.Grow(size)
 	}
@@ -127,42 +155,7 @@ func strJoin(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if err := codec.Str(&t.Heap, &b, x); err != nil {
 			return value.Nil, err
 		}
-		before = separator
-	}
-	return b.Done()
-}
-
-// joinedSize returns the bytes of the strings among items, and of a separator for each item.
-func joinedSize(h *value.Heap, items []value.Value, separator string) int {
-	if h.Step(len(items)) != nil {
-		return 0
-	}
-	size := len(items) * len(separator)
-	for _, x := range items {
-		if x.Is(value.KindString) {
-			size += x.Len()
-		}
-	}
-	return size
-}
-
-func joinItems(h *value.Heap, items []value.Value, separator string) (value.Value, error) {
-	if len(items) == 1 {
-		return strOf(h, items[0])
-	}
-	b := value.TextBuilder{Heap: h}
-	if !b.Grow(joinedSize(h, items, separator) - len(separator)) {
-		return value.Nil, h.Err()
-	}
-	for i, x := range items {
-		if i > 0 && separator != "" {
-			b.Add(separator)
-		}
-		if x.Is(value.KindString) {
-			b.Add(x.Text())
-		} else if err := codec.Str(h, &b, x); err != nil {
-			return value.Nil, err
-		}
+		before = separator.Text()
 	}
 	return b.Done()
 }
