@@ -113,11 +113,6 @@ func wantOrderedNumber(a rt.Args, i int) error {
 	return e
 }
 
-func isDate(v value.Value) bool {
-	_, ok := v.Object().(value.Ordered)
-	return ok
-}
-
 // extremeNumber returns min for a direction of -1, and max for 1.
 func extremeNumber(direction int) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
