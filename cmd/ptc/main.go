@@ -7,8 +7,10 @@ import (
 	"os"
 
 	"github.com/ptc/ptc/internal/cli"
+	"github.com/ptc/ptc/sandbox"
 )
 
 func main() {
+	sandbox.Main()
 	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

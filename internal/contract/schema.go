@@ -56,6 +56,16 @@ func ToolSchema(json []byte) (*Schema, error) {
 	return &Schema{root: r.schema(doc, "", 1)}, nil
 }
 
+// WithinSubset returns the first thing in a schema that ToolSchema would leave unchecked, or nil.
+func WithinSubset(json []byte) error {
+	r, doc, err := newReader(json)
+	if err != nil {
+		return err
+	}
+	r.schema(doc, "", 1)
+	return r.refusal
+}
+
 // A reader passes over what is outside the subset, and remembers the first such thing.
 type reader struct {
 	h       *value.Heap

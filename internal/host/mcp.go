@@ -17,8 +17,7 @@ const (
 )
 
 func readMCP(d *Document, n document.Node) driver {
-	most := readCeilings(n,
-		ceiling{name: "timeout_ms", value: 5000, low: 1, high: maxTimeoutMS, caps: []limits.Limit{limits.EvaluationTimeout}},
+	most := readCeilings(n, callTimeout(),
 		ceiling{name: "max_catalog_tools", value: 128, low: 1, high: 4096, hostOnly: true},
 		callBytes("max_result_bytes", 1_000_000, limits.CapabilityResultBytes))
 	via := d.readTransport(n.Need("transport"), milliseconds(most.get("timeout_ms")))
@@ -87,33 +86,13 @@ func readIdentity(n document.Node, tools []mcp.Tool) mcp.SnapshotIdentity {
 	}
 }
 
-// grantTools applies a manifest's allow and model_visible, and returns both filled in.
+// grantTools marks tools as a manifest's allow and model_visible say, and returns both filled in.
 func grantTools(tools []mcp.Tool, config document.Node) (granted []mcp.Tool, allow, visible []string) {
-	names := func(keep func(mcp.Tool) bool) []string {
-		kept := []string{}
-		for _, t := range tools {
-			if keep(t) {
-				kept = append(kept, t.Name)
-			}
-		}
-		return kept
+	offered := make([]provider.Capability, len(tools))
+	for i, t := range tools {
+		offered[i] = provider.Capability{Name: t.Name, Effect: t.Effect, ModelVisible: t.ModelVisible}
 	}
-	subset := func(key string, least int, of []string, what string) []string {
-		return or(config.Get(key), of, func(n document.Node) []string {
-			chosen := distinct(n, least, maxTools, func(n document.Node) string {
-				return n.Match(what+": ["+strings.Join(of, " ")+"]", func(name string) bool { return slices.Contains(of, name) })
-			})
-			slices.Sort(chosen)
-			return chosen
-		})
-	}
-	writers := names(func(t mcp.Tool) bool { return t.Effect == provider.Write })
-	if len(writers) > 0 && !config.Get("allow").Present() {
-		config.Get("allow").Fail("is required, because %s can write", writers[0]).WithHint("list the public names of the tools that missions may call")
-	}
-	allow = subset("allow", 1, names(func(mcp.Tool) bool { return true }), "the public name of a mapped tool")
-	visible = subset("model_visible", 0, names(func(t mcp.Tool) bool { return t.ModelVisible && slices.Contains(allow, t.Name) }),
-		"an allowed tool that the host makes model_visible")
+	allow, visible = readAllowed(offered, config)
 	for _, t := range tools {
 		t.Withheld, t.ModelVisible = !slices.Contains(allow, t.Name), slices.Contains(visible, t.Name)
 		granted = append(granted, t)

@@ -117,6 +117,11 @@ func callBytes(name string, value int64, capped limits.Limit) ceiling {
 	return ceiling{name: name, value: value, low: 1, high: maxCallBytes, caps: []limits.Limit{capped}}
 }
 
+// callTimeout returns the ceiling on the time that a tool's call may take.
+func callTimeout() ceiling {
+	return ceiling{name: "timeout_ms", value: 5000, low: 1, high: maxTimeoutMS, caps: []limits.Limit{limits.EvaluationTimeout}}
+}
+
 type ceilings []ceiling
 
 // readCeilings returns rows with the values that installation gives them.
