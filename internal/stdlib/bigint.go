@@ -62,14 +62,14 @@ func productSteps(xBits, yBits int) int {
 	return long * min(short, 8*int(math.Sqrt(float64(short)))) / 16
 }
 
-// bigDivision applies Quo or Rem. Either makes both results, and works on a copy of x.
+// bigDivision applies Quo or Rem. Either makes a quotient, and works on copies of x and y.
 func bigDivision(t *rt.Thread, op bigOperator, x, y value.Value) (value.Value, error) {
 	p, q := x.BigInt(), y.BigInt()
 	quotientBits := max(p.BitLen()-q.BitLen(), 0)
 	if err := admitBig(t, p.BitLen(), quotientBits/128+2*productSteps(quotientBits, q.BitLen())); err != nil {
 		return value.Nil, err
 	}
-	if err := t.Alloc(quotientBits / 8); err != nil {
+	if err := t.Alloc(p.BitLen() / 8); err != nil {
 		return value.Nil, err
 	}
 	return bigResult(t, op(new(big.Int), p, q))
