@@ -65,6 +65,11 @@ func (m Member) If(present bool) Member {
 // Object returns the object of members, whose keys must differ. It reorders them.
 func Object(members ...Member) []byte {
 	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.key, b.key) })
+	return Ordered(members...)
+}
+
+// Ordered is Object for a format that fixes the order of its keys, and so is not canonical.
+func Ordered(members ...Member) []byte {
 	size := 2
 	for i := range members {
 		size += len(members[i].key) + len(members[i].text) + len(members[i].raw) + 8

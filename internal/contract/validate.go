@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/value"
 )
 
@@ -34,6 +35,18 @@ func (s *Schema) Check(h *value.Heap, v value.Value, limit int) []Violation {
 	c.path = Path{{s.tag, -1}}
 	c.report(Violation{Keyword: "const", Problem: "must be one of " + listed(tags)})
 	return c.found
+}
+
+// CheckJSON reads json and checks it. It returns the value too, which is not
+// billed, since whatever limits the text bounds it.
+func (s *Schema) CheckJSON(h *value.Heap, json []byte, limit int) (value.Value, []Violation, error) {
+	defer h.Unmetered()()
+	v, err := codec.ParseJSON(h, string(json), codec.ParseOptions{})
+	if err != nil {
+		return value.Nil, nil, err
+	}
+	broken := s.Check(h, v, limit)
+	return v, broken, h.Err()
 }
 
 type checker struct {

@@ -147,13 +147,8 @@ func Encode(t *rt.Thread, args value.Value, limit int64) ([]byte, error) {
 // checkArguments reads the JSON back, so that the schema judges exactly what the tool would get.
 func checkArguments(t *rt.Thread, schema *contract.Schema, json []byte) error {
 	const reported = 3
-	defer t.Unmetered()() // the size limit bounds the copy
-	sent, err := codec.ParseJSON(&t.Heap, string(json), codec.ParseOptions{})
-	if err != nil && t.Err() == nil {
-		return &Failure{Kind: ProtocolError, Reason: InvalidArguments, Cause: err}
-	}
-	if broken := schema.Check(&t.Heap, sent, reported); broken != nil && t.Err() == nil {
-		return &Failure{Kind: ProtocolError, Reason: InvalidArguments, Violations: broken}
+	if _, broken, err := schema.CheckJSON(&t.Heap, json, reported); t.Err() == nil && (err != nil || broken != nil) {
+		return &Failure{Kind: ProtocolError, Reason: InvalidArguments, Violations: broken, Cause: err}
 	}
 	return t.Err()
 }

@@ -135,16 +135,22 @@ func resultHash(result []byte) canon.Member {
 	return canon.Text("result_hash", "sha256:"+canon.Sum(result))
 }
 
-// FailureKind returns what a trace may say of the kind in a fail value: the
-// kind if it is a known one, a fingerprint of any other, and nothing for "".
-func FailureKind(kind string) canon.Member {
-	switch known := strings.ReplaceAll(kind, "_", "-"); known {
-	case "":
-		return canon.Member{}
+// KnownFailureKind returns the kind in a fail value if it is one that may be named in public, and else "".
+func KnownFailureKind(kind string) string {
+	switch kind = strings.ReplaceAll(kind, "_", "-"); kind {
 	case "invalid-input", "invalid-prompt", "invalid-transcript", "transcript-limit", "turn-limit", "model-program-failed",
 		"non-retryable-evaluation", "evaluation-unavailable", "capability-unavailable", "llm-provider-error", "protocol-error",
 		"provider-error", "capability-error", "assertion-failed", "unknown-action":
-		return canon.Text("failure_kind", known)
+		return kind
+	}
+	return ""
+}
+
+// FailureKind returns what a trace may say of the kind in a fail value: the
+// kind if it is a known one, a fingerprint of any other, and nothing for "".
+func FailureKind(kind string) canon.Member {
+	if known := KnownFailureKind(kind); known != "" || kind == "" {
+		return canon.Some("failure_kind", known)
 	}
 	return canon.Text("failure_kind_fingerprint", "sha256:"+canon.Sum([]byte("failure-kind:"+kind)))
 }

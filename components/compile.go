@@ -1,0 +1,201 @@
+package components
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/meter"
+	bytecode "github.com/ptc/ptc/internal/novm"
+	compiler "github.com/ptc/ptc/internal/novm"
+	lang "github.com/ptc/ptc/internal/novm"
+	vm "github.com/ptc/ptc/internal/novm"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// What one component may take to compile.
+const (
+	compileTimeout = 5 * time.Second
+	constantBytes  = 10_000_000  // its constants, together
+	workingBytes   = 256_000_000 // its forms, or one function's compilation; the source's size bounds them first
+)
+
+// A compilation is one component on its way to a unit.
+type compilation struct {
+	*file
+	room int64 // what its remaining constants may take
+}
+
+func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
+	h := value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes})
+	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}}, room: constantBytes}
+	namespaces, err := job.parse(h)
+	if err != nil {
+		return nil, err
+	}
+	visible := map[string]*rt.Namespace{}
+	for _, u := range dependencies {
+		for _, ns := range u.namespaces {
+			visible[ns.Name] = ns.Namespace
+		}
+	}
+	for _, ns := range namespaces {
+		scope := &rt.Scope{Namespaces: maps.Clone(visible)}
+		scope.Namespaces[ns.Name] = ns.Namespace
+		if err := job.namespace(ctx, ns, scope); err != nil {
+			return nil, err
+		}
+		if err := ns.infer(h); err != nil {
+			return nil, job.refused(err, ns.form)
+		}
+		ns.members = nil
+	}
+	return &unit{namespaces: namespaces}, nil
+}
+
+// namespace defines the functions, which may refer to anything, and then the
+// constants, which may call them.
+func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *rt.Scope) error {
+	aliases, err := ns.aliases(scope)
+	if err != nil {
+		return err
+	}
+	for _, constants := range [...]bool{false, true} {
+		for _, m := range ns.members {
+			if m.Constant != constants {
+				continue
+			}
+			site := &rt.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
+			if err := c.define(ctx, m, site, scope); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (ns *namespace) aliases(scope *rt.Scope) (map[string]string, error) {
+	aliases := map[string]string{}
+	for _, r := range ns.requires {
+		name := r.name.Name()
+		switch component := scope.Namespace(name) != nil; {
+		case component && r.refers:
+			return nil, ns.file.fail(ns.form, r.name, ":refer does not reach into a component").WithHint("give %s an alias with :as", name)
+		case !component && rt.ShortName(name) == "":
+			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).WithHint("%s", dependencyHint(name))
+		case r.alias != "":
+			aliases[r.alias] = name
+		}
+	}
+	return aliases, nil
+}
+
+func dependencyHint(namespace string) string {
+	if isLibrary(namespace) {
+		return `select {"library": "` + namespace + `"}, and add "` + namespace + `" to this component's "dependencies"`
+	}
+	return `if another component declares ` + namespace + `, add its id to this component's "dependencies"`
+}
+
+func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, scope *rt.Scope) error {
+	option := rt.With(func(config *rt.Config) {
+		config.Name, config.Scope, config.Member, config.Host = c.Name, scope, site, silentHost{}
+		// The context has the deadline, if there is one.
+		config.Limits = meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}
+		if m.Constant {
+			config.Limits.HeapBytes = constantBytes
+		}
+		config.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) error { return c.deliver(t, m, v, status) }
+	})
+	program, err := compiler.Compile(ctx, "", compiler.Option(option))
+	if err != nil {
+		return c.uncompilable(err, m, site, scope)
+	}
+	code := (*bytecode.Unit)(program)
+	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
+	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
+		if i := slices.IndexFunc(m.Uses, func(d *rt.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
+			return c.fail(m.form, &m.value, "the constant %s is computed while compiling, so it cannot call %s of a dependency", m.Ref(), m.Uses[i].Ref()).
+				WithHint("make it a function")
+		}
+	}
+	if _, err := vm.Run(ctx, program, lang.Value{}, vm.Option(option)); err != nil {
+		return c.refused(err, m.form)
+	}
+	return nil
+}
+
+// deliver makes v the value of m for good.
+func (c *compilation) deliver(t *rt.Thread, m *member, v value.Value, status rt.Status) error {
+	refuse := func(reason fault.Reason, format string, args ...any) error {
+		return fault.New(reason, format, args...).At(c.place(&m.value))
+	}
+	if status != rt.OK {
+		return refuse(fault.RuntimeError, "the constant %s uses return or fail, which would end the run", m.Ref())
+	}
+	if m.Constant {
+		if c.room -= t.Measure(func(w *value.Walker) { w.Visit(v) }); c.room < 0 {
+			return refuse(fault.MemoryExceeded, "the constants of this component take more than %d bytes", constantBytes)
+		}
+	}
+	if m.typ != nil {
+		if broken := m.typ.Check(&t.Heap, v); broken != nil {
+			return refuse(fault.ContractError, "%s is not of its :type: %v", m.Ref(), broken)
+		}
+	}
+	m.Value, m.Exported = v.Shared(), v.Shared()
+	if m.signature != nil && !m.Private {
+		var err error
+		if m.Exported, err = guard(&t.Heap, m.Ref(), m.signature, m.Value); err != nil {
+			return err
+		}
+	}
+	return t.Freeze(m.Exported)
+}
+
+// silentHost answers the tool calls of a constant, for nothing is granted while compiling.
+type silentHost struct{}
+
+func (silentHost) Grants(string) bool { return true }
+
+func (silentHost) CallTool(*rt.Thread, string, value.Value) (value.Value, error) {
+	return value.Nil, nil
+}
+
+// refused reports an error of the compiler or the VM, in the top-level form top.
+func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
+	why, ok := errors.AsType[*fault.Error](err)
+	switch {
+	case !ok || why.Reason == fault.Internal:
+		return diag.From(err)
+	case why.Reason == fault.Canceled:
+		return diag.Wrap(diag.RunCanceled, why)
+	case why.Reason == fault.Timeout:
+		why.Message = "the component did not compile in time"
+		why.WithHint("a component has %v, in which its def forms are evaluated", compileTimeout)
+	}
+	return f.blame(diag.Wrap(diag.CompileFailed, why), top)
+}
+
+func (c *compilation) uncompilable(err error, m *member, site *rt.Member, scope *rt.Scope) error {
+	const listed = 8
+	d := c.refused(err, m.form)
+	if names, ok := errors.AsType[vm.UnboundNames](err); ok {
+		d.Code, d.Names, d.Span = diag.UndefinedVariable, names[:min(len(names), listed)], nil
+	} else if d.Why.Reason == fault.InvalidForm {
+		_, line := d.Why.Place.Line()
+		word, _, _ := strings.Cut(strings.TrimLeft(line, "("), " ")
+		ns, _ := rt.Split(word)
+		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && rt.ShortName(ns) == "" && scope.Namespace(ns) == nil {
+			d.WithHint("%s", strings.TrimPrefix(d.Why.Hint+"; "+dependencyHint(ns), "; "))
+		}
+	}
+	return d
+}

@@ -1,0 +1,211 @@
+package kernel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/contract"
+	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// A reservedTool is served by the kernel itself. It spends no call quota, and
+// fails as the gate does, with a *dispatch.Failure.
+type reservedTool struct {
+	inMissions bool
+	serve      func(c *caller, t *rt.Thread, args value.Value) (value.Value, error)
+}
+
+var reserved = map[string]reservedTool{
+	"runtime-usage":                {true, (*caller).runtimeUsage},
+	"runtime-remaining":            {true, (*caller).runtimeRemaining},
+	"cap-list":                     {true, (*caller).capList},
+	"cap-describe":                 {true, (*caller).capDescribe},
+	"kernel-eval":                  {false, (*caller).kernelEval},
+	"kernel-check-source":          {false, (*caller).checkSource},
+	"kernel-mission-inventory":     {false, missionText(func(env *environment) string { return env.inventory() })},
+	"kernel-mission-model-context": {false, missionText(func(env *environment) string { return env.modelContext() })},
+	"kernel-result-contract":       {false, (*caller).resultContract},
+	"workflow-annotate":            {false, (*caller).annotate},
+}
+
+// unpack returns what the map m has for each of keys, and Unbound for one it
+// lacks. It fails if m is no map, has another key, or spells one twice.
+func unpack(t *rt.Thread, m value.Value, keys ...string) (values []value.Value, ok bool) {
+	values = slices.Repeat([]value.Value{value.Unbound()}, len(keys))
+	if !m.Is(value.KindMap) {
+		return values, false
+	}
+	for key, v := range t.Unordered(m) {
+		i := -1
+		if key.IsName() {
+			i = slices.Index(keys, key.Text())
+		}
+		if i < 0 || !values[i].IsUnbound() {
+			return values, false
+		}
+		values[i] = v
+	}
+	return values, true
+}
+
+// name returns the text of a string or keyword, and "" for anything else.
+func name(v value.Value) string {
+	if !v.IsName() {
+		return ""
+	}
+	return v.Text()
+}
+
+func noArguments(args value.Value) error {
+	if args.Len() > 0 {
+		return refusal(dispatch.InvalidArguments)
+	}
+	return nil
+}
+
+func (c *caller) runtimeUsage(t *rt.Thread, args value.Value) (value.Value, error) {
+	if err := noArguments(args); err != nil {
+		return value.Nil, err
+	}
+	u := c.usage()
+	usage, err := codec.ParseJSON(&t.Heap, string(u.JSON()), codec.ParseOptions{})
+	if err != nil {
+		return value.Nil, err
+	}
+	// Its own keys are keywords. Those that are names of tools and missions stay strings.
+	usage, calls := keywordKeys(t, usage), value.FrozenKeyword("capability_calls")
+	byEnvironment, _ := t.Lookup(usage, calls)
+	return t.Assoc(usage, calls, keywordKeys(t, byEnvironment)), nil
+}
+
+func keywordKeys(t *rt.Thread, m value.Value) value.Value {
+	b := t.NewMapBuilder(value.EmptyMap)
+	for key, v := range t.Unordered(m) {
+		b.Put(key.As(value.KindKeyword), v)
+	}
+	m, _ = b.Done() // CallTool checks the meter
+	return m
+}
+
+func (c *caller) runtimeRemaining(_ *rt.Thread, args value.Value) (value.Value, error) {
+	return value.Int(c.remaining().Milliseconds()), noArguments(args)
+}
+
+func (c *caller) capList(t *rt.Thread, args value.Value) (value.Value, error) {
+	if err := noArguments(args); err != nil {
+		return value.Nil, err
+	}
+	return dispatch.Vector(&t.Heap, c.visibleTools(), func(tool *dispatch.Tool) value.Value { return describeTool(t, tool) }), nil
+}
+
+func (c *caller) capDescribe(t *rt.Thread, args value.Value) (value.Value, error) {
+	a, valid := unpack(t, args, "name")
+	if !valid || !a[0].IsName() {
+		return value.Nil, refusal(dispatch.InvalidArguments)
+	}
+	if tool := c.tools[a[0].Text()]; tool != nil && tool.ModelVisible {
+		return describeTool(t, tool), nil
+	}
+	return value.Nil, nil
+}
+
+func describeTool(t *rt.Thread, tool *dispatch.Tool) value.Value {
+	schema := func(json []byte) value.Value {
+		v, _ := codec.ParseJSON(&t.Heap, string(orNull(json)), codec.ParseOptions{}) // NewTool has read it
+		return v
+	}
+	return dispatch.NewFields(&t.Heap).Text("name", tool.Name).Text("description", strings.ToValidUTF8(tool.Description, "\ufffd")).
+		Tag("effect", string(tool.Effect)).Bool("model_visible", tool.ModelVisible).
+		Set("input_schema", schema(tool.InputSchema)).Set("output_schema", schema(tool.OutputSchema)).Done()
+}
+
+// mission finds the mission that an argument names. reason is for an argument that is no name.
+func (c *caller) mission(v value.Value, reason string) (*environment, error) {
+	if !v.IsName() {
+		return nil, refusal(reason)
+	}
+	if env := c.missions[v.Text()]; env != nil {
+		return env, nil
+	}
+	return nil, refusal("unknown_mission")
+}
+
+func missionText(text func(*environment) string) func(*caller, *rt.Thread, value.Value) (value.Value, error) {
+	return func(c *caller, t *rt.Thread, args value.Value) (value.Value, error) {
+		a, valid := unpack(t, args, "mission")
+		if !valid {
+			return value.Nil, refusal(dispatch.InvalidArguments)
+		}
+		env, err := c.mission(a[0], dispatch.InvalidArguments)
+		if err != nil {
+			return value.Nil, err
+		}
+		return ok(t, t.NewString(text(env))), nil
+	}
+}
+
+func (c *caller) resultContract(t *rt.Thread, args value.Value) (value.Value, error) {
+	const reported = 16
+	a, valid := unpack(t, args, "value")
+	if !valid || a[0].IsUnbound() {
+		return value.Nil, refusal(dispatch.InvalidArguments)
+	}
+	answer := dispatch.NewFields(&t.Heap).Bool("enforced?", c.result != nil)
+	if c.result == nil {
+		return ok(t, answer.Bool("valid?", true).Done()), nil
+	}
+	v, broken, err := c.checkResult(t, a[0], reported)
+	if t.Err() != nil {
+		return value.Nil, t.Err()
+	}
+	if answer.Bool("valid?", err == nil && broken == nil); err != nil || broken != nil {
+		answer.Set("details", dispatch.NewFields(&t.Heap).Bool("json_value", err == nil).Tag("value_kind", contract.JSONKind(v)).
+			Set("violations", dispatch.Vector(&t.Heap, broken, func(v contract.Violation) value.Value { return violation(t, &v) })).Done())
+	}
+	return ok(t, answer.Done()), nil
+}
+
+// checkResult returns v as the run would publish it, and how that breaks the contract.
+func (c *caller) checkResult(t *rt.Thread, v value.Value, reported int) (value.Value, []contract.Violation, error) {
+	json, err := codec.AppendJSON(&t.Heap, nil, v, codec.Result, c.limits[limits.TerminalResultBytes])
+	if err != nil {
+		return v, nil, err
+	}
+	return c.result.CheckJSON(&t.Heap, json, reported)
+}
+
+func violation(t *rt.Thread, v *contract.Violation) value.Value {
+	m := dispatch.NewFields(&t.Heap).Tag("kind", v.Keyword).Set("segments", v.Path.Vector(&t.Heap)).Text("problem", v.Error())
+	if keys := v.Keys; keys != nil {
+		m.Set("missing_required", dispatch.Vector(&t.Heap, keys.Missing, value.FrozenString))
+		if keys.Allowed != nil {
+			m.Set("allowed_keys", dispatch.Vector(&t.Heap, keys.Allowed, value.FrozenString)).Int("undeclared_key_count", int64(keys.Undeclared))
+		}
+	}
+	return m.Done()
+}
+
+func (c *caller) annotate(t *rt.Thread, args value.Value) (value.Value, error) {
+	a, valid := unpack(t, args, "type", "data")
+	if !valid || a[0].IsUnbound() || a[1].IsUnbound() {
+		return value.Nil, refusal(dispatch.InvalidArguments)
+	}
+	switch kind, data := name(a[0]), a[1]; kind {
+	case "progress":
+		a, valid = unpack(t, data, "stage")
+		valid = valid && c.Recorder.Progress(name(a[0]))
+	case "agent-action":
+		a, valid = unpack(t, data, "turn", "kind")
+		valid = valid && a[0].IsInt() && c.Recorder.AgentAction(a[0].Int(), name(a[1]))
+	default:
+		valid = false
+	}
+	if !valid {
+		return value.Nil, &dispatch.Failure{Kind: "invalid_annotation", Reason: "invalid_workflow_annotation"}
+	}
+	return dispatch.NewFields(&t.Heap).Tag("status", "ok").Done(), nil
+}

@@ -1,0 +1,136 @@
+package kernel
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/limits"
+	vm "github.com/ptc/ptc/internal/novm"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// Metering says what the quotas of a Session are quotas of.
+type Metering bool
+
+// The choices.
+const (
+	// PerEvaluation gives each evaluation the time, calls and counts of a whole run, so a session can go on for days.
+	PerEvaluation Metering = false
+	// PerSession makes the session one run.
+	PerSession Metering = true
+)
+
+// A Session evaluates source in the workflow's environment, for a REPL, or in
+// missions. Each keeps its definitions. Concurrent calls take turns.
+type Session struct {
+	mu       sync.Mutex
+	run      *run
+	metering Metering
+	forms    *vm.Session // the workflow's definitions
+	data     value.Value
+	spent    record.Usage // under earlier budgets
+}
+
+// Open starts a session. The entry is not called. Close it to end its trace.
+func (k *Kernel) Open(o *Options, metering Metering) *Session {
+	return &Session{run: k.begin(o), metering: metering, forms: vm.NewSession(), data: withData(scratchHeap(), value.Nil, "input", o.Input)}
+}
+
+// Eval evaluates source in a mission or, for "", in the workflow's environment,
+// where the heap is the workflow's and the time an evaluation's. Errors call the source name.
+func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evaluation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, began := s.run, time.Now()
+	if s.metering == PerEvaluation {
+		s.spent, r.budget = s.total(), r.newBudget(began)
+	}
+	ctx, cancel := context.WithDeadline(ctx, r.deadline)
+	defer cancel()
+
+	e := &Evaluation{ID: r.nextID(record.Place(mission))}
+	if env := r.missions[mission]; env != nil {
+		r.inMission(ctx, e, &job{env: env, name: name, source: source, data: env.data})
+	} else if mission == "" {
+		s.inWorkflow(ctx, e, &job{env: r.workflow, name: name, source: source, data: s.data})
+	} else {
+		e.Verdict, e.Err = EvaluationError, fault.New("unknown_mission", "there is no mission %q", mission)
+	}
+	e.Duration = time.Since(began)
+	s.nameTheClock(e)
+	return e
+}
+
+func (s *Session) inWorkflow(ctx context.Context, e *Evaluation, j *job) {
+	r := s.run
+	trace := r.Recorder.StartEvaluation(e.ID, record.Workflow, j.source)
+	r.evaluate(ctx, e, j, s.forms, func(c *rt.Config, host *caller) {
+		r.configure(c, host, limits.EvaluationTimeout, limits.WorkflowHeap)
+		c.Name, c.SourceBytes = j.name, r.limits.Int(limits.EntrySourceBytes)
+	})
+	trace.Prints(e.Prints)
+	trace.Stop(workflowStatus(e.Err == nil && e.Verdict != Failed), record.Memory{})
+}
+
+// nameTheClock tells a person which limit to raise after a timeout.
+func (s *Session) nameTheClock(e *Evaluation) {
+	switch r := s.run; {
+	case e.Verdict != EvaluationError || e.Err.Reason != fault.Timeout:
+	case r.remaining() == 0:
+		e.Err.Message, e.Err.Hint = "the program ran out of time", r.limits.Advice(limits.RunDuration)
+	case e.Duration >= r.limits.Duration(limits.EvaluationTimeout):
+		e.Err.Hint = r.limits.Advice(limits.EvaluationTimeout)
+	}
+}
+
+// Names returns what has been defined in a mission or, for "", in the workflow's environment.
+func (s *Session) Names(mission string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if mission == "" {
+		return s.forms.Names()
+	}
+	return s.run.state(record.Place(mission)).session.Names()
+}
+
+// Usage returns all that the session has spent.
+func (s *Session) Usage() record.Usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.total()
+}
+
+func (s *Session) total() record.Usage {
+	u := s.run.usage()
+	u.WorkflowCalls, u.MissionCalls = sum(s.spent.WorkflowCalls, u.WorkflowCalls), sum(s.spent.MissionCalls, u.MissionCalls)
+	u.Evaluations = sum(s.spent.Evaluations, u.Evaluations)
+	u.SourceChecks += s.spent.SourceChecks
+	u.ProtocolErrors += s.spent.ProtocolErrors
+	return u
+}
+
+func sum(a, b map[string]int) map[string]int {
+	total := map[string]int{}
+	maps.Copy(total, a)
+	for name, n := range b {
+		total[name] += n
+	}
+	return total
+}
+
+// Close ends the trace: as a success if reason is empty, and otherwise with
+// that reason, which must be a fixed name. It fails if the record has.
+func (s *Session) Close(reason string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.run.Recorder.StopRun(&record.Stop{Reason: reason, Usage: s.total()})
+	if err := s.run.Recorder.Err(); err != nil {
+		return recordFailure(err)
+	}
+	return nil
+}

@@ -1,0 +1,243 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/limits"
+	lang "github.com/ptc/ptc/internal/novm"
+	vm "github.com/ptc/ptc/internal/novm"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// An Outcome is how a run ended.
+type Outcome struct {
+	Result []byte           // canonical JSON; nil if Err is set
+	Err    *diag.Diagnostic // of phase execution or result_cleanup, or an internal error
+	// Finished says that the workflow gave a result with a JSON form, within its
+	// limit. It may still have broken its contract.
+	Finished bool
+	Prints   []string // the workflow's
+	Usage    record.Usage
+	Dropped  map[string]int // events, by type
+}
+
+// An ending is an Outcome on its way, with what only the record is told.
+type ending struct {
+	Outcome
+	reason    string // for the trace
+	failKind  string
+	failValue []byte // JSON; only if the record is private
+}
+
+func (e *ending) fail(reason string, d *diag.Diagnostic) {
+	e.Result, e.Err, e.reason = nil, d, reason
+}
+
+// Run calls the entry with the input. When it returns, no evaluation of the run
+// is still going, and the context of every tool call has been canceled.
+func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
+	r := k.begin(o)
+	ctx, cancel := context.WithDeadline(ctx, r.deadline)
+	defer cancel()
+
+	end := new(ending)
+	trace := r.Recorder.StartEvaluation(r.nextID(record.Workflow), record.Workflow, "")
+	if len(k.call) > k.limits.Int(limits.EntrySourceBytes) {
+		r.hitLimit(end, limits.EntrySourceBytes, fault.New(fault.SourceTooLarge, "the entry expression is too long"))
+	} else {
+		r.callEntry(ctx, end)
+	}
+	if r.closed() {
+		end.Finished = false
+		end.fail(limits.ProtocolErrors.String(), diag.New(diag.RuntimeLimitExceeded, "too many tool calls had arguments that were refused").
+			WithHint("%s", k.limits.Advice(limits.ProtocolErrors)))
+	}
+	trace.Prints(end.Prints)
+	trace.Stop(workflowStatus(end.Finished), record.Memory{})
+	if end.Err == nil {
+		r.Recorder.Result(end.Result)
+	} else if r.Recorder.Private() {
+		trace.Error(string(end.Err.Code), end.reason, end.details()...)
+	}
+	r.checkRecord(end)
+	end.Usage, end.Dropped = r.usage(), r.Recorder.Dropped()
+	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
+	r.checkRecord(end)
+	if end.Err != nil {
+		end.Err.ProviderActivity = k.hasTools
+	}
+	return &end.Outcome
+}
+
+func workflowStatus(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "error"
+}
+
+func (r *run) callEntry(ctx context.Context, end *ending) {
+	host, began := &caller{run: r, environment: r.workflow}, time.Now()
+	data := withData(scratchHeap(), value.Nil, "input", r.Input)
+	result, err := vm.Run(ctx, r.entry, lang.Value(data), vm.Option(rt.With(func(c *rt.Config) {
+		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)
+		c.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) error {
+			if status == rt.Failed {
+				r.explicitFailure(end, v, host)
+			} else {
+				r.deliver(t, end, v)
+			}
+			return t.Err()
+		}
+	})))
+	if end.Prints = result.Prints; err != nil {
+		end.Finished = false
+		r.stopped(end, faultOf(err), time.Since(began))
+	}
+}
+
+// deliver makes v the run's result, if it can be one.
+func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
+	json, err := codec.AppendJSON(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
+	if form, ok := errors.AsType[*codec.FormError](err); ok {
+		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "the result cannot be written as JSON: %v", form).WithDetail("at %q", form.Pointer()))
+	} else if errors.Is(err, codec.ErrTooLarge) {
+		end.fail(string(diag.ResultLimitExceeded), diag.New(diag.ResultLimitExceeded, "the result's JSON is too long").
+			WithHint("%s", r.limits.Advice(limits.TerminalResultBytes)))
+	}
+	if err != nil {
+		return
+	}
+	end.Result, end.Finished = json, true
+	if r.result == nil {
+		return
+	}
+	if _, broken, err := r.result.CheckJSON(&t.Heap, json, 1); err != nil {
+		_ = t.Trip(fault.From(err))
+	} else if broken != nil {
+		end.fail(string(diag.ResultContractFailed), diag.New(diag.ResultContractFailed, "the result breaks its contract: %v", &broken[0]))
+	}
+}
+
+// explicitFailure reports a call of fail. The value is shown only where it is asked for.
+func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
+	r.keepFailValue(end, v)
+	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
+	if kind := record.KnownFailureKind(end.failKind); kind != "" {
+		d.Why.Message += " with the kind " + kind
+	}
+	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
+	hint := "--inspect FILE.inspection.jsonl keeps the value"
+	if host.lastFailure != "" {
+		hint = host.lastFailure + "; " + hint
+	}
+	end.fail("explicit_failure", d.WithHint("%s", hint))
+}
+
+// keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
+func (r *run) keepFailValue(end *ending, v value.Value) {
+	const maxFailValueBytes = 256 << 10
+	h := scratchHeap()
+	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
+		end.failKind = kind.Text()
+	}
+	if !r.Recorder.Private() {
+		return
+	}
+	var err error
+	if end.failValue, err = codec.AppendJSON(h, nil, v, codec.Result, maxFailValueBytes); err != nil {
+		preview, _ := codec.Preview(scratchHeap(), v)
+		end.failValue = canon.AppendString(nil, preview)
+	}
+}
+
+// stopped reports an error of the workflow's evaluation, which took so long.
+func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
+	if n := len(why.Stack); n > 0 && why.Omitted == 0 && why.Stack[n-1].Function == "" {
+		why.Stack = why.Stack[:n-1] // the entry expression is in no file
+	}
+	if exit, ok := errors.AsType[*rt.Exit](why); ok && exit.Failed {
+		r.keepFailValue(end, exit.Value) // a worker's
+	}
+	switch why.Reason {
+	case fault.Timeout:
+		r.timedOut(end, why, took)
+	case fault.MemoryExceeded:
+		r.hitLimit(end, limits.WorkflowHeap, why)
+	case fault.DepthExceeded, fault.StepsExceeded:
+		r.Recorder.LimitStopped(string(why.Reason))
+		end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
+	case fault.Canceled:
+		end.fail(string(why.Reason), diag.Wrap(diag.RunCanceled, why))
+	case fault.Internal:
+		end.fail(string(why.Reason), diag.Wrap(diag.InternalError, why))
+	default:
+		end.fail(string(why.Reason), diag.Wrap(diag.WorkflowFailed, why))
+	}
+}
+
+// timedOut finds which of the clocks ran out.
+func (r *run) timedOut(end *ending, why *fault.Error, took time.Duration) {
+	switch {
+	case r.remaining() == 0:
+		why.Message = "the run was out of time"
+		r.hitLimit(end, limits.RunDuration, why)
+		end.Err.Code = diag.RunTimeout
+	case took >= r.limits.Duration(limits.WorkflowTimeout):
+		r.hitLimit(end, limits.WorkflowTimeout, why)
+	case took >= r.limits.Duration(limits.ParallelTimeout):
+		r.hitLimit(end, limits.ParallelTimeout, why)
+	default: // the caller's own deadline
+		end.fail(string(why.Reason), diag.Wrap(diag.RunTimeout, why))
+	}
+}
+
+func (r *run) hitLimit(end *ending, limit limits.Limit, why *fault.Error) {
+	r.Recorder.LimitStopped(string(why.Reason))
+	if why.Hint != "" {
+		why.Hint += "; "
+	}
+	why.Hint += r.limits.Advice(limit)
+	end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
+}
+
+// checkRecord fails a run whose record has failed, unless the workflow had failed by itself.
+func (r *run) checkRecord(end *ending) {
+	err := r.Recorder.Err()
+	if err == nil || end.Err != nil && !errors.Is(end.Err, err) {
+		return
+	}
+	d := recordFailure(err)
+	end.Finished = false
+	end.fail(string(d.Code), d)
+}
+
+func recordFailure(err error) *diag.Diagnostic {
+	code := diag.EventSinkUnavailable
+	if errors.Is(err, record.ErrInspectionFull) {
+		code = diag.InspectionCaptureLimitExceeded
+	} else if errors.Is(err, record.ErrInspectionSink) {
+		code = diag.InspectionSinkUnavailable
+	}
+	return diag.New(code, "%v", err)
+}
+
+// details returns all that is known of a failure, for the private record.
+func (e *ending) details() []canon.Member {
+	details := []canon.Member{record.FailureKind(e.failKind), canon.Raw("value", e.failValue)}
+	if e.reason == "explicit_failure" {
+		return details
+	}
+	why := cmp.Or(e.Err.Why, new(fault.Error))
+	return append(details, canon.Text("message", why.Text()), canon.Some("hint", why.Advice()),
+		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
+}
