@@ -1,0 +1,127 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/provider"
+)
+
+// play records a run with every kind of event and record, each payload holding "secret".
+func play(r *Recorder) {
+	r.StartRun(NewStart(Identity{}, Prelude{Hash: "h", Components: []Component{{ID: "app", Source: "secret"}}}, Prelude{Place: "m", Inventory: "secret"}))
+	workflow := r.StartEvaluation("w", Workflow, "secret")
+	mission := r.StartEvaluation("e", "m", "secret\x1f\xff")
+	call := r.StartCall("m", Callee{Name: "notes.read", Alias: "a", Revision: "r1"})
+	if r.Private() {
+		call.Input([]byte(`{"k":"secret"}`))
+		call.ObserveMCP(provider.MCPExchange{Transport: "stdio", Request: []byte(`{"z": 1, "a": "secret"}`), Response: []byte("not JSON")})
+		call.ObserveModel(provider.ModelExchange{RequestHash: "sha256:0", Status: 200})
+		call.Output([]byte(`{"status":"ok","value":"secret"}`))
+		workflow.Error("workflow_failed", "explicit_failure", canon.Text("value", "secret"))
+	}
+	call.Stop(true, &provider.Tokens{Input: 3, TotalCost: new(0.5)})
+	mission.Stop("continued", Memory{})
+	r.Progress("planning")
+	r.Progress("secret")
+	r.AgentAction(0, "secret")
+	r.LimitExceeded("m", "capability_quota")
+	workflow.Prints([]string{"secret"})
+	workflow.Stop("ok", Memory{})
+	r.Result([]byte(`"secret"`))
+	r.StopRun(&Stop{Reason: "explicit_failure", FailKind: "secret", Result: []byte(`"secret"`)})
+	r.LimitStopped("late")
+}
+
+// types checks that each line is canonical and in sequence, and returns their types.
+func types(t *testing.T, lines *bytes.Buffer) []string {
+	t.Helper()
+	var all []string
+	for line := range bytes.Lines(lines.Bytes()) {
+		if canonical, err := canon.JSON(line); err != nil || string(canonical)+"\n" != string(line) {
+			t.Errorf("not canonical (%v): %s", err, line)
+		}
+		var head struct {
+			Type       string `json:"type"`
+			RecordType string `json:"record_type"`
+			Sequence   int    `json:"sequence"`
+		}
+		if err := json.Unmarshal(line, &head); err != nil || head.Sequence != len(all)+1 {
+			t.Errorf("out of sequence (%v): %s", err, line)
+		}
+		all = append(all, head.Type+head.RecordType)
+	}
+	return all
+}
+
+func TestSinks(t *testing.T) {
+	var whole, short, private bytes.Buffer
+	r := New("run\x01", "trace", Sink{Trace: &short, Events: 5}, Sink{Trace: &whole, Inspection: &private})
+	play(r)
+	for lines, want := range map[*bytes.Buffer]string{
+		&whole: "run-started evaluation-started evaluation-started capability-started capability-stopped evaluation-stopped " +
+			"workflow-annotation limit-exceeded evaluation-stopped run-stopped",
+		&short:   "run-started evaluation-started evaluation-started events-dropped run-stopped",
+		&private: "prelude-source evaluation-source capability-input mcp-request mcp-response capability-output execution-error execution-prints run-result",
+	} {
+		if got := strings.Join(types(t, lines), " "); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+	if strings.Contains(whole.String(), "secret") {
+		t.Errorf("the trace holds a payload:\n%s", &whole)
+	}
+	if dropped := r.Dropped(); dropped["evaluation-stopped"] != 2 || r.Err() != nil {
+		t.Errorf("dropped %v, with the error %v", dropped, r.Err())
+	}
+}
+
+func TestFailures(t *testing.T) {
+	reader, closed := io.Pipe()
+	_ = reader.Close()
+	for _, c := range []struct {
+		sink Sink
+		want error
+	}{
+		{Sink{Events: 5, Lossless: true}, ErrTraceFull},
+		{Sink{TraceBytes: 900, Lossless: true}, ErrTraceFull},
+		{Sink{EventBytes: 100, Lossless: true}, ErrTraceFull},
+		{Sink{Trace: closed}, ErrTraceSink},
+		{Sink{Inspection: closed}, ErrInspectionSink},
+		{Sink{Inspection: io.Discard, RecordBytes: 100}, ErrInspectionFull},
+		{Sink{Inspection: io.Discard, InspectionBytes: 1000}, ErrInspectionFull},
+	} {
+		r := New("run", "trace", c.sink)
+		if play(r); !errors.Is(r.Err(), c.want) {
+			t.Errorf("%+v: got %v, want %v", c.sink, r.Err(), c.want)
+		}
+	}
+}
+
+func TestConcurrentCallsKeepTheSequence(t *testing.T) {
+	var trace bytes.Buffer
+	var group sync.WaitGroup
+	r := New("run", "trace", Sink{Trace: &trace})
+	for range 50 {
+		group.Go(func() { r.StartCall(Workflow, Callee{Name: "t"}).Stop(false, nil) })
+	}
+	group.Wait()
+	if n := len(types(t, &trace)); n != 100 {
+		t.Errorf("got %d events", n)
+	}
+}
+
+func TestPrintsAreBounded(t *testing.T) {
+	var private bytes.Buffer
+	New("run", "trace", Sink{Inspection: &private}).StartEvaluation("w", Workflow, "").Prints(slices.Repeat([]string{"line"}, 500))
+	if got := private.String(); strings.Count(got, `"line"`) != maxPrintLines || !strings.Contains(got, `"truncated":true`) {
+		t.Errorf("got %s", got)
+	}
+}
