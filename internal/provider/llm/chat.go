@@ -154,6 +154,9 @@ func (r *response) fill(text string, calls []chatCall) *response {
 		call.Args, call.ArgsError = decodeArgs(c.Function.Arguments)
 		r.ToolCalls = append(r.ToolCalls, call)
 	}
+	if r.finishReason == "length" && len(calls) > 0 {
+		r.ToolCalls[len(calls)-1].abandon()
+	}
 	return r
 }
 

@@ -160,9 +160,8 @@ func decodeMessages(body []byte) (*response, error) {
 		}
 		call := toolCall{ID: b.ID, Name: b.Name}
 		call.Args, call.ArgsError = decodeArgs(b.Input)
-		// An unfinished call still comes as a well-formed object.
 		if i == len(reply.Content)-1 && reply.StopReason != "tool_use" && reply.StopReason != "end_turn" {
-			call.Args, call.ArgsError = jsontext.Value("{}"), "the model stopped before it had written the arguments"
+			call.abandon()
 		}
 		out.ToolCalls = append(out.ToolCalls, call)
 	}

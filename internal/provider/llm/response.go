@@ -25,6 +25,12 @@ type toolCall struct {
 	Name      string         `json:"name"`
 }
 
+// abandon marks a call that the token limit cut off. Servers often close its
+// brackets, so that half a program would look like a whole one.
+func (c *toolCall) abandon() {
+	c.Args, c.ArgsError = jsontext.Value("{}"), "the model stopped before it had written the arguments"
+}
+
 func (r *response) encode() ([]byte, error) {
 	if r.Content == nil && len(r.ToolCalls) == 0 {
 		r.Content = new("") // null only beside calls

@@ -70,8 +70,28 @@ func Open(ctx context.Context, cfg Config) (*Server, error) {
 	if err := Preflight(cfg); err != nil {
 		return nil, err
 	}
+	starting, cancel := context.WithTimeout(ctx, cfg.StartTimeout)
+	defer cancel()
+	s, err := open(starting, cfg, "")
+	if errors.Is(err, errLeft) && starting.Err() == nil {
+		s, err = open(starting, cfg, handshakeVersion)
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return s, err
+}
+
+// Some older servers exit unless their first message is the handshake. Such a
+// one is started once more, and offered the last version that has it.
+var errLeft = errors.New("the server left before it had answered")
+
+const handshakeVersion = "2025-11-25"
+
+// open makes one attempt, from the given protocol version or else the latest.
+func open(ctx context.Context, cfg Config, version string) (*Server, error) {
 	s := &Server{cfg: cfg}
-	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	s.life, s.end = context.WithCancel(context.Background())
 	var err error
 	if cfg.Stdio != nil {
 		s.link, err = startChild(&s.cfg, s.end)
@@ -82,19 +102,17 @@ func Open(ctx context.Context, cfg Config) (*Server, error) {
 		s.end()
 		return nil, err
 	}
-	starting, cancel := context.WithTimeout(ctx, cfg.StartTimeout)
-	defer cancel()
-	if err = s.start(starting); err == nil {
+	if err = s.start(ctx, version); err == nil {
 		return s, nil
 	}
-	_ = s.Close(starting) // it reports only that starting has ended
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	c, isChild := s.link.(*child)
+	left := isChild && s.session == nil && c.gone.Err() != nil
+	_ = s.Close(ctx) // it reports only that ctx has ended
+	if failure, ok := errors.AsType[*provider.StartError](err); ok && isChild {
+		c.explain(failure)
 	}
-	if failure, ok := errors.AsType[*provider.StartError](err); ok {
-		if c, ok := s.link.(*child); ok {
-			c.explain(failure)
-		}
+	if left {
+		err = errors.Join(err, errLeft)
 	}
 	return nil, err
 }
@@ -151,8 +169,8 @@ func (s *Server) Close(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (s *Server) start(ctx context.Context) error {
-	if err := s.connect(ctx); err != nil {
+func (s *Server) start(ctx context.Context, version string) error {
+	if err := s.connect(ctx, version); err != nil {
 		return err
 	}
 	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
@@ -161,7 +179,7 @@ func (s *Server) start(ctx context.Context) error {
 	return s.acquire(ctx)
 }
 
-func (s *Server) connect(ctx context.Context) error {
+func (s *Server) connect(ctx context.Context, version string) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: s.cfg.Version}, &sdk.ClientOptions{
 		Capabilities:   &sdk.ClientCapabilities{},
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would resend calls
@@ -184,7 +202,7 @@ func (s *Server) connect(ctx context.Context) error {
 	})
 	ctx, ex := newExchange(ctx)
 	var err error
-	if s.session, err = client.Connect(ctx, s.link, nil); err != nil && gaveUp && ex.outcome().refused {
+	if s.session, err = client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: version}); err != nil && gaveUp && ex.outcome().refused {
 		s.session, err = client.Connect(ctx, s.link, nil)
 	}
 	if err != nil {

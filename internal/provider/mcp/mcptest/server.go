@@ -1,0 +1,210 @@
+// Package mcptest has the other side of the wire, for tests: an MCP server that
+// does as its caller says, over stdio or HTTP, and an OAuth authorization server.
+// Neither uses the SDK, so they can misbehave in ways that it would not.
+package mcptest
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A Mode is how a Server greets a client.
+type Mode string
+
+// The modes. All from Legacy on speak only the initialize handshake.
+const (
+	Modern   Mode = "modern"
+	Stubborn Mode = "stubborn" // Modern, and outlives its stdin and SIGTERM
+	Legacy   Mode = "legacy"   // refuses server/discover
+	Deaf     Mode = "deaf"     // never answers it
+	Strict   Mode = "strict"   // exits on it
+	Broken   Mode = "broken"   // prints $TOKEN on stderr and exits
+)
+
+// Digest is what the tool "digest" returns in its field "sum".
+const Digest = "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
+// The tools. Where one takes an argument, it is the string "text".
+const catalog = `[
+{"name":"result","description":"Answers with text as its result.","inputSchema":` + takesText + `},
+{"name":"shaped","description":"Like result, with an output schema.","inputSchema":` + takesText + `,"outputSchema":{"type":"object"}},
+{"name":"line","description":"Answers with text as the message, with ID replaced.","inputSchema":` + takesText + `},
+{"name":"big","description":"Says as many bytes as text says.","inputSchema":` + takesText + `},
+{"name":"slow","description":"Answers after the duration in text.","inputSchema":` + takesText + `},
+{"name":"env","description":"Says the variable that text names.","inputSchema":` + takesText + `},
+{"name":"hang","description":"Never answers.","inputSchema":` + takesText + `},
+{"name":"exit","description":"Exits.","inputSchema":` + takesText + `},
+{"name":"spawn","description":"Starts a child, and says both process ids.","inputSchema":` + takesText + `},
+{"name":"seen","description":"Says every message received.","inputSchema":` + takesText + `},
+{"name":"digest","description":"Returns Digest.","inputSchema":` + takesText + `,"outputSchema":{"type":"object","properties":{"sum":{"type":"string"}}}},
+{"name":"mirror","description":"Says its arguments.","inputSchema":{"type":"object","properties":{
+  "dry-run":{"type":"boolean","default":true},"region":{"type":"string","x-mcp-header":"Region"}}}}]`
+
+const takesText = `{"type":"object","properties":{"text":{"type":"string"}}}`
+
+// Command returns the command line of a stdio server: this test binary, whose
+// TestMain must call Main.
+func Command(mode Mode) (command string, args []string) {
+	self, err := os.Executable()
+	if err != nil {
+		panic(err)
+	}
+	return self, []string{"mcptest", string(mode)}
+}
+
+// Main serves and exits if this process was started by Command.
+func Main() {
+	if len(os.Args) != 3 || os.Args[1] != "mcptest" {
+		return
+	}
+	s := &Server{Mode: Mode(os.Args[2])}
+	switch s.Mode {
+	case Broken:
+		fmt.Fprintf(os.Stderr, "bad token %s\x1b[2J\n", os.Getenv("TOKEN"))
+		os.Exit(3)
+	case Stubborn:
+		signal.Ignore(syscall.SIGTERM)
+	default:
+	}
+	fmt.Println("a banner that is not JSON")
+	lines := bufio.NewScanner(os.Stdin)
+	for lines.Scan() {
+		if reply := s.answer(lines.Bytes()); reply != "" {
+			fmt.Println(reply)
+		}
+	}
+	if s.Mode == Stubborn {
+		time.Sleep(time.Minute)
+	}
+	os.Exit(0)
+}
+
+// A Server is an MCP server. As an http.Handler, it is streamable HTTP.
+type Server struct {
+	Mode   Mode
+	Stream bool // answer with server-sent events
+
+	mu   sync.Mutex
+	seen []string
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	m := parse(body)
+	switch {
+	case s.Mode == Legacy && m.Method == "initialize":
+		w.Header().Set("Mcp-Session-Id", "s1")
+	case s.Mode == Legacy && r.Header.Get("Mcp-Session-Id") != "s1":
+		http.Error(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"no session"}}`, http.StatusBadRequest)
+		return
+	}
+	switch reply := strings.ReplaceAll(s.answer(body), "\n", ""); {
+	case m.ID == nil:
+		w.WriteHeader(http.StatusAccepted)
+	case reply == "":
+		<-r.Context().Done()
+	case s.Stream:
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, ": hello\r\n\r\ndata: "+`{"jsonrpc":"2.0","method":"notifications/message"}`+"\n\nevent: message\ndata: "+reply+"\n\n")
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, reply)
+	}
+}
+
+type message struct {
+	ID     json.RawMessage
+	Method string
+	Params struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+}
+
+func parse(text []byte) (m message) {
+	_ = json.Unmarshal(text, &m) // a DELETE has no body
+	return m
+}
+
+// answer returns the reply to a message, or "" for none.
+func (s *Server) answer(text []byte) string {
+	s.mu.Lock()
+	s.seen = append(s.seen, string(text))
+	s.mu.Unlock()
+	m, modern := parse(text), s.Mode == Modern || s.Mode == Stubborn
+	switch {
+	case m.ID == nil, m.Method == "server/discover" && s.Mode == Deaf:
+		return ""
+	case m.Method == "server/discover" && s.Mode == Strict:
+		os.Exit(1)
+	case m.Method == "server/discover" && modern:
+		return m.result(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
+	case m.Method == "initialize" && !modern:
+		return m.result(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}`)
+	case m.Method == "tools/list":
+		return m.result(`{"tools":` + strings.ReplaceAll(catalog, "\n", "") + `}`)
+	case m.Method == "tools/call":
+		return s.call(m)
+	}
+	return `{"jsonrpc":"2.0","id":` + string(m.ID) + `,"error":{"code":-32601,"message":"no such method"}}`
+}
+
+func (m message) result(result string) string {
+	return `{"jsonrpc":"2.0","id":` + string(m.ID) + `,"result":` + result + `}`
+}
+
+func (m message) say(text string) string {
+	quoted, _ := json.Marshal(text)
+	return m.result(`{"content":[{"type":"text","text":` + string(quoted) + `}]}`)
+}
+
+func (s *Server) call(m message) string {
+	var args struct{ Text string }
+	_ = json.Unmarshal(m.Params.Arguments, &args) // text is optional
+	switch m.Params.Name {
+	case "result", "shaped":
+		return m.result(args.Text)
+	case "line":
+		return strings.Replace(args.Text, "ID", string(m.ID), 1)
+	case "big":
+		n, _ := strconv.Atoi(args.Text)
+		return m.say(strings.Repeat("x", n))
+	case "slow":
+		d, _ := time.ParseDuration(args.Text)
+		time.Sleep(d)
+		return m.say("done")
+	case "env":
+		return m.say(cmp.Or(os.Getenv(args.Text), "(unset)"))
+	case "exit":
+		os.Exit(1)
+	case "spawn":
+		child := &exec.Cmd{Stderr: os.Stderr}
+		child.Path, child.Args = Command(Stubborn)
+		child.Args = append([]string{child.Path}, child.Args...)
+		if err := child.Start(); err != nil {
+			panic(err)
+		}
+		return m.say(fmt.Sprint(os.Getpid(), child.Process.Pid))
+	case "seen":
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return m.say(strings.Join(s.seen, "\n"))
+	case "digest":
+		return m.result(`{"content":[],"structuredContent":{"sum":"` + Digest + `"}}`)
+	case "mirror":
+		return m.say(string(m.Params.Arguments))
+	}
+	return ""
+}
