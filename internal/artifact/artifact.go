@@ -36,9 +36,6 @@ type Destination struct {
 	name string
 }
 
-// String returns the path as the user gave it.
-func (d *Destination) String() string { return d.path }
-
 // Write publishes data.
 func (d *Destination) Write(data []byte, mode fs.FileMode) error {
 	staging := d.staging()
@@ -74,18 +71,19 @@ type File struct {
 	Data []byte
 }
 
-// WriteFolder publishes an owner-only folder of owner-only files.
-func (d *Destination) WriteFolder(files []File) error {
+// WriteFolder publishes an owner-only folder of owner-only files. If accept is
+// not nil, it sees the staged folder first, and may have it dropped instead.
+func (d *Destination) WriteFolder(files []File, accept func(staged string) bool) error {
 	staging := d.staging()
 	if err := os.Mkdir(staging, 0o700); err != nil {
 		return document.FileError(d.path, err)
 	}
+	defer os.RemoveAll(staging) //nolint:errcheck // after the rename there is nothing to remove
 	err := fill(staging, files)
-	if err == nil {
+	if err == nil && (accept == nil || accept(staging)) {
 		err = renameNew(staging, filepath.Join(d.dir, d.name))
 	}
 	if err != nil {
-		_ = os.RemoveAll(staging) // err says what matters
 		return document.FileError(d.path, err)
 	}
 	return nil

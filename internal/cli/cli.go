@@ -20,11 +20,19 @@ import (
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/envelope"
+	"github.com/ptc/ptc/internal/manifest"
 )
 
 // commands returns the table, in the order that help lists it.
 func commands() []command {
 	return []command{
+		runCommand(),
+		validateCommand(),
+		initCommand(),
+		doctorCommand(),
+		modelsCommand(),
+		materializeCommand(),
+		docsCommand(),
 		completionCommand(),
 		helpCommand(),
 		versionCommand(),
@@ -57,10 +65,13 @@ type flag struct {
 	help     string // no full stop
 	repeats  bool
 	required bool
+
+	mayBeEmpty bool // "" is a value, and not the lack of one
 }
 
 // A call is one use of a command, whose arguments have passed its row's rules.
 type call struct {
+	command  *command
 	ref      string // the run reference
 	operands []string
 	flags    map[string][]string
@@ -68,8 +79,18 @@ type call struct {
 	stdout   io.Writer
 	stderr   io.Writer
 
-	private bool // show a failure's closed line only
-	values  bool // show run-time values in an explanation
+	values bool // show run-time values in an explanation
+
+	project    manifest.Project // see configure
+	projectErr error
+}
+
+// operand returns an optional operand, or "".
+func (c *call) operand(i int) string {
+	if i >= len(c.operands) {
+		return ""
+	}
+	return c.operands[i]
 }
 
 // has reports whether the flag was given.
@@ -91,13 +112,19 @@ func (c *call) print(format string, args ...any) error {
 	return nil
 }
 
+// note writes to standard error.
+func (c *call) note(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.stderr, format, args...) // there is nowhere left to complain
+}
+
 // explain writes a failure to standard error.
 func (c *call) explain(d *diag.Diagnostic) {
-	text := fmt.Sprintf("error: %v (run_ref: %s)\n", d, c.ref)
-	if !c.private {
-		text += d.Explain(c.values || d.Code == diag.InternalError)
+	const documentFault = 3
+	hint := ""
+	if d.Private && d.Code.Entry().Exit == documentFault {
+		hint = `; a private run says no more, but "ptc validate" does`
 	}
-	_, _ = io.WriteString(c.stderr, text) // there is nowhere left to complain
+	c.note("error: %v (run_ref: %s)%s\n%s", d, c.ref, hint, d.Explain(c.values || d.Code == diag.InternalError))
 }
 
 // An exitStatus ends a command that has already said what went wrong.

@@ -24,7 +24,7 @@ func (c *call) parse(cmd *command, args []string) error {
 			set.StringP(f.name, f.short, "", "")
 		}
 	}
-	c.flags = map[string][]string{}
+	c.command, c.flags = cmd, map[string][]string{}
 	err := set.ParseAll(args, func(given *pflag.Flag, value string) error {
 		f := cmd.flag(given.Name)
 		switch {
@@ -32,7 +32,7 @@ func (c *call) parse(cmd *command, args []string) error {
 			return cmd.misuse("--%s is given twice", f.name)
 		case f.value == "" && value != given.NoOptDefVal:
 			return cmd.misuse("--%s takes no value", f.name)
-		case value == "", strings.HasPrefix(value, "--") && slices.Contains(args, value): // the next flag
+		case value == "" && !f.mayBeEmpty, strings.HasPrefix(value, "--") && slices.Contains(args, value): // the next flag
 			return cmd.needsValue(f)
 		}
 		c.flags[f.name] = append(c.flags[f.name], value)

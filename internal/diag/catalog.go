@@ -50,7 +50,7 @@ var catalog = []Entry{
 	{"application", 3, InputInvalid, false, "the input is not a JSON object"},
 	{"application", 3, InputContractFailed, false, "the input does not meet its contract"},
 	{"application", 3, OverrideInvalid, false, "the component override is not valid"},
-	{"application", 3, EventIdentityConflict, false, "the manifest names the run, and so does the trace folder"},
+	{"application", 3, EventIdentityConflict, false, "events.run_id and events.trace_id cannot be used with a trace folder"},
 
 	{"bundle", 3, BundleInvalid, false, "the components do not form a bundle"},
 	{"bundle", 3, BundleLimitExceeded, false, "the bundle is too large"},
@@ -68,7 +68,7 @@ var catalog = []Entry{
 	{"provider_declaration", 3, DataPolicyDenied, false, "the provider does not accept this run's data"},
 
 	{"destination", 7, DestinationExists, false, "a destination already exists"},
-	{"destination", 7, PrivateDestinationRequired, false, "a private run needs a private destination"},
+	{"destination", 7, PrivateDestinationRequired, false, "a private run needs --private-output"},
 	{"destination", 7, InvalidDestination, false, "a destination is not valid"},
 	{"destination", 7, TraceDirectoryMissing, false, "the trace folder does not exist"},
 	{"destination", 7, RecoveryReservationFailed, false, "the private result's recovery file cannot be made"},

@@ -7,11 +7,12 @@
 package diag
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/fault"
 )
 
@@ -28,12 +29,14 @@ type Diagnostic struct {
 	// Why is the explanation, which never reaches an envelope. It has a Reason
 	// only if it came from compiling or evaluating. It may be nil.
 	Why *fault.Error
+	// Private withholds the explanation, as a private run must.
+	Private bool
 }
 
 // A Source is the document to blame.
 type Source struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
+	Kind string
+	Name string
 }
 
 // ManifestSource returns the manifest's source. Like the next three, it has a
@@ -54,22 +57,22 @@ func ComponentSource(name string) *Source { return &Source{"component", name} }
 
 // A Span is a range of bytes in the source, without its end.
 type Span struct {
-	Start int `json:"start_byte"`
-	End   int `json:"end_byte"`
+	Start int
+	End   int
 }
 
 // A Subject is the provider to blame.
 type Subject struct {
-	Kind       string      `json:"kind"` // "provider"
-	Name       string      `json:"name"`
-	Operation  string      `json:"operation"`
-	Occurrence *Occurrence `json:"occurrence"`
+	Kind       string // "provider"
+	Name       string
+	Operation  string
+	Occurrence *Occurrence
 }
 
 // An Occurrence is a place in the manifest's providers.
 type Occurrence struct {
-	Destination string `json:"destination"` // "workflow" or "mission"
-	Index       int    `json:"index"`
+	Destination string // "workflow" or "mission"
+	Index       int
 }
 
 // New returns a diagnostic whose explanation must hold no run-time value.
@@ -80,10 +83,14 @@ func New(code Code, format string, args ...any) *Diagnostic {
 // Wrap returns a diagnostic explained by a fault of the language.
 func Wrap(code Code, why *fault.Error) *Diagnostic { return &Diagnostic{Code: code, Why: why} }
 
-// From returns the diagnostic in err. Any other error is a bug of ours.
+// From returns the diagnostic in err, or the one for a context that has ended.
+// Any other error is a bug of ours.
 func From(err error) *Diagnostic {
 	if d, ok := errors.AsType[*Diagnostic](err); ok {
 		return d
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return Wrap(RunCanceled, nil)
 	}
 	return Wrap(InternalError, fault.From(err))
 }
@@ -138,14 +145,18 @@ func (d *Diagnostic) Message() string {
 func (d *Diagnostic) Error() string {
 	entry, subject := d.Code.Entry(), ""
 	if s := d.Subject; s != nil {
-		subject = s.Kind + "/" + s.Name + "/" + s.Operation + ": "
+		subject = s.Kind + "/" + s.Name + "/" + s.Operation
+		if o := s.Occurrence; o != nil {
+			subject += fmt.Sprintf(" at %s[%d]", o.Destination, o.Index)
+		}
+		subject += ": "
 	}
 	return entry.Phase + "/" + string(entry.Code) + ": " + subject + fault.Printable(d.Message())
 }
 
 // Unwrap returns the explanation.
 func (d *Diagnostic) Unwrap() error {
-	if d.Why == nil {
+	if d.Why == nil || d.Private {
 		return nil
 	}
 	return d.Why
@@ -153,26 +164,36 @@ func (d *Diagnostic) Unwrap() error {
 
 // Explain returns the lines that go under Error. Run-time values show only if asked for.
 func (d *Diagnostic) Explain(values bool) string {
-	if d.Why == nil {
+	if d.Why == nil || d.Private {
 		return ""
 	}
 	// Without a reason or a message, their separator and line are left over.
 	return strings.TrimPrefix(strings.TrimPrefix(d.Why.Explain(values), ": "), "\n")
 }
 
-// MarshalJSON returns the closed record.
-func (d *Diagnostic) MarshalJSON() ([]byte, error) {
+// JSON returns the closed record, as canonical JSON.
+func (d *Diagnostic) JSON() []byte {
+	null := []byte("null")
+	path, source, span, subject := null, null, null, null
+	if d.Path != nil {
+		path = canon.AppendString(nil, *d.Path)
+	}
+	if s := d.Source; s != nil {
+		source = canon.Object(canon.Text("kind", s.Kind), canon.Text("name", s.Name))
+	}
+	if s := d.Span; s != nil {
+		span = canon.Object(canon.Int("start_byte", s.Start), canon.Int("end_byte", s.End))
+	}
+	if s := d.Subject; s != nil {
+		occurrence := null
+		if o := s.Occurrence; o != nil {
+			occurrence = canon.Object(canon.Text("destination", o.Destination), canon.Int("index", o.Index))
+		}
+		subject = canon.Object(canon.Text("kind", s.Kind), canon.Text("name", s.Name), canon.Text("operation", s.Operation), canon.Raw("occurrence", occurrence))
+	}
 	entry := d.Code.Entry()
-	return json.Marshal(struct {
-		Phase            string    `json:"phase"`
-		Code             Code      `json:"code"`
-		Message          string    `json:"message"`
-		Notes            [0]string `json:"notes"`
-		Path             *string   `json:"path"`
-		Source           *Source   `json:"source"`
-		Span             *Span     `json:"span"`
-		Subject          *Subject  `json:"subject"`
-		Retryable        bool      `json:"retryable"`
-		ProviderActivity bool      `json:"provider_activity"`
-	}{entry.Phase, entry.Code, d.Message(), [0]string{}, d.Path, d.Source, d.Span, d.Subject, entry.Retryable, d.ProviderActivity})
+	return canon.Object(
+		canon.Text("phase", entry.Phase), canon.Text("code", string(entry.Code)), canon.Text("message", d.Message()), canon.Raw("notes", []byte("[]")),
+		canon.Raw("path", path), canon.Raw("source", source), canon.Raw("span", span), canon.Raw("subject", subject),
+		canon.Bool("retryable", entry.Retryable), canon.Bool("provider_activity", d.ProviderActivity))
 }

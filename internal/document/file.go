@@ -103,6 +103,9 @@ func (dir Folder) Read(name string, limit int64) ([]byte, error) {
 // Nearest returns the name of a file that name may be a misspelling of, or "".
 func (dir Folder) Nearest(name string) string {
 	parent, base := filepath.Split(name)
+	if filepath.IsAbs(name) {
+		dir = ""
+	}
 	entries, _ := os.ReadDir(filepath.Join(string(dir), parent)) // no folder, no suggestion
 	names := make([]string, len(entries))
 	for i, e := range entries {

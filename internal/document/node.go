@@ -154,6 +154,25 @@ func (n Node) Need(key string) Node {
 	return member
 }
 
+// Follow returns the value at a JSON Pointer, which is required.
+func (n Node) Follow(pointer string) Node {
+	n = n.Sealed()
+	for _, segment := range strings.Split(pointer, "/")[1:] {
+		if !n.Present() || !startsWith(n.text(), "[") {
+			n = n.Need(strings.ReplaceAll(strings.ReplaceAll(segment, "~1", "/"), "~0", "~"))
+			continue
+		}
+		items := n.Items(MaxNodes)
+		i, err := strconv.Atoi(segment)
+		if err != nil || i < 0 || i >= len(items) || segment != strconv.Itoa(i) {
+			n.Fail("has no item %q; it has %d", segment, len(items))
+			return n.child(nil, "", "")
+		}
+		n = items[i]
+	}
+	return n
+}
+
 // Members ranges, in the document's order, over an object of at most limit
 // keys of the user's choosing. Those keys stay out of paths.
 func (n Node) Members(limit int) iter.Seq2[string, Node] {

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/envelope"
+)
+
+//go:embed scaffold
+var scaffold embed.FS
+
+func initCommand() command {
+	return command{
+		name:     "init",
+		operands: "DIR",
+		summary:  "Make a new folder with the smallest application",
+		flags:    []flag{envelopeFlag()},
+		run:      initialize,
+	}
+}
+
+func initialize(ctx context.Context, c *call) error {
+	dir := c.operands[0]
+	if c.has("envelope") && artifact.Within(c.flag("envelope"), dir) {
+		return diag.New(diag.ConflictingArguments, "--envelope must lie outside %s", dir)
+	}
+	_, stop := interruptible(ctx) // it is quicker to finish than to undo
+	defer stop()
+	e := new(envelope.Envelope)
+	return c.conclude(e, func() ([]byte, error) {
+		files, names, err := filesOf(scaffold, "scaffold")
+		if err != nil {
+			return nil, err
+		}
+		if err := writeApplication(dir, files); err != nil {
+			return nil, err
+		}
+		e.Result = canon.Object(canon.Raw("created", canon.Strings(names)))
+		return []byte("created " + strings.Join(names, ", ")), nil
+	})
+}
+
+// filesOf returns the files under root, and their names.
+func filesOf(tree fs.FS, root string) (files []artifact.File, names []string, err error) {
+	err = fs.WalkDir(tree, root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		f := artifact.File{Name: strings.TrimPrefix(path, root+"/")}
+		f.Data, err = fs.ReadFile(tree, path)
+		files, names = append(files, f), append(names, f.Name)
+		return err
+	})
+	return files, names, err
+}
+
+func writeApplication(dir string, files []artifact.File) error {
+	code := diag.InitializationParentUnusable
+	destination, err := artifact.Free(dir)
+	if err == nil {
+		code, err = diag.InitializationFailed, destination.WriteFolder(files, nil)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrExist):
+		code = diag.InitializationTargetExists
+	case errors.Is(err, fs.ErrNotExist):
+		code = diag.InitializationParentMissing
+	}
+	return diag.New(code, "%v", err)
+}

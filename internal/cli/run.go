@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/pipeline"
+)
+
+func runCommand() command {
+	return command{
+		name:     "run",
+		operands: "MANIFEST",
+		summary:  "Run an application's workflow, and print its result as JSON",
+		about:    "MANIFEST may also be a project file. No file is ever replaced.",
+		flags: []flag{
+			hostFlag(), envFileFlag(), authorizeFlag(),
+			{name: "input", value: "FILE", help: "The input, in place of the manifest's; - is standard input"},
+			{name: "private-input", value: "FILE", help: "The same, and make the run private"},
+			{name: "output", value: "FILE", help: "Also write the result to a new file"},
+			{name: "private-output", value: "FILE", help: "The same, owner-only, as a private run requires"},
+			{name: "trace-dir", value: "DIR", help: "Write the trace, which holds no payloads, to DIR/REF.jsonl"},
+			{name: "inspect", value: "FILE", help: "Write the payloads to a new, owner-only NAME.inspection.jsonl"},
+			{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source for this run"},
+			{name: "debug", help: "Show run-time values when explaining a failure"},
+			envelopeFlag(),
+		},
+		exclusive: [][]string{{"input", "private-input"}, {"output", "private-output"}},
+		run:       run,
+	}
+}
+
+func run(ctx context.Context, c *call) error {
+	config := c.configure(c.operands[0])
+	config.Override, config.Private = c.flag("component-override-descriptor"), c.has("private-input")
+	config.Input, config.Stdin = cmp.Or(c.flag("input"), c.flag("private-input")), c.stdin
+	c.values = c.has("debug")
+	request := pipeline.Request{Ref: c.ref, Last: true, Destinations: pipeline.Destinations{
+		Result: cmp.Or(c.flag("output"), c.flag("private-output")), OwnerOnly: c.has("private-output"),
+		TraceDir: c.flag("trace-dir"), Inspection: c.flag("inspect"),
+	}}
+	if err := request.Distinct(c.flag("envelope")); err != nil {
+		return err
+	}
+	e := request.Unstarted()
+	return c.conclude(&e, func() ([]byte, error) {
+		app, err := pipeline.Load(ctx, config)
+		if err == nil {
+			err = c.addProjectDestinations(&request.Destinations, app.Private())
+		}
+		if err != nil {
+			return nil, err
+		}
+		if app.Private() && request.Result == "" {
+			return nil, diag.Wrap(diag.PrivateDestinationRequired, nil) // the result would be lost
+		}
+		// Until now a signal could simply end the process, even while it waited for input.
+		ctx, stop := interruptible(ctx)
+		defer stop()
+		if e = app.Run(ctx, request).Envelope; e.Err() == nil && app.Private() {
+			return []byte(`{"artifact_class":"private","status":"ok"}`), nil
+		}
+		return e.Value(), nil
+	})
+}
+
+// addProjectDestinations adds the project's artifacts that no flag has placed elsewhere.
+func (c *call) addProjectDestinations(to *pipeline.Destinations, private bool) error {
+	var err error
+	place := func(path *string, wanted bool, folder, name string) {
+		if wanted && *path == "" && err == nil {
+			folder, err = c.projectFolder(folder)
+			*path = filepath.Join(folder, name)
+		}
+	}
+	result := c.ref + ".json"
+	if private && to.Result == "" {
+		result, to.OwnerOnly = c.ref+".private.json", true
+	}
+	place(&to.TraceDir, c.project.Trace, "traces", "")
+	place(&to.Inspection, c.project.Inspection, "inspection", c.ref+pipeline.InspectionSuffix)
+	place(&to.Result, c.project.Result, "results", result)
+	if err != nil {
+		return diag.New(diag.InvalidDestination, "the project's artifacts: %v", err)
+	}
+	return nil
+}

@@ -1,0 +1,4 @@
+(ns main)
+
+(defn run [input]
+  (return input))

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/pipeline"
+)
+
+func validateCommand() command {
+	return command{
+		name:     "validate",
+		operands: "MANIFEST",
+		summary:  "Check and compile an application, and print its digests",
+		about:    "It calls no entry, reads no credential and starts no provider.",
+		flags:    []flag{hostFlag(), envelopeFlag()},
+		run: func(ctx context.Context, c *call) error {
+			config := c.configure(c.operands[0])
+			return c.answer(func() ([]byte, error) {
+				app, err := examine(ctx, config)
+				if err != nil {
+					return nil, err
+				}
+				return app.Digests().JSON(), nil
+			})
+		},
+	}
+}
+
+// examine loads an application that will not run, so even a private one's faults are explained.
+func examine(ctx context.Context, config pipeline.Config) (*pipeline.App, error) {
+	app, err := pipeline.Load(ctx, config)
+	if err != nil {
+		diag.From(err).Private = false
+	}
+	return app, err
+}

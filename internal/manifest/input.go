@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/contract"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// The bounds of an input.
+const (
+	maxInputBytes = 64 << 20
+	maxInputNodes = 5_000_000
+)
+
+// Input returns the manifest's own input. Like every input, it is a frozen map
+// that meets the input contract.
+func (m *Manifest) Input(ctx context.Context) (value.Value, error) {
+	if m.input.file.name == "" {
+		return m.parseInput(ctx, "input.value", m.input.value, diag.ManifestSource())
+	}
+	data, err := m.readFile(m.input.file, diag.InputSource(), maxInputBytes)
+	if err != nil {
+		return value.Nil, err
+	}
+	return m.ParseInput(ctx, m.input.file.name, data)
+}
+
+// ReadInput returns the input at path, which starts at the manifest's folder
+// if there is such a name there, and otherwise at the working folder.
+func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, error) {
+	read := document.ReadFile
+	if document.Confined(path) && exists(filepath.Join(string(m.folder), path)) {
+		read = m.folder.Read
+	}
+	data, err := read(path, maxInputBytes)
+	if err != nil {
+		d := unreadable(err, diag.InputSource())
+		if errors.Is(err, fs.ErrNotExist) {
+			suggestFile(d.WithHint("it is neither beside the manifest nor in the working folder"), ".", path)
+			suggestFile(d, m.folder, path)
+		}
+		return value.Nil, d
+	}
+	return m.ParseInput(ctx, path, data)
+}
+
+// StreamInput returns the input that is all of r.
+func (m *Manifest) StreamInput(ctx context.Context, name string, r io.Reader) (value.Value, error) {
+	data, err := document.ReadAll(name, r, maxInputBytes)
+	if err != nil {
+		return value.Nil, unreadable(err, diag.InputSource())
+	}
+	return m.ParseInput(ctx, name, data)
+}
+
+// ParseInput returns the input in data, which explanations call name.
+func (m *Manifest) ParseInput(ctx context.Context, name string, data []byte) (value.Value, error) {
+	return m.parseInput(ctx, name, data, diag.InputSource())
+}
+
+func (m *Manifest) parseInput(ctx context.Context, name string, data []byte, source *diag.Source) (value.Value, error) {
+	text := string(bytes.TrimPrefix(data, []byte(document.BOM)))
+	h := value.NewHeap(ctx, meter.Limits{})
+	v, err := codec.ParseJSON(h, text, codec.ParseOptions{Strict: true, MaxDepth: document.MaxDepth, MaxNodes: maxInputNodes})
+	if e, ok := errors.AsType[*codec.SyntaxError](err); ok {
+		return value.Nil, notInput(e, fault.Place{Source: &fault.Source{Name: name, Text: text}, Offset: e.Offset}, source)
+	}
+	if err == nil {
+		err = h.Freeze(v)
+	}
+	if err == nil {
+		err = m.checkInput(h, name, v, source)
+	} else { // an integer of a million bits
+		err = diag.New(diag.DocumentLimitExceeded, "%s cannot be loaded: %v", name, err).In(source)
+	}
+	if ctx.Err() != nil {
+		return value.Nil, ctx.Err() // the meter has tripped, so err means nothing
+	}
+	return v, err
+}
+
+// notInput shows no line of the input, which is data.
+func notInput(e *codec.SyntaxError, at fault.Place, source *diag.Source) error {
+	rules := applicationRules(source, true)
+	switch e.Kind {
+	case codec.RepeatedKey:
+		return rules.Fail(rules.Duplicate, at, "this key is already in its object")
+	case codec.TooDeep:
+		return rules.Fail(rules.Limit, at, "values nest more than %d deep", document.MaxDepth)
+	case codec.TooManyNodes:
+		return rules.Fail(rules.Limit, at, "an input may have %d values", maxInputNodes)
+	default:
+		return rules.NotJSON(at)
+	}
+}
+
+func (m *Manifest) checkInput(h *value.Heap, name string, v value.Value, source *diag.Source) error {
+	if !v.Is(value.KindMap) {
+		return diag.New(diag.InputInvalid, "%s holds a JSON %s, and an input must be an object", name, contract.JSONKind(v)).In(source).
+			WithHint(`put it under a key: {"items": …}`)
+	}
+	c := &m.InputContract
+	if c.Schema == nil {
+		return nil
+	}
+	violations := c.Schema.Check(h, v, 1)
+	if len(violations) == 0 {
+		return nil
+	}
+	return diag.New(diag.InputContractFailed, "%s breaks %s: %v", name, c.file.name, &violations[0]).In(source).WithPath(violations[0].Path.Pointer())
+}

@@ -1,0 +1,78 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
+)
+
+const projectKind = "ptc-project"
+
+// A Project holds the flags that a person would otherwise repeat. Its paths
+// start at the working folder, and are "" if not given.
+type Project struct {
+	Manifest, Host, EnvFile string
+
+	// Root is the folder of the artifacts, and the rest say which are kept.
+	Root                                string
+	Trace, Inspection, Result, Envelope bool
+}
+
+// ReadProject returns the project file at path. It returns nil for any other
+// file, and for one that cannot be read, since Read says more about those.
+func ReadProject(path string) (*Project, error) {
+	data, _ := document.ReadFile(path, maxManifestBytes)
+	if !bytes.Contains(data, []byte(`"`+projectKind+`"`)) {
+		return nil, nil //nolint:nilnil // no project is no fault
+	}
+	const invalid = diag.ProjectSchemaInvalid
+	doc, err := document.Parse(path, data, document.Rules{Syntax: invalid, Duplicate: invalid, Limit: invalid, Missing: invalid, Invalid: invalid})
+	if err != nil {
+		return nil, err
+	}
+	var kind string
+	if json.Unmarshal(doc.Root().Get("kind").Raw(), &kind) != nil || kind != projectKind {
+		return nil, nil //nolint:nilnil,nilerr // a manifest that only mentions the word
+	}
+	folder, err := document.FolderOf(path)
+	if err != nil {
+		return nil, diag.New(invalid, "%v", err)
+	}
+	return readProject(doc.Root(), folder), doc.Err()
+}
+
+func readProject(root document.Node, folder document.Folder) *Project {
+	resolve := func(f file) string {
+		if f.name == "" {
+			return ""
+		}
+		return filepath.Join(string(folder), f.name)
+	}
+	root = root.Object("$schema", "kind", "version", "application", "host", "artifacts", "viewer")
+	root.Get("$schema").Text(1, 2048)
+	root.Need("version").Int(1, 1)
+	host := root.Get("host").Object("path", "env_file")
+	artifacts := root.Get("artifacts").Object("root", "trace", "inspection", "result", "envelope")
+	p := &Project{
+		Manifest:   resolve(readPath(root.Need("application"))),
+		Host:       resolve(readFile(host.Need("path"))),
+		EnvFile:    resolve(readPath(host.Get("env_file"))),
+		Root:       resolve(readFile(artifacts.Need("root"))),
+		Trace:      artifacts.Get("trace").Bool(),
+		Inspection: artifacts.Get("inspection").Bool(),
+		Result:     artifacts.Get("result").Bool(),
+		Envelope:   artifacts.Get("envelope").Bool(),
+	}
+	if p.Inspection && !p.Trace {
+		artifacts.Get("inspection").Fail(`needs "trace": true beside it`)
+	}
+	viewer := root.Get("viewer").Object("port", "open", "repl", "private")
+	viewer.Get("port").Int(0, 65535)
+	for _, key := range [...]string{"open", "repl", "private"} {
+		viewer.Get(key).Bool()
+	}
+	return p
+}

@@ -1,0 +1,54 @@
+package pipeline
+
+import (
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/version"
+)
+
+// Digests identify an application. Neither depends on the input.
+type Digests struct {
+	// Content covers the documents as written, apart from their layout.
+	Content string
+	// Effective covers what decides how a run goes: code, mission data, contracts,
+	// limits, providers, privacy and our version. It leaves out file names and labels.
+	Effective string
+
+	workflow string
+	missions []byte
+}
+
+// Digests computes the digests, which no run needs.
+func (a *App) Digests() Digests {
+	m := a.Manifest
+	var hashes, missions, enforced []canon.Member
+	for _, e := range m.Missions {
+		hash := a.config.Missions[e.Name].Bundle.Hash()
+		hashes = append(hashes, canon.TextOrNull(e.Name, hash))
+		missions = append(missions, canon.Raw(e.Name, canon.Object(
+			canon.Text("bundle", hash), checked("data", e.Data), canon.Raw("providers", canon.Strings(e.Providers)))))
+	}
+	for l := range limits.All() {
+		enforced = append(enforced, canon.Int(l.String(), a.config.Limits[l]))
+	}
+	d := Digests{Content: m.ContentDigest(a.config.Override), workflow: a.config.Workflow.Hash(), missions: canon.Object(hashes...)}
+	d.Effective = "sha256:" + canon.Frame("ptc.effective-application.v2", []canon.Record{{Payload: canon.Object(
+		canon.Text("workflow", d.workflow), canon.Text("entry", m.Entry), canon.Raw("missions", canon.Object(missions...)),
+		checked("input_contract", m.InputContract.JSON), checked("result_contract", m.ResultContract.JSON),
+		canon.Raw("limits", canon.Object(enforced...)), canon.Raw("providers", a.Plan.Declarations()),
+		canon.Bool("private", a.Private()), canon.Text("version", version.Number))}})
+	return d
+}
+
+// checked is a member for JSON that is known to be valid, or nil.
+func checked(key string, json []byte) canon.Member {
+	canonical, _ := canon.JSON(json)
+	return canon.Raw(key, canonical)
+}
+
+// JSON returns the result of ptc validate.
+func (d Digests) JSON() []byte {
+	return canon.Object(
+		canon.Text("application_content_digest", d.Content), canon.Text("effective_application_digest", d.Effective),
+		canon.Text("workflow_bundle_hash", d.workflow), canon.Raw("mission_bundle_hashes", d.missions), canon.Bool("provider_activity", false))
+}

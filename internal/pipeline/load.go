@@ -1,0 +1,177 @@
+// Package pipeline is the one path from an application's files to an envelope:
+//
+//	documents → bundles → destinations → providers → evaluation → result → artifacts
+//
+// Each stage does more than the last, so a mistake is found before it costs
+// anything. Load does the first two, once. Run does the rest, any number of
+// times and concurrently; its runs share compiled code and providers, and
+// nothing else. The commands and package app all go this way.
+package pipeline
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+
+	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/manifest"
+	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/version"
+)
+
+// Config names an application's documents. Only Manifest is required.
+type Config struct {
+	Manifest, Host, Override string
+
+	// Input replaces the manifest's, which is then not opened. It is a path, or "-" for Stdin.
+	Input string
+	Stdin io.Reader
+	// NoInput leaves every input unread, for a caller that gives each run its own.
+	NoInput bool
+	// Private makes the runs private, whatever the documents say.
+	Private bool
+
+	Providers host.Options
+}
+
+// LoadHost returns the host document, which is nil if there is none.
+func (c *Config) LoadHost() (*host.Document, error) {
+	if c.Host == "" {
+		return nil, nil //nolint:nilnil // a nil Document installs nothing
+	}
+	return host.Load(c.Host)
+}
+
+// An App is a loaded application. It is safe for concurrent use, and its fields must not be written.
+type App struct {
+	Manifest *manifest.Manifest
+	Host     *host.Document
+	Plan     *host.Plan
+	Input    value.Value // nil with Config.NoInput
+
+	config  kernel.Config // all but the providers
+	options host.Options
+
+	lock   chan struct{} // guards set and closed; not a mutex, so that a run can stop waiting
+	set    *host.Set
+	closed bool
+	latest atomic.Pointer[assembly]
+}
+
+// Load reads, checks and compiles an application. It reads no credential and
+// starts nothing. Its error is a *diag.Diagnostic, or that of ctx.
+func Load(ctx context.Context, c Config) (_ *App, err error) {
+	a := &App{options: c.Providers, lock: make(chan struct{}, 1)}
+	a.options.Version = version.Number
+	defer func() {
+		if err != nil && (c.Private || a.Manifest != nil && a.Manifest.Providers.Private) {
+			diag.From(err).Private = true
+		}
+	}()
+	if a.Host, err = c.LoadHost(); err != nil {
+		return nil, err
+	}
+	if a.Manifest, err = manifest.Read(c.Manifest, a.Host.Ceilings()); err != nil {
+		return nil, err
+	}
+	if err := a.Manifest.ReadFiles(); err != nil {
+		return nil, err
+	}
+	if a.Input, err = c.input(ctx, a.Manifest); err != nil {
+		return nil, err
+	}
+	if err := a.override(c.Override); err != nil {
+		return nil, err
+	}
+	if err := a.compile(ctx); err != nil {
+		return nil, err
+	}
+	request := a.Manifest.Providers
+	request.Private = request.Private || c.Private
+	if a.Plan, err = a.Host.Select(request); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// Private reports whether the input, the manifest or a provider makes the runs private.
+func (a *App) Private() bool { return a.Plan.Private() }
+
+func (c *Config) input(ctx context.Context, m *manifest.Manifest) (value.Value, error) {
+	switch {
+	case c.NoInput:
+		return value.Nil, nil
+	case c.Input == "":
+		return m.Input(ctx)
+	case c.Input == "-":
+		return m.StreamInput(ctx, "standard input", c.Stdin)
+	}
+	return m.ReadInput(ctx, c.Input)
+}
+
+func (a *App) override(path string) error {
+	if path == "" {
+		return nil
+	}
+	o, err := components.ReadOverride(path)
+	if err != nil {
+		return err
+	}
+	selected := map[string][]components.Component{}
+	for _, e := range a.Manifest.Environments() {
+		selected[e.Name] = e.Components
+	}
+	if err := o.Apply(selected); err != nil {
+		return err
+	}
+	for _, e := range a.Manifest.Environments() {
+		e.Components = selected[e.Name]
+	}
+	a.config.Override = o
+	return nil
+}
+
+func (a *App) compile(ctx context.Context) (err error) {
+	m, c := a.Manifest, &a.config
+	c.Entry, c.Limits, c.Result, c.Labels = m.Entry, m.Providers.Limits, m.ResultContract.Schema, m.Labels
+	if c.Workflow, err = components.Build(ctx, m.Workflow.Components...); err != nil {
+		return err
+	}
+	c.Missions = make(map[string]kernel.Mission, len(m.Missions))
+	for _, e := range m.Missions {
+		mission := kernel.Mission{Providers: e.Providers}
+		if mission.Bundle, err = components.Build(ctx, e.Components...); err != nil {
+			return err
+		}
+		if mission.Data, err = missionData(ctx, e.Data); err != nil {
+			return err
+		}
+		c.Missions[e.Name] = mission
+	}
+	if err := (*bundle.Bundle)(c.Workflow).CheckEntry(m.Entry); err != nil {
+		return diag.From(err).At(m.EntryAt)
+	}
+	return nil
+}
+
+// missionData converts JSON that the manifest's bounds already hold.
+func missionData(ctx context.Context, data []byte) (value.Value, error) {
+	if data == nil {
+		return value.Nil, nil
+	}
+	h := value.NewHeap(context.WithoutCancel(ctx), meter.Limits{})
+	v, err := codec.ParseJSON(h, string(data), codec.ParseOptions{})
+	if err == nil {
+		err = h.Freeze(v)
+	}
+	if err != nil { // an integer of a million bits
+		return value.Nil, diag.New(diag.DocumentLimitExceeded, "a mission's data cannot be loaded: %v", err).In(diag.ManifestSource())
+	}
+	return v, nil
+}

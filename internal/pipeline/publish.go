@@ -1,0 +1,175 @@
+package pipeline
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/envelope"
+)
+
+// InspectionSuffix ends the name of an inspection file, so that no reader of traces takes it for one.
+const InspectionSuffix = ".inspection.jsonl"
+
+// Destinations are the paths of a run's artifacts. An empty one is not wanted.
+type Destinations struct {
+	Result     string
+	OwnerOnly  bool // of Result; a private run insists on it
+	TraceDir   string
+	Inspection string
+}
+
+// Distinct refuses destinations of which two, or one and the envelope's, are one file.
+func (r *Request) Distinct(envelope string) error {
+	paths := []string{r.Result, r.Inspection, r.TraceDir, envelope}
+	for i, a := range paths {
+		for _, b := range paths[:i] {
+			if a != "" && b != "" && artifact.Same(a, b) {
+				return diag.New(diag.ConflictingArguments, "%s and %s are one destination", b, a)
+			}
+		}
+	}
+	return nil
+}
+
+// A kind is an artifact's codes.
+type kind struct{ invalid, unavailable, unsafe, failed diag.Code }
+
+var (
+	traceKind      = kind{diag.InvalidTraceDestination, diag.TraceDestinationUnavailable, diag.TraceDestinationUnsafe, diag.TracePublicationFailed}
+	inspectionKind = kind{diag.InvalidInspectionDestination, diag.InspectionDestinationUnavailable, diag.InspectionDestinationUnsafe, diag.InspectionPublicationFailed}
+	resultKind     = kind{diag.InvalidResultDestination, diag.ResultDestinationUnavailable, diag.ResultDestinationUnsafe, diag.ResultPublicationFailed}
+)
+
+// A pending is an artifact whose destination has been checked. A nil one is not wanted.
+type pending struct {
+	kind
+	to   *artifact.Destination
+	mode fs.FileMode
+	data bytes.Buffer
+}
+
+// A publication is all the artifacts of a run.
+type publication struct{ trace, inspection, result *pending }
+
+// reserve checks the destinations. It makes the trace folder, and writes nothing else.
+func (a *App) reserve(r *Request) (_ *publication, err error) {
+	switch m := a.Manifest; {
+	case r.TraceDir != "" && m.RunID+m.TraceID != "":
+		return nil, diag.New(diag.EventIdentityConflict, "a trace in a folder is named by its run reference").
+			WithHint("remove run_id and trace_id from the manifest's events").In(diag.ManifestSource()).WithPath("/events")
+	case r.Result != "" && a.Private() && !r.OwnerOnly:
+		return nil, diag.Wrap(diag.PrivateDestinationRequired, nil)
+	case r.Inspection != "" && !strings.HasSuffix(r.Inspection, InspectionSuffix):
+		return nil, diag.New(diag.InvalidInspectionDestination, "%s: the name must end in %s", r.Inspection, InspectionSuffix)
+	}
+	p := new(publication)
+	if p.trace, err = reserveTrace(r.TraceDir, r.Ref, a.Private()); err != nil {
+		return nil, err
+	}
+	if p.inspection, err = inspectionKind.reserve(r.Inspection, true); err != nil {
+		return nil, err
+	}
+	p.result, err = resultKind.reserve(r.Result, r.OwnerOnly)
+	return p, err
+}
+
+func reserveTrace(dir, ref string, private bool) (*pending, error) {
+	if dir == "" {
+		return nil, nil //nolint:nilnil // not wanted
+	}
+	name, mode := ref+".jsonl", fs.FileMode(0o755)
+	if private {
+		name, mode = ref+".private.jsonl", 0o700
+	}
+	if err := os.MkdirAll(dir, mode); err != nil {
+		return nil, traceKind.refuse(document.FileError(dir, err))
+	}
+	return traceKind.reserve(dir+string(filepath.Separator)+name, private)
+}
+
+func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
+	if path == "" {
+		return nil, nil //nolint:nilnil // not wanted
+	}
+	to, err := artifact.Check(path)
+	if err != nil {
+		return nil, k.refuse(err)
+	}
+	if ownerOnly {
+		return &pending{kind: k, to: to, mode: artifact.OwnerOnly}, nil
+	}
+	return &pending{kind: k, to: to, mode: artifact.Shared}, nil
+}
+
+func (k kind) refuse(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		return diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces no file: remove it, or choose another name")
+	case errors.Is(err, artifact.ErrUnsafe):
+		return diag.New(k.unsafe, "%v", err)
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG), errors.Is(err, syscall.EISDIR):
+		return diag.New(k.invalid, "%v", err)
+	}
+	return diag.New(k.unavailable, "%v", err)
+}
+
+func (p *pending) writer() io.Writer {
+	if p == nil {
+		return nil
+	}
+	return &p.data
+}
+
+// publish writes the record of a run that started, and then, if all is still well, its result.
+func (p *publication) publish(e *envelope.Envelope) {
+	// An inspection file that has lost a record is worse than none.
+	whole := len(e.Errors) == 0 || e.Errors[len(e.Errors)-1].Code != diag.InspectionCaptureLimitExceeded
+	if p.trace != nil {
+		e.Run.Trace = p.trace.settle(e, p.trace.to.Write(p.trace.data.Bytes(), p.trace.mode))
+	}
+	if p.inspection != nil && whole {
+		e.Run.Inspection = p.inspection.settle(e, p.inspection.to.Write(p.inspection.data.Bytes(), p.inspection.mode))
+	}
+	switch {
+	case p.result == nil || e.Err() != nil:
+	case e.Run.Class == envelope.Private:
+		e.Run.Result = p.result.writePrivate(e)
+	default:
+		e.Run.Result = p.result.settle(e, p.result.to.Write(e.Result, p.result.mode))
+	}
+}
+
+// writePrivate takes more care, for this file is the only copy of the result.
+func (p *pending) writePrivate(e *envelope.Envelope) envelope.State {
+	kept, err := p.to.WriteRecoverable(".ptc-private-result-"+e.Ref+".json", e.Result)
+	if errors.Is(err, artifact.ErrStagingLeft) {
+		e.Fail(diag.New(diag.RecoveryCleanupFailed, "%v", err))
+		return envelope.FinalizationUncertain
+	}
+	if state := p.settle(e, err); !kept {
+		return state
+	}
+	return envelope.RecoveryWritten
+}
+
+// settle adds the outcome of writing to e.
+func (p *pending) settle(e *envelope.Envelope, err error) envelope.State {
+	switch {
+	case err == nil:
+		return envelope.Written
+	case errors.Is(err, fs.ErrExist):
+		e.Fail(diag.New(diag.DestinationCollision, "%v", err))
+	default:
+		e.Fail(diag.New(p.failed, "%v", err))
+	}
+	return envelope.Failed
+}

@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/envelope"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// A Request is one run. Only Ref is required.
+type Request struct {
+	Ref   string      // from envelope.NewRef
+	Input value.Value // from the App's Manifest, which checks it; nil for the App's Input
+	Destinations
+
+	// Last closes the providers before anything is published, so that a failure to close fails the run.
+	Last bool
+}
+
+// An Outcome is how a run ended.
+type Outcome struct {
+	envelope.Envelope
+	Prints []string // the workflow's, which no envelope holds
+}
+
+// Unstarted returns the envelope of a run that has yet to start, or never will.
+func (r *Request) Unstarted() envelope.Envelope {
+	state := func(path string) envelope.State {
+		if path == "" {
+			return envelope.NotRequested
+		}
+		return envelope.NotWritten
+	}
+	return envelope.Envelope{Command: "run", Ref: r.Ref, Run: &envelope.Run{
+		Class: envelope.Unclassified, Execution: envelope.NotStarted,
+		Trace: state(r.TraceDir), Inspection: state(r.Inspection), Result: state(r.Result),
+	}}
+}
+
+// Run runs the workflow once, under limits of its own, and publishes what r asks for.
+func (a *App) Run(ctx context.Context, r Request) *Outcome {
+	o := &Outcome{Envelope: r.Unstarted()}
+	p, err := a.reserve(&r)
+	if err == nil {
+		if o.Run.Class = envelope.Normal; a.Private() {
+			o.Run.Class = envelope.Private
+		}
+		err = a.evaluate(ctx, &r, p, o)
+	}
+	if r.Last {
+		o.Fail(a.Close()) // a provider that may still be running matters most
+	}
+	if o.Fail(err); o.Run.Execution != envelope.NotStarted {
+		p.publish(&o.Envelope)
+	}
+	for _, d := range o.Errors {
+		// Paths and folders are the caller's own, and say nothing of the data.
+		d.Private = a.Private() && o.Run.Class != envelope.Unclassified
+	}
+	return o
+}
+
+func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outcome) (err error) {
+	defer func() {
+		if bug := recover(); bug != nil { // it must not take other runs with it
+			err = fmt.Errorf("panic: %v\n%s", bug, debug.Stack())
+		}
+	}()
+	set, err := a.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	options := kernel.Options{Input: r.Input, Started: time.Now()}
+	if r.Input.IsNil() {
+		options.Input = a.Input
+	}
+	starting, cancel := context.WithDeadline(ctx, options.Started.Add(a.config.Limits.Duration(limits.RunDuration)))
+	k, err := a.assemble(starting, set)
+	cancel()
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		d := diag.New(diag.RunTimeout, "the providers had not started in time").WithHint("%s", a.config.Limits.Advice(limits.RunDuration))
+		d.ProviderActivity = true
+		return d
+	} else if err != nil {
+		return err
+	}
+
+	if p.trace != nil || p.inspection != nil {
+		options.Recorder = a.Recorder(r.Ref, a.Sink(p.trace.writer(), p.inspection.writer()))
+	}
+	end := k.Run(ctx, &options)
+	o.Result, o.Prints, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Usage, end.Dropped
+	if o.Run.Execution = envelope.Incomplete; end.Finished {
+		o.Run.Execution = envelope.Finished
+	}
+	if end.Err != nil {
+		return end.Err
+	}
+	return nil
+}
+
+// Recorder returns the recorder of the run or session ref.
+func (a *App) Recorder(ref string, sinks ...record.Sink) *record.Recorder {
+	return record.New(cmp.Or(a.Manifest.RunID, ref), cmp.Or(a.Manifest.TraceID, a.Manifest.RunID, ref), sinks...)
+}
+
+// Sink returns a sink under the application's limits. Either writer may be nil.
+func (a *App) Sink(trace, inspection io.Writer) record.Sink {
+	s := record.Sink{Trace: trace, Inspection: inspection, RecordBytes: record.MaxRecordBytes, InspectionBytes: record.MaxInspectionBytes}
+	if l := &a.config.Limits; trace != nil {
+		s.Events, s.EventBytes, s.TraceBytes = l[limits.NormalEventCount], l[limits.EventPayloadBytes], l[limits.NormalEventBytes]
+		s.Lossless = a.Private()
+	}
+	return s
+}
