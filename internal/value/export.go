@@ -67,7 +67,7 @@ func (e *exporter) export(v Value, depth int) Value {
 	case KindMap, KindSet:
 		return e.exportMap(v, depth+1)
 	case KindClosure, KindNative:
-		e.spend(len(v.FunctionText()))
+		e.spend(len(v.FunctionText()) - 1)
 		return h.NewLabel("function", v.FunctionText())
 	case KindObject:
 		return e.exportObject(v.Object(), depth+1)
@@ -89,7 +89,11 @@ func (e *exporter) exportMap(m Value, depth int) Value {
 	}
 	shape, seen := e.shapes[m.shape()]
 	if !seen {
+		// The keys are filled in first: a row inside this one may share them, and be hashed.
 		shape = h.smallBlock(1 + m.Len())
+		for i, key := range m.keys() {
+			*shape.slot(1 + i) = e.export(key, depth)
+		}
 		if e.shapes == nil {
 			e.shapes = map[*block]*block{}
 		}
@@ -99,8 +103,8 @@ func (e *exporter) exportMap(m Value, depth int) Value {
 	for i, key := range m.keys() {
 		if seen && key.IsName() {
 			e.spend(1 + key.Len())
-		} else {
-			*shape.slot(1 + i) = e.export(key, depth)
+		} else if seen {
+			e.export(key, depth) // for its size
 		}
 		if m.isMap() {
 			out.vals()[i] = e.export(m.vals()[i], depth)
@@ -111,11 +115,11 @@ func (e *exporter) exportMap(m Value, depth int) Value {
 
 func (e *exporter) exportObject(o Object, depth int) Value {
 	prefix, text, suffix := o.Print()
-	if !e.spend(len(text)) {
+	if !e.spend(len(text) - 1) { // export has counted one byte
 		return Nil
 	}
 	if ex, ok := o.(*Exception); ok {
-		e.left += int64(len(text))
+		e.left += int64(len(text) - 1)
 		o = &Exception{e.export(ex.Message, depth), e.export(ex.Data, depth), e.export(ex.Cause, depth), ex.Fault}
 	} else if _, ok := o.(Container); ok {
 		o = &Label{o.TypeName(), prefix + text + suffix}

@@ -67,7 +67,7 @@ func (h *Heap) AdmitInt(bits int) error {
 	if bits > MaxIntBits || bits < 0 {
 		return h.Trip(fault.New(fault.MemoryExceeded, "an integer would have more than %d bits", MaxIntBits))
 	}
-	return h.Alloc(48 + bits/8)
+	return h.Alloc(96 + bits/7) // with the spare room that BigInt allows
 }
 
 // BigInt returns x as an integer, taking it over. Its size has been paid for with AdmitInt.

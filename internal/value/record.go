@@ -206,8 +206,11 @@ func (c *shapeCache) entry(h *Heap, m, key Value) *transition {
 // extend returns m's shape with a new key, and the key's index.
 func (h *Heap) extend(m, key Value) (*block, int) {
 	step := h.shapes.entry(h, m, key)
-	if t := *step; t.from == m.shape() && t.at >= 0 && h.SameKey(*t.to.slot(1 + t.at), key) {
-		return t.to, t.at
+	if t := *step; t.from == m.shape() && t.at >= 0 {
+		// Comparing collections here would make nesting sets quadratic.
+		if last := *t.to.slot(1 + t.at); Identical(last, key) || key.IsName() && h.SameKey(last, key) {
+			return t.to, t.at
+		}
 	}
 	keys := m.keys()
 	at, _ := slices.BinarySearchFunc(keys, key, func(k, key Value) int { return h.KeyOrder(k, key)*2 - 1 })

@@ -46,11 +46,12 @@ func (b *TextBuilder) Grow(n int) bool {
 		return false
 	}
 	copy(long[textHeaderSize:], old[:b.n])
-	if b.long == nil {
-		b.hold = b.Heap.Hold(Nil)
+	if held := textValue(long, 0, 0); b.long == nil {
+		b.hold = b.Heap.Hold(held)
+	} else {
+		b.Heap.Held[b.hold] = held
 	}
 	b.long = long
-	b.Heap.Held[b.hold] = textValue(long, 0, 0)
 	return true
 }
 

@@ -108,8 +108,9 @@ func (h *Heap) Slice(v Value, lo, hi int) Value {
 		return EmptyVector
 	}
 	v = v.Shared().window(v.offset()+lo, n)
-	b := v.block()
-	if extent := (int(b.size) - 1) << (branchBits * v.form()); b.mark == frozen || 2*n >= extent {
+	// The root's last child may be all but empty. An only child was once half full.
+	b, span := v.block(), 1<<(branchBits*v.form())
+	if extent := max((int(b.size)-1)*span, span/2); b.mark == frozen || 2*n >= extent {
 		return v
 	}
 	room := 0

@@ -159,6 +159,10 @@ func (h *Heap) LiveBytes() int64 {
 // between goroutines. Nothing may be computed lazily on a shared value, so it
 // sorts the large maps now. After an error v must be dropped.
 func (h *Heap) Freeze(v Value) error {
+	if isLoneRow(v) {
+		v.block().mark = frozen
+		return h.Err()
+	}
 	// Sorting allocates, and a measurement would drop the views and disturb the marks.
 	defer h.Unmetered()()
 	w := Walker{h: h, epoch: frozen}
@@ -173,4 +177,18 @@ func (h *Heap) Freeze(v Value) error {
 	}
 	h.tip = 0
 	return h.Err()
+}
+
+// isLoneRow reports whether v is a record that reaches nothing unfrozen, as
+// the input of a small rule is. Starting a walk would cost more than converting it did.
+func isLoneRow(v Value) bool {
+	if !v.Is(KindMap) || !v.isRecord() || v.shape().mark != frozen || v.block().mark == frozen {
+		return false
+	}
+	for _, x := range v.block().slots() {
+		if x.Kind() > KindFloat && (!x.IsName() || x.offset() != 0) {
+			return false
+		}
+	}
+	return true
 }

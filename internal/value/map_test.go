@@ -1,0 +1,175 @@
+package value
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+)
+
+// A mapPair is a map or set, and what it should hold: for the index of each key, its value.
+type mapPair struct {
+	m    Value
+	want map[int]Value
+}
+
+func (p mapPair) check(t *testing.T, h *Heap, pool []Value) {
+	t.Helper()
+	var keys []Value
+	for i, key := range pool {
+		want, present := p.want[i]
+		got, found := h.Lookup(p.m, key)
+		if found != present || found && p.m.isMap() && !Identical(got, want) {
+			t.Fatalf("%s gives %s, %v; want %s, %v", show(key), show(got), found, show(want), present)
+		}
+		if present {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, h.KeyOrder)
+	first, _ := h.Nth(p.m, 0) // before there is a sorted view
+	gotKeys, gotVals := h.Sorted(p.m)
+	if p.m.Len() != len(keys) || !slices.EqualFunc(gotKeys, keys, h.SameKey) {
+		t.Fatalf("%s has the wrong keys or order", show(p.m))
+	}
+	for i, key := range gotKeys {
+		if val, _ := h.Lookup(p.m, key); !h.SameKey(val, gotVals[i]) {
+			t.Fatalf("the sorted view is stale at %s", show(key))
+		}
+	}
+	if len(keys) > 0 && !h.SameKey(first, h.entry(p.m, gotKeys[0], gotVals[0])) {
+		t.Fatalf("the first item is %s", show(first))
+	}
+}
+
+// keyPool returns distinct keys, of one sort or of all.
+func keyPool(g gen) []Value {
+	sorts := []func(i int) Value{
+		func(i int) Value { return Int(int64(i)) },
+		func(i int) Value { return g.h.NewString(fmt.Sprint("k", i/2)).As(KindString + Kind(i%2)) },
+		func(i int) Value { return g.h.NewObject(clash(i), 8) },
+		func(i int) Value { return g.h.Pair(Float(float64(i)), EmptyMap) },
+	}
+	if g.IntN(3) > 0 {
+		sorts = sorts[g.IntN(len(sorts)):][:1]
+	}
+	pool := make([]Value, pick(g, 5, 12, 24, 100))
+	for i := range pool {
+		pool[i] = sorts[i%len(sorts)](i)
+	}
+	return pool
+}
+
+func TestMapsAndSetsFollowAModel(t *testing.T) {
+	forSeeds(t, 80, func(t *testing.T, g gen) {
+		h, pool := g.h, keyPool(g)
+		held := []mapPair{{EmptyMap, map[int]Value{}}, {EmptySet, map[int]Value{}}}
+		slots := make([]uint8, MaxShape)
+		keys := pool[:g.IntN(min(len(pool), MaxShape+1))]
+		template, _ := h.NewShape(keys, slots)
+		row, vals := h.MakeRecord(template)
+		held = append(held, mapPair{row, map[int]Value{}})
+		for i := range keys {
+			vals[slots[i]], held[2].want[i] = Int(int64(i)), Int(int64(i))
+		}
+		for range 60 {
+			from := pick(g, held[len(held)-1], pick(g, held...))
+			p := mapPair{from.m.Shared(), maps.Clone(from.want)}
+			puts := pick(g, 1, 6, 9)
+			for range pick(g, 1, 1, 4, 60) {
+				if i, val := g.IntN(len(pool)), Int(g.Int64()); g.IntN(10) < puts {
+					p.m, p.want[i] = h.Put(p.m, pool[i], val), val
+				} else {
+					p.m = h.Delete(p.m, pool[i])
+					delete(p.want, i)
+				}
+				if g.IntN(30) == 0 {
+					p.check(t, h, pool)
+				}
+			}
+			if held = append(held, p); g.IntN(20) == 0 {
+				_ = h.Freeze(p.m)
+			}
+		}
+		var roots []Value
+		for _, p := range held {
+			p.check(t, h, pool)
+			roots = append(roots, p.m)
+		}
+		if live := measure(h, roots...); live > h.ChargedBytes() {
+			t.Errorf("%d bytes are live, but %d were charged", live, h.ChargedBytes())
+		}
+	})
+}
+
+// An accumulator may own its children. Giving it up must give them up too.
+func TestNestedClaimsEndWithTheirParent(t *testing.T) {
+	forSeeds(t, 20, func(t *testing.T, g gen) {
+		h, m, width := g.h, EmptyMap, pick[int64](g, 1, 3, maxOtherKeys)
+		var held []Value
+		var want []string
+		for i := range int64(600) {
+			key := Int(g.Int64N(width))
+			child, ok := h.Lookup(m, key)
+			if !ok {
+				child = EmptyVector
+			} else if !m.IsOwned() {
+				child = child.Shared()
+			}
+			m = h.PutOwned(m, key, h.SetAt(child, g.IntN(child.Len()+1), Int(i)))
+			if g.IntN(40) == 0 {
+				m = m.Shared()
+				held, want = append(held, m), append(want, show(m))
+			}
+		}
+		for i, m := range held {
+			if show(m) != want[i] {
+				t.Fatalf("version %d has changed", i)
+			}
+		}
+	})
+}
+
+func TestFlexibleKeys(t *testing.T) {
+	spellings := []Value{FrozenKeyword("a-b"), FrozenString("a-b"), FrozenKeyword("a_b"), FrozenString("a_b")}
+	tries := [][]int{{0, 1, 2, 3}, {1, 0, 3, 2}, {2, 3}, {3, 2}}
+	h := testHeap()
+	for asked, key := range spellings {
+		site := &Site{Key: key}
+		for present := range 2 << len(spellings) {
+			m := EmptyMap
+			for i := range 20 * (present >> len(spellings)) {
+				m = h.Assoc(m, Int(int64(i)), Nil)
+			}
+			want := Nil
+			for _, i := range slices.Backward(tries[asked]) {
+				if present>>i&1 == 1 {
+					want = Int(int64(i))
+				}
+			}
+			for i, spelling := range spellings {
+				if present>>i&1 == 1 {
+					m = h.Assoc(m, spelling, Int(int64(i)))
+				}
+			}
+			stale := site.Cached(m)
+			got, _ := h.Get(m, key)
+			field, _ := h.Field(site, m)
+			cached := site.Cached(m)
+			if !Identical(got, want) || !Identical(field, want) || stale != nil && !Identical(*stale, want) ||
+				m.isRecord() && !want.IsNil() && (cached == nil || !Identical(*cached, want)) {
+				t.Errorf("%s of %s: got %s and %s, want %s", show(key), show(m), show(got), show(field), show(want))
+			}
+		}
+	}
+}
+
+func TestNestingSetsIsLinear(t *testing.T) {
+	h, v := testHeap(), Nil
+	for range 1000 {
+		v = h.Assoc(EmptySet, v, Nil)
+	}
+	if h.Steps() > 10_000 {
+		t.Errorf("took %d steps", h.Steps())
+	}
+}
