@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -56,7 +57,7 @@ func (v *vault) fetch(declared map[string]credential, names []string) error {
 			err = errors.New("it holds a zero byte; save it as UTF-8")
 		}
 		if err != nil {
-			return provider.Fail(provider.CredentialUnavailable, "credential %q: %v", name, err)
+			return provider.Fail(diag.CredentialUnavailable, "credential %q: %v", name, err)
 		}
 		v.secrets[name] = secret
 	}

@@ -144,11 +144,7 @@ func (d *Document) readInstallation(alias string, n document.Node) *installation
 	if !ok {
 		return nil
 	}
-	keys := append([]string{"source", "installation_revision"}, src.keys...)
-	if src.class == "" {
-		keys = append(keys, "data_class", "accepts_data")
-	}
-	n = n.Object(keys...)
+	n = n.Object(src.allKeys()...)
 	revision := n.Get("installation_revision")
 	if !revision.Present() {
 		n.FailAs(diag.InstallationRevisionMissing, "has no installation_revision").

@@ -122,7 +122,7 @@ func diagnose(err error) *diag.Diagnostic {
 	if !ok {
 		return diag.From(err)
 	}
-	d := diag.New(diag.Code(failure.Code), "%s", failure.Detail)
+	d := diag.New(failure.Code, "%s", failure.Detail)
 	if failure.Stderr != "" {
 		d.Why.Message += "; --debug shows what it printed"
 		d.WithDetail("%s; it printed:\n%s", failure.Detail, failure.Stderr)

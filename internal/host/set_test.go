@@ -179,7 +179,9 @@ func TestOneFailureStopsTheOthersStarting(t *testing.T) {
 	const allow = ` {"allow":["t.big"]}`
 	_, err := prepare(t, plan(t, d, Request{Mission: selecting("a"+allow, "b"+allow)}), Options{}).Acquire(t.Context())
 	wantFault(t, err, diag.ProviderUnavailable, "bad token [redacted]")
-	wantJSON(t, err, `"name":"b","operation":"acquisition","occurrence":{"destination":"mission","index":1}`, `"provider_activity":true`)
+	if d := diag.From(err); !strings.Contains(d.Error(), "provider/b/acquisition") || d.Subject.Occurrence.Index != 1 || !d.ProviderActivity {
+		t.Errorf("got %+v", d)
+	}
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()

@@ -30,6 +30,14 @@ func sources() []source {
 	}
 }
 
+func (s source) allKeys() []string {
+	keys := append([]string{"source", "installation_revision"}, s.keys...)
+	if s.class == "" {
+		keys = append(keys, "data_class", "accepts_data")
+	}
+	return keys
+}
+
 func findSource(n document.Node) (source, bool) {
 	all := sources()
 	names := make([]string, len(all))

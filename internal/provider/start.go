@@ -1,11 +1,15 @@
 package provider
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/ptc/ptc/internal/diag"
+)
 
 // A StartError is a provider's failure to start, in the terms of the
 // diagnostic catalog. The caller adds the alias.
 type StartError struct {
-	Code Code
+	Code diag.Code // of phase local_preflight, active_preflight or provider_acquisition
 	// Detail tells a person what went wrong. It holds no credential or
 	// endpoint, but may name a file, a command or an upstream tool, so it
 	// belongs on stderr and in no envelope or trace.
@@ -16,33 +20,10 @@ type StartError struct {
 }
 
 // Fail returns a *StartError whose Detail is formatted as by fmt.Sprintf.
-func Fail(code Code, format string, args ...any) error {
+func Fail(code diag.Code, format string, args ...any) error {
 	return &StartError{Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
 func (e *StartError) Error() string {
 	return string(e.Code) + ": " + e.Detail
 }
-
-// A Code is one of the catalog's codes for provider start-up. All exit with 4.
-type Code string
-
-// The codes, by phase.
-const (
-	EnvironmentUnavailable Code = "environment_unavailable"
-	AdapterUnavailable     Code = "adapter_unavailable"
-
-	CredentialUnavailable     Code = "credential_unavailable" //nolint:gosec // a code, not a credential
-	AuthenticationRejected    Code = "authentication_rejected"
-	AuthorizationRequired     Code = "authorization_required"
-	AuthorizationRejected     Code = "authorization_rejected"
-	AuthorizationUnavailable  Code = "authorization_unavailable"
-	ConnectivityRejected      Code = "connectivity_rejected"
-	ConnectivityProtocolError Code = "connectivity_protocol_error"
-	ConnectivityTimeout       Code = "connectivity_timeout"
-	ConnectivityUnavailable   Code = "connectivity_unavailable"
-	ConnectivityRateLimited   Code = "connectivity_rate_limited"
-
-	ProviderUnavailable   Code = "provider_unavailable"
-	ProviderProtocolError Code = "provider_protocol_error"
-)

@@ -20,6 +20,7 @@ import (
 	"net/http"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/replay"
 	"github.com/ptc/ptc/internal/provider/web"
@@ -70,7 +71,7 @@ func New(cfg Config) (*Client, error) {
 		return nil, err
 	}
 	if !web.FitsHeader(cfg.Credential) {
-		return nil, provider.Fail(provider.CredentialUnavailable, "the credential is empty, or holds a line break or other control character")
+		return nil, provider.Fail(diag.CredentialUnavailable, "the credential is empty, or holds a line break or other control character")
 	}
 	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"ptc"}}
 	switch {
@@ -122,20 +123,20 @@ func (c *Client) Probe(ctx context.Context) error {
 	}
 	failure, ok := errors.AsType[*provider.Error](err)
 	if !ok {
-		return provider.Fail(provider.ConnectivityTimeout, "the model did not answer in time")
+		return provider.Fail(diag.ConnectivityTimeout, "the model did not answer in time")
 	}
-	code := provider.ConnectivityRejected
+	code := diag.ConnectivityRejected
 	switch {
 	case bytes.Contains(wire.Response, []byte("model output limit was reached")):
 		return nil // OpenAI's reasoning models answer 400 once they have used the one token
 	case failure.Reason == provider.AuthenticationFailed:
-		code = provider.AuthenticationRejected
+		code = diag.AuthenticationRejected
 	case wire.Status == http.StatusTooManyRequests:
-		code = provider.ConnectivityRateLimited
+		code = diag.ConnectivityRateLimited
 	case wire.Status == 0 || wire.Status >= http.StatusInternalServerError:
-		code = provider.ConnectivityUnavailable
+		code = diag.ConnectivityUnavailable
 	case wire.Status == http.StatusOK:
-		code = provider.ConnectivityProtocolError
+		code = diag.ConnectivityProtocolError
 	}
 	return provider.Fail(code, "%s", failure.Details)
 }

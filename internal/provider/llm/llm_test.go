@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -217,18 +218,18 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 	for _, row := range []struct {
 		handler http.HandlerFunc
 		call    string
-		probe   provider.Code
+		probe   diag.Code
 	}{
-		{reply(401, secret), "authentication_failed: HTTP 401: the credential was refused", provider.AuthenticationRejected},
-		{reply(404, secret), "unavailable: HTTP 404 retryable", provider.ConnectivityRejected},
-		{reply(429, secret), "unavailable: HTTP 429 retryable", provider.ConnectivityRateLimited},
-		{reply(503, secret), "unavailable: HTTP 503 retryable", provider.ConnectivityUnavailable},
-		{http.RedirectHandler(elsewhere.URL, 307).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", provider.ConnectivityRejected},
-		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", provider.ConnectivityUnavailable},
+		{reply(401, secret), "authentication_failed: HTTP 401: the credential was refused", diag.AuthenticationRejected},
+		{reply(404, secret), "unavailable: HTTP 404 retryable", diag.ConnectivityRejected},
+		{reply(429, secret), "unavailable: HTTP 429 retryable", diag.ConnectivityRateLimited},
+		{reply(503, secret), "unavailable: HTTP 503 retryable", diag.ConnectivityUnavailable},
+		{http.RedirectHandler(elsewhere.URL, 307).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
+		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
 		{func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Length", "999")
 			reply(200, pong)(w, r)
-		}, "unavailable: the reply was cut short retryable", provider.ConnectivityProtocolError},
+		}, "unavailable: the reply was cut short retryable", diag.ConnectivityProtocolError},
 	} {
 		v := serve(t, Config{Model: "openai:m"}, row.handler)
 		equal(t, ask(t.Context(), v.Client, hello), row.call)
@@ -260,7 +261,7 @@ func TestOnlyTheContextEndsACall(t *testing.T) {
 	equal(t, ask(ctx, v.Client, hello), "context canceled")
 	ctx, cancel2 := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel2()
-	if e, ok := errors.AsType[*provider.StartError](v.Probe(ctx)); !ok || e.Code != provider.ConnectivityTimeout {
+	if e, ok := errors.AsType[*provider.StartError](v.Probe(ctx)); !ok || e.Code != diag.ConnectivityTimeout {
 		t.Errorf("Probe: %v", e)
 	}
 	if tr := v.transport; tr.ResponseHeaderTimeout+tr.TLSHandshakeTimeout != 0 {

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -40,11 +41,11 @@ func parseSelector(selector string) (route, error) {
 			model = "default"
 		}
 	default: // the selector may hold an endpoint, so no error quotes it
-		return r, provider.Fail(provider.AdapterUnavailable,
+		return r, provider.Fail(diag.AdapterUnavailable,
 			"model must start with openai:, anthropic:, openrouter:, ollama: or openai-compat:")
 	}
 	if r.model = model; model == "" {
-		return r, provider.Fail(provider.AdapterUnavailable, "the %s selector names no model", prefix)
+		return r, provider.Fail(diag.AdapterUnavailable, "the %s selector names no model", prefix)
 	}
 	_, err := r.endpoint("")
 	return r, err
@@ -54,7 +55,7 @@ func parseSelector(selector string) (route, error) {
 func (r route) endpoint(base string) (string, error) {
 	u, err := url.Parse(cmp.Or(base, r.base))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return "", provider.Fail(provider.AdapterUnavailable,
+		return "", provider.Fail(diag.AdapterUnavailable,
 			"write openai-compat:URL|MODEL, with an http or https URL that holds no user name or password")
 	}
 	if r.messagesAPI {

@@ -20,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
@@ -84,11 +85,11 @@ func Authorize(ctx context.Context, cfg Config, show func(url string)) (*Grant, 
 }
 
 func rejected(format string, args ...any) error {
-	return provider.Fail(provider.AuthorizationRejected, format, args...)
+	return provider.Fail(diag.AuthorizationRejected, format, args...)
 }
 
 func unreachable(format string, args ...any) error {
-	return provider.Fail(provider.AuthorizationUnavailable, format, args...)
+	return provider.Fail(diag.AuthorizationUnavailable, format, args...)
 }
 
 func authorize(ctx context.Context, h *HTTP, show func(string)) (*Grant, error) {

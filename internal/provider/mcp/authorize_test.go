@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
 )
 
@@ -61,7 +61,7 @@ func TestWithoutRefreshTheGrantEnds(t *testing.T) {
 	cfg := guarded(t, g)
 	cfg.HTTP.OAuth.Refresh = false
 	_, err := Open(t.Context(), cfg)
-	wantFailure(t, err, provider.AuthorizationRequired, "--authorize-mcp")
+	wantFailure(t, err, diag.AuthorizationRequired, "--authorize-mcp")
 	s := authorized(t, cfg)
 	g.Revoke()
 	equal(t, call(t.Context(), s, "t.big", "1"), "denied: mcp_authorization_required")
@@ -82,7 +82,7 @@ func TestAuthorizationRefusals(t *testing.T) {
 		"HTTP 400":                        {Callback: url.Values{"code": {"stale"}}},
 	} {
 		_, err := Authorize(t.Context(), guarded(t, g), func(page string) { mcptest.Browse(t, page) })
-		wantFailure(t, err, provider.AuthorizationRejected, part)
+		wantFailure(t, err, diag.AuthorizationRejected, part)
 	}
 }
 
@@ -92,7 +92,7 @@ func TestAnswerWithAnotherStateIsIgnored(t *testing.T) {
 	cfg := guarded(t, g)
 	cfg.HTTP.OAuth.Timeout = time.Second
 	_, err := Authorize(t.Context(), cfg, func(page string) { mcptest.Browse(t, page) })
-	if wantFailure(t, err, provider.AuthorizationUnavailable, "not finished"); g.Issued() != 0 {
+	if wantFailure(t, err, diag.AuthorizationUnavailable, "not finished"); g.Issued() != 0 {
 		t.Error("the code was redeemed")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -56,7 +57,7 @@ func hashOf(b []byte) *string {
 }
 
 func badCatalog(format string, args ...any) error {
-	return provider.Fail(provider.ProviderProtocolError, format, args...)
+	return provider.Fail(diag.ProviderProtocolError, format, args...)
 }
 
 // acquire binds the mapped tools, and describes what it found.
@@ -163,7 +164,7 @@ func (s *Server) identify(ctx context.Context, id *SnapshotIdentity, listed list
 	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
 	result, err := tool.call(ctx, []byte("{}"))
 	if err != nil {
-		return "", provider.Fail(provider.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
+		return "", provider.Fail(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
 	}
 	var fields map[string]jsontext.Value
 	var digest string

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
@@ -31,11 +32,11 @@ type endpoint struct {
 // newEndpoint contacts nothing. It calls onGone if the server drops the session.
 func newEndpoint(cfg *Config, onGone func()) (link, error) {
 	if cfg.HTTP.OAuth != nil && cfg.HTTP.Grant == nil {
-		return nil, provider.Fail(provider.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
+		return nil, provider.Fail(diag.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
 	}
 	for _, a := range cfg.HTTP.Auth {
 		if !web.FitsHeader(a.Secret) {
-			return nil, provider.Fail(provider.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
+			return nil, provider.Fail(diag.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
 		}
 	}
 	e := &endpoint{cfg: cfg, transport: web.NewTransport(), onGone: onGone}
@@ -49,6 +50,8 @@ func (e *endpoint) Connect(ctx context.Context) (sdk.Connection, error) {
 		MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: 2 * e.cfg.wireLimit(),
 	}).Connect(ctx)
 }
+
+func (e *endpoint) hangUp() { e.end() }
 
 func (e *endpoint) shut(ctx context.Context, session *sdk.ClientSession) {
 	// Saying goodbye is a courtesy, not worth the caller's whole deadline.

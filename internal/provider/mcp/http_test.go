@@ -12,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
 )
@@ -114,13 +115,13 @@ func TestOlderHTTPSession(t *testing.T) {
 func TestHTTPStartFailures(t *testing.T) {
 	for _, row := range []struct {
 		handler http.HandlerFunc
-		code    provider.Code
+		code    diag.Code
 		part    string
 	}{
-		{status(401), provider.AuthenticationRejected, "refused the credential"},
-		{status(500), provider.ProviderUnavailable, "HTTP 500"},
-		{redirect(t), provider.ProviderUnavailable, "redirects are not followed"},
-		{status(200), provider.ProviderProtocolError, "malformed"},
+		{status(401), diag.AuthenticationRejected, "refused the credential"},
+		{status(500), diag.ProviderUnavailable, "HTTP 500"},
+		{redirect(t), diag.ProviderUnavailable, "redirects are not followed"},
+		{status(200), diag.ProviderProtocolError, "malformed"},
 	} {
 		_, err := Open(t.Context(), overHTTP(t, row.handler))
 		wantFailure(t, err, row.code, row.part)
@@ -131,10 +132,10 @@ func TestHTTPStartFailures(t *testing.T) {
 	}))
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	wantFailure(t, Probe(ctx, silent), provider.ConnectivityTimeout, "in time")
+	wantFailure(t, Probe(ctx, silent), diag.ConnectivityTimeout, "in time")
 	silent.StartTimeout = 50 * time.Millisecond
 	_, err := Open(t.Context(), silent)
-	wantFailure(t, err, provider.ProviderUnavailable, "within 50ms")
+	wantFailure(t, err, diag.ProviderUnavailable, "within 50ms")
 }
 
 func TestOfficialSDKServer(t *testing.T) {

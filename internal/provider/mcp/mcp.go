@@ -22,6 +22,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
@@ -42,6 +43,8 @@ type Server struct {
 // A link is the way to a server: a child process, or an HTTP endpoint.
 type link interface {
 	sdk.Transport
+	// hangUp ends every request, now and to come.
+	hangUp()
 	// shut releases everything, within ctx. The session may be nil.
 	shut(ctx context.Context, session *sdk.ClientSession)
 }
@@ -54,7 +57,7 @@ func Preflight(cfg Config) error {
 		return err
 	}
 	if !ValidEndpoint(cfg.HTTP.Endpoint) {
-		return provider.Fail(provider.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
+		return provider.Fail(diag.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
 	}
 	return nil
 }
@@ -102,8 +105,13 @@ func open(ctx context.Context, cfg Config, version string) (*Server, error) {
 		s.end()
 		return nil, err
 	}
+	// Else the SDK would wait, past ctx, to tell a silent server that we gave up.
+	keep := context.AfterFunc(ctx, s.link.hangUp)
 	if err = s.start(ctx, version); err == nil {
-		return s, nil
+		if keep() {
+			return s, nil
+		}
+		err = s.startFailure(ctx, "tools/list", outcome{})
 	}
 	c, isChild := s.link.(*child)
 	left := isChild && s.session == nil && c.gone.Err() != nil
@@ -128,14 +136,14 @@ func Probe(ctx context.Context, cfg Config) error {
 		return nil
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return provider.Fail(provider.ConnectivityTimeout, "the server did not answer in time")
+		return provider.Fail(diag.ConnectivityTimeout, "the server did not answer in time")
 	}
 	if failure, ok := errors.AsType[*provider.StartError](err); ok {
 		switch failure.Code {
-		case provider.ProviderUnavailable:
-			failure.Code = provider.ConnectivityUnavailable
-		case provider.ProviderProtocolError:
-			failure.Code = provider.ConnectivityProtocolError
+		case diag.ProviderUnavailable:
+			failure.Code = diag.ConnectivityUnavailable
+		case diag.ProviderProtocolError:
+			failure.Code = diag.ConnectivityProtocolError
 		default:
 		}
 	}
@@ -174,7 +182,7 @@ func (s *Server) start(ctx context.Context, version string) error {
 		return err
 	}
 	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
-		return provider.Fail(provider.ProviderProtocolError, "the server offers no tools")
+		return provider.Fail(diag.ProviderProtocolError, "the server offers no tools")
 	}
 	return s.acquire(ctx)
 }
@@ -216,19 +224,19 @@ func (s *Server) connect(ctx context.Context, version string) error {
 func (s *Server) startFailure(ctx context.Context, step string, o outcome) error {
 	switch {
 	case errors.Is(o.fault, errUnauthorized):
-		return provider.Fail(provider.AuthenticationRejected, "the server refused the credential")
+		return provider.Fail(diag.AuthenticationRejected, "the server refused the credential")
 	case errors.Is(o.fault, errNoGrant):
-		return provider.Fail(provider.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
+		return provider.Fail(diag.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
 	case errors.Is(o.fault, web.ErrTooLarge):
-		return provider.Fail(provider.ProviderProtocolError, "the answer to %s is over %d bytes", step, s.cfg.wireLimit())
+		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is over %d bytes", step, s.cfg.wireLimit())
 	case errors.Is(o.fault, errMalformed), o.result != nil:
-		return provider.Fail(provider.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
+		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
 	case o.refused:
-		return provider.Fail(provider.ProviderUnavailable, "the server refused %s", step)
+		return provider.Fail(diag.ProviderUnavailable, "the server refused %s", step)
 	case ctx.Err() != nil:
-		return provider.Fail(provider.ProviderUnavailable, "the server did not answer %s within %v", step, s.cfg.StartTimeout)
+		return provider.Fail(diag.ProviderUnavailable, "the server did not answer %s within %v", step, s.cfg.StartTimeout)
 	case o.fault != nil:
-		return provider.Fail(provider.ProviderUnavailable, "%s failed: %v", step, o.fault)
+		return provider.Fail(diag.ProviderUnavailable, "%s failed: %v", step, o.fault)
 	}
-	return provider.Fail(provider.ProviderUnavailable, "the server went away during %s", step)
+	return provider.Fail(diag.ProviderUnavailable, "the server went away during %s", step)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
 )
@@ -123,7 +124,7 @@ func equal(t *testing.T, got, want string) {
 	}
 }
 
-func wantFailure(t *testing.T, err error, code provider.Code, part string) *provider.StartError {
+func wantFailure(t *testing.T, err error, code diag.Code, part string) *provider.StartError {
 	t.Helper()
 	e, ok := errors.AsType[*provider.StartError](err)
 	if !ok || e.Code != code || !strings.Contains(e.Detail, part) {
@@ -266,7 +267,7 @@ func TestBadCatalogs(t *testing.T) {
 		cfg := overHTTP(t, &mcptest.Server{Mode: mcptest.Modern})
 		change(&cfg)
 		_, err := Open(t.Context(), cfg)
-		wantFailure(t, err, provider.ProviderProtocolError, part)
+		wantFailure(t, err, diag.ProviderProtocolError, part)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -30,14 +31,14 @@ type process struct {
 // locate returns the path of the executable.
 func (c *Stdio) locate() (string, error) {
 	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
-		return "", provider.Fail(provider.EnvironmentUnavailable, "cwd %q is not a folder", c.Dir)
+		return "", provider.Fail(diag.EnvironmentUnavailable, "cwd %q is not a folder", c.Dir)
 	}
 	if !filepath.IsAbs(c.Command) && strings.Contains(c.Command, "/") {
-		return "", provider.Fail(provider.EnvironmentUnavailable, "command %q must be an absolute path, or a bare name on PATH", c.Command)
+		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q must be an absolute path, or a bare name on PATH", c.Command)
 	}
 	path, err := exec.LookPath(c.Command)
 	if err != nil {
-		return "", provider.Fail(provider.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
+		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
 	}
 	return path, nil
 }
@@ -75,7 +76,7 @@ func startProcess(cfg *Stdio, path string) (*process, error) {
 	}
 	if err != nil {
 		closeAll(inW, outR, errR)
-		return nil, provider.Fail(provider.ProviderUnavailable, "the server could not be started: %v", err)
+		return nil, provider.Fail(diag.ProviderUnavailable, "the server could not be started: %v", err)
 	}
 	return p, nil
 }

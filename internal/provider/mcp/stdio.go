@@ -27,7 +27,7 @@ type child struct {
 	outgoing chan []byte
 	incoming chan jsonrpc.Message
 	gone     context.Context // ends when a pipe breaks, or at shut
-	hangUp   context.CancelFunc
+	end      context.CancelFunc
 
 	mu      sync.Mutex
 	pending map[jsonrpc.ID]*exchange
@@ -47,7 +47,7 @@ func startChild(cfg *Config, onGone func()) (link, error) {
 		process: p, cfg: cfg, executableSum: make(chan *string, 1), pending: map[jsonrpc.ID]*exchange{},
 		outgoing: make(chan []byte), incoming: make(chan jsonrpc.Message),
 	}
-	c.gone, c.hangUp = context.WithCancel(context.Background())
+	c.gone, c.end = context.WithCancel(context.Background())
 	context.AfterFunc(c.gone, onGone)
 	go func() { c.executableSum <- fileSum(path) }() // while the server starts
 	go c.writeLines()
@@ -153,6 +153,8 @@ func (c *child) deliver(msg jsonrpc.Message) {
 	case <-c.gone.Done():
 	}
 }
+
+func (c *child) hangUp() { c.end() }
 
 func (c *child) shut(ctx context.Context, session *sdk.ClientSession) {
 	c.hangUp()

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
 )
@@ -107,15 +108,15 @@ func TestTimeoutHoldsWhenTheServerStopsReading(t *testing.T) {
 func TestStartFailures(t *testing.T) {
 	cfg := overStdio(t, mcptest.Broken)
 	_, err := Open(t.Context(), cfg)
-	equal(t, wantFailure(t, err, provider.ProviderUnavailable, "exit status 3").Stderr, "bad token [redacted]\uFFFD[2J")
-	wantFailure(t, Probe(t.Context(), cfg), provider.ConnectivityUnavailable, "went away")
+	equal(t, wantFailure(t, err, diag.ProviderUnavailable, "exit status 3").Stderr, "bad token [redacted]\uFFFD[2J")
+	wantFailure(t, Probe(t.Context(), cfg), diag.ConnectivityUnavailable, "went away")
 
 	cfg.Stdio.Command = "./server"
-	wantFailure(t, Preflight(cfg), provider.EnvironmentUnavailable, "absolute path")
+	wantFailure(t, Preflight(cfg), diag.EnvironmentUnavailable, "absolute path")
 	cfg.Stdio.Command = "ptc-no-such-command"
-	wantFailure(t, Preflight(cfg), provider.EnvironmentUnavailable, "not found")
+	wantFailure(t, Preflight(cfg), diag.EnvironmentUnavailable, "not found")
 	cfg.Stdio.Dir = filepath.Join(cfg.Stdio.Dir, "absent")
-	wantFailure(t, Preflight(cfg), provider.EnvironmentUnavailable, "not a folder")
+	wantFailure(t, Preflight(cfg), diag.EnvironmentUnavailable, "not a folder")
 }
 
 func TestOfficialFilesystemServer(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -47,7 +48,7 @@ func Load(cfg Config) (*Fixtures, error) {
 	name := filepath.Base(cfg.Path)
 	data, err := document.ReadFile(cfg.Path, maxFileBytes)
 	if err != nil {
-		return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %v", err)
+		return nil, provider.Fail(diag.EnvironmentUnavailable, "fixtures %v", err)
 	}
 	f := &Fixtures{entries: map[string][]string{}, sum: canon.Sum(data)}
 	number := 0
@@ -61,11 +62,11 @@ func Load(cfg Config) (*Fixtures, error) {
 			err = fmt.Errorf("there are more than max_entries (%d) entries", cfg.MaxEntries)
 		}
 		if err != nil {
-			return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %q, line %d: %v", name, number, err)
+			return nil, provider.Fail(diag.EnvironmentUnavailable, "fixtures %q, line %d: %v", name, number, err)
 		}
 	}
 	if len(f.entries) == 0 {
-		return nil, provider.Fail(provider.EnvironmentUnavailable, "fixtures %q: there is no entry", name)
+		return nil, provider.Fail(diag.EnvironmentUnavailable, "fixtures %q: there is no entry", name)
 	}
 	return f, nil
 }

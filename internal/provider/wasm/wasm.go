@@ -22,6 +22,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/sandbox"
@@ -47,14 +48,14 @@ func Preflight(cfg Config) error {
 func (c *Config) read() ([]byte, error) {
 	code, err := document.ReadFile(c.Module, sandbox.MaxModuleBytes)
 	if err != nil {
-		return nil, provider.Fail(provider.EnvironmentUnavailable, "the module %v", err)
+		return nil, provider.Fail(diag.EnvironmentUnavailable, "the module %v", err)
 	}
 	if digest := "sha256:" + canon.Sum(code); digest != c.Digest {
-		return nil, provider.Fail(provider.EnvironmentUnavailable, "module %q is %s, but the host document says %s", c.Module, digest, c.Digest)
+		return nil, provider.Fail(diag.EnvironmentUnavailable, "module %q is %s, but the host document says %s", c.Module, digest, c.Digest)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Folders)) {
 		if info, err := os.Stat(c.Sandbox.Folders[name]); err != nil || !info.IsDir() {
-			return nil, provider.Fail(provider.EnvironmentUnavailable, "grant %q: %q is not a folder", name, c.Sandbox.Folders[name])
+			return nil, provider.Fail(diag.EnvironmentUnavailable, "grant %q: %q is not a folder", name, c.Sandbox.Folders[name])
 		}
 	}
 	return code, nil
@@ -65,15 +66,15 @@ func (c *Config) read() ([]byte, error) {
 // It fails with ctx's error or a *provider.StartError: Preflight's,
 // provider_protocol_error for a module that is no WASI command, or provider_unavailable.
 func Open(ctx context.Context, cfg Config) (provider.Provider, error) {
-	return open(ctx, cfg, provider.ProviderProtocolError, provider.ProviderUnavailable)
+	return open(ctx, cfg, diag.ProviderProtocolError, diag.ProviderUnavailable)
 }
 
 // Probe opens the module and closes it. It fails as Open does, but with the
 // connectivity codes, and with connectivity_timeout at ctx's deadline.
 func Probe(ctx context.Context, cfg Config) error {
-	p, err := open(ctx, cfg, provider.ConnectivityProtocolError, provider.ConnectivityUnavailable)
+	p, err := open(ctx, cfg, diag.ConnectivityProtocolError, diag.ConnectivityUnavailable)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return provider.Fail(provider.ConnectivityTimeout, "the module was not compiled in time")
+		return provider.Fail(diag.ConnectivityTimeout, "the module was not compiled in time")
 	}
 	if err == nil {
 		_ = p.Close(ctx) // it has loaded, which is all that was asked
@@ -81,7 +82,7 @@ func Probe(ctx context.Context, cfg Config) error {
 	return err
 }
 
-func open(ctx context.Context, cfg Config, invalid, unavailable provider.Code) (provider.Provider, error) {
+func open(ctx context.Context, cfg Config, invalid, unavailable diag.Code) (provider.Provider, error) {
 	code, err := cfg.read()
 	if err != nil {
 		return nil, err
