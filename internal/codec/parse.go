@@ -27,7 +27,14 @@ func ParseJSON(h *value.Heap, text string, o ParseOptions) (value.Value, error) 
 	return v, h.Err()
 }
 
-// ParseJSONLines reads a value from each line of text that is not blank. A bad line gives nil.
+// ParseJSONOrNil is ParseJSON for a program, to which bad text is nil.
+func ParseJSONOrNil(h *value.Heap, text string, o ParseOptions) (value.Value, error) {
+	r := reader{h: h, s: text, ParseOptions: o}
+	v, _ := r.document()
+	return v, h.Err()
+}
+
+// ParseJSONLines is ParseJSONOrNil for each line of text that is not blank.
 func ParseJSONLines(h *value.Heap, text string, o ParseOptions) (value.Value, error) {
 	defer h.Release(len(h.Held))
 	r := reader{h: h, ParseOptions: o}

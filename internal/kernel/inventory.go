@@ -45,16 +45,7 @@ func (env *environment) effect(d *rt.Definition) canon.Member {
 }
 
 // callForm returns how an export is used: "(shop/total n)", with each arity if it has several.
-func callForm(d *rt.Definition) string {
-	if d.Constant {
-		return d.Ref()
-	}
-	forms := make([]string, len(d.Params))
-	for i, params := range d.Params {
-		forms[i] = "(" + strings.TrimSpace(d.Ref()+" "+params) + ")"
-	}
-	return strings.Join(forms, " ")
-}
+func callForm(d *rt.Definition) string { return strings.Join(d.Forms(), " ") }
 
 func orNull(json []byte) []byte {
 	if json == nil {

@@ -1,6 +1,10 @@
 package rt
 
-import "github.com/ptc/ptc/internal/value"
+import (
+	"strings"
+
+	"github.com/ptc/ptc/internal/value"
+)
 
 // A Scope is the namespaces of compiled components. It is frozen, so evaluations share it.
 type Scope struct {
@@ -37,6 +41,18 @@ type Definition struct {
 
 // Ref returns the qualified name.
 func (d *Definition) Ref() string { return d.Namespace + "/" + d.Name }
+
+// Forms returns how d is used, once for each arity: "(shop/total n)".
+func (d *Definition) Forms() []string {
+	if d.Constant {
+		return []string{d.Ref()}
+	}
+	forms := make([]string, len(d.Params))
+	for i, params := range d.Params {
+		forms[i] = "(" + strings.TrimSpace(d.Ref()+" "+params) + ")"
+	}
+	return forms
+}
 
 // Namespace returns a namespace of s, which may be nil, or nil.
 func (s *Scope) Namespace(name string) *Namespace {

@@ -1,5 +1,132 @@
 package stdlib
 
-import "github.com/ptc/ptc/internal/rt"
+import (
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
 
-var printing = []rt.Builtin{}
+var printing = []rt.Builtin{{
+	Name:     "pr-str",
+	Args:     "[& xs]",
+	Doc:      "Returns the values as source text, with spaces between them.",
+	Examples: examples{{Source: `(pr-str {:a 1.5} "b")`, Want: `"{:a 1.5} \"b\""`}},
+	Fn:       prStr,
+}, {
+	Name:     "println",
+	Args:     "[& xs]",
+	Doc:      "Prints one line and returns nil. Strings are shown bare, and large collections are cut short.",
+	Examples: examples{{Source: `(println "total:" [1 2])`, Want: `nil`}},
+	Fn:       printPreviews,
+}, {
+	Name:     "print",
+	Args:     "[& xs]",
+	Doc:      "The same as println: each call makes a line.",
+	Examples: examples{{Source: `(print "done")`, Want: `nil`}},
+	Fn:       printPreviews,
+}, {
+	Name:     "prn",
+	Args:     "[& xs]",
+	Doc:      "Prints the pr-str of the values as one line, and returns nil.",
+	Examples: examples{{Source: `(prn "quoted" (range 20))`, Want: `nil`}},
+	Fn:       prn,
+}, {
+	Name:     "pprint",
+	Args:     "[x]",
+	Doc:      "The same as prn, for one value.",
+	Examples: examples{{Source: `(pprint {:a [1 2]})`, Want: `nil`}},
+	Fn:       prn,
+}}
+
+func prStr(t *rt.Thread, a rt.Args) (value.Value, error) {
+	b := value.TextBuilder{Heap: &t.Heap}
+	for i, x := range a {
+		if i > 0 {
+			b.AddByte(' ')
+		}
+		if err := codec.Print(&t.Heap, &b, x); err != nil {
+			return value.Nil, err
+		}
+	}
+	return b.Done()
+}
+
+func prn(t *rt.Thread, a rt.Args) (value.Value, error) {
+	text, err := prStr(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(text)
+	return printPreviews(t, rt.Args{text})
+}
+
+func printPreviews(t *rt.Thread, a rt.Args) (value.Value, error) {
+	line := printedLine{b: value.TextBuilder{Heap: &t.Heap}}
+	for i := 0; i < len(a) && t.Step(1) == nil; i++ {
+		if i > 0 {
+			line.add(value.FrozenString(" "))
+		}
+		switch x := a[i]; {
+		case x.Is(value.KindString):
+			line.add(x)
+		case isSpelledOut(t, x):
+			for char := range t.All(x) {
+				line.add(char)
+			}
+		case x.IsNumber(): // a preview would cut a long one sooner than the line does
+			text, _ := prStr(t, a[i:i+1])
+			line.add(text)
+		default:
+			text, _ := codec.Preview(&t.Heap, x)
+			line.add(value.FrozenString(text))
+		}
+	}
+	return value.Nil, line.print(t)
+}
+
+// isSpelledOut reports whether v is a vector of characters, as take and reverse make of a string.
+func isSpelledOut(t *rt.Thread, v value.Value) bool {
+	if !v.Is(value.KindVector) {
+		return false
+	}
+	for x := range t.All(v) {
+		if !x.Is(value.KindString) || x.Len() == 0 || t.GraphemeLen(x.Text()) < x.Len() {
+			return false
+		}
+	}
+	return v.Len() > 0
+}
+
+const maxLineChars = 2000
+
+// A printedLine keeps its first maxLineChars characters, and only counts the rest.
+type printedLine struct {
+	b     value.TextBuilder
+	chars int
+	cut   bool
+}
+
+func (l *printedLine) add(text value.Value) {
+	h := l.b.Heap
+	if !l.cut {
+		head := codec.Head(h, text.Text(), maxLineChars-l.chars)
+		l.b.Add(head)
+		l.cut = len(head) < text.Len()
+	}
+	l.chars += h.CharCount(text)
+}
+
+func (l *printedLine) print(t *rt.Thread) error {
+	if l.cut {
+		l.b.Add("... (")
+		l.b.AddInt(int64(min(l.chars, maxLineChars)))
+		l.b.AddByte('/')
+		l.b.AddInt(int64(l.chars))
+		l.b.Add(" chars)")
+	}
+	text, err := l.b.Done()
+	if err != nil {
+		return err
+	}
+	return t.Println(text.Text())
+}
