@@ -121,7 +121,9 @@ func split(path string) (dir, rest string) {
 			return dir, rest
 		}
 		parent, name := filepath.Split(strings.TrimRight(path, "/"))
-		rest = strings.ToLower(strings.ToUpper(norm.NFC.String(name))) + "/" + rest
+		if name != "." {
+			rest = strings.ToLower(strings.ToUpper(norm.NFC.String(name))) + "/" + rest
+		}
 		if parent == "" {
 			if name == "." || name == "" {
 				return "", rest // even the working folder is gone

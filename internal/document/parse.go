@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -205,7 +206,7 @@ func (r Rules) NotJSON(p fault.Place) *diag.Diagnostic {
 		message = "this bracket does not match the open one"
 	case startsWith(after, `"{[`) && endsWith(before, `"]}0123456789el`):
 		message = "a comma or colon is missing before this"
-	case endsWith(before, "{,:[") && ('a' <= first && first <= 'z' || 'A' <= first && first <= 'Z'):
+	case unicode.IsLetter(first) || endsWith(before, Lower):
 		message = "keys and strings need double quotes; the only bare words are true, false and null"
 	}
 	return r.Fail(r.Syntax, p, "%s", message)
