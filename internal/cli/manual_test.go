@@ -1,6 +1,7 @@
 package cli
 
 import (
+	flags "flag"
 	"fmt"
 	"os"
 	"strings"
@@ -10,7 +11,9 @@ import (
 	"github.com/ptc/ptc/internal/limits"
 )
 
-// TestManualIsCurrent holds the manual's tables to ours. With PTC_UPDATE=1 it rewrites them.
+var update = flags.Bool("update", false, "rewrite the tables in docs/")
+
+// TestManualIsCurrent holds the manual's tables to ours.
 func TestManualIsCurrent(t *testing.T) {
 	for _, c := range []struct{ page, section, want string }{
 		{"commands", "commands", commandTables()},
@@ -28,8 +31,8 @@ func TestManualIsCurrent(t *testing.T) {
 		case !found:
 			t.Errorf("%s has no section %q", path, c.section)
 		case got == c.want:
-		case os.Getenv("PTC_UPDATE") == "":
-			t.Errorf("the %s in %s are stale; run PTC_UPDATE=1 go test ./internal/cli", c.section, path)
+		case !*update:
+			t.Errorf("the %s in %s are stale; run go test ./internal/cli -run Manual -update", c.section, path)
 		default:
 			if err := os.WriteFile(path, []byte(before+start+c.want+end+after), 0o600); err != nil {
 				t.Fatal(err)

@@ -90,7 +90,7 @@ func From(err error) *Diagnostic {
 		return d
 	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return Wrap(RunCanceled, nil)
+		return Wrap(RunCanceled, &fault.Error{Cause: err})
 	}
 	return Wrap(InternalError, fault.From(err))
 }

@@ -100,6 +100,9 @@ func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
 	if path == "" {
 		return nil, nil //nolint:nilnil // not wanted
 	}
+	if strings.HasSuffix(path, "/") {
+		return nil, diag.New(k.invalid, "%s names a folder, and a file is needed", path)
+	}
 	to, err := artifact.Check(path)
 	if err != nil {
 		return nil, k.refuse(err)
@@ -116,7 +119,7 @@ func (k kind) refuse(err error) error {
 		return diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces no file: remove it, or choose another name")
 	case errors.Is(err, artifact.ErrUnsafe):
 		return diag.New(k.unsafe, "%v", err)
-	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG), errors.Is(err, syscall.EISDIR):
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
 		return diag.New(k.invalid, "%v", err)
 	}
 	return diag.New(k.unavailable, "%v", err)
