@@ -8,16 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptc/ptc/compiler"
+	"github.com/ptc/ptc/internal/bytecode"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/meter"
-	bytecode "github.com/ptc/ptc/internal/novm"
-	compiler "github.com/ptc/ptc/internal/novm"
-	lang "github.com/ptc/ptc/internal/novm"
-	vm "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/syntax"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
 )
 
 // What one component may take to compile.
@@ -118,7 +118,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, sc
 	if err != nil {
 		return c.uncompilable(err, m, site, scope)
 	}
-	code := (*bytecode.Unit)(program)
+	code := (*bytecode.Unit)(program).Parts()
 	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
 		if i := slices.IndexFunc(m.Uses, func(d *rt.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
@@ -187,7 +187,7 @@ func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
 func (c *compilation) uncompilable(err error, m *member, site *rt.Member, scope *rt.Scope) error {
 	const listed = 8
 	d := c.refused(err, m.form)
-	if names, ok := errors.AsType[vm.UnboundNames](err); ok {
+	if names, ok := errors.AsType[rt.UnboundNames](err); ok {
 		d.Code, d.Names, d.Span = diag.UndefinedVariable, names[:min(len(names), listed)], nil
 	} else if d.Why.Reason == fault.InvalidForm {
 		_, line := d.Why.Place.Line()

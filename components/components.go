@@ -25,6 +25,7 @@ import (
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 )
@@ -140,7 +141,7 @@ func notSelected(id, dependency string, selected []string) error {
 	if isLibrary(dependency) {
 		return d.WithHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
 	}
-	if near := document.Nearest(dependency, selected); near != "" {
+	if near := fault.Nearest(dependency, selected); near != "" {
 		return d.WithHint("did you mean %q?", near)
 	}
 	return d

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 )
 
 //go:embed lib/*.clj
@@ -45,7 +45,7 @@ func Libraries(ids ...string) ([]Component, error) {
 		if !isLibrary(id) {
 			known := slices.Sorted(maps.Keys(libraryDependencies))
 			d := diag.New(diag.SchemaViolation, "there is no library %.128q", id).WithHint("the libraries are %s", strings.Join(known, ", "))
-			if near := document.Nearest(id, known); near != "" {
+			if near := fault.Nearest(id, known); near != "" {
 				d.WithHint("did you mean %q?", near)
 			}
 			return nil, d

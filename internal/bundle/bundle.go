@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 )
@@ -92,7 +92,7 @@ func (b *Bundle) missingEntry(ref string, namespaceExists bool) error {
 	for _, export := range b.Exports() {
 		refs = append(refs, export.Ref())
 	}
-	if near := document.Nearest(ref, refs); near != "" {
+	if near := fault.Nearest(ref, refs); near != "" {
 		return d.WithHint("did you mean %s?", near)
 	}
 	if !namespaceExists {

@@ -20,6 +20,7 @@ import (
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/envelope"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/manifest"
 )
 
@@ -27,6 +28,7 @@ import (
 func commands() []command {
 	return []command{
 		runCommand(),
+		evalCommand(),
 		validateCommand(),
 		initCommand(),
 		doctorCommand(),
@@ -187,7 +189,7 @@ func lookup(args []string) (*command, []string, error) {
 		}
 	}
 	d := diag.New(diag.InvalidCommand, "%q is not a command", args[0])
-	if near := document.Nearest(args[0], names); near != "" {
+	if near := fault.Nearest(args[0], names); near != "" {
 		return nil, nil, d.WithHint("did you mean \"ptc %s\"?", near)
 	}
 	return nil, nil, d.WithHint("the commands are %s", strings.Join(names, ", "))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ptc/ptc/docs"
 	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 )
 
 func docsCommand() command {
@@ -34,7 +34,7 @@ func showDocs(_ context.Context, c *call) error {
 		return c.print("%s", text)
 	}
 	d := diag.New(diag.InvalidArguments, "the manual has no page %q", name)
-	if near := document.Nearest(name, pageNames()); near != "" {
+	if near := fault.Nearest(name, pageNames()); near != "" {
 		return d.WithHint("did you mean \"ptc docs %s\"?", near)
 	}
 	return d.WithHint("the pages are %s", strings.Join(pageNames(), ", "))

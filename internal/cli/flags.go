@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 )
 
 const helpFlag = "help"
@@ -108,7 +108,7 @@ func (cmd *command) reword(err error) error {
 		names[i] = f.name
 	}
 	d := cmd.misuse("\"ptc %s\" has no flag %s", cmd.name, shown)
-	switch near := document.Nearest(name, names); {
+	switch near := fault.Nearest(name, names); {
 	case near != "":
 		d.WithHint("did you mean --%s?", near)
 	case len(names) > 0:

@@ -23,6 +23,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/ptc/ptc/internal/fault"
 )
 
 // ErrTooLarge is in the error for a file past its limit.
@@ -111,7 +113,7 @@ func (dir Folder) Nearest(name string) string {
 	for i, e := range entries {
 		names[i] = e.Name()
 	}
-	if near := Nearest(base, names); near != "" && near != base {
+	if near := fault.Nearest(base, names); near != "" && near != base {
 		return parent + near
 	}
 	return ""

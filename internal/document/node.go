@@ -123,7 +123,7 @@ func (n Node) Object(keys ...string) Node {
 	for _, m := range n.item.members {
 		if !slices.Contains(keys, m.key) {
 			d := n.fail(n.doc.rules.Invalid, n.doc.place(m.keyAt), "has the unknown key %q", m.key)
-			if near := Nearest(m.key, keys); near != "" {
+			if near := fault.Nearest(m.key, keys); near != "" {
 				d.WithHint("did you mean %q?", near)
 			} else if len(keys) > 0 {
 				d.WithHint("its keys are %s", strings.Join(keys, ", "))

@@ -6,7 +6,10 @@
 // keep data private leaves them out and still has something useful to say.
 package fault
 
-import "fmt"
+import (
+	"fmt"
+	"runtime/debug"
+)
 
 // An Error says why an evaluation stopped.
 type Error struct {
@@ -73,6 +76,13 @@ func From(err error) *Error {
 		return e
 	}
 	return &Error{Reason: Internal, Message: "internal error", Detail: err.Error(), Cause: err}
+}
+
+// Recover, deferred, turns a panic into an internal error.
+func Recover(err *error) {
+	if r := recover(); r != nil {
+		*err = New(Internal, "internal error").WithDetail("%v\n%s", r, debug.Stack())
+	}
 }
 
 func join(a, sep, b string) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
 )
 
@@ -94,9 +95,9 @@ func (d *Document) binding(n document.Node) string {
 	name := n.ID()
 	if _, ok := d.credentials[name]; !ok && n.Present() {
 		// The name is not quoted: it may be the secret itself, put there by mistake.
-		fault := n.FailAs(diag.HostInvalid, "names no entry of credentials")
-		if near := document.Nearest(name, slices.Sorted(maps.Keys(d.credentials))); near != "" {
-			fault.WithHint("did you mean %q?", near)
+		failure := n.FailAs(diag.HostInvalid, "names no entry of credentials")
+		if near := fault.Nearest(name, slices.Sorted(maps.Keys(d.credentials))); near != "" {
+			failure.WithHint("did you mean %q?", near)
 		}
 	}
 	return name

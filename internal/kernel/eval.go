@@ -12,10 +12,10 @@ import (
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
-	lang "github.com/ptc/ptc/internal/novm"
-	vm "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
 )
 
 const (
@@ -173,7 +173,7 @@ func errorDetails(h *value.Heap, e *fault.Error, source string) dispatch.Fields 
 		line, column := p.LineColumn()
 		m.Int("line", int64(line)).Int("column", int64(column)).Text("excerpt", p.Excerpt())
 	}
-	if names, unbound := errors.AsType[vm.UnboundNames](e); unbound {
+	if names, unbound := errors.AsType[rt.UnboundNames](e); unbound {
 		m.Set("unbound_names", dispatch.Vector(h, names, h.NewString))
 	}
 	if b, broken := errors.AsType[*contract.Breach](e); broken {

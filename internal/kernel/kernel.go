@@ -22,18 +22,17 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/contract"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/dispatch"
-	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/meter"
-	compiler "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
@@ -227,7 +226,7 @@ func (env *environment) checkRequirements() error {
 func (env *environment) grantAdvice(tool string) string {
 	_, isReserved := reserved[tool]
 	granted := slices.Sorted(maps.Keys(env.tools))
-	switch near := document.Nearest(tool, granted); {
+	switch near := fault.Nearest(tool, granted); {
 	case isReserved || tool == provider.ModelRequest && env.place != record.Workflow:
 		return "only the workflow can call it"
 	case tool == provider.ModelRequest:

@@ -6,11 +6,11 @@ import (
 
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
-	lang "github.com/ptc/ptc/internal/novm"
-	vm "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
 )
 
 // A Verdict names how an evaluation ended.

@@ -10,10 +10,10 @@ import (
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/meter"
-	vm "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/vm"
 )
 
 // Options are what differs from one run of a Kernel to the next.

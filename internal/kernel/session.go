@@ -8,10 +8,10 @@ import (
 
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
-	vm "github.com/ptc/ptc/internal/novm"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/vm"
 )
 
 // Metering says what the quotas of a Session are quotas of.

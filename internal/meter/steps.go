@@ -71,6 +71,16 @@ func (m *Meter) Deadline() (time.Time, bool) {
 	return m.deadline, true
 }
 
+// Narrow shortens the timeout to d from now, if that is sooner, until the returned function is called.
+func (m *Meter) Narrow(d time.Duration) (restore func()) {
+	deadline, _ := m.Deadline()
+	timeout := m.limits.Timeout
+	if sooner := time.Now().Add(d); timeout <= 0 || sooner.Before(deadline) {
+		m.deadline, m.limits.Timeout = sooner, d
+	}
+	return func() { m.deadline, m.limits.Timeout = deadline, timeout }
+}
+
 // Context returns the caller's context. It does not carry the timeout.
 func (m *Meter) Context() context.Context { return m.ctx }
 

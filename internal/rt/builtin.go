@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -67,10 +68,15 @@ func (b *Builtin) Forms() []string {
 		return []string{b.Name}
 	}
 	var forms []string
-	for args := range strings.SplitSeq(strings.Trim(b.Args, "[]"), "] [") {
+	for args := range b.arities() {
 		forms = append(forms, "("+strings.TrimSpace(b.Name+" "+args)+")")
 	}
 	return forms
+}
+
+// arities yields what stands in each pair of brackets of Args.
+func (b *Builtin) arities() iter.Seq[string] {
+	return strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(b.Args, "["), "]"), "] [")
 }
 
 // ArityError is the error for a call with n arguments, which b does not accept.
@@ -91,7 +97,7 @@ func Plural(n int, noun string) string {
 // prepare derives the rest of b from its declaration.
 func (b *Builtin) prepare() {
 	var accepts uint32
-	for args := range strings.SplitSeq(strings.Trim(b.Args, "[]"), "] [") {
+	for args := range b.arities() {
 		fixed, _, variadic := strings.Cut(args, "&")
 		bit := uint32(1)
 		for range strings.FieldsSeq(fixed) {

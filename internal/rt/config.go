@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/fault"
@@ -29,6 +30,8 @@ type Config struct {
 
 	// Member, if set, is compiled in place of the source.
 	Member *Member
+	// Turn, if set, is the session that the source is compiled for.
+	Turn *Turn
 	// CheckOnly makes a session compile a turn against its definitions, and stop there.
 	CheckOnly bool
 	// Deliver, if set, is given the result under the evaluation's meter, and Result.Value stays nil.
@@ -56,6 +59,42 @@ type Member struct {
 	Name    string            // "ns/name", for stacks
 	Home    *Namespace        // whose definitions bare names reach, ahead of builtins
 	Aliases map[string]string // from :require, to builtin namespaces or those of Scope
+}
+
+// A Turn is what the compiler sees of a session.
+type Turn struct {
+	Heap  *value.Heap    // pays for compiling, and is billed for the code
+	Names []string       // of the definitions so far, by slot
+	Slots map[string]int // the reverse
+}
+
+// UnboundNames is the cause of an unbound_var found by the compiler: the first few.
+type UnboundNames []string
+
+func (u UnboundNames) Error() string { return "not defined: " + strings.Join(u, ", ") }
+
+// The default limits.
+const (
+	DefaultTimeout     = time.Second
+	DefaultHeapBytes   = 10_000_000
+	DefaultSourceBytes = 1 << 20
+	DefaultResultBytes = 1_000_000
+	DefaultWorkers     = 8
+)
+
+// FillDefaults gives each limit that is not positive its default. Steps have none.
+func (c *Config) FillDefaults() {
+	fill(&c.Limits.Timeout, DefaultTimeout)
+	fill(&c.Limits.HeapBytes, DefaultHeapBytes)
+	fill(&c.SourceBytes, DefaultSourceBytes)
+	fill(&c.ResultBytes, DefaultResultBytes)
+	fill(&c.Workers, DefaultWorkers)
+}
+
+func fill[T ~int | ~int64](limit *T, byDefault T) {
+	if *limit <= 0 {
+		*limit = byDefault
+	}
 }
 
 // Kept is the size of a session's state.

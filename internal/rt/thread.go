@@ -37,6 +37,8 @@ type Engine interface {
 	// Fold is Call2 for an accumulator that f may edit in place. The caller passes
 	// its first acc through Shared, and gives each result to the next Fold and to no one else.
 	Fold(f, acc, x value.Value) (value.Value, error)
+	// FoldEntry is Fold for a function of three arguments.
+	FoldEntry(f, acc, key, val value.Value) (value.Value, error)
 	// Parallel returns the vector of task(0) to task(n-1). Tasks take turns, and
 	// change only in Await. It stops at the first error.
 	Parallel(n int, task func(i int) (value.Value, error)) (value.Value, error)
@@ -56,6 +58,11 @@ type Host interface {
 	CallTool(t *Thread, name string, args value.Value) (value.Value, error)
 }
 
+// A ToolLister is a Host that can say what it grants, for the hint of an error.
+type ToolLister interface {
+	ToolNames() []string // sorted
+}
+
 // A Panic is what Await recovered.
 type Panic struct{ Text string }
 
@@ -73,6 +80,11 @@ func (e *Exit) Error() string {
 	}
 	return "return"
 }
+
+// Thrown is the cause of an error that throw raised.
+type Thrown struct{ Exception value.Value }
+
+func (*Thrown) Error() string { return "thrown" }
 
 // Now returns the time as the program sees it.
 func (t *Thread) Now() time.Time {

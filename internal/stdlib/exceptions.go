@@ -1,5 +1,131 @@
 package stdlib
 
-import "github.com/ptc/ptc/internal/rt"
+import (
+	"slices"
 
-var exceptions = []rt.Builtin{}
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+var exceptions = []rt.Builtin{{
+	Name:     "throw",
+	Args:     "[exception]",
+	Doc:      "Raises an exception, for try to catch.",
+	Examples: examples{{Source: `(try (throw (ex-info "no stock" {})) (catch Exception e (ex-message e)))`, Want: `"no stock"`}},
+	Fn:       throwException,
+}, {
+	Name:     "ex-info",
+	Args:     "[message map] [message map cause]",
+	Doc:      "Returns an exception that carries a map.",
+	Examples: examples{{Source: `(ex-info "late" {:days 2})`, Want: `#error["late" {:days 2}]`}},
+	Fn:       exceptionWithData,
+}, {
+	Name:     "ex-message",
+	Args:     "[x]",
+	Doc:      "Returns the message of an exception, or nil.",
+	Examples: examples{{Source: `(ex-message (ex-info "late" {}))`, Want: `"late"`}},
+	Fn:       exceptionPart(func(e *value.Exception) value.Value { return e.Message }),
+}, {
+	Name:     ".getMessage",
+	Args:     "[x]",
+	Doc:      "Is ex-message.",
+	Examples: examples{{Source: `(.getMessage (Exception. "late"))`, Want: `"late"`}},
+	Fn:       exceptionPart(func(e *value.Exception) value.Value { return e.Message }),
+}, {
+	Name:     "ex-data",
+	Args:     "[x]",
+	Doc:      "Returns the map of an exception that ex-info made, or nil.",
+	Examples: examples{{Source: `(ex-data (ex-info "late" {:days 2}))`, Want: `{:days 2}`}},
+	Fn:       exceptionPart(func(e *value.Exception) value.Value { return e.Data }),
+}, {
+	Name:     "ex-cause",
+	Args:     "[x]",
+	Doc:      "Returns the exception that caused another, or nil.",
+	Examples: examples{{Source: `(ex-message (ex-cause (ex-info "outer" {} (Exception. "inner"))))`, Want: `"inner"`}},
+	Fn:       exceptionPart(func(e *value.Exception) value.Value { return e.Cause }),
+},
+	exceptionClass("Exception."),
+	exceptionClass("RuntimeException."),
+	exceptionClass("IllegalArgumentException."),
+	exceptionClass("IllegalStateException."),
+}
+
+func exceptionClass(name string) rt.Builtin {
+	return rt.Builtin{
+		Name:     name,
+		Args:     "[] [message] [message cause]",
+		Doc:      "Returns an exception with no data.",
+		Examples: examples{{Source: `(str (` + name + ` "late"))`, Want: `"late"`}},
+		Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return newException(t, a, value.Nil, 1) },
+	}
+}
+
+func exceptionWithData(t *rt.Thread, a rt.Args) (value.Value, error) {
+	data, err := a.Map(1)
+	if err != nil {
+		return value.Nil, err
+	}
+	return newException(t, a, data, 2)
+}
+
+// newException takes any message from argument 0, and any cause from the given one.
+func newException(t *rt.Thread, a rt.Args, data value.Value, cause int) (value.Value, error) {
+	e := &value.Exception{Data: data}
+	if len(a) > 0 {
+		if e.Message = a[0]; !a[0].Is(value.KindString) && !a[0].IsNil() {
+			return value.Nil, a.Want(0, "a string")
+		}
+	}
+	if len(a) > cause {
+		if e.Cause = a[cause]; exceptionOf(e.Cause) == nil && !e.Cause.IsNil() {
+			return value.Nil, a.Want(cause, "an exception")
+		}
+	}
+	return t.NewObject(e, value.ExceptionSize), nil
+}
+
+func exceptionOf(v value.Value) *value.Exception {
+	e, _ := v.Object().(*value.Exception)
+	return e
+}
+
+func exceptionPart(part func(*value.Exception) value.Value) rt.Func {
+	return func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		if e := exceptionOf(a[0]); e != nil {
+			return part(e), nil
+		}
+		return value.Nil, nil
+	}
+}
+
+func throwException(_ *rt.Thread, a rt.Args) (value.Value, error) {
+	e := exceptionOf(a[0])
+	switch {
+	case e == nil:
+		return value.Nil, a.Want(0, "an exception").WithHint(`write (throw (ex-info "message" {:key value})), or end the program with (fail value)`)
+	case e.Fault != nil:
+		again := *e.Fault // its stack is about to grow, and the exception must not change
+		again.Stack = slices.Clip(again.Stack)
+		return value.Nil, &again
+	}
+	_, message, _ := e.Print()
+	if message = value.Clip(message, 500); e.Data.Len() > 0 {
+		message += " " + e.Data.Brief()
+	}
+	return value.Nil, &fault.Error{Reason: fault.RuntimeError, Message: "uncaught exception", Detail: message, Builtin: "throw", Cause: &rt.Thrown{Exception: a[0]}}
+}
+
+// catches reports whether a catch of a class, without its package, takes e.
+func catches(class string, e *value.Exception) bool {
+	isInfo, isArithmetic := !e.Data.IsNil(), e.Fault != nil && e.Fault.Reason == fault.ArithmeticError
+	switch class {
+	case "Exception", "Throwable", "RuntimeException", "Error", "Object", "default":
+		return true
+	case "ExceptionInfo":
+		return isInfo
+	case "ArithmeticException":
+		return isArithmetic
+	}
+	return !isInfo && !isArithmetic
+}

@@ -1,5 +1,189 @@
 package stdlib
 
-import "github.com/ptc/ptc/internal/rt"
+import (
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
 
-var reductions = []rt.Builtin{}
+var reductions = []rt.Builtin{{
+	Name:     "reduce",
+	Args:     "[f coll] [f init coll]",
+	Doc:      "Calls f with the result so far and each item. Without init it starts from the first item, or gives (f) if there is none.",
+	Examples: examples{{Source: `(reduce + [1 2 3])`, Want: `6`}, {Source: `(reduce conj #{} [1 1])`, Want: `#{1}`}},
+	Fn:       reduceColl,
+}, {
+	Name:     "reduce-kv",
+	Args:     "[f init coll]",
+	Doc:      "Calls f with the result so far, and each key and value of a map, or index and item of a vector.",
+	Examples: examples{{Source: `(reduce-kv (fn [m k v] (assoc m v k)) {} {:a 1})`, Want: `{1 :a}`}},
+	Fn:       reduceEntries,
+}, {
+	Name:     "reductions",
+	Args:     "[f coll] [f init coll]",
+	Doc:      "Returns each result that reduce passes through.",
+	Examples: examples{{Source: `(reductions + [1 2 3])`, Want: `[1 3 6]`}},
+	Fn:       runningResults,
+}, {
+	Name:     "transduce",
+	Args:     "[xform f coll] [xform f init coll]",
+	Doc:      "Reduces what a transducer makes of coll, from init or (f), and then calls f on the result alone.",
+	Examples: examples{{Source: `(transduce (map inc) + [1 2])`, Want: `5`}},
+	Fn:       transduceColl,
+}, {
+	Name:     "completing",
+	Args:     "[f] [f finish]",
+	Doc:      "Returns f, made to take one argument as well, which it gives to finish or returns. It is for transduce.",
+	Examples: examples{{Source: `(transduce (map inc) (completing - str) 10 [1])`, Want: `"8"`}},
+	Fn:       combinator(&completed),
+}, {
+	Name:     "reduced",
+	Args:     "[x]",
+	Doc:      "Wraps x so that a reduction ends with it at once.",
+	Examples: examples{{Source: `(reduce (fn [n x] (if (neg? x) (reduced n) (+ n x))) [1 2 -1 4])`, Want: `3`}},
+	Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		return t.NewObject(&rt.Reduced{Value: a[0]}, value.Size), nil
+	},
+}, {
+	Name:     "reduced?",
+	Args:     "[x]",
+	Doc:      "Tells whether x came from reduced.",
+	Examples: examples{{Source: `(reduced? (reduced 1))`, Want: `true`}},
+	Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		_, ok := rt.Unreduced(a[0])
+		return value.Bool(ok), nil
+	},
+}, {
+	Name:     "run!",
+	Args:     "[f coll]",
+	Doc:      "Calls f on each item for its effect, and returns nil.",
+	Examples: examples{{Source: `(run! println [1 2])`, Want: `nil`}},
+	Fn:       runEach,
+}}
+
+// reduceArgs checks (name f coll) or (name f init coll). It returns the first
+// result, and the items as a vector with the index of the next one.
+func reduceArgs(t *rt.Thread, a rt.Args) (init, coll value.Value, from int, err error) {
+	if _, err = a.Func(0); err == nil {
+		coll, err = a.Seq(len(a) - 1)
+	}
+	if coll = t.Vec(coll); err != nil || len(a) == 3 {
+		a[len(a)-1] = coll
+		return a[1], coll, 0, err
+	}
+	if a[1] = coll; coll.Len() == 0 {
+		init, err = t.Apply(a[0], nil, nil)
+		return init, coll, 0, err
+	}
+	return coll.At(0), coll, 1, nil
+}
+
+func reduceColl(t *rt.Thread, a rt.Args) (value.Value, error) {
+	init, coll, from, err := reduceArgs(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	return foldItems(t, a[0], init, coll, from)
+}
+
+// foldItems reduces a vector from an index on.
+func foldItems(t *rt.Thread, f, acc, coll value.Value, from int) (_ value.Value, err error) {
+	acc = acc.Shared()
+	for from < coll.Len() {
+		chunk := coll.Chunk(from)
+		for _, x := range chunk {
+			if acc, err = t.Fold(f, acc, x); err != nil {
+				return value.Nil, err
+			}
+			if acc.Is(value.KindObject) {
+				if result, ended := rt.Unreduced(acc); ended {
+					return result, nil
+				}
+			}
+		}
+		from += len(chunk)
+	}
+	return acc, nil
+}
+
+func reduceEntries(t *rt.Thread, a rt.Args) (value.Value, error) {
+	f, err := a.Func(0)
+	var keys, vals []value.Value
+	switch {
+	case err != nil:
+	case a[2].Is(value.KindMap):
+		keys, vals = t.Sorted(a[2])
+	case a[2].Is(value.KindVector), a[2].IsNil():
+		vals, err = t.Items(a[2])
+	default:
+		err = a.Want(2, "a map or a vector")
+	}
+	acc, ended := a[1].Shared(), false
+	for i := 0; i < len(vals) && err == nil && !ended; i++ {
+		key := value.Int(int64(i))
+		if keys != nil {
+			key = keys[i]
+		}
+		acc, err = t.FoldEntry(f, acc, key, vals[i])
+		acc, ended = rt.Unreduced(acc)
+	}
+	return acc, err
+}
+
+func runningResults(t *rt.Thread, a rt.Args) (value.Value, error) {
+	acc, coll, from, err := reduceArgs(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(acc)
+	out, err := t.NewBuilder(0)
+	for i := from; err == nil; i++ {
+		result, ended := rt.Unreduced(acc)
+		if out.Add(result); ended || i >= coll.Len() {
+			return out.Done()
+		}
+		acc, err = t.Call2(a[0], acc, coll.At(i))
+	}
+	return value.Nil, err
+}
+
+func transduceColl(t *rt.Thread, a rt.Args) (value.Value, error) {
+	f, err := a.Func(1)
+	acc, last := a[2], len(a)-1
+	if err == nil && len(a) == 3 {
+		acc, err = t.Apply(f, nil, nil)
+		t.Hold(acc)
+	}
+	if err == nil {
+		a[last], err = runStages(t, a[0], a[last])
+	}
+	if err == nil {
+		acc, err = foldItems(t, f, acc, a[last], 0)
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	return t.Call1(f, acc)
+}
+
+var completed = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+	switch parts := a[0].Captures(); {
+	case len(a) != 2:
+		return t.Apply(parts[0], a[1:], nil)
+	case len(parts) == 2:
+		return t.Call1(parts[1], a[1])
+	}
+	return a[1], nil
+}}
+
+func runEach(t *rt.Thread, a rt.Args) (value.Value, error) {
+	f, coll, err := funcAndSeq(a)
+	if err != nil {
+		return value.Nil, err
+	}
+	for x := range t.All(coll) {
+		if _, err := t.Call1(f, x); err != nil {
+			return value.Nil, err
+		}
+	}
+	return value.Nil, nil
+}

@@ -1,8 +1,7 @@
 // Package syntax reads source text into forms, and prints them again.
 //
-// The reader pays the meter as it goes and bounds its own depth. It leaves no
-// reader syntax for later stages but one: 'x becomes (quote x), #'x becomes
-// (var x), and #(…) stays a Lambda, so that it can be printed as written.
+// The reader pays the meter as it goes and bounds its own depth. 'x becomes
+// (quote x), and #(…) stays a Lambda, so that it can be printed as written.
 package syntax
 
 import "github.com/ptc/ptc/internal/value"
@@ -30,6 +29,9 @@ type Form struct {
 	Value      value.Value // of a literal; the text of a symbol or regex
 	Items      []Form
 }
+
+// Var is the head of the list that #'x reads as. No source can spell it.
+const Var = "#'"
 
 // formSize is the bytes of a Form.
 const formSize = 56

@@ -36,9 +36,12 @@ func (f *Form) print(b *strings.Builder) {
 	case Regex:
 		b.WriteString(`#"` + f.Value.Text() + `"`)
 	case List:
-		if len(f.Items) == 2 && f.Head() == "quote" {
+		switch {
+		case len(f.Items) == 2 && f.Head() == "quote":
 			printAll(b, "'", f.Items[1:], "", "")
-		} else {
+		case f.Head() == Var:
+			printAll(b, Var, f.Items[1:], "", "")
+		default:
 			printAll(b, "(", f.Items, " ", ")")
 		}
 	case Vector:

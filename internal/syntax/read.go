@@ -295,7 +295,7 @@ func (r *reader) dispatch(depth int) (Form, error) {
 		pattern, err := r.quoted("a regex")
 		return Form{Kind: Regex, Value: value.FrozenString(pattern)}, err
 	case "#'":
-		return r.wrapped("#'", "var", depth)
+		return r.wrapped("#'", Var, depth)
 	case "##":
 		return r.symbolicNumber()
 	}

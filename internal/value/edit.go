@@ -57,13 +57,24 @@ func (h *Heap) Put(m, key, val Value) Value { return h.PutOwned(m, key, val.Shar
 
 // PutOwned is Put for a caller that vouches for val's claim, which then passes to m.
 func (h *Heap) PutOwned(m, key, val Value) Value {
-	if h.Step(1) != nil {
-		return m
+	m, slot := h.Slot(m, key)
+	if slot != nil {
+		*slot = val
 	}
-	if m.isRecord() {
-		return h.putInRecord(m, key, val)
+	return m
+}
+
+// Slot adds key to map m if it is missing, and returns m as owned with the
+// place of the key's value, whose own claim can be believed. It edits an owned
+// m in place. The place is nil for a set, and may be if the meter has tripped.
+func (h *Heap) Slot(m, key Value) (Value, *Value) {
+	switch {
+	case h.Step(1) != nil:
+		return m, nil
+	case m.isRecord():
+		return h.slotInRecord(m, key)
 	}
-	return h.putInTrie(m, key, val)
+	return h.slotInTrie(m, key)
 }
 
 // Delete returns map or set m without key. It edits an owned m in place.

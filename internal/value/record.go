@@ -123,26 +123,25 @@ func (h *Heap) findKey(m, key Value) int {
 	return -1
 }
 
-func (h *Heap) putInRecord(m, key, val Value) Value {
+func (h *Heap) slotInRecord(m, key Value) (Value, *Value) {
 	n := m.Len()
 	if i := h.findKey(m, key); i >= 0 {
 		if !m.isMap() {
-			return m
+			return m, nil
 		}
 		if !m.IsOwned() {
 			old := m
 			m = h.newRecord(old, old.shape(), 0)
 			copyShared(m.vals(), old.vals())
 		}
-		m.vals()[i] = val
-		return m
+		return m, &m.vals()[i]
 	}
 	if n == maxNamedKeys || n >= MaxShape || n >= maxOtherKeys && !key.IsName() {
-		return h.putInTrie(h.toTrie(m), key, val)
+		return h.slotInTrie(h.toTrie(m), key)
 	}
 	shape, at := h.extend(m, key)
 	if !m.isMap() {
-		return h.newRecord(m, shape, 0)
+		return h.newRecord(m, shape, 0), nil
 	}
 	old, grown := m.vals(), m
 	switch {
@@ -157,8 +156,8 @@ func (h *Heap) putInRecord(m, key, val Value) Value {
 	vals := grown.vals()
 	copyFrom(m, vals[at+1:], old[at:])
 	copyFrom(m, vals[:at], old[:at])
-	vals[at] = val
-	return grown
+	vals[at] = Nil
+	return grown, &vals[at]
 }
 
 func (h *Heap) deleteFromRecord(m, key Value) Value {

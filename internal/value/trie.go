@@ -76,7 +76,7 @@ func (h *Heap) toTrie(m Value) Value {
 	trie := Value{p: unsafe.Pointer(h.smallBlock(1)), n: m.n&kindMask | ownedBit | trieBit}
 	vals := m.vals()
 	for i, key := range m.keys() {
-		trie = h.putInTrie(trie, key, vals[i].Shared())
+		trie = h.Put(trie, key, vals[i])
 	}
 	return trie
 }
@@ -97,11 +97,11 @@ func (h *Heap) editable(node Value, inUse, slots int) Value {
 	return Value{p: unsafe.Pointer(b), n: node.n | ownedBit}
 }
 
-func (h *Heap) putInTrie(m, key, val Value) Value {
+func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 	hash, width := h.Hash(key), m.width()
 	if m.Len() >= MaxLen {
 		h.tooLong()
-		return m
+		return m, nil
 	}
 	for node, shift := &m, uint(0); ; shift += branchBits {
 		inUse := 1 + len(node.block().entries(shift, width))
@@ -117,7 +117,7 @@ func (h *Heap) putInTrie(m, key, val Value) Value {
 		switch {
 		case !used:
 			copy(slots[at+width:need], slots[at:inUse])
-			slots[at+width-1], slots[at] = val, key
+			slots[at+width-1], slots[at] = Nil, key
 			slots[0].n += bit
 			m.n++
 		case slots[at].Is(kindNode):
@@ -126,13 +126,14 @@ func (h *Heap) putInTrie(m, key, val Value) Value {
 		case shift < lastShift && !h.SameKey(slots[at], key):
 			node = h.pushDown(slots[at:at+width], shift+branchBits)
 			continue
-		case width == 2:
-			slots[at+1] = val
 		}
 		if root := m.block(); root.ref != nil {
 			root.ref = nil
 		}
-		return m
+		if width == 1 {
+			return m, nil
+		}
+		return m, &slots[at+1]
 	}
 }
 

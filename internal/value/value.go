@@ -152,6 +152,17 @@ func (v Value) Int() int64 { return int64(v.n) }
 // Float returns the float of a KindFloat value.
 func (v Value) Float() float64 { return math.Float64frombits(v.n) }
 
+// IsSmallNumber reports whether v is of KindInt or KindFloat.
+func (v Value) IsSmallNumber() bool { return v.immediate() }
+
+// Widen returns a small number as a float.
+func (v Value) Widen() float64 {
+	if v.p == unsafe.Pointer(&numbers[0]) {
+		return float64(int64(v.n))
+	}
+	return math.Float64frombits(v.n)
+}
+
 // Len returns the items of a collection, the bytes of a text, or 0 for nil.
 func (v Value) Len() int { return int(v.n & lenMask) }
 
@@ -172,12 +183,15 @@ func (v Value) TypeName() string {
 		"vector", "map", "set", "function", "function", "function", "", "node"}[v.Kind()]
 }
 
-// Link returns a register that holds a return address and a call depth. It is
-// not a value of the language, and the heap walk passes over it.
-func Link(pc unsafe.Pointer, depth uint64) Value { return Value{p: pc, n: depth} }
+// Link returns a register that holds the address of a call and the distance to
+// its frame. It is not a value of the language, and the heap walk passes over it.
+func Link(pc unsafe.Pointer, distance int) Value { return Value{p: pc, n: uint64(distance)} }
 
 // Link takes a Link apart.
-func (v Value) Link() (pc unsafe.Pointer, depth uint64) { return v.p, v.n }
+func (v Value) Link() (pc unsafe.Pointer, distance int) { return v.p, int(v.n) }
+
+// IsLink reports whether v is a Link.
+func (v Value) IsLink() bool { return v.p != nil && v.Is(KindNil) }
 
 // Unbound returns the content of a definition that has not run yet.
 func Unbound() Value { return Value{n: markUnbound} }

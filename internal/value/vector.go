@@ -182,6 +182,17 @@ func (h *Heap) Append(v, x Value) Value {
 	return v
 }
 
+// Pop returns vector v without its last item. An owned one keeps the slot for the next Append.
+func (h *Heap) Pop(v Value) Value {
+	n := v.Len() - 1
+	if n < 0 || !v.IsOwned() || v.form() > 0 || 4*n+branching < int(v.block().size) {
+		return h.Slice(v, 0, n)
+	}
+	v.Flat()[n] = h.newTip()
+	v.n--
+	return v
+}
+
 // SetAt returns vector v with x at index i, which may be its length. It edits
 // an owned v in place, and stores x as given: see PutOwned.
 func (h *Heap) SetAt(v Value, i int, x Value) Value {

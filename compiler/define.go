@@ -1,0 +1,178 @@
+package compiler
+
+import (
+	"strings"
+
+	"github.com/ptc/ptc/internal/bytecode"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// A global is the slot of a definition.
+type global struct {
+	slot     int32
+	declared bool // by a def; else it has only been asked for, inside or
+}
+
+func (p *parser) global(name string) (global, bool) {
+	if slot, ok := p.turn.Slots[name]; ok {
+		return global{int32(slot), true}, true
+	}
+	g, ok := p.globals[name]
+	return g, ok
+}
+
+// reserve returns the slot of a name, which it makes if need be.
+func (p *parser) reserve(name string, declared bool) global {
+	g, ok := p.global(name)
+	if ok && (g.declared || !declared) {
+		return g
+	}
+	if !ok {
+		p.charge(recordSize)
+		g.slot = int32(len(p.turn.Names) + len(p.parts.Globals))
+		p.parts.Globals = append(p.parts.Globals, bytecode.Slot{Name: name, Initial: p.initial(name)})
+	}
+	if g.declared = declared; p.globals == nil {
+		p.globals = map[string]global{}
+	}
+	p.globals[name] = g
+	return g
+}
+
+// initial returns what a name means before its def has run.
+func (p *parser) initial(name string) value.Value {
+	if b := p.builtins.Lookup(name); b != nil {
+		return b.Value()
+	}
+	return value.Unbound()
+}
+
+// declareAll reserves every name that forms define, at any depth. A function
+// may then use a later one, and a builtin that is never redefined can be inlined.
+func (p *parser) declareAll(forms []form) {
+	for i := 0; i < len(forms) && p.err == nil && p.config.Member == nil; i++ {
+		f := &forms[i]
+		var names []form
+		switch nameOf(f) {
+		case "quote", "comment", "program":
+			if !strings.Contains(f.Head(), "/") {
+				continue
+			}
+		case "def", "defonce", "defn", "defn-":
+			names = f.Items[1:min(2, len(f.Items))]
+		case "declare":
+			names = f.Items[1:]
+		}
+		for j := range names {
+			if name := names[j].Name(); definable(name) {
+				p.reserve(name, true)
+			}
+		}
+		p.declareAll(f.Items)
+	}
+}
+
+func definable(name string) bool {
+	ns, _ := rt.Split(name)
+	return name != "" && ns == "" && special(name) == nil
+}
+
+// defined checks the name that a form defines, and returns its slot.
+func (p *parser) defined(f *form) global {
+	switch name := f.Name(); {
+	case p.config.Member != nil:
+		p.fail(fault.InvalidForm, f, "a component can define names only at its top level").WithHint("use let, or pass the value on")
+	case definable(name):
+		return p.reserve(name, true)
+	case name == "":
+		p.fail(fault.InvalidForm, f, "the name to define must be a symbol, not %s", f.What())
+	case special(name) != nil:
+		p.fail(fault.InvalidForm, f, "%s is a special form, and cannot be defined", name).WithHint("choose another name")
+	default:
+		p.fail(fault.InvalidForm, f, "%s cannot be defined here, since it has a namespace", clip(name))
+	}
+	return global{}
+}
+
+func (p *parser) loadGlobal(op bytecode.Op, f *form, g global) *node {
+	n := p.instruction(load, op, f.Start, f.Value)
+	n.number = g.slot
+	return n
+}
+
+func (p *parser) define(name *form, g global, init *node) *node {
+	set := p.instruction(store, bytecode.Define, name.Start, value.Nil, init)
+	set.number = g.slot
+	return p.node(sequence, name.Start, set, p.label(name))
+}
+
+func (p *parser) label(name *form) *node { return p.constant(p.h.NewLabel("var", "#'"+name.Name())) }
+
+func (p *parser) def(f *form, _ *loop) *node {
+	const usage = `name "doc"? value`
+	if !p.takes(f, 2, 4, usage) {
+		return p.nothing()
+	}
+	name, last := &f.Items[1], len(f.Items)-1
+	g := p.defined(name)
+	if len(skipDoc(f.Items[2:last])) > 0 {
+		return p.malformed(fault.InvalidArity, f, nameOf(f)+" takes one value", "("+nameOf(f)+" "+usage+"), or defn for a function")
+	}
+	definition := p.define(name, g, p.expr(&f.Items[last]))
+	if nameOf(f) == "def" {
+		return definition
+	}
+	already := p.loadGlobal(bytecode.Defined, name, g)
+	already.value = p.initial(name.Name())
+	return p.choose(already, p.label(name), definition)
+}
+
+// skipDoc passes over a docstring and an attribute map.
+func skipDoc(forms []form) []form {
+	if len(forms) > 0 && forms[0].IsString() {
+		forms = forms[1:]
+	}
+	if len(forms) > 0 && forms[0].Kind == syntax.Map {
+		forms = forms[1:]
+	}
+	return forms
+}
+
+func (p *parser) defn(f *form, _ *loop) *node {
+	if !p.takes(f, 2, -1, `name "doc"? [params] body…`) {
+		return p.nothing()
+	}
+	name := &f.Items[1]
+	return p.define(name, p.defined(name), p.function(f, name.Name(), "", skipDoc(f.Items[2:])))
+}
+
+func (p *parser) declareForm(f *form, _ *loop) *node {
+	for i := 1; i < len(f.Items); i++ {
+		p.defined(&f.Items[i])
+	}
+	if len(f.Items) == 1 {
+		return p.nothing()
+	}
+	return p.label(&f.Items[len(f.Items)-1])
+}
+
+// optional parses an operand of or, where a bare name with no value is nil.
+func (p *parser) optional(f *form, tail *loop) *node {
+	if f.Kind != syntax.Symbol {
+		return p.form(f, tail)
+	}
+	switch n := p.resolve(f); {
+	case n == nil && p.config.Member != nil:
+		return p.nothing()
+	case n == nil:
+		return p.loadGlobal(bytecode.GlobalOrNil, f, p.reserve(f.Name(), false))
+	case n.kind == load && n.op == bytecode.Global:
+		n.op = bytecode.GlobalOrNil
+		return n
+	default:
+		return n
+	}
+}

@@ -1,0 +1,140 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/bytecode"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/stdlib"
+	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// atom returns the value of a form that has no items.
+func (p *parser) atom(f *form) value.Value {
+	switch f.Kind {
+	case syntax.Symbol:
+		return p.h.NewString(f.Name()).As(value.KindSymbol)
+	case syntax.Regex:
+		re, err := rt.NewRegex(p.h, f.Value.Text())
+		if err != nil && p.h.Err() == nil {
+			p.fail(fault.InvalidForm, f, "%s", fault.From(err).Text())
+		}
+		p.h.Hold(re) // it may be far larger than its source
+		return re
+	}
+	return f.Value
+}
+
+func isConstant(n *node) bool { return n.kind == constant }
+
+func all(nodes []*node, holds func(*node) bool) bool {
+	return !slices.ContainsFunc(nodes, func(n *node) bool { return !holds(n) })
+}
+
+// collection returns a vector, map or set of the items. If all are constants, so is it.
+func (p *parser) collection(f *form, items []*node) *node {
+	switch {
+	case p.err != nil:
+		return p.nothing()
+	case f.Kind == syntax.Map:
+		if n := p.record(f, items); n != nil {
+			return n
+		}
+		return p.keyed(f, value.EmptyMap, 2, &stdlib.MapLiteral, items)
+	case f.Kind == syntax.Set:
+		return p.keyed(f, value.EmptySet, 1, &stdlib.SetLiteral, items)
+	case !all(items, isConstant):
+		return p.instruction(gather, bytecode.Vector, f.Start, value.Nil, items...)
+	}
+	v, slots := p.h.MakeVector(len(items))
+	for i := range slots {
+		slots[i] = items[i].value
+	}
+	return p.constant(v)
+}
+
+// keyed returns a map or set whose entries are width items each, and refuses a repeated literal key.
+func (p *parser) keyed(f *form, empty value.Value, width int, build *rt.Builtin, items []*node) *node {
+	known := p.h.NewMapBuilder(empty)
+	for i := 0; i < len(items) && p.err == nil; i += width {
+		if key := &f.Items[i]; isConstant(items[i]) {
+			before := known.Len()
+			if known.Put(items[i].value, items[i+width-1].value); known.Len() == before && key.Kind != syntax.Symbol {
+				p.fail(fault.DuplicateKey, key, "%s is repeated", items[i].value.Brief())
+			}
+		}
+	}
+	v, err := known.Done()
+	if p.stop(err); all(items, isConstant) {
+		return p.constant(v)
+	}
+	return p.invoke(build, f.Start, items...)
+}
+
+// A literalLayout is that of the latest map literal. Rows written one after another share it.
+type literalLayout struct {
+	keys []value.Value
+	*bytecode.Layout
+}
+
+// record returns a map whose keys are all known, or nil.
+func (p *parser) record(f *form, items []*node) *node {
+	if len(items) == 0 || len(items) > 2*value.MaxShape {
+		return nil
+	}
+	var buffer [value.MaxShape]value.Value
+	keys, vals := buffer[:0], p.lists.take(len(items)/2)
+	for i := range vals {
+		if !isConstant(items[2*i]) {
+			return nil
+		}
+		keys, vals[i] = append(keys, items[2*i].value), items[2*i+1]
+	}
+	if !slices.EqualFunc(keys, p.layout.keys, p.h.SameKey) {
+		layout := &bytecode.Layout{Slots: make([]uint8, len(keys))}
+		var ok bool
+		if layout.Template, ok = p.h.NewShape(keys, layout.Slots); !ok {
+			return nil
+		}
+		p.layout = literalLayout{append(p.layout.keys[:0], keys...), layout}
+	}
+	if !all(vals, isConstant) {
+		return p.instruction(gather, bytecode.Record, f.Start, value.Static(p.layout.Layout), vals...)
+	}
+	m, slots := p.h.MakeRecord(p.layout.Template)
+	for i, slot := range p.layout.Slots {
+		slots[slot] = vals[i].value
+	}
+	return p.constant(m)
+}
+
+func (p *parser) quote(f *form, _ *loop) *node {
+	if !p.takes(f, 1, 1, "form") {
+		return p.nothing()
+	}
+	return p.quoted(&f.Items[1])
+}
+
+// quoted returns a form as data. Lists are vectors.
+func (p *parser) quoted(f *form) *node {
+	if f.Kind < syntax.List {
+		return p.constant(p.atom(f))
+	}
+	items := p.lists.take(len(f.Items))
+	for i := 0; i < len(items) && p.err == nil; i++ {
+		items[i] = p.quoted(&f.Items[i])
+	}
+	return p.collection(f, items)
+}
+
+func (p *parser) programForm(f *form, _ *loop) *node {
+	if !p.takes(f, 1, -1, "form…") {
+		return p.nothing()
+	}
+	size := int(f.Items[len(f.Items)-1].End - f.Items[1].Start)
+	p.h.Tick(max(size, 0) / 8)
+	program := &rt.Program{Source: syntax.Print(f.Items[1:])}
+	return p.constant(p.h.NewObject(program, 16+len(program.Source)))
+}

@@ -1,0 +1,108 @@
+package stdlib
+
+import (
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// The run-time halves of special forms. They have no names: only compiled code calls them.
+var (
+	// MapLiteral takes keys and values in turn, and SetLiteral members.
+	MapLiteral = rt.Builtin{Fn: mapOfArgs}
+	SetLiteral = rt.Builtin{Fn: setOfArgs}
+
+	// Return and Fail end the program with their argument.
+	Return = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) { return value.Nil, &rt.Exit{Value: a[0]} }}
+	Fail   = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		return value.Nil, &rt.Exit{Value: a[0], Failed: true}
+	}}
+
+	// NoMatch takes the value that a case or condp has no clause for.
+	NoMatch = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").WithDetail("%s", a[0].Brief()).WithHint("add a default at the end")
+	}}
+
+	// AssertionFailed takes the source of the test, and the message or nil.
+	AssertionFailed = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text())
+		if a[1].Is(value.KindString) {
+			e.Detail = value.Clip(a[1].Text(), 500)
+		} else if !a[1].IsNil() {
+			e.Detail = a[1].Brief()
+		}
+		return value.Nil, e
+	}}
+
+	// Catches takes the name of a class and an exception.
+	Catches = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		return value.Bool(catches(a[0].Text(), exceptionOf(a[1]))), nil
+	}}
+
+	// Resume goes on from the outcome of a try: [value], or an exception.
+	Resume = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if a[0].Is(value.KindVector) {
+			return a[0].At(0), nil
+		}
+		return throwException(t, a)
+	}}
+
+	// Items returns the collection of a for or doseq as a vector.
+	Items = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if !a[0].IsSeqable() {
+			return value.Nil, rt.Mismatch(a[0], "only a collection can be iterated over")
+		}
+		return t.Vec(a[0]), nil
+	}}
+
+	// PatternItem takes what a vector pattern is matched against, and an index.
+	PatternItem = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if err := checkSequential(a[0]); err != nil {
+			return value.Nil, err
+		}
+		v, _ := t.Nth(a[0], a[1].Int())
+		return v, nil
+	}}
+
+	// PatternRest takes the same, and returns the items from there on, or nil.
+	PatternRest = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if err := checkSequential(a[0]); err != nil {
+			return value.Nil, err
+		}
+		a[0] = t.Vec(a[0])
+		return nilIfEmpty(t.Slice(a[0], int(a[1].Int()), a[0].Len()), nil)
+	}}
+
+	// PatternOptions returns a rest as a map: its keys and values in turn, and then perhaps a map of more.
+	PatternOptions = rt.Builtin{Fn: patternOptions}
+)
+
+func checkSequential(v value.Value) error {
+	if v.Is(value.KindVector) || v.Is(value.KindString) || v.IsNil() {
+		return nil
+	}
+	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil")
+	if e.Reason = fault.DestructureError; v.Is(value.KindMap) {
+		e.Hint = "take a map apart with {:keys [a b]}"
+	}
+	return e
+}
+
+func patternOptions(t *rt.Thread, a rt.Args) (value.Value, error) {
+	rest := a[0]
+	if !rest.Is(value.KindVector) {
+		return rest, nil
+	}
+	options, n := t.NewMapBuilder(value.EmptyMap), rest.Len()
+	for i := 0; i+1 < n && t.Err() == nil; i += 2 {
+		options.Put(rest.At(i), rest.At(i+1))
+	}
+	if last := rest.At(n - 1); n%2 == 1 && last.Is(value.KindMap) {
+		for key, val := range t.Unordered(last) {
+			options.Put(key, val)
+		}
+	} else if n%2 == 1 && !last.IsNil() {
+		return value.Nil, fault.New(fault.DestructureError, "the last option has no value").WithDetail("%s", last.Brief())
+	}
+	return options.Done()
+}

@@ -1,0 +1,141 @@
+package vm
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ptc/ptc/internal/bytecode"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/stdlib"
+	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/lang"
+)
+
+// A machine carries out one evaluation at a time.
+type machine struct {
+	rt.Thread
+	stack
+	globals table
+	data    value.Value
+	result  value.Value
+
+	session *Session
+	worker  *worker   // that is running, if any
+	parked  []*worker // that are not, with the evaluation's own state among them
+	workers int
+}
+
+// machines keeps the fixed cost of a run to a few stores.
+var machines = sync.Pool{New: func() any {
+	m := new(machine)
+	m.Engine, m.Builtins = m, stdlib.Table()
+	m.segment = &segment{slots: make([]value.Value, firstSegment)}
+	return m
+}}
+
+func newMachine(ctx context.Context, data lang.Value, common, own []Option) *machine {
+	m := machines.Get().(*machine)
+	for _, options := range [...][]Option{common, own} {
+		for _, o := range options {
+			rt.Option(o).Apply(&m.Config)
+		}
+	}
+	m.FillDefaults()
+	m.Start(ctx, m.Limits, m)
+	m.use(m.segment)
+	if m.data = value.Value(data); !m.data.Is(value.KindMap) && !m.data.IsNil() {
+		_ = m.Trip(fault.New(fault.InvalidData, "the data must be a map, got %s", m.data.TypeName()))
+	}
+	return m
+}
+
+// evaluate calls a program's main function, and hands its result over.
+func (m *machine) evaluate(main value.Value, r *Result) (err error) {
+	r.Status = OK
+	if m.result, err = m.callMain(main); err != nil {
+		exit, ok := err.(*rt.Exit) //nolint:errorlint // it is never wrapped
+		if !ok {
+			return err
+		}
+		if m.result, r.Status = exit.Value, Returned; exit.Failed {
+			r.Status = Failed
+		}
+	}
+	switch {
+	case m.Err() != nil:
+		return m.Err()
+	case m.Deliver != nil:
+		return m.Deliver(&m.Thread, m.result, rt.Status(r.Status))
+	}
+	v, err := m.Export(m.result, m.ResultBytes)
+	r.Value = lang.Value(v)
+	return err
+}
+
+// finish completes r, puts m back in the pool, and returns err as the public sees it.
+func (m *machine) finish(r *Result, err error) error {
+	r.Usage = Usage{Steps: m.Steps(), PeakHeapBytes: m.PeakBytes(), ToolCalls: m.ToolCalls}
+	if r.Prints = m.Prints.Lines; m.Prints.Dropped {
+		r.Prints = append(r.Prints, rt.DroppedLine)
+	}
+	if err != nil {
+		e := lang.ErrorOf(err)
+		if r.Value, r.Status, err = (lang.Value{}), Errored, e; e.Reason == lang.InternalError {
+			return err // after a panic, m's state is anyone's guess
+		}
+	}
+	m.Stop()
+	m.segment.clearFrom(0)
+	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
+	m.Config, m.Prints, m.ToolCalls = rt.Config{}, rt.Prints{}, 0
+	m.globals, m.data, m.result, m.session = table{}, value.Nil, value.Nil, nil
+	machines.Put(m)
+	return err
+}
+
+// Trace implements value.Roots.
+func (m *machine) Trace(w *value.Walker) {
+	m.stack.trace(w)
+	w.Visit(m.globals.vector)
+	w.Visit(m.result)
+	w.Add(m.Prints.Bytes)
+	for _, parked := range m.parked {
+		parked.trace(w)
+	}
+	if m.session != nil {
+		m.session.trace(w)
+	}
+}
+
+// A table holds the definitions, by slot. Turns and workers start from another's, and copy it to write.
+type table struct {
+	slots  []value.Value
+	vector value.Value // the same, for the heap walk
+	shared bool
+}
+
+// resize gives t slots of its own, with room for more.
+func (t *table) resize(h *value.Heap, more int) bool {
+	vector, slots := h.MakeVector(len(t.slots) + more)
+	if slots == nil {
+		return false
+	}
+	copy(slots, t.slots)
+	*t = table{slots: slots, vector: vector}
+	return true
+}
+
+func (t *table) extend(h *value.Heap, added []bytecode.Slot) {
+	if old := len(t.slots); len(added) > 0 && t.resize(h, len(added)) {
+		for i := range added {
+			t.slots[old+i] = added[i].Initial
+		}
+	}
+}
+
+func (t *table) set(h *value.Heap, slot int, v value.Value) {
+	if !t.shared || t.resize(h, 0) {
+		t.slots[slot] = v
+	}
+}
