@@ -122,6 +122,9 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 		v, err = m.invoke(b, b.Fn, args)
 	case !rt.Callable(f):
 		return value.Nil, notCallable(f)
+	case len(args) == 0 && f.IsCollection():
+		return value.Nil, fault.New(fault.NotCallable, "a %s cannot be called with no key", f.TypeName()).
+			WithHint("parentheses always call their first item: leave them out")
 	case len(args) != 1 && len(args) != 2:
 		return value.Nil, fault.New(fault.ArityError, "a %s cannot be called with %s", f.TypeName(), rt.Plural(len(args), "argument")).
 			WithHint("write (:key map) or (map key), with an optional default")

@@ -52,6 +52,15 @@ func NewTool(c provider.Capability) (*Tool, error) {
 	return tool, nil
 }
 
+// A Handle is a capability with no exported field, for the public Tool to be defined over.
+type Handle struct{ capability provider.Capability }
+
+// HandleOf wraps c.
+func HandleOf(c provider.Capability) Handle { return Handle{c} }
+
+// Capability returns what h wraps.
+func (h Handle) Capability() provider.Capability { return h.capability }
+
 // Limits bound the calls through one gate.
 type Limits struct {
 	ArgumentBytes, ResultBytes int64 // of one call's JSON

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,7 +35,29 @@ func ToGo(v value.Value, out any) error {
 	} else if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, out, jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
+	return json.Unmarshal(text, out, decoding())
+}
+
+var decoding = sync.OnceValue(func() json.Options {
+	return json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
+})
+
+// UnmarshalArguments decodes a tool's arguments as ToGo would, but refuses a key
+// that out has no field for. Its error is worded for the author of the call.
+func UnmarshalArguments(text []byte, out any) error {
+	err := json.Unmarshal(text, out, decoding(), json.RejectUnknownMembers(true), jsonv1.ReportErrorsWithLegacySemantics(false))
+	e, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || e.JSONPointer == "" {
+		return err
+	}
+	name := value.Clip(string(e.JSONPointer[1:]), 80)
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("there is no argument %s", name)
+	case e.Err != nil:
+		return fmt.Errorf("the argument %s is invalid: %w", name, e.Err)
+	}
+	return fmt.Errorf("the argument %s must fit the Go type %v", name, e.GoType)
 }
 
 // unlimited returns a heap for a value that has left its evaluation, which bounded its size.

@@ -1,0 +1,174 @@
+// Package ptc runs code that nobody has reviewed inside a Go process.
+//
+// The language is PTC-Lisp, a subset of Clojure. A program can reach nothing
+// but its data and the tools it is given, and it runs under quotas of time,
+// steps, live memory and tool calls that cannot be turned off.
+//
+// Make an [Env], compile a [Program] once, and run it from any goroutine; or
+// start a [Session], whose turns share definitions. An error from a program
+// is an [*Error].
+package ptc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ptc/ptc/compiler"
+	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/bytecode"
+	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
+)
+
+type (
+	// A Result is what a run leaves: its Value, Status, Prints and Usage.
+	Result = vm.Result
+	// A Value is an immutable value of the language.
+	Value = lang.Value
+	// An Error says why a program stopped. Package lang names the reasons.
+	Error = lang.Error
+)
+
+// The statuses of a Result.
+const (
+	OK       = vm.OK       // it ended with the value of its last form
+	Returned = vm.Returned // it ended by (return value)
+	Failed   = vm.Failed   // it ended by (fail value), which is not an error
+	Errored  = vm.Errored  // it ended with an error
+)
+
+// Config is what the programs of an Env may use. The zero Config is a pure sandbox with the default limits.
+type Config struct {
+	Tools  []Tool
+	Limits Limits
+	// Components are namespaces of PTC-Lisp that programs may call. It may be nil.
+	Components *components.Bundle
+}
+
+// Limits are the quotas of each run, and of each turn of a session.
+// A zero field means its default, never "unlimited".
+type Limits struct {
+	Timeout     time.Duration // 1 second, waiting for tools included
+	HeapBytes   int64         // of live data: 10,000,000
+	Steps       int64         // by default only the timeout bounds them
+	ResultBytes int64         // of the result when printed: 1,000,000
+
+	ToolCalls        int   // 256
+	ToolCallsPerName int   // by default only ToolCalls bounds them
+	ToolBytes        int64 // of one call's arguments, and of its answer, as JSON: 1,000,000
+}
+
+const (
+	defaultToolCalls = 256
+	defaultToolBytes = 1_000_000
+)
+
+// An Env compiles and runs programs. It never changes, and is safe for concurrent use.
+type Env struct {
+	limits Limits
+	tools  toolbox
+	scope  *rt.Scope
+	option rt.Option // configure, bound once
+}
+
+// New returns an Env. It fails if a limit is negative, or a tool's name is invalid or taken.
+func New(c Config) (*Env, error) {
+	l := c.Limits
+	if min(int64(l.Timeout), l.HeapBytes, l.Steps, l.ResultBytes, int64(l.ToolCalls), int64(l.ToolCallsPerName), l.ToolBytes) < 0 {
+		return nil, fmt.Errorf("ptc: a limit is negative: %+v", l)
+	}
+	tools, err := newToolbox(c.Tools)
+	if err != nil {
+		return nil, err
+	}
+	e := &Env{limits: l, tools: tools, scope: (*bundle.Bundle)(c.Components).Scope()}
+	e.option = rt.With(e.configure)
+	return e, nil
+}
+
+func (e *Env) configure(c *rt.Config) {
+	c.Limits = meter.Limits{Timeout: e.limits.Timeout, HeapBytes: e.limits.HeapBytes, Steps: e.limits.Steps}
+	c.ResultBytes, c.Scope = e.limits.ResultBytes, e.scope
+}
+
+// withTools is configure for an evaluation that may call tools, and so needs a quota of its own.
+func (e *Env) withTools(c *rt.Config) {
+	e.configure(c)
+	bytes := cmp.Or(e.limits.ToolBytes, defaultToolBytes)
+	c.Host = &host{toolbox: e.tools, gate: dispatch.Gate{Limits: dispatch.Limits{
+		ArgumentBytes: bytes, ResultBytes: bytes,
+		Calls: cmp.Or(e.limits.ToolCalls, defaultToolCalls), CallsPerName: e.limits.ToolCallsPerName,
+	}}}
+}
+
+// A Program is compiled source. It never changes, and is safe for concurrent use.
+type Program struct {
+	env    *Env
+	code   *compiler.Program
+	option rt.Option
+	inputs inputs
+}
+
+// Compile checks and compiles source, under the Env's limits. It runs nothing.
+// A name that is not defined, or a tool that is not granted, is an error here.
+func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
+	withTools := rt.With(e.withTools)
+	code, err := compiler.Compile(ctx, source, compiler.Option(withTools))
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{env: e, code: code, option: e.option}
+	if len((*bytecode.Unit)(code).Parts().Tools) > 0 {
+		p.option = withTools
+	}
+	return p, nil
+}
+
+// Tools returns the sorted names of the tools that p can call.
+func (p *Program) Tools() []string { return p.code.Tools() }
+
+// Run evaluates p on the caller's goroutine. Key k of data is the program's data/k.
+//
+// The data is nil, or a map, a struct or a json.RawMessage as encoding/json
+// would see it, or a Value from [ValueOf]. It is not billed to the heap quota.
+// The Result's Prints and Usage are set after an error too.
+func (p *Program) Run(ctx context.Context, data any) (Result, error) {
+	v, err := p.inputs.convert(ctx, p.env.limits.Timeout, data)
+	if err != nil {
+		return Result{Status: Errored}, err
+	}
+	return vm.Run(ctx, p.code, v, vm.Option(p.option))
+}
+
+// A Session evaluates turns that share definitions and *1, *2 and *3. Each turn
+// is a transaction: one that fails, or ends in an error, changes nothing, though
+// its tool calls have been made. What a session keeps counts toward the heap
+// quota of every turn. Turns from several goroutines run one after another.
+type Session struct {
+	env    *Env
+	turns  *vm.Session
+	inputs inputs
+}
+
+// NewSession returns a session with no definitions. It needs no closing.
+func (e *Env) NewSession() *Session {
+	return &Session{env: e, turns: vm.NewSession(vm.Option(rt.With(e.withTools)))}
+}
+
+// Eval compiles and runs one turn, with data as for [Program.Run].
+func (s *Session) Eval(ctx context.Context, source string, data any) (Result, error) {
+	v, err := s.inputs.convert(ctx, s.env.limits.Timeout, data)
+	if err != nil {
+		return Result{Status: Errored}, err
+	}
+	return s.turns.Eval(ctx, source, v)
+}
+
+// Names returns the sorted names that s has defined.
+func (s *Session) Names() []string { return s.turns.Names() }

@@ -1,0 +1,109 @@
+package ptc
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/native"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// A Tool is a Go function that programs call as tool/NAME.
+type Tool dispatch.Handle
+
+// An Effect says whether a tool is safe to call again. The zero Effect is Write.
+type Effect int
+
+// The effects.
+const (
+	Write Effect = iota // it may change something
+	Read                // it changes nothing
+)
+
+// NewTool returns the tool that calls fn. A name is made of letters, digits, and . _ or -.
+//
+// The program's arguments, one map, are decoded into In by the rules of
+// encoding/json, with each - in a key read as _. A key that In lacks is an
+// error, so a misspelt argument is never ignored. Out is converted as data is.
+//
+// fn gets the run's context, with the run's deadline, and may be called from
+// many goroutines at once. Its error, or its panic, is a tool_error that the
+// program can catch and read, so keep secrets out of the text. At the deadline
+// the run ends without waiting for fn.
+func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, In) (Out, error)) Tool {
+	c := provider.Capability{Name: name, Effect: provider.Write, ModelVisible: true}
+	if effect == Read {
+		c.Effect = provider.Read
+	}
+	if fn == nil {
+		return Tool(dispatch.HandleOf(c)) // for New to refuse
+	}
+	c.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+		var in In
+		if err := native.UnmarshalArguments(args, &in); err != nil {
+			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: err.Error(), NotSent: true}
+		}
+		out, err := fn(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		return encodeAnswer(ctx, out)
+	}
+	return Tool(dispatch.HandleOf(c))
+}
+
+// Name returns the name that t was made with.
+func (t Tool) Name() string { return dispatch.Handle(t).Capability().Name }
+
+// maxAnswerBytes stops the conversion of an answer that no gate would let through.
+const maxAnswerBytes = 256 << 20
+
+func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
+	if raw, ok := out.(json.RawMessage); ok && raw != nil {
+		return raw, nil
+	}
+	h := value.NewHeap(ctx, meter.Limits{HeapBytes: maxAnswerBytes})
+	v, err := native.FromGo(h, out)
+	if err != nil {
+		return nil, fmt.Errorf("its answer cannot be converted: %w", err)
+	}
+	return codec.AppendJSON(h, nil, v, codec.Result, maxAnswerBytes)
+}
+
+// A toolbox is the tools of an Env, by name.
+type toolbox map[string]*dispatch.Tool
+
+func newToolbox(tools []Tool) (toolbox, error) {
+	if len(tools) == 0 {
+		return nil, nil
+	}
+	box := make(toolbox, len(tools))
+	for i, t := range tools {
+		c := dispatch.Handle(t).Capability()
+		switch name := c.Name; {
+		case !validName(name):
+			return nil, fmt.Errorf("ptc: tool %d has the name %q; a name is letters, digits, and . _ or -", i, name)
+		case c.Call == nil:
+			return nil, fmt.Errorf("ptc: the tool %s has no function", name)
+		case box[name] != nil:
+			return nil, fmt.Errorf("ptc: two tools have the name %s", name)
+		default:
+			box[name] = &dispatch.Tool{Capability: c}
+		}
+	}
+	return box, nil
+}
+
+func validName(name string) bool {
+	for _, c := range name {
+		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-' {
+			return false
+		}
+	}
+	return name != ""
+}
