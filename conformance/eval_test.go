@@ -27,13 +27,17 @@ func runEvalCases(t *testing.T, folder string) {
 	for _, topic := range topics {
 		t.Run(path.Base(topic.Name), func(t *testing.T) {
 			t.Parallel()
-			result, err := suite.Run(t.Context(), command, topic)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, failure := range result.Failures {
-				t.Error(failure)
-			}
+			runTopic(t, command, topic)
 		})
+	}
+}
+
+func runTopic(t *testing.T, command []string, topic suite.Topic) {
+	result, err := suite.Run(t.Context(), command, topic)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, failure := range result.Failures {
+		t.Error(failure)
 	}
 }
