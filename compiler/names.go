@@ -136,13 +136,18 @@ func (p *parser) note(name string) bool {
 	return true
 }
 
-func (p *parser) tool(f *form, name string) *node {
+// need adds a tool to those that the program can call.
+func (p *parser) need(f *form, name string) {
 	if host := p.config.Host; host == nil && p.config.Turn != nil || host != nil && !host.Grants(name) {
 		p.stop(stdlib.UnknownTool(host, name).At(p.place(f.Start)))
 	}
-	if p.note(f.Name()) {
+	if p.note("tool/" + name) {
 		p.parts.Tools = append(p.parts.Tools, name)
 	}
+}
+
+func (p *parser) tool(f *form, name string) *node {
+	p.need(f, name)
 	tool, err := stdlib.Tool(p.h, name)
 	p.stop(err)
 	return p.constant(tool)
@@ -152,6 +157,9 @@ func (p *parser) tool(f *form, name string) *node {
 func (p *parser) member(f *form, d *rt.Definition, exported bool) *node {
 	if p.note(d.Ref()) {
 		p.parts.Uses = append(p.parts.Uses, d)
+		for i := 0; i < len(d.Tools) && p.config.Member == nil; i++ {
+			p.need(f, d.Tools[i])
+		}
 	}
 	n := p.instruction(load, bytecode.Member, f.Start, value.Static(d))
 	if exported {
