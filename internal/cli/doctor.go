@@ -14,14 +14,16 @@ func doctorCommand() command {
 		name:     "doctor",
 		operands: "[MANIFEST]",
 		summary:  "Report whether an application's providers are ready",
-		about:    "Without --connect it reads no credential and contacts nothing.",
+		about:    "Without --connect or --cache it reads no credential and contacts nothing.",
 		flags: []flag{
 			hostFlag(), envFileFlag(), authorizeFlag(),
 			{name: "connect", help: "Contact each selected provider: one token from a model, discovery from an MCP server"},
 			{name: "show-model-selectors", help: "Add each model's selector, unless it holds an address"},
+			{name: "cache", value: "ALIAS", help: "Instead, send a model five long prompts, and exit 0 if it caches their prefix"},
 			envelopeFlag(),
 		},
-		run: doctor,
+		exclusive: [][]string{{"cache", "connect"}, {"cache", "show-model-selectors"}, {"cache", "envelope"}},
+		run:       doctor,
 	}
 }
 
@@ -32,6 +34,9 @@ func doctor(ctx context.Context, c *call) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	if c.has("cache") {
+		return c.probeCache(ctx, config)
+	}
 	return c.answer(func() ([]byte, error) {
 		doc, plan, err := patient(ctx, config)
 		if err != nil {
@@ -71,4 +76,31 @@ func patient(ctx context.Context, config pipeline.Config) (*host.Document, *host
 		return nil, nil, err
 	}
 	return app.Host, app.Plan, nil
+}
+
+func (c *call) probeCache(ctx context.Context, config pipeline.Config) error {
+	if c.projectErr != nil {
+		return c.projectErr
+	}
+	if config.Host == "" {
+		return c.command.misuse("--cache needs --host-config")
+	}
+	doc, err := config.LoadHost()
+	if err != nil {
+		return err
+	}
+	report, err := doc.ProbeCache(ctx, c.flag("cache"), config.Providers)
+	if err != nil {
+		return err
+	}
+	result, err := canonical(report)
+	if err = cmp.Or(err, c.print("%s\n", result)); err != nil || report.Verdict == host.Cached {
+		return err
+	}
+	if report.Verdict == host.NotCached {
+		c.note("No repeat reported a cached token. An Anthropic model needs \"cache\": true in the host document.\n")
+	} else {
+		c.note("The control reported as many cached tokens as the repeats, although its prefix was new.\n")
+	}
+	return exitStatus(1)
 }
