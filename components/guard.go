@@ -15,7 +15,13 @@ func guard(h *value.Heap, ref string, signature *contract.Signature, fn value.Va
 		if broken == nil || t.Err() != nil {
 			return t.Err()
 		}
-		e := fault.New(fault.ContractError, "%s: %s %v", ref, part, broken)
+		if len(broken.Path) > 0 && phase == "output" {
+			part += "'s"
+		}
+		if len(broken.Path) > 0 {
+			part += " " + broken.Path.String()
+		}
+		e := fault.New(fault.ContractError, "%s: %s %s", ref, part, broken.Problem)
 		e.Builtin, e.Cause = ref, &contract.Breach{Ref: ref, Phase: phase, Violation: broken}
 		return e
 	}
@@ -33,7 +39,7 @@ func guard(h *value.Heap, ref string, signature *contract.Signature, fn value.Va
 		} else if err != nil {
 			return value.Nil, err
 		}
-		if err := breach(t, "output", "in the result,", signature.Returns.Check(&t.Heap, result)); err != nil {
+		if err := breach(t, "output", "the result", signature.Returns.Check(&t.Heap, result)); err != nil {
 			return value.Nil, err
 		}
 		return v, err

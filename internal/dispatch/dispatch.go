@@ -129,8 +129,8 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, tool *Tool, args value.Val
 	if err == nil {
 		v, err = g.decode(t, tool, answer)
 	}
-	if f, ok := errors.AsType[*Failure](err); ok && tool.Effect != provider.Read && !f.notSent {
-		f.Retryable, f.Indeterminate = false, true
+	if f, ok := errors.AsType[*Failure](err); ok {
+		f.after(tool.Effect)
 	}
 	if call != nil {
 		g.record(call, tool, answer, err)
@@ -225,7 +225,7 @@ func (g *Gate) decode(t *rt.Thread, tool *Tool, answer []byte) (value.Value, err
 // record spends none of the program's quota, so that a run ends the same way with and without it.
 func (g *Gate) record(call *record.Call, tool *Tool, answer []byte, err error) {
 	if g.Recorder.Private() {
-		call.Output(envelopeJSON(answer, err))
+		call.Output(envelopeJSON(tool, answer, err))
 	}
 	var tokens *provider.Tokens
 	if tool.Alias != "" && err == nil {
@@ -234,7 +234,7 @@ func (g *Gate) record(call *record.Call, tool *Tool, answer []byte, err error) {
 	call.Stop(err == nil, tokens)
 }
 
-func envelopeJSON(answer []byte, err error) []byte {
+func envelopeJSON(tool *Tool, answer []byte, err error) []byte {
 	if err == nil {
 		answer, _ = canon.JSON(answer) // it has just been read as strictly
 		return canon.Object(canon.Text("status", "ok"), canon.Raw("value", answer))
@@ -242,6 +242,7 @@ func envelopeJSON(answer []byte, err error) []byte {
 	f, ok := errors.AsType[*Failure](err)
 	if !ok {
 		f = stopped(fault.From(err))
+		f.after(tool.Effect)
 	}
 	return f.json()
 }

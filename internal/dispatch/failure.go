@@ -59,6 +59,13 @@ func (f *Failure) Unwrap() error { return f.Cause }
 // Refused reports whether the call was stopped at the gate, and so reached no tool.
 func (f *Failure) Refused() bool { return f.Kind == ProtocolError || f.Kind == LimitExceeded }
 
+// after marks the failure of a call that may have been sent, and is not safe to repeat.
+func (f *Failure) after(effect provider.Effect) {
+	if effect != provider.Read && !f.notSent {
+		f.Retryable, f.Indeterminate = false, true
+	}
+}
+
 // failureOf classifies a tool's error. ended says whether the call's context had.
 func failureOf(err error, ended bool) *Failure {
 	f := &Failure{Kind: ProviderError, Reason: string(provider.DomainError), Cause: err}
