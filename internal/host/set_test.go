@@ -198,11 +198,14 @@ func TestCleanupTimeout(t *testing.T) {
 	wantFault(t, s.Close(), diag.ProviderCleanupTimeout, "provider_cleanup_timeout_ms is 100")
 }
 
+func guarded(g *mcptest.Guarded) string {
+	return server + tools + `,"transport":{"type":"streamable_http","endpoint":"` + g.Endpoint + `","oauth":` + strings.Replace(oauth, "ISSUER", g.Issuer, 1) + "}}"
+}
+
 func TestAuthorize(t *testing.T) {
 	g := &mcptest.Guarded{ClientSecret: secret}
 	g.Start(t)
-	d := load(t, hosting(`"t":`+server+tools+`,"transport":{"type":"streamable_http","endpoint":"`+g.Endpoint+`","oauth":`+
-		strings.Replace(oauth, "ISSUER", g.Issuer, 1)+"}}"))
+	d := load(t, hosting(`"t":`+guarded(g)))
 	p := plan(t, d, Request{Mission: selecting(`t {"allow":["t.big"]}`)})
 	_, err := p.Prepare(t.Context(), Options{})
 	wantFault(t, err, diag.AuthorizationRequired, "--authorize-mcp t")

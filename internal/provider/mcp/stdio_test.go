@@ -3,12 +3,9 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -47,17 +44,6 @@ func TestChildEnvironment(t *testing.T) {
 	}
 }
 
-func wantGone(t *testing.T, pids string) {
-	t.Helper()
-	for field := range strings.FieldsSeq(pids) {
-		pid, _ := strconv.Atoi(field)
-		eventually(t, "process "+field+" is gone", func() bool {
-			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // in a container, nobody may reap an orphan
-			return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
-		})
-	}
-}
-
 func TestCloseEndsGrandchildren(t *testing.T) {
 	for _, mode := range []mcptest.Mode{mcptest.Modern, mcptest.Stubborn} {
 		s := start(t, overStdio(t, mode))
@@ -65,7 +51,7 @@ func TestCloseEndsGrandchildren(t *testing.T) {
 		if err := s.Close(t.Context()); err != nil {
 			t.Error(err)
 		}
-		wantGone(t, pids)
+		mcptest.WaitGone(t, pids)
 	}
 }
 
@@ -79,7 +65,7 @@ func TestCloseStopsWaitingAtItsDeadline(t *testing.T) {
 	if err := s.Close(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("Close: %v", err)
 	}
-	wantGone(t, pids)
+	mcptest.WaitGone(t, pids)
 }
 
 func TestDeathFailsPendingCalls(t *testing.T) {
@@ -92,7 +78,7 @@ func TestDeathFailsPendingCalls(t *testing.T) {
 	equal(t, <-pending, "transport_error: mcp_transport_error")
 	eventually(t, "it is known to be dead", func() bool { return !s.Alive() })
 	equal(t, call(t.Context(), s, "t.big", "1"), "transport_error: mcp_transport_closed not-sent")
-	wantGone(t, pids)
+	mcptest.WaitGone(t, pids)
 }
 
 func TestTimeoutHoldsWhenTheServerStopsReading(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 )
 
@@ -89,6 +90,26 @@ func Main() {
 		time.Sleep(time.Minute)
 	}
 	os.Exit(0)
+}
+
+// WaitGone fails the test unless both processes that the tool "spawn" named end.
+func WaitGone(t testing.TB, said string) {
+	t.Helper()
+	var pids [2]int
+	if _, err := fmt.Sscan(said, &pids[0], &pids[1]); err != nil {
+		t.Fatalf("%.80q is not two process ids", said)
+	}
+	end := time.Now().Add(30 * time.Second)
+	for _, pid := range pids {
+		for ; syscall.Kill(pid, 0) == nil; time.Sleep(5 * time.Millisecond) {
+			if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); strings.Contains(string(stat), ") Z ") {
+				break // in a container, nobody may reap an orphan
+			}
+			if time.Now().After(end) {
+				t.Fatalf("process %d lives on", pid)
+			}
+		}
+	}
 }
 
 // A Server is an MCP server. As an http.Handler, it is streamable HTTP.
