@@ -82,6 +82,9 @@ func (p *parser) compile(ctx context.Context, text string, parts *bytecode.Parts
 func (p *parser) read(text string) ([]syntax.Form, error) {
 	if m := p.config.Member; m != nil {
 		p.source = m.Source
+		if _, name := rt.Split(m.Name); special(name) != nil {
+			p.failSpecial(&m.Form, name)
+		}
 		return []syntax.Form{m.Form}, nil
 	}
 	if p.config.Turn != nil {

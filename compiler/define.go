@@ -80,6 +80,10 @@ func definable(name string) bool {
 	return name != "" && ns == "" && special(name) == nil
 }
 
+func (p *parser) failSpecial(f *form, name string) {
+	p.fail(fault.InvalidForm, f, "%s is a special form, and cannot be defined", name).WithHint("choose another name")
+}
+
 // defined checks the name that a form defines, and returns its slot.
 func (p *parser) defined(f *form) global {
 	switch name := f.Name(); {
@@ -90,7 +94,7 @@ func (p *parser) defined(f *form) global {
 	case name == "":
 		p.fail(fault.InvalidForm, f, "the name to define must be a symbol, not %s", f.What())
 	case special(name) != nil:
-		p.fail(fault.InvalidForm, f, "%s is a special form, and cannot be defined", name).WithHint("choose another name")
+		p.failSpecial(f, name)
 	default:
 		p.fail(fault.InvalidForm, f, "%s cannot be defined here, since it has a namespace", clip(name))
 	}

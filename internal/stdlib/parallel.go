@@ -49,8 +49,12 @@ func parallelMap(t *rt.Thread, a rt.Args) (value.Value, error) {
 func taskError(reason fault.Reason, err error) error {
 	switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
 	case *rt.Exit:
-		return fault.New(reason, "a task called %s", e.Error()).WithDetail("%s", e.Value.Brief()).
+		why := fault.New(reason, "a task called %s", e.Error()).WithDetail("%s", e.Value.Brief()).
 			WithHint("let the task give a value, and return or fail afterwards")
+		if e.Failed {
+			why.Cause = e // a run records the kind of the failure
+		}
+		return why
 	case *fault.Error:
 		if _, thrown := e.Cause.(*rt.Thrown); thrown { //nolint:errorlint // as above
 			e.Cause = nil
