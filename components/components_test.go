@@ -43,7 +43,7 @@ func mustBuild(t testing.TB, components ...Component) *bundle.Bundle {
 // evaluate returns the printed value of source, or its error.
 func evaluate(ctx context.Context, b *bundle.Bundle, source string) (printed string) {
 	_, err := vm.NewSession().Eval(ctx, source, lang.Value{}, vm.Option(rt.With(func(c *rt.Config) {
-		c.Scope = b.Scope()
+		c.Scope, c.Host = b.Scope(), silentHost{}
 		c.Deliver = func(t *rt.Thread, v value.Value, _ rt.Status) (err error) {
 			printed, err = codec.Printed(&t.Heap, v, 1000)
 			return err
