@@ -93,7 +93,7 @@ func (p *parser) read(text string) ([]syntax.Form, error) {
 			return nil, err
 		}
 	}
-	p.source = &fault.Source{Name: p.config.Name, Text: text}
+	p.source = &fault.Source{Name: p.config.Name, Text: text, Billed: p.config.Turn != nil}
 	return syntax.Read(p.h, p.source)
 }
 

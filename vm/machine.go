@@ -76,9 +76,7 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 // finish completes r, puts m back in the pool, and returns err as the public sees it.
 func (m *machine) finish(r *Result, err error) error {
 	r.Usage = Usage{Steps: m.Steps(), PeakHeapBytes: m.PeakBytes(), ToolCalls: m.ToolCalls}
-	if r.Prints = m.Prints.Lines; m.Prints.Dropped {
-		r.Prints = append(r.Prints, rt.DroppedLine)
-	}
+	r.Prints = m.Prints.All()
 	if err != nil {
 		e := lang.ErrorOf(err)
 		if r.Value, r.Status, err = (lang.Value{}), Errored, e; e.Reason == lang.InternalError {

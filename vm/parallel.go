@@ -22,7 +22,7 @@ type worker struct {
 	stack   stack
 	held    []value.Value
 	globals table
-	lines   []string
+	lines   rt.Lines
 	running *worker
 
 	resume func() (struct{}, bool)
@@ -62,7 +62,7 @@ type batch struct {
 
 type taskLines struct {
 	task  int
-	lines []string
+	lines rt.Lines
 }
 
 // errStopped ends a worker whose batch has failed.
@@ -99,10 +99,10 @@ func (m *machine) Parallel(n int, task func(i int) (value.Value, error)) (value.
 func (b *batch) runNext() {
 	m, i := b.m, b.started
 	b.started++
-	m.globals, m.Prints.Lines = b.globals, nil
+	m.globals, m.Prints.Lines = b.globals, rt.Lines{}
 	m.globals.shared = true
 	v, err := b.task(i)
-	if b.results[i], b.err = v, cmp.Or(b.err, err); m.Prints.Lines != nil {
+	if b.results[i], b.err = v, cmp.Or(b.err, err); !m.Prints.Lines.Empty() {
 		b.printed = append(b.printed, taskLines{i, m.Prints.Lines})
 	}
 }
@@ -113,7 +113,7 @@ func (b *batch) spawn() {
 	if b.err = m.Alloc(workerSegment * value.Size); b.err != nil {
 		return
 	}
-	w := &worker{stack: stack{depth: m.depth, reentries: m.reentries, paidReentries: m.reentries}}
+	w := &worker{stack: stack{depth: m.depth, reentries: m.reentries, paidReentries: m.reentries, inherited: m.reentries}}
 	w.running = w
 	w.stack.use(&segment{slots: make([]value.Value, workerSegment)})
 	w.resume, w.stop = iter.Pull(func(yield func(struct{}) bool) {
@@ -143,7 +143,7 @@ func (m *machine) retire(w *worker) {
 }
 
 // close ends the workers that still wait, and puts the tasks' prints after the earlier ones, in order.
-func (b *batch) close(earlier []string) {
+func (b *batch) close(earlier rt.Lines) {
 	m := b.m
 	b.err = cmp.Or(b.err, errStopped)
 	for _, w := range b.waiting {
@@ -154,7 +154,7 @@ func (b *batch) close(earlier []string) {
 	}
 	slices.SortFunc(b.printed, func(x, y taskLines) int { return x.task - y.task })
 	for _, p := range b.printed {
-		earlier = append(earlier, p.lines...)
+		earlier.Join(p.lines)
 	}
 	m.globals, m.Prints.Lines = b.globals, earlier
 }

@@ -63,6 +63,7 @@ type stack struct {
 	depth         int // calls of the program's functions
 	reentries     int // calls by builtins
 	paidReentries int
+	inherited     int // the reentries that are on the Go stack of a worker's parent
 }
 
 // A segment is a piece of a stack. A call that does not fit runs the loop again on the next.
@@ -133,7 +134,7 @@ func (s *stack) popSegment() { s.use(s.segment.below) }
 // trace shows w the registers in use. It clears the others, so that Go keeps alive only what is billed.
 func (s *stack) trace(w *value.Walker) {
 	s.paidReentries = s.reentries
-	w.Add(s.reentries * reentryBytes)
+	w.Add((s.reentries - s.inherited) * reentryBytes)
 	s.segment.spare = nil
 	for seg, used := s.segment, s.segment.index(s.top); ; seg, used = seg.below, seg.below.used {
 		seg.clearFrom(used)

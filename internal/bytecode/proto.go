@@ -99,7 +99,7 @@ func (*Origin) TypeName() string { return "source" }
 func (o *Origin) Print() (prefix, text, suffix string) { return "", o.Source.Name, "" }
 
 // Trace implements value.Object.
-func (o *Origin) Trace(w *value.Walker) { w.Add(len(o.Source.Text)) }
+func (o *Origin) Trace(w *value.Walker) { w.VisitSource(o.Source) }
 
 // A Layout places the values of a map literal, which are computed in source order.
 type Layout struct {

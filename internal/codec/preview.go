@@ -21,7 +21,7 @@ const (
 // Preview returns the pr-str of v, cut down to a screenful. If anything was
 // cut, a note at the end names the first bound that was met.
 func Preview(h *value.Heap, v value.Value) (string, error) {
-	p := previewer{printer: printer{h, math.MaxInt64}}
+	p := previewer{printer: printer{h: h, limit: math.MaxInt64}}
 	b := value.TextBuilder{Heap: h}
 	if p.show(&b, v, 0); p.cut != "" {
 		b.Add(" #<preview truncated: ")

@@ -19,7 +19,7 @@ const piece = 16 << 10
 
 // Print adds v to b as pr-str shows it.
 func Print(h *value.Heap, b *value.TextBuilder, v value.Value) error {
-	printer{h, math.MaxInt64}.print(b, v, 0)
+	printer{h: h, limit: math.MaxInt64}.print(b, v, 0)
 	return h.Err()
 }
 
@@ -49,7 +49,7 @@ func Str(h *value.Heap, b *value.TextBuilder, v value.Value) error {
 func Printed(h *value.Heap, v value.Value, limit int64) (string, error) {
 	defer h.Unmetered()()
 	b := value.TextBuilder{Heap: h}
-	printer{h, limit}.print(&b, v, 0)
+	printer{h: h, limit: limit}.print(&b, v, 0)
 	text, err := b.Done()
 	if err != nil {
 		return "", err
@@ -68,11 +68,12 @@ func addText(h *value.Heap, b *value.TextBuilder, s string) {
 type printer struct {
 	h     *value.Heap
 	limit int64
+	owed  int // bytes that the collections around this value will print for certain
 }
 
 // fits reports whether n more bytes may be printed, and trips the meter if not.
 func (p printer) fits(b *value.TextBuilder, n int) bool {
-	if int64(b.Len()+n) > p.limit {
+	if int64(b.Len()+n+p.owed) > p.limit {
 		_ = p.h.Trip(value.TooLarge(p.limit))
 	}
 	return p.h.Err() == nil
@@ -98,20 +99,22 @@ func (p printer) print(b *value.TextBuilder, v value.Value, depth int) bool {
 }
 
 func (p printer) collection(b *value.TextBuilder, v value.Value, depth int) {
-	if !p.fits(b, 2*v.Len()) { // known before a large map is sorted
+	// Counting ahead bounds the large maps that are sorted, one inside another, before any is printed.
+	if p.owed += 2 * v.Len(); !p.fits(b, 0) {
 		return
 	}
 	opening, closing := brackets(v)
 	items, vals := v, value.Nil
 	if !v.Is(value.KindVector) {
-		items = p.h.Keys(v)
-	}
-	if v.Is(value.KindMap) {
-		vals = p.h.Vals(v)
+		view, hold := p.h.InOrder(v)
+		defer p.h.Drop(hold)
+		if items = p.h.Keys(view); v.Is(value.KindMap) {
+			vals = p.h.Vals(view)
+		}
 	}
 	b.Add(opening)
 	for i := range items.Len() {
-		if i > 0 {
+		if p.owed -= 2; i > 0 {
 			b.AddByte(' ')
 		}
 		if !p.print(b, items.At(i), depth) {

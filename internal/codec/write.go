@@ -141,14 +141,35 @@ func (w *writer) write(v value.Value, depth int) bool {
 		w.buf = strconv.AppendInt(w.buf, v.Int(), 10)
 	case kind == value.KindString, kind == value.KindKeyword && w.form != plain:
 		ok = w.string(v.Text())
-	case kind == value.KindMap:
-		ok = w.room(2*v.Len()) && w.object(v, depth+1)
-	case kind == value.KindVector, kind == value.KindSet && w.form != plain:
-		ok = w.room(2*v.Len()) && w.array(w.h.Vec(v), depth+1)
+	case kind == value.KindVector:
+		ok = w.room(2*v.Len()) && w.array(v, depth+1, 0)
+	case kind == value.KindMap, kind == value.KindSet && w.form != plain:
+		ok = w.room(2*v.Len()) && w.keyed(v, depth+1)
 	default:
 		ok = w.scalar(v)
 	}
 	return ok && w.room(0)
+}
+
+// keyed writes a map or set, whose sorted copy is held meanwhile.
+func (w *writer) keyed(v value.Value, depth int) (ok bool) {
+	view, hold := w.h.InOrder(v)
+	if w.owe(2 * view.Len()); v.Is(value.KindSet) {
+		ok = w.array(w.h.Keys(view), depth, 2)
+	} else {
+		ok = w.object(view, depth)
+	}
+	w.h.Drop(hold)
+	return ok
+}
+
+// owe sets n bytes of the host's limit aside, or gives them back. What is owed
+// will be written for certain, and stands for copies that have been made
+// already. Else each level of a value could hold a limit's worth of them.
+func (w *writer) owe(n int) {
+	if w.text == nil {
+		w.end -= n
+	}
 }
 
 func (w *writer) scalar(v value.Value) bool {
@@ -224,10 +245,11 @@ func (w *writer) longString(s string) bool {
 	return true
 }
 
-func (w *writer) array(v value.Value, depth int) bool {
+// array writes a vector, for each of whose items that much is owed.
+func (w *writer) array(v value.Value, depth, owed int) bool {
 	w.buf = append(w.buf, '[')
 	for i := range v.Len() {
-		if i > 0 {
+		if w.owe(-owed); i > 0 {
 			w.buf = append(w.buf, ',')
 		}
 		if !w.write(v.At(i), depth) {
@@ -240,9 +262,11 @@ func (w *writer) array(v value.Value, depth int) bool {
 
 func (w *writer) object(m value.Value, depth int) bool {
 	keys, vals := w.h.Keys(m).Flat(), w.h.Vals(m).Flat()
-	owed := 0
-	if !w.asWritten(keys) {
-		if keys, vals, owed = w.rename(keys, vals); keys == nil {
+	renamed := !w.asWritten(keys)
+	if renamed {
+		copies, both := w.h.MakeVector(2 * len(keys))
+		defer w.h.Drop(w.h.Hold(copies))
+		if keys, vals = w.rename(both, keys, vals); keys == nil {
 			return false
 		}
 	}
@@ -251,8 +275,8 @@ func (w *writer) object(m value.Value, depth int) bool {
 		if i > 0 {
 			w.buf = append(w.buf, ',')
 		}
-		if owed > 0 {
-			w.end += key.Len()
+		if w.owe(-2); renamed {
+			w.owe(-key.Len())
 		}
 		if !w.string(key.Text()) {
 			return false
@@ -277,35 +301,29 @@ func (w *writer) asWritten(keys []value.Value) bool {
 	})
 }
 
-// rename returns the names of keys, sorted with their values; nil on failure.
-// Names are copies, so the host's limit is lowered by their size, and owed
-// that much until they are written. Else each level could hold a limit's worth.
-func (w *writer) rename(keys, vals []value.Value) (names, sorted []value.Value, owed int) {
-	_, both := w.h.MakeVector(2 * len(keys))
+// rename fills both with the names of keys and their values, sorted; or returns nil.
+func (w *writer) rename(both, keys, vals []value.Value) (names, sorted []value.Value) {
 	if both == nil {
-		return nil, nil, 0
+		return nil, nil
 	}
 	names, sorted = both[:len(keys)], both[len(keys):]
 	copy(sorted, vals)
 	for i, key := range keys {
 		if !w.name(&names[i], key) {
-			return nil, nil, 0
+			return nil, nil
 		}
-		if w.text == nil {
-			owed += names[i].Len()
-			w.end -= names[i].Len()
-		}
+		w.owe(names[i].Len())
 	}
 	if w.h.SortByKeyOrder(names, sorted) != nil {
-		return nil, nil, 0
+		return nil, nil
 	}
 	for i := 1; i < len(names); i++ {
 		if w.h.Step(1) != nil || w.h.SameKey(names[i-1], names[i]) {
 			w.refuse(FormError{Type: "string", Key: true, Collision: true})
-			return nil, nil, 0
+			return nil, nil
 		}
 	}
-	return names, sorted, owed
+	return names, sorted
 }
 
 func (w *writer) name(name *value.Value, key value.Value) bool {

@@ -9,6 +9,8 @@ import (
 type Source struct {
 	Name string // as the user knows the file; may be empty
 	Text string
+	// Billed is set for a session's turn, whose text counts while anything points into it.
+	Billed bool
 }
 
 // A Place is a byte offset in a source. Lines are counted only when asked for.

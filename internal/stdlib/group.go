@@ -126,11 +126,14 @@ func totalOf(t *rt.Thread, a rt.Args) (total value.Value, count int, err error) 
 		return value.Nil, 0, err
 	}
 	total = value.Int(0)
+	hold := t.Hold(total)
 	for x := range t.All(coll) {
 		switch x, err = sel.of(t, x); {
 		case err != nil:
 		case x.IsNumber():
-			total, err = add(t, total, x)
+			if total, err = add(t, total, x); !total.IsSmallNumber() {
+				t.Held[hold] = total
+			}
 			count++
 		case x.Is(value.KindString):
 			err = rt.Mismatch(x, "only numbers can be added up").WithHint("read numeric text with parse-long or parse-double")

@@ -153,7 +153,7 @@ func extremeByKey(sign int) rt.Func {
 		if err != nil {
 			return value.Nil, err
 		}
-		best, bestKey := value.Nil, t.Hold(value.Nil)
+		best, bestKey := t.Hold(value.Nil), t.Hold(value.Nil)
 		for x := range t.All(coll) {
 			key, err := sel.of(t, x)
 			order := sign
@@ -164,9 +164,9 @@ func extremeByKey(sign int) rt.Func {
 				return value.Nil, err
 			}
 			if order == sign && !key.IsNil() {
-				best, t.Held[bestKey] = x, key
+				t.Held[best], t.Held[bestKey] = x, key
 			}
 		}
-		return best, t.Err()
+		return t.Held[best], t.Err()
 	}
 }

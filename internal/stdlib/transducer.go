@@ -126,5 +126,6 @@ func throughStages(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
+	t.Hold(xform)
 	return runStages(t, xform, coll)
 }

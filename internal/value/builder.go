@@ -58,7 +58,7 @@ func (b *Builder) Done() (Value, error) {
 	if b.n < len(b.slots) {
 		v = b.h.Slice(v, 0, b.n)
 	}
-	b.h.releaseOne(b.hold)
+	b.h.Drop(b.hold)
 	return v, b.h.Err()
 }
 
@@ -99,6 +99,6 @@ func (b MapBuilder) Len() int { return b.h.Held[b.hold].Len() }
 // Done returns the map or set, and ends the use of b.
 func (b MapBuilder) Done() (Value, error) {
 	m := b.h.Held[b.hold].Shared()
-	b.h.releaseOne(b.hold)
+	b.h.Drop(b.hold)
 	return m, b.h.Err()
 }

@@ -21,6 +21,7 @@ type Heap struct {
 	tip    uint64 // marks the vector slots that this evaluation may append to
 	shapes shapeCache
 	miss   Miss
+	viewed []*block // the tries that remember a sorted view
 
 	keyDepth int // the depth of the traversals that are waiting on a lookup or a sort
 }
@@ -42,10 +43,13 @@ func NewHeap(ctx context.Context, limits meter.Limits) *Heap {
 	return h
 }
 
-// Start readies a new or stopped heap for an evaluation.
+// Start readies a new or stopped heap for an evaluation. With nil roots, nothing is ever forgiven.
 func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
-	h.roots = roots
-	h.Meter.Start(ctx, limits, h)
+	var measured meter.Roots
+	if h.roots = roots; roots != nil {
+		measured = h
+	}
+	h.Meter.Start(ctx, limits, measured)
 }
 
 // Stop drops all that h refers to, so that it can wait in a pool.
@@ -67,6 +71,12 @@ func (h *Heap) forget() {
 	if h.miss.Map.p != nil {
 		h.miss = Miss{}
 	}
+	for _, root := range h.viewed {
+		if root.mark != frozen {
+			root.ref = nil
+		}
+	}
+	h.viewed = nil
 }
 
 // Hold counts v as live until it is released, and returns its index in Held.
@@ -94,8 +104,11 @@ func (h *Heap) Release(index int) {
 	h.Held = h.Held[:index]
 }
 
-// releaseOne lets go of Held[index] alone.
-func (h *Heap) releaseOne(index int) {
+// Drop lets go of Held[index] alone, or of nothing for -1.
+func (h *Heap) Drop(index int) {
+	if index < 0 {
+		return
+	}
 	h.Held[index] = Nil
 	if index == len(h.Held)-1 {
 		h.Held = h.Held[:index]

@@ -141,6 +141,10 @@ func (e *Exception) Trace(w *Walker) {
 	w.Add(ExceptionSize)
 	if e.Fault != nil {
 		w.Add(faultSize)
+		w.VisitSource(e.Fault.Place.Source)
+		for _, frame := range e.Fault.Stack {
+			w.VisitSource(frame.Place.Source)
+		}
 	}
 	w.Visit(e.Message)
 	w.Visit(e.Data)

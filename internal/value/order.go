@@ -181,9 +181,13 @@ func (h *Heap) orderVectors(a, b Value, depth int) int {
 }
 
 func (h *Heap) orderMaps(a, b Value, depth int) int {
-	h.keyDepth += depth
-	a, b = h.sorted(a), h.sorted(b)
-	h.keyDepth -= depth
+	if !a.isRecord() || !b.isRecord() {
+		defer h.Release(len(h.Held))
+		h.keyDepth += depth
+		a, _ = h.InOrder(a)
+		b, _ = h.InOrder(b)
+		h.keyDepth -= depth
+	}
 	if order := h.orderVectors(h.Keys(a), h.Keys(b), depth); order != 0 || !a.isMap() || !b.isMap() {
 		return order
 	}

@@ -77,7 +77,7 @@ func (h *Heap) each(v Value, yield func(Value) bool) {
 	case KindString:
 		for s, i := v.Text(), 0; i < len(s); {
 			end := i + h.GraphemeLen(s[i:])
-			if h.Err() != nil || !yield(h.Substring(v, i, end)) {
+			if h.Err() != nil || !h.yieldChar(h.Substring(v, i, end), yield) {
 				return
 			}
 			i = end
@@ -90,6 +90,17 @@ func (h *Heap) each(v Value, yield func(Value) bool) {
 			}
 		}
 	}
+}
+
+// yieldChar holds a long character meanwhile: one can be megabytes of combining marks.
+func (h *Heap) yieldChar(char Value, yield func(Value) bool) bool {
+	if char.Len() <= 64 {
+		return yield(char)
+	}
+	hold := h.Hold(char)
+	more := yield(char)
+	h.Drop(hold)
+	return more
 }
 
 // Items returns the items of a seqable value, which must not be written. A
@@ -134,11 +145,19 @@ func (h *Heap) Flatten(v Value) Value {
 // Sorted returns the keys and values of a map in key order, or twice the
 // members of a set. They must not be written. A large one's are held.
 func (h *Heap) Sorted(m Value) (keys, vals []Value) {
-	if !m.isRecord() {
-		m = h.sorted(m)
-		h.Hold(m)
-	}
+	m, _ = h.InOrder(m)
 	return m.keys(), m.vals()
+}
+
+// InOrder returns a stand-in for a map or set, to give to Keys and Vals, and
+// what to Drop afterwards. Work that goes deeper or allocates while it reads
+// them needs this: a large map's are a copy, which the map does not keep alive.
+func (h *Heap) InOrder(m Value) (view Value, hold int) {
+	if m.isRecord() {
+		return m, -1
+	}
+	view = h.sorted(m)
+	return view, h.Hold(view)
 }
 
 // Keys returns the keys of a map, or the members of a set, as a vector.

@@ -97,7 +97,7 @@ func (b *TextBuilder) Done() (Value, error) {
 		v = h.NewString(s)
 	}
 	if b.long != nil {
-		h.releaseOne(b.hold)
+		h.Drop(b.hold)
 	}
 	return v, h.Err()
 }

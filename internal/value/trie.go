@@ -12,7 +12,7 @@ import (
 // hashes, and the bitmap is just their count.
 //
 // A trie keeps no order. The first traversal sorts it into a record, which the
-// root remembers until it is edited or the heap is measured.
+// root remembers until it is edited, the heap is measured or the evaluation ends.
 const lastShift = 60
 
 // width returns the slots of an entry.
@@ -207,7 +207,9 @@ func (h *Heap) sorted(m Value) Value {
 		if view == nil {
 			return EmptyMap
 		}
-		root.ref = unsafe.Pointer(view)
+		if root.ref = unsafe.Pointer(view); h.roots != nil {
+			h.viewed = append(h.viewed, root)
+		}
 	}
 	return Value{p: root.ref, n: m.n & (kindMask | lenMask)}
 }

@@ -1,5 +1,7 @@
 package value
 
+import "github.com/ptc/ptc/internal/fault"
+
 // A Walker visits each node that its roots reach, once, without recursion. It
 // marks nodes with its epoch: on 300,000 nodes that is a hundred times quicker
 // than a Go map of the ones seen.
@@ -13,6 +15,7 @@ type Walker struct {
 	pending [][]Value
 	boxes   []*Box
 	tries   []Value // when freezing: those still to be sorted
+	sources map[*fault.Source]bool
 }
 
 // Add counts n bytes.
@@ -58,6 +61,18 @@ func (w *Walker) Visit(v Value) {
 	}
 }
 
+// VisitSource counts a text that code or a caught error points into. It may be nil.
+func (w *Walker) VisitSource(s *fault.Source) {
+	if s == nil || !s.Billed || w.sources[s] {
+		return
+	}
+	if w.sources == nil {
+		w.sources = map[*fault.Source]bool{}
+	}
+	w.sources[s] = true
+	w.Add(len(s.Text))
+}
+
 // first marks a node, and reports whether the walk is the first to see it.
 func (w *Walker) first(mark *uint32) bool {
 	if *mark == w.epoch || *mark == frozen {
@@ -90,11 +105,8 @@ func (w *Walker) visitMap(m Value) {
 		if b.mark != frozen {
 			w.tries = append(w.tries, m)
 		}
-	case !w.visitBlock(b):
-	case m.isRecord():
+	case w.visitBlock(b) && m.isRecord(): // a trie's sorted view can be made again, so it is garbage
 		w.visitShape(m.shape())
-	default:
-		b.ref = nil // a sorted view can be made again, so it is garbage
 	}
 }
 
