@@ -31,6 +31,7 @@ func (p *parser) call(f *form) *node {
 		return callee // (Math/PI)
 	}
 	n := p.node(call, f.Start)
+	callee.lookedInto()
 	n.kids = append(append(p.lists.take(1 + len(forms))[:0], callee), p.exprs(forms)...)
 	return n
 }
@@ -85,6 +86,9 @@ func (p *parser) inline(b *rt.Builtin, at int32, args ...*node) *node {
 		if op, right, ok := unaryOp(b.Name); ok {
 			return p.standIn(b, op, at, args[0], p.constant(value.Int(right)))
 		}
+	}
+	if b.Name == "contains?" || b.Name == "get" {
+		args[0].lookedInto()
 	}
 	switch op, ok := binaryOp(b.Name); {
 	case b.Name == "not":

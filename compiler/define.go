@@ -55,6 +55,9 @@ func (p *parser) initial(name string) value.Value {
 func (p *parser) declareAll(forms []form) {
 	for i := 0; i < len(forms) && p.err == nil && p.config.Member == nil; i++ {
 		f := &forms[i]
+		if len(f.Items) == 0 {
+			continue
+		}
 		var names []form
 		switch nameOf(f) {
 		case "quote", "comment", "program":

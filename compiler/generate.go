@@ -142,7 +142,9 @@ func (g *generator) operand(n *node) int32 {
 	if n.kind != local || n.v.outer != nil {
 		return offset(g.push(n))
 	}
-	if n.share {
+	if n.lent && n.share {
+		g.emit(bytecode.Lend, offset(n.v.register), 0, 0, value.Nil)
+	} else if n.share {
 		g.emit(bytecode.Share, offset(n.v.register), 0, 0, value.Nil)
 	}
 	return offset(n.v.register)

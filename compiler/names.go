@@ -46,6 +46,7 @@ func (p *parser) reference(v *variable, from *function, region, at int32) *node 
 	v.lastUse = p.count + 1
 	n := p.node(local, at)
 	n.v, n.number = p.capture(v, from), region
+	n.v.keeps++
 	return n
 }
 
@@ -59,7 +60,7 @@ func (p *parser) capture(v *variable, fn *function) *variable {
 	if outer.inner == nil || outer.inner.fn != fn {
 		inner := p.newVariable()
 		inner.fn, inner.outer, inner.register = fn, outer, len(fn.captures)
-		outer.inner = inner
+		outer.inner, fn.captured = inner, append(fn.captured, inner)
 		fn.captures = append(fn.captures, p.reference(outer, fn.parent, -1, 0))
 	}
 	return outer.inner

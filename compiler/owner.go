@@ -13,6 +13,7 @@ import (
 //   - Whatever it is bound to must vouch for its claim, or give it up.
 //   - Before any use that could keep a reference, the register gives it up.
 //   - Looking into it keeps no reference, unless the item found is itself owned.
+//   - Nor does lending a set to filter or the like, as in (remove seen xs).
 //
 // Giving up a claim is one cleared bit, and costs the next edit one path copy.
 
@@ -67,6 +68,7 @@ func settle(n *node, after live) live {
 		return settleAll(n.kids, after)
 	}
 	n.share = n.wanted && n.op != bytecode.Edit
+	after |= n.lend()
 	if len(n.kids) == 0 || n.kids[0].kind != local || n.kids[0].v.bit == 0 {
 		return settleAll(n.kids, after)
 	}
@@ -88,6 +90,41 @@ func settleAll(nodes []*node, after live) live {
 		after = settle(n, after)
 	}
 	return after
+}
+
+// lookedInto notes that n, if it is a local, is used only to look something up.
+func (n *node) lookedInto() {
+	if n.kind == local {
+		n.v.keeps--
+	}
+}
+
+// lend marks and returns the accumulators that n only borrows. It is done with
+// its first argument when it returns, and that is one of them, or a function that only looks into them.
+func (n *node) lend() (lent live) {
+	if n.kind != gather || n.builtin == nil || len(n.kids) != 2 {
+		return 0
+	}
+	switch n.builtin.Name {
+	case "filter", "filterv", "remove", "some", "every?", "not-any?", "map", "mapv", "keep", "mapcat":
+	default:
+		return 0
+	}
+	switch f := n.kids[0]; f.kind {
+	case local:
+		f.lent, lent = true, f.v.bit
+	case closure:
+		for i, capture := range f.fn.captures {
+			if f.fn.captured[i].keeps == 0 && !f.fn.usesItself() {
+				capture.lent, lent = true, lent|capture.v.bit
+			}
+		}
+	}
+	return lent
+}
+
+func (fn *function) usesItself() bool {
+	return slices.ContainsFunc(fn.arities, func(a arity) bool { return a.self.lastUse > 0 })
 }
 
 // looks reports whether n only looks into its first kid, and whether it may return an item of it.

@@ -39,6 +39,7 @@ type node struct {
 	wanted  bool // its consumer will believe its claim to be owned
 	share   bool // so it must give up that claim
 	release bool // it reads from an accumulator, which may have to give up its own
+	lent    bool // as a local, it goes to a borrower, so a set may keep its claim
 	reload  bool // its first kid must be read again after the others
 	last    bool // as an argument of recur: no later one reads the variable it replaces
 
@@ -60,6 +61,7 @@ type variable struct {
 	inner    *variable // the latest capture of it
 	register int       // or its number among the captures
 	lastUse  int       // the count of nodes by then
+	keeps    int       // the uses that do more than look something up
 
 	region  int32   // the innermost loop, try or function around its binding
 	bit     live    // set once it is known to be an accumulator
@@ -79,8 +81,9 @@ type function struct {
 	index      int
 	parent     *function
 	arities    []arity
-	captures   []*node // the locals of the parent
-	tracked    int     // accumulators
+	captures   []*node     // the locals of the parent
+	captured   []*variable // and this function's view of each
+	tracked    int         // accumulators
 }
 
 type arity struct {

@@ -8,6 +8,17 @@ import (
 	"github.com/ptc/ptc/internal/value"
 )
 
+// admits reports whether p can be entered as it is, with that many bytes of arguments at base.
+func (s *stack) admits(p *bytecode.Proto, base frame, bytes int32) bool {
+	return p.Params == bytes && s.fits(base, p.Frame) && s.depth < meter.MaxCallDepth
+}
+
+// open completes the frame of a closure, whose parameters are at base.
+func (s *stack) open(f value.Value, base frame, params int32, link value.Value) {
+	s.depth++
+	*base.at(params), *base.at(params + value.Size) = f, link
+}
+
 // call is the slow path of a call instruction. It stays in the loop if it can.
 func (m *machine) call(pc *instr, fr frame, f value.Value) (*instr, frame, error) {
 	base := fr.plus(pc.A)
@@ -21,8 +32,7 @@ func (m *machine) call(pc *instr, fr frame, f value.Value) (*instr, frame, error
 			break
 		}
 		if m.stretch(base, bytecode.ProtoOf(f).Frame) {
-			m.depth++
-			*base.at(params), *base.at(params + value.Size) = f, linkTo(pc)
+			m.open(f, base, params, linkTo(pc))
 			return entry, base, nil
 		}
 		v, err = m.enterBeyond(f, entry, base.row(params))
@@ -70,8 +80,7 @@ func (m *machine) prepare(f value.Value, base frame, bytes int32) (entry *instr,
 
 // enter runs a closure for Go code. Its parameters are at base, and its frame fits.
 func (m *machine) enter(f value.Value, entry *instr, base frame, params int32) (value.Value, error) {
-	m.depth++
-	*base.at(params), *base.at(params + value.Size) = f, linkTo(&nowhere)
+	m.open(f, base, params, linkTo(&nowhere))
 	v, err := m.run(entry, base)
 	m.top = base
 	return v, err
@@ -106,7 +115,7 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 	args := base.row(bytes)
 	switch kind := f.Kind(); {
 	case kind == value.KindBuiltin:
-		b := value.StaticOf[rt.Builtin](f)
+		b := rt.BuiltinOf(f)
 		if !b.Accepts(len(args)) {
 			return value.Nil, b.ArityError(len(args))
 		}
@@ -116,7 +125,9 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 		v, err = m.invoke(b, b.Fn, args)
 	case kind == value.KindNative:
 		args, m.top = base.row(bytes+value.Size), base.plus(bytes+value.Size)
-		copy(args[1:], args)
+		for i := len(args) - 1; i > 0; i-- {
+			args[i] = args[i-1]
+		}
 		args[0] = f
 		b := rt.BuiltinOf(f)
 		v, err = m.invoke(b, b.Fn, args)
@@ -154,7 +165,7 @@ func (m *machine) lookUp(f value.Value, args rt.Args) (value.Value, error) {
 
 // invoke calls fn, which belongs to b, and releases what it held.
 func (m *machine) invoke(b *rt.Builtin, fn rt.Func, args rt.Args) (value.Value, error) {
-	if err := m.Step(1 + len(args)/8); err != nil {
+	if err := m.Step(1 + len(args)>>3); err != nil {
 		return value.Nil, err
 	}
 	held := len(m.Held)

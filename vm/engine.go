@@ -4,63 +4,40 @@ import (
 	"github.com/ptc/ptc/internal/bytecode"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
 
-// ready returns the code of f, if it is a closure that can be entered at the
-// top of the stack with that many arguments and no more ado. It has then paid for the call.
-func (m *machine) ready(f value.Value, args int32) *bytecode.Proto {
-	if f.Is(value.KindClosure) {
-		if p := bytecode.ProtoOf(f); p.Params == args*value.Size && m.fits(m.top, p.Frame) &&
-			m.reentries < m.paidReentries && m.depth < meter.MaxCallDepth && !m.Burn() {
-			return p
-		}
-	}
-	return nil
-}
-
-// reenter is enter for a function that is ready, with its arguments in place.
-func (m *machine) reenter(f value.Value, entry *instr, params int32) (value.Value, error) {
-	base := m.top
-	*base.at(params), *base.at(params + value.Size) = f, linkTo(&nowhere)
-	m.depth++
-	m.reentries++
-	v, err := m.run(entry, base)
-	m.reentries--
-	m.top = base
-	return v, err
+// hasRoom reports whether a builtin can make a call of a few arguments with no more ado.
+func (m *machine) hasRoom() bool {
+	return m.fits(m.top, bytecode.Scratch*value.Size) && m.reentries < m.paidReentries
 }
 
 // Call1 implements rt.Engine.
 func (m *machine) Call1(f, x value.Value) (value.Value, error) {
-	if p := m.ready(f, 1); p != nil {
-		*m.top.at(0) = x
-		return m.reenter(f, p.Entry, p.Params)
+	if !m.hasRoom() {
+		return m.apply(f, []value.Value{x}, nil, false)
 	}
-	return m.apply(f, []value.Value{x}, nil, false)
+	*m.top.at(0) = x
+	return m.callTop(f, value.Size, false)
 }
 
 // Call2 implements rt.Engine.
 func (m *machine) Call2(f, x, y value.Value) (value.Value, error) {
-	if p := m.ready(f, 2); p != nil {
-		*m.top.at(0), *m.top.at(value.Size) = x, y
-		return m.reenter(f, p.Entry, p.Params)
+	if !m.hasRoom() {
+		return m.apply(f, []value.Value{x, y}, nil, false)
 	}
-	return m.apply(f, []value.Value{x, y}, nil, false)
+	*m.top.at(0), *m.top.at(value.Size) = x, y
+	return m.callTop(f, 2*value.Size, false)
 }
 
 // Fold implements rt.Engine.
 func (m *machine) Fold(f, acc, x value.Value) (value.Value, error) {
-	p := m.ready(f, 2)
-	if p == nil {
+	if !m.hasRoom() {
 		return m.apply(f, []value.Value{acc, x}, nil, true)
 	}
 	*m.top.at(0), *m.top.at(value.Size) = acc, x
-	if p.Folds {
-		return m.reenter(f, next(p.Entry), p.Params)
-	}
-	v, err := m.reenter(f, p.Entry, p.Params)
-	return v.Shared(), err
+	return m.callTop(f, 2*value.Size, true)
 }
 
 // FoldEntry implements rt.Engine.
@@ -77,7 +54,7 @@ func (m *machine) Apply(f value.Value, lead, rest []value.Value) (value.Value, e
 const maxArguments = 1 << 26
 
 // apply is any call by a builtin. See callOther for vouched.
-func (m *machine) apply(f value.Value, lead, rest []value.Value, vouched bool) (v value.Value, err error) {
+func (m *machine) apply(f value.Value, lead, rest []value.Value, vouched bool) (value.Value, error) {
 	n := len(lead) + len(rest)
 	if n > maxArguments {
 		return value.Nil, m.Trip(fault.New(fault.MemoryExceeded, "a call has more than %d arguments", maxArguments))
@@ -94,18 +71,41 @@ func (m *machine) apply(f value.Value, lead, rest []value.Value, vouched bool) (
 		}
 		defer m.popSegment()
 	}
-	base := m.top
-	args := base.row(bytes)
+	args := m.top.row(bytes)
 	for i, x := range lead {
 		args[i] = x
 	}
 	if len(rest) > 0 {
 		m.Tick(copy(args[len(lead):], rest) / 8)
 	}
-	m.top = base.plus(bytes)
-	if m.reentries++; f.Is(value.KindClosure) {
+	return m.callTop(f, bytes, vouched)
+}
+
+// callTop calls f with the arguments that lie at the top of the stack, for a builtin that has paid to re-enter.
+func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Value, err error) {
+	base := m.top
+	m.reentries++
+	switch {
+	case f.Is(value.KindClosure):
+		if p := bytecode.ProtoOf(f); m.admits(p, base, bytes) && !m.Burn() {
+			entry, folds := p.Entry, vouched && p.Folds
+			if folds {
+				entry = next(entry)
+			}
+			m.open(f, base, bytes, linkTo(&nowhere))
+			if v, err = m.run(entry, base); !folds {
+				v = v.Shared()
+			}
+			break
+		}
+		m.top = base.plus(bytes)
 		v, err = m.applyClosure(f, base, bytes, vouched)
-	} else {
+	case f.Is(value.KindBuiltin) && !vouched && rt.BuiltinOf(f).Accepts(int(bytes/value.Size)):
+		b := rt.BuiltinOf(f)
+		m.top = base.plus(bytes)
+		v, err = m.invoke(b, b.Fn, base.row(bytes))
+	default:
+		m.top = base.plus(bytes)
 		v, err = m.callOther(f, base, bytes, vouched)
 	}
 	m.reentries--
@@ -132,6 +132,46 @@ func (m *machine) applyClosure(f value.Value, base frame, bytes int32, vouched b
 		v = v.Shared()
 	}
 	return v, err
+}
+
+// Map implements rt.Engine.
+func (m *machine) Map(f value.Value, items, results []value.Value) error {
+	_, err := m.each(f, items, results)
+	return err
+}
+
+// Test implements rt.Engine.
+func (m *machine) Test(f value.Value, items []value.Value) (uint64, error) {
+	return m.each(f, items, nil)
+}
+
+// each calls f on each item. After the first call has made room, one frame serves the rest,
+// which takes a third of the instructions that a Call1 for each would.
+func (m *machine) each(f value.Value, items, results []value.Value) (passed uint64, err error) {
+	base, outer := m.top, m.reentries
+	var entry *instr
+	for i := 0; i < len(items) && err == nil; i++ {
+		var v value.Value
+		if entry == nil {
+			v, err = m.Call1(f, items[i])
+			if f.Is(value.KindClosure) && m.hasRoom() && m.admits(bytecode.ProtoOf(f), base, value.Size) {
+				entry = bytecode.ProtoOf(f).Entry
+				*base.at(value.Size), *base.at(2 * value.Size) = f, linkTo(&nowhere)
+				m.reentries++
+			}
+		} else if err = m.Step(1); err == nil {
+			m.depth++
+			*base.at(0) = items[i]
+			v, err = m.run(entry, base)
+		}
+		if results != nil {
+			results[i] = v
+		} else if v.Truthy() {
+			passed |= 1 << (uint(i) % 64)
+		}
+	}
+	m.top, m.reentries = base, outer
+	return passed, err
 }
 
 // payReentry pays for Go's stack to hold one more call by a builtin than it has so far.

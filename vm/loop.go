@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/meter"
 	"github.com/ptc/ptc/internal/value"
 )
 
@@ -182,10 +181,11 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		case bytecode.UnlessEqual, bytecode.IfEqual:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
 				pc = goOnIf(pc, (x.Int() == y.Int()) == (pc.Op() == bytecode.UnlessEqual))
-			} else if pc, fr = m.equal(pc, fr); m.Err() != nil {
-				return m.abandon(pc, fr)
+				continue
+			} else if x.IsShortText() {
+				pc = goOnIf(pc, value.SameShortText(x, y) == (pc.Op() == bytecode.UnlessEqual))
+				continue
 			}
-			continue
 		case bytecode.UnlessParity:
 			if x := fr.at(pc.B); x.IsInt() {
 				pc = goOnIf(pc, x.Int()&1 == pc.K.Int())
@@ -214,6 +214,12 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 			pc, fr = next(from), outer
 			continue
 
+		case bytecode.Lend:
+			if x := fr.at(pc.A); !x.Is(value.KindSet) {
+				*x = x.Shared()
+			}
+			pc = next(pc)
+			continue
 		case bytecode.Share:
 			*fr.at(pc.A) = fr.at(pc.A).Shared()
 			pc = next(pc)
@@ -230,9 +236,8 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 	call:
 		if callee.Is(value.KindClosure) {
 			p, inner := bytecode.ProtoOf(callee), fr.plus(pc.A)
-			if p.Params == pc.B && m.fits(inner, p.Frame) && m.depth < meter.MaxCallDepth && !m.Burn() {
-				m.depth++
-				*inner.at(pc.B), *inner.at(pc.B + value.Size) = callee, linkTo(pc)
+			if m.admits(p, inner, pc.B) && !m.Burn() {
+				m.open(callee, inner, pc.B, linkTo(pc))
 				pc, fr = p.Entry, inner
 				continue
 			}
@@ -259,16 +264,4 @@ func goOnIf(pc *instr, condition bool) *instr {
 // isExactFloat reports whether v is a float, or an integer that one can hold.
 func isExactFloat(v *value.Value) bool {
 	return v.IsFloat() || v.IsInt() && uint64(v.Int()+1<<53) <= 1<<54
-}
-
-// equal is the rest of UnlessEqual and IfEqual. Comparing strings is too common for the slow path's second switch.
-func (m *machine) equal(pc *instr, fr frame) (*instr, frame) {
-	m.top = fr.plus(pc.Top())
-	return goOnIf(pc, m.Equal(*fr.at(pc.B), *fr.right(pc)) == (pc.Op() == bytecode.UnlessEqual)), fr
-}
-
-// abandon leaves run after the meter has tripped.
-func (m *machine) abandon(pc *instr, fr frame) (value.Value, error) {
-	_, _, err := m.unwind(pc, fr, m.Err())
-	return value.Nil, err
 }

@@ -26,7 +26,7 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		return m.call(pc, fr, m.globals.slots[pc.C])
 
 	case bytecode.Vector:
-		v = m.NewVector(fr.plus(pc.B).row(pc.C)...)
+		v = m.ShortVector(fr.plus(pc.B).row(pc.C))
 	case bytecode.Record:
 		layout := value.StaticOf[bytecode.Layout](pc.K)
 		var slots []value.Value
@@ -53,6 +53,9 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		v, _ = m.Get(*fr.at(pc.B), *fr.right(pc))
 	case bytecode.Global, bytecode.GlobalOrNil, bytecode.Defined, bytecode.Member, bytecode.Data:
 		v, err = m.load(pc)
+	case bytecode.UnlessEqual, bytecode.IfEqual:
+		equal := m.Equal(*fr.at(pc.B), *fr.right(pc))
+		return goOn(pc, fr, goOnIf(pc, equal == (pc.Op() == bytecode.UnlessEqual)), m.Err())
 	case bytecode.Define:
 		m.globals.set(&m.Heap, int(pc.C), *fr.at(pc.B))
 		return goOn(pc, fr, next(pc), m.Err())

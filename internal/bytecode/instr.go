@@ -108,6 +108,7 @@ const (
 	Collect // append B to the vector A
 
 	Share   // A gives up its claim to be owned
+	Lend    // the same unless it is a set, for a borrower that only looks things up
 	Release // the same if B, read from A, shares a part of it; C is 1 if read by position
 	Pay     // pay C steps, for a long stretch with no call or loop in it
 )
@@ -123,5 +124,5 @@ var operands = [...]string{
 	UnlessParity: "jrk", UnlessEmpty: "jrk",
 	Call: "rnr", CallGlobal: "rn-", Builtin: "rrn", Edit: "rrn", Return: "-rk", Catch: "r--",
 	Vector: "rrn", Record: "rrn", Closure: "rrn", Refill: "rrn", Collect: "rr-",
-	Share: "r--", Release: "rr-", Pay: "---",
+	Share: "r--", Lend: "r--", Release: "rr-", Pay: "---",
 }

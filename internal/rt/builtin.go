@@ -51,7 +51,7 @@ func (b *Builtin) Value() value.Value {
 }
 
 // BuiltinOf returns the builtin behind a value of KindBuiltin or KindNative.
-func BuiltinOf(v value.Value) *Builtin { return value.StaticOf[Builtin](v) }
+func BuiltinOf(v value.Value) *Builtin { return value.BuiltinOf[Builtin](v) }
 
 // Bind returns a function that calls b with itself in front of its arguments,
 // so that b finds the captures in a[0].Captures(). The heap walk sees them too.

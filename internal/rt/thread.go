@@ -39,6 +39,10 @@ type Engine interface {
 	Fold(f, acc, x value.Value) (value.Value, error)
 	// FoldEntry is Fold for a function of three arguments.
 	FoldEntry(f, acc, key, val value.Value) (value.Value, error)
+	// Map sets each of results, which must be held, to f of its item.
+	Map(f value.Value, items, results []value.Value) error
+	// Test returns a word whose bit i says whether f of item i is true. It takes up to 64 items.
+	Test(f value.Value, items []value.Value) (uint64, error)
 	// Parallel returns the vector of task(0) to task(n-1). Tasks take turns, and
 	// change only in Await. It stops at the first error.
 	Parallel(n int, task func(i int) (value.Value, error)) (value.Value, error)

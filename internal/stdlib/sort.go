@@ -66,6 +66,13 @@ func orderArg(t *rt.Thread, a rt.Args, plain int) (sortOrder, error) {
 	return sortOrder{}, a.Want(len(a)-2, "a comparator, :asc or :desc")
 }
 
+func (o sortOrder) order() value.Order {
+	if o.f.IsNil() {
+		return value.Order{Before: o.before, Numbers: o.sign, Texts: o.sign}
+	}
+	return value.Order{Before: o.before, Numbers: o.sign}
+}
+
 func (o sortOrder) before(x, y value.Value) (bool, error) {
 	if o.sign < 0 && x.IsInt() && y.IsInt() {
 		return x.Int() > y.Int(), nil
@@ -108,7 +115,7 @@ func sortItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	out, err := itemsToSort(t, coll)
 	if err == nil {
-		err = t.Sort(out.Items(), nil, order.before)
+		err = t.Sort(out.Items(), nil, order.order())
 	}
 	if err != nil {
 		return value.Nil, err
@@ -136,7 +143,7 @@ func sortBy(t *rt.Thread, a rt.Args) (value.Value, error) {
 		}
 		keys.Add(x)
 	}
-	if err := t.Sort(keys.Items(), out.Items(), order.before); err != nil {
+	if err := t.Sort(keys.Items(), out.Items(), order.order()); err != nil {
 		return value.Nil, err
 	}
 	return out.Done()

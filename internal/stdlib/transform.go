@@ -130,18 +130,14 @@ func mapItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if len(a) > 2 {
 		return mapAcross(t, a)
 	}
+	if f.IsFunction() && coll.IsFlat() {
+		out, results := t.MakeVector(coll.Len())
+		t.Hold(out)
+		return out, t.Map(f, coll.Flat()[:len(results)], results)
+	}
 	out, err := t.NewBuilder(t.Count(coll))
 	if err != nil {
 		return value.Nil, err
-	}
-	if f.IsFunction() && coll.IsFlat() { // the usual case, with nothing between the loop and the call
-		for _, x := range coll.Flat() {
-			if x, err = t.Call1(f, x); err != nil {
-				return value.Nil, err
-			}
-			out.Add(x)
-		}
-		return out.Done()
 	}
 	sel := selectorOf(f)
 	for x := range t.All(coll) {
@@ -245,7 +241,7 @@ func filterItems(t *rt.Thread, a rt.Args, wanted bool) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	if pred.IsFunction() && coll.IsFlat() {
+	if !pred.IsName() && coll.IsFlat() {
 		return filterFlat(t, pred, coll, wanted)
 	}
 	sel := selectorOf(pred)
@@ -264,31 +260,36 @@ func filterItems(t *rt.Thread, a rt.Args, wanted bool) (value.Value, error) {
 
 // filterFlat notes a bit for each item first, so that the result is allocated once, at its size.
 func filterFlat(t *rt.Thread, pred, coll value.Value, wanted bool) (value.Value, error) {
+	items := coll.Flat()
 	var few [8]uint64
-	items, kept, count := coll.Flat(), few[:], 0
+	kept, count := few[:], 0
 	if words := (len(items) + 63) / 64; words > len(few) {
 		if err := t.Reserve(words, 8); err != nil {
 			return value.Nil, err
 		}
 		kept = make([]uint64, words)
 	}
-	for i, x := range items {
-		verdict, err := t.Call1(pred, x)
+	for i := 0; 64*i < len(items); i++ {
+		part := items[64*i : min(64*i+64, len(items))]
+		word, err := t.Test(pred, part)
 		if err != nil {
 			return value.Nil, err
 		}
-		if verdict.Truthy() == wanted {
-			kept[i/64] |= 1 << (i % 64)
-			count++
+		if !wanted {
+			word ^= 1<<len(part) - 1
+		}
+		kept[i], count = word, count+bits.OnesCount64(word)
+	}
+	if count == len(items) {
+		return coll, nil
+	}
+	out, slots := t.MakeVector(count)
+	for i := 0; len(slots) > 0; i++ {
+		for word := kept[i]; word != 0; word &= word - 1 {
+			slots[0], slots = items[i*64+bits.TrailingZeros64(word)], slots[1:]
 		}
 	}
-	out, _ := t.NewBuilder(count)
-	for i, word := range kept {
-		for ; word != 0 && t.Step(1) == nil; word &= word - 1 {
-			out.Add(items[i*64+bits.TrailingZeros64(word)])
-		}
-	}
-	return out.Done()
+	return out, nil
 }
 
 func keepItems(t *rt.Thread, a rt.Args) (value.Value, error) {

@@ -17,13 +17,14 @@ const maxDigits = 100
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func inWord(c rune) bool {
-	switch {
-	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9':
-		return true
-	case c >= utf8.RuneSelf:
+	return 'a' <= c && c <= 'z' || c > ' ' && inWordOtherwise(c)
+}
+
+func inWordOtherwise(c rune) bool {
+	if c >= utf8.RuneSelf {
 		return unicode.IsLetter(c) || unicode.IsMark(c) || unicode.IsDigit(c)
 	}
-	return c > ' ' && strings.IndexByte("-/+*<>=?!_%.&'$", byte(c)) >= 0
+	return 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("-/+*<>=?!_%.&'$", byte(c)) >= 0
 }
 
 // word reads the characters of a symbol, keyword or number.

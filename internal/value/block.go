@@ -32,7 +32,23 @@ func (b *block) value(k Kind, bits uint64) Value {
 }
 
 func allocBlock(size int) *block {
-	b := (*block)(unsafe.Pointer(unsafe.SliceData(make([]Value, size+1))))
+	// For an array Go writes the collector's bitmap at once, and for a slice item by item.
+	var p unsafe.Pointer
+	switch size {
+	case 1:
+		p = unsafe.Pointer(new([2]Value))
+	case 2:
+		p = unsafe.Pointer(new([3]Value))
+	case 3:
+		p = unsafe.Pointer(new([4]Value))
+	case 4:
+		p = unsafe.Pointer(new([5]Value))
+	case 5:
+		p = unsafe.Pointer(new([6]Value))
+	default:
+		p = unsafe.Pointer(unsafe.SliceData(make([]Value, size+1)))
+	}
+	b := (*block)(p)
 	b.size = uint32(size)
 	return b
 }

@@ -5,10 +5,29 @@ func (h *Heap) Equal(a, b Value) bool { return h.equal(a, b, false, 0) }
 
 // SameKey is Equal for map keys and set members: an integer never equals a float.
 func (h *Heap) SameKey(a, b Value) bool {
-	if a.IsInt() {
+	switch {
+	case a.IsInt():
 		return a.n == b.n && b.IsInt()
+	case a.IsShortText():
+		return SameShortText(&a, &b)
 	}
 	return h.equal(a, b, true, 0)
+}
+
+// IsShortText reports whether v is a string or keyword of at most 16 bytes.
+func (v Value) IsShortText() bool { return v.IsName() && v.Len() <= 16 }
+
+// SameShortText is Equal for a short text and any value. It makes no call, so the VM loop can hold it.
+func SameShortText(a, b *Value) bool {
+	if (a.n^b.n)&(kindMask|lenMask) != 0 || b.immediate() {
+		return false
+	}
+	for i := range a.n & lenMask {
+		if a.byteAt(i) != b.byteAt(i) {
+			return false
+		}
+	}
+	return true
 }
 
 // sameText compares the bytes of two texts of one length.

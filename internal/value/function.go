@@ -21,9 +21,11 @@ func (v Value) Captures() []Value { return v.block().slots() }
 // Static returns a pointer to Go data that is not billed as a value of KindBuiltin.
 func Static[T any](p *T) Value { return Value{p: unsafe.Pointer(p), n: tag(KindBuiltin)} }
 
-// StaticOf returns the pointer given to Static, or that of the builtin given to
-// NewNative. The caller must name the same T.
-func StaticOf[T any](v Value) *T {
+// StaticOf returns the pointer given to Static. The caller must name the same T.
+func StaticOf[T any](v Value) *T { return (*T)(v.p) }
+
+// BuiltinOf returns the pointer given to Static, for a builtin or for a function that NewNative made of one.
+func BuiltinOf[T any](v Value) *T {
 	if Kind(v.n>>kindShift) == KindNative {
 		return (*T)(v.block().ref)
 	}
@@ -37,7 +39,9 @@ func (h *Heap) NewNative(builtin Value, captures []Value) (Value, error) {
 		return Nil, h.Err()
 	}
 	b.ref = builtin.p
-	copy(b.slots(), captures)
+	for i, x := range captures {
+		*b.slot(i) = x
+	}
 	return b.value(KindNative, 0), nil
 }
 

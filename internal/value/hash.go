@@ -16,8 +16,11 @@ func mix(a, b uint64) uint64 {
 
 // Hash returns a hash on which keys that are SameKey agree.
 func (h *Heap) Hash(v Value) uint64 {
-	if v.IsInt() {
+	switch {
+	case v.IsInt():
 		return mix(mix(v.n, 0), 0)
+	case v.IsShortText():
+		return hashText(v.Text(), v.n>>kindShift)
 	}
 	return h.hash(v, 0)
 }

@@ -1,87 +1,197 @@
 package value
 
-// Sort orders keys stably by before, and moves vals, if there are any, along
-// with them. It stops at the first error. It is a merge sort of indexes, so it
-// makes the fewest calls, survives an order that contradicts itself, and moves
-// no pointer until the end.
-func (h *Heap) Sort(keys, vals []Value, before func(a, b Value) (bool, error)) error {
+import (
+	"math"
+	"math/bits"
+)
+
+// An Order says how to sort.
+type Order struct {
+	// Before tells whether a comes before b. It is not asked where the fields below settle that.
+	Before func(a, b Value) (bool, error)
+	// Numbers is 1 if Before puts numbers upwards, -1 if downwards, and 0 if that is not known.
+	// Texts says the same of plain texts of one kind.
+	Numbers, Texts int
+}
+
+// Sort orders keys stably, and moves vals, if there are any, along with them.
+// It stops at the first error. It is a merge sort, so it makes the fewest calls
+// and survives an order that contradicts itself.
+//
+// What it moves is a word for each key: the index, under as much of the key as
+// fits. Most comparisons then touch no key and make no call, which takes a third of the instructions.
+func (h *Heap) Sort(keys, vals []Value, o Order) error {
 	n := len(keys)
 	if n < 2 {
 		return h.Err()
 	}
 	defer h.Release(len(h.Held))
-	if err := h.Reserve(n+n/2, 4); err != nil {
-		return err
+	if h.Reserve(n+n/2, 8) != nil || h.Step(n) != nil {
+		return h.Err()
 	}
-	buf := make([]int32, n+n/2)
-	s := sorter{h: h, keys: keys, before: before, spare: buf[n:]}
-	order := buf[:n]
-	for i := range order {
-		order[i] = int32(i)
+	buf := make([]uint64, n+n/2)
+	words, indexBits := buf[:n], bits.Len(uint(n-1))
+	s := sorter{h: h, keys: keys, before: o.Before, spare: buf[n:], index: 1<<indexBits - 1}
+	if sign, exact := rankKeys(words, keys, o); sign != 0 {
+		if s.exact = pack(words, sign, indexBits) && exact; h.Step(n) != nil {
+			return h.Err()
+		}
+	} else {
+		for i := range words {
+			words[i] = uint64(i)
+		}
 	}
-	if s.sort(order); s.err != nil {
+	if s.sort(words); s.err != nil {
 		return s.err
 	}
-	permute(order, keys, vals)
+	permute(words, s.index, keys, vals)
 	return h.Err()
 }
 
 // SortByKeyOrder is Sort by KeyOrder.
 func (h *Heap) SortByKeyOrder(keys, vals []Value) error {
-	return h.Sort(keys, vals, func(a, b Value) (bool, error) {
-		if a.IsInt() && b.IsInt() {
-			return a.Int() < b.Int(), nil
+	return h.Sort(keys, vals, Order{func(a, b Value) (bool, error) { return h.KeyOrder(a, b) < 0, nil }, 1, 1})
+}
+
+// rankKeys gives each key a number that never falls as the keys rise. It returns
+// the direction to sort them in, or 0 if it cannot; and whether only equal keys tie.
+func rankKeys(ranks []uint64, keys []Value, o Order) (sign int, exact bool) {
+	switch {
+	case o.Numbers != 0 && rankInts(ranks, keys):
+		return o.Numbers, true
+	case o.Numbers != 0 && rankFloats(ranks, keys):
+		return o.Numbers, false
+	case o.Texts != 0 && rankTexts(ranks, keys):
+		return o.Texts, false
+	}
+	return 0, false
+}
+
+func rankInts(ranks []uint64, keys []Value) bool {
+	for i, key := range keys {
+		if !key.IsInt() {
+			return false
 		}
-		return h.KeyOrder(a, b) < 0, nil
-	})
+		ranks[i] = key.n ^ 1<<63
+	}
+	return true
+}
+
+func rankFloats(ranks []uint64, keys []Value) bool {
+	for i, key := range keys {
+		if !key.immediate() || isNaN(key) {
+			return false
+		}
+		n := math.Float64bits(key.Widen() + 0) // which makes -0.0 plain 0.0
+		ranks[i] = n ^ (uint64(int64(n)>>63) | 1<<63)
+	}
+	return true
+}
+
+// rankTexts takes the eight bytes after a short prefix that all the texts share.
+func rankTexts(ranks []uint64, keys []Value) bool {
+	shared := 32
+	for _, key := range keys {
+		if !key.IsName() || !key.IsPlain() || (key.n^keys[0].n)&kindMask != 0 {
+			return false
+		}
+		s, first, n := key.Text(), keys[0].Text(), 0
+		for n < min(shared, len(s), len(first)) && s[n] == first[n] {
+			n++
+		}
+		shared = n
+	}
+	for i, key := range keys {
+		s, rank := key.Text()[shared:], uint64(0)
+		for j := range min(len(s), 8) {
+			rank |= uint64(s[j]) << (56 - 8*j)
+		}
+		ranks[i] = rank
+	}
+	return true
+}
+
+// pack turns ranks into the words to sort, and reports whether no bit was lost.
+func pack(ranks []uint64, sign, indexBits int) bool {
+	least, most := ranks[0], ranks[0]
+	for _, rank := range ranks {
+		least, most = min(least, rank), max(most, rank)
+	}
+	lost := max(bits.Len64(most-least)+indexBits-64, 0)
+	for i, rank := range ranks {
+		if rank -= least; sign < 0 {
+			rank = most - least - rank
+		}
+		ranks[i] = rank>>lost<<indexBits | uint64(i)
+	}
+	return lost == 0
 }
 
 type sorter struct {
 	h      *Heap
 	keys   []Value
 	before func(a, b Value) (bool, error)
-	spare  []int32
+	spare  []uint64
+	index  uint64 // the bits of a word that are its key's index
+	exact  bool   // words that differ in no other bit have equal keys
 	err    error
 }
 
-func (s *sorter) less(i, j int32) (less bool) {
+// ask compares the keys of two words.
+func (s *sorter) ask(a, b uint64) (less bool) {
 	if s.err == nil {
 		if s.err = s.h.Step(1); s.err == nil {
-			less, s.err = s.before(s.keys[i], s.keys[j])
+			less, s.err = s.before(s.keys[a&s.index], s.keys[b&s.index])
 		}
 	}
 	return less
 }
 
-func (s *sorter) sort(order []int32) {
-	half := len(order) / 2
-	if half == 0 || s.err != nil {
-		return
+func (s *sorter) less(a, b uint64) bool {
+	if a^b > s.index || s.exact {
+		return a < b
 	}
-	s.sort(order[:half])
-	s.sort(order[half:])
-	if half > 4 && !s.less(order[half], order[half-1]) {
-		return
-	}
-	left, right, out := s.spare[:copy(s.spare, order[:half])], order[half:], order
-	for len(left) > 0 && len(right) > 0 {
-		if s.less(right[0], left[0]) {
-			out[0], right = right[0], right[1:]
-		} else {
-			out[0], left = left[0], left[1:]
-		}
-		out = out[1:]
-	}
-	copy(out, left)
+	return s.ask(a, b)
 }
 
-// permute puts item order[i] at i, cycle by cycle.
-func permute(order []int32, keys, vals []Value) {
-	for start := range order {
-		for i := int32(start); ; {
-			from := order[i]
-			order[i] = i
-			if from == int32(start) || from == i {
+func (s *sorter) sort(words []uint64) {
+	half := len(words) / 2
+	if half > 1 {
+		s.sort(words[:half])
+	}
+	if len(words)-half > 1 && s.err == nil {
+		s.sort(words[half:])
+	}
+	if s.err == nil {
+		s.err = s.h.Step(half / 4)
+	}
+	if s.err != nil || half > 4 && !s.less(words[half], words[half-1]) {
+		return
+	}
+	left, right, out := s.spare[:copy(s.spare, words[:half])], half, 0
+	for ; len(left) > 0 && right < len(words); out++ {
+		a, b := words[right], left[0]
+		less := a < b
+		if a^b <= s.index && !s.exact {
+			less = s.ask(a, b)
+		}
+		if less {
+			words[out] = a
+			right++
+		} else {
+			words[out], left = b, left[1:]
+		}
+	}
+	copy(words[out:], left)
+}
+
+// permute puts the item that words[i] indexes at i, cycle by cycle.
+func permute(words []uint64, index uint64, keys, vals []Value) {
+	for start := range words {
+		for i := uint64(start); ; {
+			from := words[i] & index
+			words[i] = i
+			if from == uint64(start) || from == i {
 				break
 			}
 			keys[i], keys[from] = keys[from], keys[i]

@@ -27,6 +27,8 @@ func (v Value) Text() string {
 	return unsafe.String((*byte)(unsafe.Add(v.p, v.offset())), v.Len())
 }
 
+func (v *Value) byteAt(i uint64) byte { return *(*byte)(unsafe.Add(v.p, v.n>>offShift&lenMask+i)) }
+
 // IsPlain reports whether a text is ASCII without a carriage return. Then
 // bytes, code points, UTF-16 units and graphemes all count alike.
 func (v Value) IsPlain() bool { return v.n&plainBit != 0 }

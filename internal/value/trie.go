@@ -35,11 +35,15 @@ func (b *block) entries(shift uint, width int) []Value {
 // locate finds the entry for key in a node. It returns the entry's first slot,
 // whether it is in use, and what adding it would add to the bitmap.
 func (h *Heap) locate(b *block, shift uint, width int, hash uint64, key Value) (at int, used bool, bit uint64) {
-	bitmap := b.slot(0).n
 	if shift >= lastShift {
 		return h.locateCollision(b, width, key)
 	}
-	bit = 1 << (hash >> shift % branching)
+	return b.position(shift, width, hash)
+}
+
+// position is locate above the last level.
+func (b *block) position(shift uint, width int, hash uint64) (at int, used bool, bit uint64) {
+	bitmap, bit := b.slot(0).n, uint64(1)<<(hash>>(shift&63)%branching)
 	return 1 + bits.OnesCount64(bitmap&(bit-1))*width, bitmap&bit != 0, bit
 }
 
@@ -56,20 +60,24 @@ func (h *Heap) locateCollision(b *block, width int, key Value) (at int, used boo
 
 func (h *Heap) lookupInTrie(m, key Value) (Value, bool) {
 	hash, width, b := h.Hash(key), m.width(), m.block()
-	for shift := uint(0); ; shift += branchBits {
-		at, used, _ := h.locate(b, shift, width, hash, key)
+	for shift := uint(0); shift < lastShift; shift += branchBits {
+		at, used, _ := b.position(shift, width, hash)
 		if !used {
 			return Nil, false
 		}
-		found := *b.slot(at)
+		found := b.slot(at)
 		if !found.Is(kindNode) {
-			if h.SameKey(found, key) {
+			if h.SameKey(*found, key) {
 				return *b.slot(at + width - 1), true
 			}
 			return Nil, false
 		}
 		b = found.block()
 	}
+	if at, used, _ := h.locateCollision(b, width, key); used {
+		return *b.slot(at + width - 1), true
+	}
+	return Nil, false
 }
 
 func (h *Heap) toTrie(m Value) Value {
@@ -103,7 +111,15 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 		h.tooLong()
 		return m, nil
 	}
-	for node, shift := &m, uint(0); ; shift += branchBits {
+	node, shift := &m, uint(0)
+	for ; shift < lastShift && node.IsOwned(); shift += branchBits { // the part of the path that needs no copy
+		at, used, _ := node.block().position(shift, width, hash)
+		if !used || !node.block().slot(at).Is(kindNode) {
+			break
+		}
+		node = node.block().slot(at)
+	}
+	for ; ; shift += branchBits {
 		inUse := 1 + len(node.block().entries(shift, width))
 		at, used, bit := h.locate(node.block(), shift, width, hash, key)
 		need := inUse
@@ -116,7 +132,9 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 		slots := node.block().slots()
 		switch {
 		case !used:
-			copy(slots[at+width:need], slots[at:inUse])
+			for i := inUse - 1; i >= at; i-- {
+				slots[i+width] = slots[i]
+			}
 			slots[at+width-1], slots[at] = Nil, key
 			slots[0].n += bit
 			m.n++
@@ -144,7 +162,7 @@ func (h *Heap) pushDown(entry []Value, shift uint) *Value {
 	if shift < lastShift {
 		child.slot(0).n <<= h.Hash(entry[0]) >> shift % branching
 	}
-	copy(child.slots()[1:], entry)
+	*child.slot(1), *child.slot(len(entry)) = entry[0], entry[len(entry)-1]
 	entry[len(entry)-1], entry[0] = Nil, child.value(kindNode, ownedBit)
 	return &entry[0]
 }

@@ -80,6 +80,15 @@ func (h *Heap) NewVector(items ...Value) Value {
 	return v
 }
 
+// ShortVector is NewVector for items whose number the source bounds.
+func (h *Heap) ShortVector(items []Value) Value {
+	b := h.smallBlock(len(items))
+	for i, x := range items {
+		*b.slot(i) = x
+	}
+	return flat(b, 0, len(items))
+}
+
 // MakeVector returns a vector of n nils and its slots, for the caller to fill
 // before anyone else sees it. If the meter refuses, both are empty.
 func (h *Heap) MakeVector(n int) (Value, []Value) {
