@@ -29,6 +29,7 @@ func commands() []command {
 	return []command{
 		runCommand(),
 		evalCommand(),
+		mcpCommand(),
 		validateCommand(),
 		initCommand(),
 		doctorCommand(),
@@ -44,7 +45,7 @@ func commands() []command {
 // A command is a row of the table.
 type command struct {
 	name     string // one word, or two for a subcommand
-	operands string // as help shows them; one in brackets is optional
+	operands string // as help shows them; one in brackets is optional, and a last one with "…" repeats
 	summary  string // one line, without a full stop
 	about    string // more for the command's own help
 	flags    []flag

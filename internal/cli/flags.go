@@ -51,7 +51,7 @@ func (c *call) parse(cmd *command, args []string) error {
 func (cmd *command) check(c *call) error {
 	names := strings.Fields(cmd.operands)
 	switch n := len(c.operands); {
-	case n > len(names):
+	case n > len(names) && !strings.Contains(cmd.operands, "…"):
 		return cmd.misuse("%q is one argument too many", c.operands[len(names)])
 	case n < len(names) && !strings.HasPrefix(names[n], "["):
 		return cmd.misuse("%s is missing", names[n])

@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	maxTools     = 128
-	maxTimeoutMS = 300_000
+	maxTools        = 128
+	maxCatalogTools = 4096
+	maxTimeoutMS    = 300_000
 )
 
 func readMCP(d *Document, n document.Node) driver {
 	most := readCeilings(n, callTimeout(),
-		ceiling{name: "max_catalog_tools", value: 128, low: 1, high: 4096, hostOnly: true},
+		ceiling{name: "max_catalog_tools", value: 128, low: 1, high: maxCatalogTools, hostOnly: true},
 		callBytes("max_result_bytes", 1_000_000, limits.CapabilityResultBytes))
 	via := d.readTransport(n.Need("transport"), milliseconds(most.get("timeout_ms")))
 	tools := readTools(n.Need("tools"))

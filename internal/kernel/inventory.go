@@ -143,3 +143,26 @@ func toolEntry(tool *dispatch.Tool) entry {
 		docs: tool.Description, contract: signature.Describe(), effect: canon.Text("effect", string(tool.Effect)),
 	}
 }
+
+// Reach is what a mission's programs can touch, beside its components.
+type Reach struct {
+	Data   []string // the keys under data/, sorted
+	Tools  bool     // it has some, visible or not
+	Writes bool     // one of them is not a read
+}
+
+// Reach returns that of a mission, which must exist.
+func (k *Kernel) Reach(mission string) Reach {
+	env := k.missions[mission]
+	r := Reach{Tools: len(env.tools) > 0}
+	for _, tool := range env.tools {
+		r.Writes = r.Writes || tool.Effect != provider.Read
+	}
+	for key, v := range scratchHeap().Unordered(env.data) {
+		if !v.IsNil() {
+			r.Data = append(r.Data, key.Text())
+		}
+	}
+	slices.Sort(r.Data)
+	return r
+}

@@ -88,6 +88,13 @@ func (s *Session) nameTheClock(e *Evaluation) {
 	}
 }
 
+// Use carries the session over to k, a kernel of the same bundles whose providers have been started again.
+func (s *Session) Use(k *Kernel) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.run.Kernel = k
+}
+
 // Names returns what has been defined in a mission or, for "", in the workflow's environment.
 func (s *Session) Names(mission string) []string {
 	s.mu.Lock()

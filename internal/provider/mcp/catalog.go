@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -73,7 +75,11 @@ func (s *Server) acquire(ctx context.Context) error {
 		got.ServerInfoHash = hashOf(text)
 	}
 	byName := func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) }
-	for _, tool := range slices.SortedFunc(slices.Values(s.cfg.Tools), byName) {
+	tools := s.cfg.Tools
+	if s.cfg.MapAll {
+		tools = mapAll(catalog)
+	}
+	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
 		listed, ok := catalog[tool.Upstream]
 		if !ok {
 			return badCatalog("the server has no tool %q; it has %.64q", tool.Upstream, slices.Sorted(maps.Keys(catalog)))
@@ -97,6 +103,20 @@ func (s *Server) acquire(ctx context.Context) error {
 	}
 	s.acquisition, err = json.Marshal(&got)
 	return err
+}
+
+// mapAll keeps each name, but for the characters that MCP advises against, which a program could not write.
+func mapAll(catalog map[string]listing) (tools []Tool) {
+	writable := func(r rune) rune {
+		if strings.ContainsRune(document.Alphanumeric+"._-", r) {
+			return r
+		}
+		return '_'
+	}
+	for name := range catalog {
+		tools = append(tools, Tool{Upstream: name, Name: strings.Map(writable, name), Effect: provider.Unknown, ModelVisible: true, BoundedFeedback: true})
+	}
+	return tools
 }
 
 func (s *Server) list(ctx context.Context) (map[string]listing, error) {

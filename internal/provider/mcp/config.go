@@ -18,6 +18,8 @@ type Config struct {
 
 	Tools    []Tool // every mapping of the host document, withheld ones too
 	Snapshot *SnapshotIdentity
+	// MapAll stands in for Tools: all that the server lists is visible, under its own name, with an unknown effect.
+	MapAll bool
 
 	// StartTimeout covers the handshake, the catalog and the snapshot call. It
 	// is start_timeout_ms for stdio, and for HTTP the host's own timeout_ms.
@@ -52,6 +54,7 @@ type Stdio struct {
 	Dir                string            // "cwd", resolved against the host document's folder
 	Env                map[string]string // variable → its secret; no name is a ReservedVariable
 	InheritEnvironment bool
+	WholeEnvironment   bool          // it gets ours as it is, in place of the two above
 	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
 	StderrBytes        int           // how much is kept for StartError.Stderr
 }

@@ -44,6 +44,9 @@ func (c *Stdio) locate() (string, error) {
 }
 
 func (c *Stdio) environment() []string {
+	if c.WholeEnvironment {
+		return os.Environ()
+	}
 	env := []string{"LC_ALL=C.UTF-8"}
 	for name := range strings.FieldsSeq(inherited) {
 		if value, ok := os.LookupEnv(name); ok && c.InheritEnvironment {

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/mcpserver"
+	"github.com/ptc/ptc/internal/pipeline"
+)
+
+func mcpCommand() command {
+	return command{
+		name:     "mcp",
+		operands: "[COMMAND…]",
+		summary:  "Be an MCP server on stdio, whose one tool evaluates a program",
+		about: "Programs run in a mission of --manifest; or over the tools of the MCP server that COMMAND\n" +
+			"starts (put -- before it); or else with no tools.",
+		flags: []flag{
+			{name: "manifest", value: "FILE", help: "The manifest or project file that declares the mission"},
+			{name: "mission", value: "NAME", help: `The mission to serve; by default the only one, or "default"`},
+			hostFlag(), envFileFlag(), authorizeFlag(),
+		},
+		run: serveMCP,
+	}
+}
+
+func serveMCP(ctx context.Context, c *call) error {
+	app, mission, err := c.servedMission(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	codeMode, err := mcpserver.CodeMode(ctx, app, mission)
+	if err == nil {
+		err = c.speakMCP(ctx, codeMode)
+	}
+	return cmp.Or(err, app.Close())
+}
+
+func (c *call) speakMCP(ctx context.Context, sets ...mcpserver.ToolSet) error {
+	if err := mcpserver.Serve(ctx, c.stdin, c.stdout, sets...); err != nil {
+		c.note("error: the connection to the client broke; each line must be a JSON-RPC message: %v\n", fault.Printable(err.Error()))
+		return exitStatus(1)
+	}
+	return nil
+}
+
+// servedMission returns the application of the one mission that the arguments ask for, and its name.
+func (c *call) servedMission(ctx context.Context) (*pipeline.App, string, error) {
+	if c.has("manifest") && len(c.operands) > 0 {
+		return nil, "", diag.New(diag.ConflictingArguments, "--manifest and a COMMAND cannot be given together").
+			WithHint("install the server in the host document")
+	}
+	if c.has("manifest") {
+		return c.manifestMission(ctx)
+	}
+	for _, name := range [...]string{"mission", "host-config", "env-file", "authorize-mcp"} {
+		if c.has(name) {
+			return nil, "", c.command.misuse("--%s needs --manifest", name)
+		}
+	}
+	var doc *host.Document
+	if len(c.operands) > 0 {
+		doc, c.values = host.OfCommand(c.operands), true // what it prints as it fails is the user's to see
+	}
+	app, err := pipeline.Bare(doc)
+	return app, pipeline.DefaultMission, err
+}
+
+func (c *call) manifestMission(ctx context.Context) (*pipeline.App, string, error) {
+	config := c.configure(c.flag("manifest"))
+	if c.projectErr != nil {
+		return nil, "", c.projectErr
+	}
+	config.NoInput = true
+	app, err := pipeline.Load(ctx, config)
+	if err != nil {
+		return nil, "", err
+	}
+	name := cmp.Or(c.flag("mission"), pipeline.DefaultMission)
+	if all := app.Manifest.Missions; len(all) == 1 && !c.has("mission") {
+		name = all[0].Name
+	}
+	if app, err = app.Only(name); err == nil && app.Private() {
+		err = diag.New(diag.PrivateDestinationRequired, "the mission %s has private data, which no MCP client may be sent", name)
+	}
+	return app, name, err
+}

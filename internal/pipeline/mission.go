@@ -1,0 +1,58 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/version"
+)
+
+// The applications of this file have one mission, and no workflow or Manifest.
+// They are for App.Kernel and a session, not for Run.
+
+// DefaultMission is the name of the mission that is used where none is named.
+const DefaultMission = "default"
+
+// Bare returns an application whose default mission has the default limits, no
+// component, and all that doc installs. doc may be nil.
+func Bare(doc *host.Document) (*App, error) {
+	request, mission := host.Request{Limits: limits.Defaults()}, kernel.Mission{}
+	for _, in := range doc.Installations() {
+		request.Mission, mission.Providers = append(request.Mission, host.Selection{Name: in.Alias}), append(mission.Providers, in.Alias)
+	}
+	return oneMission(doc, host.Options{Version: version.Number}, request, DefaultMission, mission)
+}
+
+// Only returns a without its workflow and its other missions, whose providers
+// it will neither start nor need credentials for.
+func (a *App) Only(name string) (*App, error) {
+	mission, ok := a.config.Missions[name]
+	if !ok {
+		d := diag.New(diag.InvalidArguments, "the manifest has no mission %q", name).WithHint(`declare one under "missions"`)
+		var names []string
+		for _, e := range a.Manifest.Missions {
+			names = append(names, e.Name)
+		}
+		if names != nil {
+			d.WithHint("choose with --mission among %s", strings.Join(names, ", "))
+		}
+		return nil, d
+	}
+	request := a.Manifest.Providers
+	request.Workflow = nil
+	request.Mission = slices.DeleteFunc(slices.Clone(request.Mission), func(s host.Selection) bool { return !slices.Contains(mission.Providers, s.Name) })
+	return oneMission(a.Host, a.options, request, name, mission)
+}
+
+func oneMission(doc *host.Document, o host.Options, request host.Request, name string, mission kernel.Mission) (*App, error) {
+	plan, err := doc.Select(request)
+	if err != nil {
+		return nil, err
+	}
+	config := kernel.Config{Limits: request.Limits, Missions: map[string]kernel.Mission{name: mission}}
+	return &App{Host: doc, Plan: plan, config: config, options: o, lock: make(chan struct{}, 1)}, nil
+}
