@@ -109,6 +109,13 @@
 (defn- with-budget [text settings left]
   (str text "\n\n" (agent.feedback/turn-budget left (:threshold settings))))
 
+;; Only a debug record keeps these notes.
+(defn- note-decision [again? type end]
+  (cond
+    (not again?) (tool/kernel-note {:kind :stop :reason (or (:kind end) (:status end))})
+    (= :protocol-error type) (tool/kernel-note {:kind :retry :reason type})
+    (not= :evaluation-success type) (tool/kernel-note {:kind :correction :reason type})))
+
 (defn- converse [task config check-result?]
   (let [settings (settings config check-result?)
         max-turns (:max-turns settings)]
@@ -116,11 +123,14 @@
            state (prompt-state (agent.prompt/initial-state config))
            messages [{"role" "user" "content" (with-budget task settings max-turns)}]
            closing? false]
+      (tool/kernel-note {:turn turn})
       (let [action (ask settings state messages)
             _ (workflow.event/annotate "agent-action" {:turn turn :kind (:kind action)})
             {:keys [end type feedback]} (act settings action closing?)
-            left (- max-turns turn 1)]
-        (if (and feedback (agent.retry/retry? turn max-turns))
+            left (- max-turns turn 1)
+            again? (and feedback (agent.retry/retry? turn max-turns))]
+        (note-decision again? type end)
+        (if again?
           (recur (inc turn)
                  (prompt-state (agent.prompt/transition state {:type type :turn turn :turns-remaining left}))
                  (answer messages action (with-budget feedback settings left))

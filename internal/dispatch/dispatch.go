@@ -105,8 +105,8 @@ func (g *Gate) spend(name string) bool {
 
 // Call passes one call through the gate, and returns the tool's answer. Its
 // error is a *Failure, or else the evaluation has been stopped and it says why.
-// The place is only for the record.
-func (g *Gate) Call(t *rt.Thread, place record.Place, tool *Tool, args value.Value) (value.Value, error) {
+// The place and the turn are only for the record.
+func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *Tool, args value.Value) (value.Value, error) {
 	json, err := Encode(t, args, g.ArgumentBytes)
 	if err == nil && tool.Input != nil {
 		err = checkArguments(t, tool.Input, json)
@@ -122,7 +122,7 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, tool *Tool, args value.Val
 
 	call := g.Recorder.StartCall(place, record.Callee{Name: tool.Name, Alias: tool.Alias, Revision: tool.Revision})
 	if g.Recorder.Private() {
-		call.Input(json)
+		call.Input(json, turn)
 	}
 	answer, err := g.await(t, tool, json, call)
 	var v value.Value

@@ -19,6 +19,8 @@ type caller struct {
 	*run
 	*environment
 	Activity
+	trace       *record.Evaluation
+	turn        record.Turn // of the agent that is running; see suspendTurn
 	answer      value.Value // of the last call
 	lastFailure string      // the last failed call, in words that hold no run-time value
 }
@@ -37,6 +39,8 @@ func (c *caller) CallTool(t *rt.Thread, name string, args value.Value) (value.Va
 	switch tool, isReserved := reserved[name]; {
 	case !c.Grants(name):
 		return value.Nil, fault.New(fault.UnknownTool, "tool/%s is not granted to %v", name, c.environment)
+	case name == noteTool:
+		return value.Nil, c.agentNote(t, args)
 	case isReserved:
 		call := c.Recorder.StartCall(c.place, record.Callee{Name: name})
 		v, err = tool.serve(c, t, args)
@@ -88,7 +92,9 @@ func (c *caller) callProvider(t *rt.Thread, name string, args value.Value) (valu
 			return value.Nil, err
 		}
 	}
-	v, err := gate.Call(t, c.place, tool, args)
+	turn := c.suspendTurn()
+	v, err := gate.Call(t, c.place, turn, tool, args)
+	c.turn = turn
 	if f, failed := errors.AsType[*dispatch.Failure](err); !failed || !f.Refused() {
 		c.Called, c.Wrote = true, c.Wrote || tool.Effect != provider.Read
 	}
@@ -133,6 +139,7 @@ func (c *caller) note(name string, f *dispatch.Failure) *dispatch.Failure {
 	if f.Kind != dispatch.ProtocolError {
 		return f
 	}
+	c.noteRefusal(name, f)
 	c.mu.Lock()
 	c.protocolErrors++
 	c.mu.Unlock()

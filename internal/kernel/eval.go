@@ -93,6 +93,8 @@ func (c *caller) withParams(t *rt.Thread, data, params value.Value) (value.Value
 // workflow's other workers run. The place in the queue is taken here, on the
 // workflow's goroutine, so that the order is the program's and not the scheduler's.
 func (c *caller) inTurn(t *rt.Thread, e *Evaluation, j *job, work func(context.Context, *Evaluation, *job)) error {
+	j.turn = c.suspendTurn()
+	defer func() { c.turn = j.turn }()
 	ticket := c.turns.join()
 	defer c.turns.leave(ticket)
 	ctx, cancel := context.WithCancel(t.Context())

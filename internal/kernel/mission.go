@@ -85,6 +85,9 @@ type job struct {
 	data   value.Value
 	// crossing is set if the value will be handed to the workflow.
 	crossing bool
+
+	turn  record.Turn // of the agent that asked for it
+	trace *record.Evaluation
 }
 
 // refuse ends e before it has run.
@@ -143,7 +146,8 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	r.evaluations[string(j.env.place)]++
 	r.mu.Unlock()
 
-	trace, state := r.Recorder.StartEvaluation(e.ID, j.env.place, j.source), r.state(j.env.place)
+	j.trace = r.Recorder.StartEvaluation(e.ID, j.env.place, j.source, j.turn)
+	state := r.state(j.env.place)
 	var kept record.Memory
 	var tooLarge Verdict
 	r.evaluate(ctx, e, j, state.session, func(c *rt.Config, host *caller) {
@@ -163,7 +167,8 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	case tooLarge != "":
 		e.Verdict = tooLarge
 	}
-	trace.Stop(string(e.Verdict), state.kept)
+	r.recordOutcome(j.trace, e)
+	j.trace.Stop(string(e.Verdict), state.kept)
 }
 
 func (r *run) checkKept(kept record.Memory) (Verdict, error) {
@@ -178,7 +183,7 @@ func (r *run) checkKept(kept record.Memory) (Verdict, error) {
 
 // evaluate runs j as one turn of session, and fills in e.
 func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.Session, configure func(*rt.Config, *caller)) {
-	host := &caller{run: r, environment: j.env}
+	host := &caller{run: r, environment: j.env, trace: j.trace}
 	// Whatever could be kept, or be a result, can be handed over.
 	limit := max(r.limits[limits.TerminalResultBytes], r.limits[limits.EvaluationHistoryBytes])
 	result, err := session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(rt.With(func(c *rt.Config) {

@@ -29,6 +29,7 @@ var reserved = map[string]reservedTool{
 	"kernel-mission-inventory":     {false, missionText(func(env *environment) string { return env.inventory() })},
 	"kernel-mission-model-context": {false, missionText(func(env *environment) string { return env.modelContext() })},
 	"kernel-result-contract":       {false, (*caller).resultContract},
+	noteTool:                       {false, nil}, // it leaves no event, so CallTool serves it apart
 	"workflow-annotate":            {false, (*caller).annotate},
 }
 

@@ -59,7 +59,7 @@ func (k *Kernel) begin(o *Options) *run {
 	}
 	r.budget = r.newBudget(r.Started)
 	if r.Recorder != nil {
-		r.Recorder.StartRun(k.start())
+		r.Recorder.StartRun(k.start(), r.inputJSON)
 	}
 	return r
 }
@@ -84,7 +84,7 @@ func (r *run) newBudget(start time.Time) *budget {
 
 // configure sets what all evaluations of a run have in common.
 func (r *run) configure(c *rt.Config, host *caller, timeout, heap limits.Limit) {
-	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, r.Clock
+	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.trace.Clock(r.Clock)
 	c.Limits = meter.Limits{Timeout: r.limits.Duration(timeout), HeapBytes: r.limits.HeapBytes(heap)}
 	c.Workers, c.ParallelTimeout = r.limits.Int(limits.LiveProviderTasks), r.limits.Duration(limits.ParallelTimeout)
 }

@@ -68,13 +68,14 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 
 func (s *Session) inWorkflow(ctx context.Context, e *Evaluation, j *job) {
 	r := s.run
-	trace := r.Recorder.StartEvaluation(e.ID, record.Workflow, j.source)
+	j.trace = r.Recorder.StartEvaluation(e.ID, record.Workflow, j.source, record.Turn{})
 	r.evaluate(ctx, e, j, s.forms, func(c *rt.Config, host *caller) {
 		r.configure(c, host, limits.EvaluationTimeout, limits.WorkflowHeap)
 		c.Name, c.SourceBytes = j.name, r.limits.Int(limits.EntrySourceBytes)
 	})
-	trace.Prints(e.Prints)
-	trace.Stop(workflowStatus(e.Err == nil && e.Verdict != Failed), record.Memory{})
+	j.trace.Prints(e.Prints)
+	r.recordOutcome(j.trace, e)
+	j.trace.Stop(workflowStatus(e.Err == nil && e.Verdict != Failed), record.Memory{})
 }
 
 // nameTheClock tells a person which limit to raise after a timeout.

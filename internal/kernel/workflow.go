@@ -50,11 +50,11 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	defer cancel()
 
 	end := new(ending)
-	trace := r.Recorder.StartEvaluation(r.nextID(record.Workflow), record.Workflow, "")
+	trace := r.Recorder.StartEvaluation(r.nextID(record.Workflow), record.Workflow, "", record.Turn{})
 	if len(k.call) > k.limits.Int(limits.EntrySourceBytes) {
 		r.hitLimit(end, limits.EntrySourceBytes, fault.New(fault.SourceTooLarge, "the entry expression is too long"))
 	} else {
-		r.callEntry(ctx, end)
+		r.callEntry(ctx, end, trace)
 	}
 	if r.closed() {
 		end.Finished = false
@@ -62,6 +62,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 			WithHint("%s", k.limits.Advice(limits.ProtocolErrors)))
 	}
 	trace.Prints(end.Prints)
+	r.recordEnding(trace, end)
 	trace.Stop(workflowStatus(end.Finished), record.Memory{})
 	if end.Err == nil {
 		r.Recorder.Result(end.Result)
@@ -85,8 +86,8 @@ func workflowStatus(ok bool) string {
 	return "error"
 }
 
-func (r *run) callEntry(ctx context.Context, end *ending) {
-	host, began := &caller{run: r, environment: r.workflow}, time.Now()
+func (r *run) callEntry(ctx context.Context, end *ending, trace *record.Evaluation) {
+	host, began := &caller{run: r, environment: r.workflow, trace: trace}, time.Now()
 	data := withData(scratchHeap(), value.Nil, "input", r.Input)
 	result, err := vm.Run(ctx, r.entry, lang.Value(data), vm.Option(rt.With(func(c *rt.Config) {
 		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)
@@ -145,18 +146,12 @@ func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 
 // keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
 func (r *run) keepFailValue(end *ending, v value.Value) {
-	const maxFailValueBytes = 256 << 10
 	h := scratchHeap()
 	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
 		end.failKind = kind.Text()
 	}
-	if !r.Recorder.Private() {
-		return
-	}
-	var err error
-	if end.failValue, err = codec.AppendJSON(h, nil, v, codec.Result, maxFailValueBytes); err != nil {
-		preview, _ := codec.Preview(scratchHeap(), v)
-		end.failValue = canon.AppendString(nil, preview)
+	if r.Recorder.Private() {
+		end.failValue = failJSON(v)
 	}
 }
 

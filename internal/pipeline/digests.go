@@ -1,8 +1,11 @@
 package pipeline
 
 import (
+	"path/filepath"
+
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/version"
 )
 
@@ -38,6 +41,22 @@ func (a *App) Digests() Digests {
 		canon.Raw("limits", canon.Object(enforced...)), canon.Raw("providers", a.Plan.Declarations()),
 		canon.Bool("private", a.Private()), canon.Text("version", version.Number))}})
 	return d
+}
+
+// describe returns what a private record says of the application that c loaded.
+func (a *App) describe(c *Config) record.Origin {
+	absolute := func(path string) string {
+		if whole, err := filepath.Abs(path); path != "" && err == nil {
+			return whole
+		}
+		return path
+	}
+	d := a.Digests()
+	return record.Origin{
+		Manifest: absolute(c.Manifest), Host: absolute(c.Host), Override: absolute(c.Override), EnvFile: absolute(c.Providers.EnvFile),
+		ContentDigest: d.Content, EffectiveDigest: d.Effective, Entry: a.config.Entry, Version: version.Number,
+		Limits: a.config.Limits, Private: a.Private(),
+	}
 }
 
 // checked is a member for JSON that is known to be valid, or nil.

@@ -11,6 +11,7 @@ package pipeline
 import (
 	"context"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/ptc/ptc/components"
@@ -21,6 +22,7 @@ import (
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/internal/version"
 )
@@ -57,6 +59,7 @@ type App struct {
 
 	config  kernel.Config // all but the providers
 	options host.Options
+	origin  func() record.Origin
 
 	lock   chan struct{} // guards set and closed; not a mutex, so that a run can stop waiting
 	set    *host.Set
@@ -69,6 +72,7 @@ type App struct {
 func Load(ctx context.Context, c Config) (_ *App, err error) {
 	a := &App{options: c.Providers, lock: make(chan struct{}, 1)}
 	a.options.Version = version.Number
+	a.origin = sync.OnceValue(func() record.Origin { return a.describe(&c) })
 	defer func() {
 		if err != nil && (c.Private || a.Manifest != nil && a.Manifest.Providers.Private) {
 			diag.From(err).Private = true

@@ -22,6 +22,7 @@ type Request struct {
 	Ref   string      // from envelope.NewRef
 	Input value.Value // from the App's Manifest, which checks it; nil for the App's Input
 	Destinations
+	Sinks []record.Sink // more that the record goes to, as it happens
 
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool
@@ -95,8 +96,12 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 		return err
 	}
 
+	sinks := r.Sinks
 	if p.trace != nil || p.inspection != nil {
-		options.Recorder = a.Recorder(r.Ref, a.Sink(p.trace.writer(), p.inspection.writer()))
+		sinks = append([]record.Sink{a.Sink(p.trace.writer(), p.inspection.writer())}, sinks...)
+	}
+	if sinks != nil {
+		options.Recorder = a.Recorder(r.Ref, sinks...)
 	}
 	end := k.Run(ctx, &options)
 	o.Result, o.Prints, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Usage, end.Dropped
@@ -111,7 +116,9 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 
 // Recorder returns the recorder of the run or session ref.
 func (a *App) Recorder(ref string, sinks ...record.Sink) *record.Recorder {
-	return record.New(cmp.Or(a.Manifest.RunID, ref), cmp.Or(a.Manifest.TraceID, a.Manifest.RunID, ref), sinks...)
+	r := record.New(cmp.Or(a.Manifest.RunID, ref), cmp.Or(a.Manifest.TraceID, a.Manifest.RunID, ref), sinks...)
+	r.SetOrigin(a.origin)
+	return r
 }
 
 // Sink returns a sink under the application's limits. Either writer may be nil.

@@ -3,12 +3,15 @@ package record
 import (
 	"math"
 	"strconv"
-	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/provider"
 )
+
+// maxWireBytes is how much of a body is kept.
+const maxWireBytes = 128 << 10
 
 // A Callee is a tool under its public name.
 type Callee struct {
@@ -25,8 +28,6 @@ type Call struct {
 	place  Place
 	callee Callee
 	start  time.Time
-
-	exchange atomic.Pointer[[]byte] // an abandoned call may still report one
 }
 
 // StartCall records that a call has been let through.
@@ -77,24 +78,33 @@ func tokensJSON(t *provider.Tokens) []byte {
 }
 
 // Input keeps the call's arguments, in canonical JSON. The recorder must be private.
-func (c *Call) Input(arguments []byte) {
-	c.inspect("capability-input", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("arguments", arguments))
+func (c *Call) Input(arguments []byte, turn Turn) {
+	c.inspect("capability-input", canon.Member{},
+		turn.members(canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("arguments", arguments))...)
 }
 
 // Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.
 func (c *Call) Output(envelope []byte) {
-	var exchange canon.Member
-	if x := c.exchange.Load(); x != nil {
-		exchange = canon.Raw("exchange", *x)
-	}
-	c.inspect("capability-output", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope), exchange)
+	c.inspect("capability-output", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope))
 }
 
 // ObserveModel keeps how a model's endpoint answered. The recorder must be private.
 func (c *Call) ObserveModel(x provider.ModelExchange) {
-	exchange := canon.Object(canon.Text("request_hash", x.RequestHash),
-		canon.Int("http_status", x.Status).If(x.Status != 0), canon.Some("finish_reason", x.FinishReason))
-	c.exchange.Store(&exchange)
+	c.r.extra("model-exchange", canon.Object(canon.Text("capability_id", c.id)),
+		canon.Text("request_hash", x.RequestHash), canon.Int("http_status", x.Status).If(x.Status != 0),
+		canon.Some("finish_reason", x.FinishReason), wireBody("request", x.Request), wireBody("response", x.Response))
+}
+
+// wireBody keeps the start of a body as text, for it need not be JSON.
+func wireBody(key string, body []byte) canon.Member {
+	if body == nil {
+		return canon.Member{}
+	}
+	n := min(len(body), maxWireBytes)
+	for back := 1; back < utf8.UTFMax && n < len(body) && !utf8.RuneStart(body[n]); back++ {
+		n--
+	}
+	return canon.Raw(key, canon.Object(canon.Text("text", string(body[:n])), canon.Int("bytes", len(body)), canon.Bool("truncated", n < len(body))))
 }
 
 // ObserveMCP keeps the messages that a call exchanged with its server. The recorder must be private.

@@ -18,24 +18,30 @@ type Evaluation struct {
 	id    string
 	place Place
 	start time.Time
+
+	readings     []time.Time // of the clock
+	moreReadings bool
 }
 
 // StartEvaluation records that an evaluation begins. The trace gets the hash
-// of a mission's source, and a private sink the source itself.
-func (r *Recorder) StartEvaluation(id string, place Place, source string) *Evaluation {
+// of a mission's source, and a private sink the source itself. In the
+// workflow the source is a session's form, or "" for the call of the entry.
+func (r *Recorder) StartEvaluation(id string, place Place, source string, turn Turn) *Evaluation {
 	if r == nil {
 		return nil
 	}
 	e := &Evaluation{r: r, id: id, place: place, start: time.Now()}
 	if place == Workflow {
-		e.event("evaluation-started")
+		if e.event("evaluation-started"); source != "" && r.Private() {
+			e.extra("form-source", canon.Text("source", source))
+		}
 		return e
 	}
 	kind := canon.Text("program_kind", "ptc-lisp")
 	hash, size := canon.Text("source_hash", canon.Sum([]byte(source))), canon.Int("source_bytes", len(source))
 	e.event("evaluation-started", kind, hash, size)
-	if r.private {
-		e.inspect("evaluation-source", kind, hash, size, canon.Text("source", source))
+	if r.Private() {
+		e.inspect("evaluation-source", turn.members(kind, hash, size, canon.Text("source", source))...)
 	}
 	return e
 }
@@ -46,6 +52,10 @@ func (e *Evaluation) event(kind string, more ...canon.Member) {
 
 func (e *Evaluation) inspect(kind string, payload ...canon.Member) {
 	e.r.inspect(kind, canon.Object(canon.Text("evaluation_id", e.id)), append(payload, e.place.environment(), e.place.mission())...)
+}
+
+func (e *Evaluation) extra(kind string, payload ...canon.Member) {
+	e.r.extra(kind, canon.Object(canon.Text("evaluation_id", e.id)), append(payload, e.place.environment(), e.place.mission())...)
 }
 
 // Stop records how the evaluation ended: "ok" or "error" in the workflow; in a
@@ -63,7 +73,7 @@ func (e *Evaluation) Stop(status string, kept Memory) {
 
 // Prints keeps the first lines that the evaluation printed, if a sink is private.
 func (e *Evaluation) Prints(lines []string) {
-	if e == nil || !e.r.private || len(lines) == 0 {
+	if e == nil || !e.r.Private() || len(lines) == 0 {
 		return
 	}
 	n := 0

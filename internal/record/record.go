@@ -10,6 +10,10 @@
 // file makes a record that survives a kill. A run may have several sinks, each
 // with limits of its own.
 //
+// The inspection stream has PtcRunner's records, none of which is ever dropped,
+// and extras of our own for the debugging tools. Extras have a budget apart,
+// and end when it does, so they fail no run that PtcRunner would have finished.
+//
 // A nil *Recorder records nothing, and its methods cost a comparison.
 package record
 
@@ -19,6 +23,7 @@ import (
 	"io"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -61,13 +66,19 @@ type Sink struct {
 // A Recorder writes the record of one run. It may be used from many goroutines.
 type Recorder struct {
 	runID, traceID string
-	private        bool
+	private        atomic.Bool
 
-	mu      sync.Mutex
-	outputs []output
-	calls   int
-	stopped bool
-	err     error
+	// What a sink is told first, however late it is attached.
+	origin func() Origin
+	start  *Start
+	input  func() []byte
+
+	mu            sync.Mutex
+	outputs       []output
+	calls         int
+	conversations int
+	stopped       bool
+	err           error
 }
 
 // An output is a sink and what it has been given.
@@ -75,7 +86,8 @@ type output struct {
 	Sink
 	events, eventBytes   int64
 	records, recordBytes int64
-	full                 bool
+	extraBytes           int64
+	full, extrasFull     bool
 	dropped              map[string]int
 }
 
@@ -83,14 +95,31 @@ type output struct {
 func New(runID, traceID string, sinks ...Sink) *Recorder {
 	r := &Recorder{runID: runID, traceID: traceID}
 	for _, s := range sinks {
-		r.outputs = append(r.outputs, output{Sink: s})
-		r.private = r.private || s.Inspection != nil
+		r.add(output{Sink: s})
 	}
 	return r
 }
 
+func (r *Recorder) add(o output) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.outputs = append(r.outputs, o); o.Inspection != nil {
+		r.private.Store(true)
+	}
+}
+
+// Attach adds a sink to a session, between two of its evaluations. The sink
+// gets the start of the run, and all that follows from now on.
+func (r *Recorder) Attach(s Sink) {
+	late := New(r.runID, r.traceID, s)
+	if late.origin = r.origin; r.start != nil {
+		late.StartRun(r.start, r.input)
+	}
+	r.add(late.outputs[0])
+}
+
 // Private reports whether payloads are kept. Ask before building one.
-func (r *Recorder) Private() bool { return r != nil && r.private }
+func (r *Recorder) Private() bool { return r != nil && r.private.Load() }
 
 // Err returns the first failure to record. After one, the run must do nothing more.
 func (r *Recorder) Err() error {
@@ -104,11 +133,14 @@ func (r *Recorder) Err() error {
 
 // Dropped counts by type the events that the first sink has dropped.
 func (r *Recorder) Dropped() map[string]int {
-	if r == nil || len(r.outputs) == 0 {
+	if r == nil {
 		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if len(r.outputs) == 0 {
+		return nil
+	}
 	return maps.Clone(r.outputs[0].dropped)
 }
 
@@ -175,28 +207,52 @@ func (r *Recorder) writeEvent(o *output, line []byte) {
 	}
 }
 
-// inspect writes one private record.
+func (r *Recorder) recordLine(o *output, now, kind string, correlation, payload []byte) []byte {
+	return r.line(InspectionVersion, o.records+1, now,
+		canon.Raw("correlation", correlation), canon.Raw("payload", payload), canon.Text("record_type", kind))
+}
+
+// inspect writes one of PtcRunner's private records, or fails the run.
 func (r *Recorder) inspect(kind string, correlation []byte, members ...canon.Member) {
 	payload := canon.Object(members...)
 	r.each(func(o *output, now string) {
 		if o.Inspection == nil {
 			return
 		}
-		line := r.line(InspectionVersion, o.records+1, now,
-			canon.Raw("correlation", correlation), canon.Raw("payload", payload), canon.Text("record_type", kind))
+		line := r.recordLine(o, now, kind, correlation, payload)
 		switch size := int64(len(line)); {
 		case over(size, o.RecordBytes):
 			r.fail(ErrInspectionFull, "one %s record is larger than %d bytes", kind, o.RecordBytes)
 		case over(o.recordBytes+size, o.InspectionBytes):
 			r.fail(ErrInspectionFull, "it is larger than %d bytes", o.InspectionBytes)
 		default:
-			o.records++
 			o.recordBytes += size
-			if _, err := o.Inspection.Write(line); err != nil {
-				r.fail(ErrInspectionSink, "%w", err)
-			}
+			r.writeRecord(o, line)
 		}
 	})
+}
+
+// extra writes one private record of our own. The first that does not fit is
+// replaced by one that says so, and is the last.
+func (r *Recorder) extra(kind string, correlation []byte, members ...canon.Member) {
+	payload := canon.Object(members...)
+	r.each(func(o *output, now string) {
+		if o.Inspection == nil || o.extrasFull {
+			return
+		}
+		line := r.recordLine(o, now, kind, correlation, payload)
+		if o.extraBytes += int64(len(line)); over(o.extraBytes, o.InspectionBytes) {
+			o.extrasFull, line = true, r.recordLine(o, now, "extras-stopped", canon.Object(), canon.Object())
+		}
+		r.writeRecord(o, line)
+	})
+}
+
+func (r *Recorder) writeRecord(o *output, line []byte) {
+	o.records++
+	if _, err := o.Inspection.Write(line); err != nil {
+		r.fail(ErrInspectionSink, "%w", err)
+	}
 }
 
 // A Place is an environment: the name of a mission, or Workflow.

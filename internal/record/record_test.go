@@ -16,12 +16,13 @@ import (
 
 // play records a run with every kind of event and record, each payload holding "secret".
 func play(r *Recorder) {
-	r.StartRun(NewStart(Identity{}, Prelude{Hash: "h", Components: []Component{{ID: "app", Source: "secret"}}}, Prelude{Place: "m", Inventory: "secret"}))
-	workflow := r.StartEvaluation("w", Workflow, "secret")
-	mission := r.StartEvaluation("e", "m", "secret\x1f\xff")
+	r.StartRun(NewStart(Identity{}, Prelude{Hash: "h", Components: []Component{{ID: "app", Source: "secret"}}}, Prelude{Place: "m", Inventory: "secret"}),
+		func() []byte { return []byte(`"secret"`) })
+	workflow := r.StartEvaluation("w", Workflow, "secret", Turn{})
+	mission := r.StartEvaluation("e", "m", "secret\x1f\xff", r.FirstTurn())
 	call := r.StartCall("m", Callee{Name: "notes.read", Alias: "a", Revision: "r1"})
 	if r.Private() {
-		call.Input([]byte(`{"k":"secret"}`))
+		call.Input([]byte(`{"k":"secret"}`), Turn{})
 		call.ObserveMCP(provider.MCPExchange{Transport: "stdio", Request: []byte(`{"z": 1, "a": "secret"}`), Response: []byte("not JSON")})
 		call.ObserveModel(provider.ModelExchange{RequestHash: "sha256:0", Status: 200})
 		call.Output([]byte(`{"status":"ok","value":"secret"}`))
@@ -68,8 +69,9 @@ func TestSinks(t *testing.T) {
 	for lines, want := range map[*bytes.Buffer]string{
 		&whole: "run-started evaluation-started evaluation-started capability-started capability-stopped evaluation-stopped " +
 			"workflow-annotation limit-exceeded evaluation-stopped run-stopped",
-		&short:   "run-started evaluation-started evaluation-started events-dropped run-stopped",
-		&private: "prelude-source evaluation-source capability-input mcp-request mcp-response capability-output execution-error execution-prints run-result",
+		&short: "run-started evaluation-started evaluation-started events-dropped run-stopped",
+		&private: "prelude-source run-input form-source evaluation-source capability-input mcp-request mcp-response model-exchange " +
+			"capability-output execution-error execution-prints run-result",
 	} {
 		if got := strings.Join(types(t, lines), " "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -120,7 +122,7 @@ func TestConcurrentCallsKeepTheSequence(t *testing.T) {
 
 func TestPrintsAreBounded(t *testing.T) {
 	var private bytes.Buffer
-	New("run", "trace", Sink{Inspection: &private}).StartEvaluation("w", Workflow, "").Prints(slices.Repeat([]string{"line"}, 500))
+	New("run", "trace", Sink{Inspection: &private}).StartEvaluation("w", Workflow, "", Turn{}).Prints(slices.Repeat([]string{"line"}, 500))
 	if got := private.String(); strings.Count(got, `"line"`) != maxPrintLines || !strings.Contains(got, `"truncated":true`) {
 		t.Errorf("got %s", got)
 	}

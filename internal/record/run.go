@@ -70,10 +70,12 @@ func (p *Prelude) json() []byte {
 		})))
 }
 
-// StartRun writes the first event, and to a private sink the source of every component.
-func (r *Recorder) StartRun(s *Start) {
+// StartRun writes the first event. A private sink also gets the source of every
+// component, the run's origin, and its input, for whose canonical JSON it calls.
+func (r *Recorder) StartRun(s *Start, input func() []byte) {
+	r.start, r.input = s, input
 	r.event("run-started", slices.Clone(s.members)...)
-	if !r.private {
+	if !r.Private() {
 		return
 	}
 	for _, p := range s.preludes {
@@ -82,6 +84,10 @@ func (r *Recorder) StartRun(s *Start) {
 				canon.Text("source", c.Source), canon.Text("source_hash", c.SourceHash), canon.Int("source_bytes", len(c.Source)))
 		}
 	}
+	if r.origin != nil {
+		r.extra("run-origin", canon.Object(), r.origin().members()...)
+	}
+	r.extra("run-input", canon.Object(), canon.Raw("value", input()))
 }
 
 // Progress records the stage that a workflow says it has reached. It reports
@@ -124,7 +130,7 @@ func (r *Recorder) LimitStopped(reason string) {
 // Result keeps a run's result, in canonical JSON, if a sink is private.
 func (r *Recorder) Result(result []byte) {
 	if r.Private() {
-		r.inspect("run-result", []byte("{}"), resultHash(result), canon.Raw("value", result))
+		r.inspect("run-result", canon.Object(), resultHash(result), canon.Raw("value", result))
 	}
 }
 

@@ -1,0 +1,33 @@
+package record
+
+import (
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/limits"
+)
+
+// An Origin is where a run came from, and so how to run it again.
+type Origin struct {
+	Manifest, Host, Override, EnvFile string // absolute paths; "" for none
+	ContentDigest, EffectiveDigest    string
+	Entry                             string
+	Version                           string // of ptc
+	Limits                            limits.Set
+	Private                           bool
+}
+
+// SetOrigin gives the recorder, before StartRun, a function to call if a sink is private.
+func (r *Recorder) SetOrigin(origin func() Origin) { r.origin = origin }
+
+func (o Origin) members() []canon.Member {
+	var enforced []canon.Member
+	for l := range limits.All() {
+		enforced = append(enforced, canon.Int(l.String(), o.Limits[l]))
+	}
+	return []canon.Member{
+		canon.Some("manifest", o.Manifest), canon.Some("host_config", o.Host),
+		canon.Some("override_descriptor", o.Override), canon.Some("env_file", o.EnvFile),
+		canon.Some("application_content_digest", o.ContentDigest), canon.Some("effective_application_digest", o.EffectiveDigest),
+		canon.Some("entry", o.Entry), canon.Some("version", o.Version),
+		canon.Raw("limits", canon.Object(enforced...)), canon.Bool("private", o.Private),
+	}
+}
