@@ -1,0 +1,167 @@
+// Package evidence reads saved runs. It executes nothing, contacts nothing and
+// writes nothing.
+//
+// The record of a run is two files of JSON lines, which package record writes:
+// the trace, whose events hold no payload, and the inspection file, whose
+// records do. Either may be missing, and either may end in the middle of a line
+// if the writer was killed or is still at work. PtcRunner's files read too.
+//
+// Open turns what a person typed into a Run: a Summary, and the Steps in the
+// order they began, each joined from whatever the two files say of it. List
+// summarizes a folder.
+//
+// All text in a Run came from a model, a tool or a file. Escape it before showing it.
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/document"
+)
+
+// The endings of file names. The last two also end in the first.
+const (
+	TraceSuffix        = ".jsonl"
+	PrivateTraceSuffix = ".private.jsonl"
+	InspectionSuffix   = ".inspection.jsonl"
+)
+
+// maxFileBytes is a little more than a debug record may grow to.
+const maxFileBytes = 260 << 20
+
+// Errors match these where they are the cause.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrVersion  = errors.New("unsupported schema version")
+)
+
+// A reasoned error has a sentence of its own, and matches its kind.
+type reasoned struct {
+	kind error
+	text string
+}
+
+func (e reasoned) Error() string { return e.text }
+func (e reasoned) Unwrap() error { return e.kind }
+
+func refuse(kind error, format string, args ...any) error {
+	return reasoned{kind, fmt.Sprintf(format, args...)}
+}
+
+// Files are the paths of a run's record. One of them may be "".
+type Files struct{ Trace, Inspection string }
+
+// A Run is all that is known of one run or session. Treat it as immutable.
+type Run struct {
+	Summary
+	Steps []*Step // all of them, in the order they began; a parent comes before its children
+
+	// The rest of these need the inspection file.
+	Origin     *Origin        // nil in PtcRunner's files
+	Input      jsontext.Value // likewise
+	Components []Component
+	Result     jsontext.Value // nil unless the run succeeded
+	Failure    *Failure       // nil unless it failed
+	// ExtrasStopped says that the inspection file ran out of room for what
+	// PtcRunner does not record: outcomes, wire bodies, notes, the input.
+	ExtrasStopped bool
+
+	// The lines of the two files.
+	Events  []Event
+	Records []Record
+}
+
+// An Origin is where a run came from, and so how to run it again. Its paths are absolute, or "".
+type Origin struct {
+	Manifest        string           `json:"manifest"`
+	Host            string           `json:"host_config"`
+	Override        string           `json:"override_descriptor"`
+	EnvFile         string           `json:"env_file"`
+	ContentDigest   string           `json:"application_content_digest"`
+	EffectiveDigest string           `json:"effective_application_digest"`
+	Entry           string           `json:"entry"`
+	Version         string           `json:"version"`
+	Limits          map[string]int64 `json:"limits"` // by their keys in documents
+	Private         bool             `json:"private"`
+}
+
+// A Component is one source file of the workflow or of a mission.
+type Component struct {
+	ID, Source string
+	Mission    string // "" for the workflow
+}
+
+// A Failure is why a run failed. The Evaluation of its first step has the place and the stack.
+type Failure struct {
+	Code    string         // the diagnostic's, such as workflow_failed
+	Reason  string         // as in the trace
+	Message string         // "" for an explicit failure
+	Value   jsontext.Value // given to fail; else nil
+}
+
+// Open reads the run that ref names. See Find.
+func Open(ref string, folders ...string) (*Run, error) {
+	files, id, err := Find(ref, folders...)
+	if err != nil {
+		return nil, err
+	}
+	return Read(files, id)
+}
+
+// Read reads the run id from files. If id is "" it takes the inspection file's
+// run, or else the last in the trace.
+func Read(files Files, id string) (*Run, error) {
+	// A writer puts an event before the records that refer to it. So if one is
+	// at work, reading in the other order finds an event for every record.
+	var private inspection
+	if files.Inspection != "" {
+		data, err := document.ReadFile(files.Inspection, maxFileBytes)
+		if err == nil {
+			private, err = parseInspection(files.Inspection, data)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if id == "" {
+			id = private.runID()
+		}
+	}
+	run, err := readRun(files.Trace, id, &private)
+	if err != nil {
+		return nil, err
+	}
+	if files.Inspection != "" {
+		if err := run.join(&private); err != nil {
+			return nil, err
+		}
+	}
+	run.assemble()
+	return run, nil
+}
+
+func readRun(trace, id string, private *inspection) (*Run, error) {
+	if trace == "" {
+		return private.alone()
+	}
+	data, err := document.ReadFile(trace, maxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := parseTrace(trace, data, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range slices.Backward(runs) {
+		if id == "" || run.RunID == id {
+			return run, nil
+		}
+	}
+	if id == "" {
+		return nil, refuse(ErrNotFound, "%s holds no run", trace)
+	}
+	return nil, refuse(ErrNotFound, "%s does not hold the run %s", trace, id)
+}

@@ -1,0 +1,186 @@
+package evidence
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/record"
+)
+
+// DebugFolder is where a debug record goes, unless told otherwise.
+const DebugFolder = ".ptc"
+
+// Find returns the files and the id of the run that ref names: a run reference,
+// "last" for the one that began last, or the path of either file. The id is ""
+// for a path.
+//
+// It looks in folders, or in DebugFolder if none is given, and in their
+// subfolders traces and inspection, where a project keeps its artifacts. For
+// the other file of a path it also looks beside it.
+func Find(ref string, folders ...string) (files Files, id string, err error) {
+	if len(folders) == 0 {
+		folders = []string{DebugFolder}
+	}
+	if strings.HasSuffix(ref, TraceSuffix) || strings.ContainsRune(ref, filepath.Separator) {
+		files, err = findPartner(ref, folders)
+		return files, "", err
+	}
+	traces, inspections := search(folders)
+	if id = ref; ref == "last" {
+		id = newest(slices.Concat(traces, inspections))
+	}
+	files = Files{Trace: holding(traces, id), Inspection: holding(inspections, id)}
+	if files.Trace == "" && id != "" {
+		files.Trace = holdingLater(traces, id)
+	}
+	switch where := strings.Join(folders, " or "); {
+	case id == "":
+		return Files{}, "", refuse(ErrNotFound, "there is no run in %s", where)
+	case files == Files{}:
+		return Files{}, "", refuse(ErrNotFound, "there is no run %s in %s", id, where)
+	}
+	return files, id, nil
+}
+
+func findPartner(path string, folders []string) (Files, error) {
+	if _, err := os.Stat(path); err != nil {
+		return Files{}, document.FileError(path, err)
+	}
+	near := []string{filepath.Dir(path)}
+	if name := filepath.Base(near[0]); name == "traces" || name == "inspection" {
+		near = append(near, filepath.Dir(near[0]))
+	}
+	traces, inspections := search(append(near, folders...))
+	id := firstHead(path).RunID
+	if strings.HasSuffix(path, InspectionSuffix) {
+		return Files{Trace: holding(traces, id), Inspection: path}, nil
+	}
+	return Files{Trace: path, Inspection: holding(inspections, id)}, nil
+}
+
+// search returns the files in folders and their project subfolders. It passes over what cannot be read.
+func search(folders []string) (traces, inspections []string) {
+	for _, folder := range folders {
+		for _, sub := range [...]string{"", "traces", "inspection"} {
+			t, i, _ := scan(filepath.Join(folder, sub))
+			traces, inspections = append(traces, t...), append(inspections, i...)
+		}
+	}
+	return traces, inspections
+}
+
+// scan returns the paths of a folder's traces, private ones too, and of its inspection files.
+func scan(folder string) (traces, inspections []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, nil, document.FileError(folder, err)
+	}
+	for _, e := range entries {
+		switch path := filepath.Join(folder, e.Name()); {
+		case e.IsDir() || strings.HasPrefix(e.Name(), "._"): // macOS leaves those in archives
+		case strings.HasSuffix(path, InspectionSuffix):
+			inspections = append(inspections, path)
+		case strings.HasSuffix(path, TraceSuffix):
+			traces = append(traces, path)
+		}
+	}
+	return traces, inspections, nil
+}
+
+// firstHead returns the head of a file's first line, which is empty if there is none.
+func firstHead(path string) (h Head) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return Head{} // opening a pipe would wait
+	}
+	f, err := os.Open(path) //nolint:gosec // the user names the folder
+	if err != nil {
+		return Head{}
+	}
+	defer f.Close() //nolint:errcheck // it was only read
+	line, _ := bufio.NewReader(io.LimitReader(f, record.MaxInspectionBytes)).ReadBytes('\n')
+	_, _ = eachLine(path, line, func(line []byte) error { return decode(line, &h) })
+	if h.check(h.Version, nil) != nil {
+		return Head{}
+	}
+	return h
+}
+
+// holding returns the file that begins with the run id, or "". Most are named after it.
+func holding(paths []string, id string) string {
+	for _, named := range [...]bool{true, false} {
+		for _, path := range paths {
+			if id != "" && strings.HasPrefix(filepath.Base(path), id+".") == named && firstHead(path).RunID == id {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// holdingLater returns the trace that has the run id after another, or "".
+func holdingLater(traces []string, id string) string {
+	runs, _ := summarize(traces)
+	if i := slices.IndexFunc(runs, func(s *Summary) bool { return s.RunID == id }); i >= 0 {
+		return runs[i].Files.Trace
+	}
+	return ""
+}
+
+// newest returns the id of the run whose file began last, or "".
+func newest(paths []string) string {
+	var last Head
+	for _, path := range paths {
+		if h := firstHead(path); cmp.Or(h.Time.Compare(last.Time), cmp.Compare(h.RunID, last.RunID)) > 0 {
+			last = h
+		}
+	}
+	return last.RunID
+}
+
+// List summarizes the runs in a folder's traces, private ones too, newest first.
+// It leaves out a file that it cannot read, and says why in skipped.
+func List(folder string) (runs []*Summary, skipped []error, err error) {
+	traces, _, err := scan(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	runs, skipped = summarize(traces)
+	return runs, skipped, nil
+}
+
+func summarize(traces []string) ([]*Summary, []error) {
+	parsed, problems := make([][]*Run, len(traces)), make([]error, len(traces))
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		readers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(traces)); i = next.Add(1) - 1 {
+				data, err := document.ReadFile(traces[i], maxFileBytes)
+				if err == nil {
+					parsed[i], err = parseTrace(traces[i], data, false)
+				}
+				if err != nil {
+					parsed[i], problems[i] = nil, err
+				}
+			}
+		})
+	}
+	readers.Wait()
+	var runs []*Summary
+	for _, run := range slices.Concat(parsed...) {
+		runs = append(runs, &run.Summary)
+	}
+	slices.SortFunc(runs, newestFirst)
+	return runs, slices.DeleteFunc(problems, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
+}
