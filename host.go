@@ -25,7 +25,7 @@ func (h *host) Grants(name string) bool { return h.toolbox[name] != nil }
 func (h *host) ToolNames() []string { return slices.Sorted(maps.Keys(h.toolbox)) }
 
 func (h *host) CallTool(t *rt.Thread, name string, args value.Value) (value.Value, error) {
-	v, err := h.gate.Call(t, record.Workflow, h.toolbox[name], args)
+	v, err := h.gate.Call(t, record.Workflow, record.Turn{}, h.toolbox[name], args)
 	f, ok := err.(*dispatch.Failure) //nolint:errorlint // the gate never wraps its own
 	switch {
 	case !ok:
