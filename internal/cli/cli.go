@@ -30,6 +30,7 @@ func commands() []command {
 		runCommand(),
 		evalCommand(),
 		mcpCommand(),
+		replCommand(),
 		validateCommand(),
 		initCommand(),
 		doctorCommand(),

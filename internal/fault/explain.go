@@ -10,12 +10,21 @@ import (
 // Explain lays e out for a terminal: reason and message, the source line with
 // a caret, the hint and the call stack. Run-time values show only if asked for.
 func (e *Error) Explain(values bool) string {
-	message, hint := e.Message, e.Hint
+	message := e.Message
 	if values {
-		message, hint = e.Text(), e.Advice()
+		message = e.Text()
+	}
+	return fmt.Sprintf("%s: %s\n%s", e.Reason, Printable(message), e.Context(values))
+}
+
+// Context returns what Explain shows under the message.
+func (e *Error) Context(values bool) string {
+	hint := e.Hint
+	if values {
+		hint = e.Advice()
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s\n%s", e.Reason, Printable(message), e.Place.Excerpt())
+	b.WriteString(e.Place.Excerpt())
 	if hint != "" {
 		fmt.Fprintf(&b, "hint: %s\n", Printable(hint))
 	}

@@ -3,6 +3,8 @@ package kernel
 import (
 	"context"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -104,6 +106,44 @@ func (s *Session) Names(mission string) []string {
 		return s.forms.Names()
 	}
 	return s.run.state(record.Place(mission)).session.Names()
+}
+
+// Vocabulary returns, in no order, the names that a form could use beyond the language's own.
+func (s *Session) Vocabulary(mission string) []string {
+	env, data := s.environment(mission)
+	names := s.Names(mission)
+	for _, export := range env.bundle.Exports() {
+		names = append(names, export.Ref())
+	}
+	for _, tool := range slices.Concat(slices.Collect(maps.Keys(env.tools)), slices.Collect(maps.Keys(reserved))) {
+		if env.Grants(tool) {
+			names = append(names, "tool/"+tool)
+		}
+	}
+	for entry := range scratchHeap().All(data) {
+		names = append(names, "data/"+entry.At(0).Text())
+	}
+	return names
+}
+
+// Consult calls an introspection builtin, such as doc, on a text. The session
+// does not notice: nothing is counted, recorded or kept in *1.
+func (s *Session) Consult(ctx context.Context, mission, builtin, text string) *Evaluation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	env, _ := s.environment(mission)
+	e, j := new(Evaluation), &job{env: env, source: "(" + builtin + " data/text)"}
+	j.data = withData(scratchHeap(), value.Nil, "text", value.FrozenString(strings.ToValidUTF8(text, "")))
+	s.run.evaluate(ctx, e, j, vm.NewSession(), func(c *rt.Config, host *caller) { c.Scope, c.Host = env.bundle.Scope(), host })
+	return e
+}
+
+// environment returns a mission, or else the workflow's environment, and its data.
+func (s *Session) environment(mission string) (*environment, value.Value) {
+	if env := s.run.missions[mission]; env != nil {
+		return env, env.data
+	}
+	return s.run.workflow, s.data
 }
 
 // Usage returns all that the session has spent.
