@@ -192,7 +192,7 @@ func (t *turn) commit(status Status) error {
 	t.table, m.result = m.globals, value.Nil
 	err := m.Settle()
 	if err == nil && m.Commit != nil {
-		err = m.Commit(t.kept())
+		err = m.Commit(t.kept(before))
 	}
 	if err != nil {
 		t.table = before
@@ -202,16 +202,17 @@ func (t *turn) commit(status Status) error {
 	return nil
 }
 
-func (t *turn) kept() (kept rt.Kept) {
+func (t *turn) kept(before table) (kept rt.Kept) {
 	recent, defined := t.table.slots[:history], t.table.slots[history:]
 	for _, v := range recent {
 		if !v.IsNil() {
 			kept.History++
 		}
 	}
-	for _, v := range defined {
+	for i, v := range defined {
 		if !v.IsUnbound() {
 			kept.Definitions++
+			kept.Defined = kept.Defined || history+i >= len(before.slots) || !value.Identical(v.Shared(), before.slots[history+i].Shared())
 		}
 	}
 	kept.HistoryBytes = kept.History*value.Size + t.m.Measure(func(w *value.Walker) { w.VisitAll(recent) })

@@ -75,6 +75,11 @@ type Gate struct {
 	Recorder *record.Recorder // may be nil
 	// Slots, if not nil, bounds the calls under way at once by its capacity. The others wait.
 	Slots chan struct{}
+	// BeforeWrite, if set, is called before a tool that is not a read, on the call's
+	// goroutine. If it fails, the tool is not called.
+	BeforeWrite func() error
+	// AfterModel, if set, is told of each request to a model, and of its tokens if the reply has any.
+	AfterModel func(answered bool, tokens *provider.Tokens)
 
 	mu     sync.Mutex
 	total  int
@@ -132,6 +137,9 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *To
 	if f, ok := errors.AsType[*Failure](err); ok {
 		f.after(tool.Effect)
 	}
+	if g.AfterModel != nil && tool.Alias != "" {
+		g.AfterModel(answer != nil, provider.TokensOf(answer))
+	}
 	if call != nil {
 		g.record(call, tool, answer, err)
 	}
@@ -170,7 +178,7 @@ func (g *Gate) await(t *rt.Thread, tool *Tool, args []byte, call *record.Call) (
 		answer []byte
 		failed error
 	)
-	slots, observed := g.Slots, g.Recorder.Private() // the work may outlive g
+	slots, observed, beforeWrite := g.Slots, g.Recorder.Private(), g.BeforeWrite // the work may outlive g
 	err := t.Await(func(ctx context.Context) {
 		if slots != nil {
 			select {
@@ -182,7 +190,10 @@ func (g *Gate) await(t *rt.Thread, tool *Tool, args []byte, call *record.Call) (
 		if observed {
 			ctx = provider.WithObserver(ctx, call)
 		}
-		if failed = ctx.Err(); failed == nil {
+		if failed = ctx.Err(); failed == nil && beforeWrite != nil && tool.Effect != provider.Read && beforeWrite() != nil {
+			failed = &provider.Error{Reason: provider.Unavailable, Details: "the call could not be noted first", NotSent: true}
+		}
+		if failed == nil {
 			answer, failed = tool.Call(ctx, args)
 		}
 		if failed != nil {

@@ -27,7 +27,7 @@ const (
 func (c *caller) kernelEval(t *rt.Thread, args value.Value) (value.Value, error) {
 	a, valid := unpack(t, args, "mission", "kind", "source", "program", "params", "observe")
 	mission, kind, source, embedded, params, observe := a[0], name(a[1]), a[2], a[3], a[4], a[5]
-	j := &job{name: programName, crossing: true}
+	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound()}
 	switch program, isProgram := embedded.Object().(*rt.Program); {
 	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
 		return value.Nil, refusal(badEvalRequest)

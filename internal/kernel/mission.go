@@ -84,7 +84,8 @@ type job struct {
 	source string
 	data   value.Value
 	// crossing is set if the value will be handed to the workflow.
-	crossing bool
+	crossing  bool
+	hasParams bool
 
 	turn  record.Turn // of the agent that asked for it
 	trace *record.Evaluation
@@ -150,12 +151,14 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	state := r.state(j.env.place)
 	var kept record.Memory
 	var tooLarge Verdict
+	var defined bool
 	r.evaluate(ctx, e, j, state.session, func(c *rt.Config, host *caller) {
 		r.configureMission(c, host, j)
 		c.Commit = func(k rt.Kept) error {
 			var err error
-			kept = record.Memory(k)
+			kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
 			tooLarge, err = r.checkKept(kept)
+			defined = k.Defined && err == nil
 			return err
 		}
 	})
@@ -167,6 +170,7 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	case tooLarge != "":
 		e.Verdict = tooLarge
 	}
+	r.Tally.program(j, e, defined)
 	r.recordOutcome(j.trace, e)
 	j.trace.Stop(string(e.Verdict), state.kept)
 }

@@ -202,6 +202,9 @@ func (c *caller) annotate(t *rt.Thread, args value.Value) (value.Value, error) {
 	case "agent-action":
 		a, valid = unpack(t, data, "turn", "kind")
 		valid = valid && a[0].IsInt() && c.Recorder.AgentAction(a[0].Int(), name(a[1]))
+		if valid && name(a[1]) == "protocol-error" {
+			c.Tally.noProgram()
+		}
 	default:
 		valid = false
 	}

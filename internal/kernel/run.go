@@ -22,6 +22,10 @@ type Options struct {
 	Recorder *record.Recorder // nil to record nothing; the kernel writes all of its events
 	Started  time.Time        // when run_duration_ms began to count; zero for now
 	Clock    func() time.Time // what programs read; nil for the real one
+	Tally    *Tally           // nil to count nothing
+
+	// BeforeWrite, if set, comes before each call that is not a read. See dispatch.Gate.
+	BeforeWrite func() error
 }
 
 // A run is the state of one Run or Session.
@@ -76,6 +80,10 @@ func (r *run) newBudget(start time.Time) *budget {
 			ArgumentBytes: l[limits.CapabilityArgumentBytes], ResultBytes: l[limits.CapabilityResultBytes],
 			Calls: l.Int(calls), CallsPerName: l.Int(perName),
 		}
+	}
+	b.workflowGate.BeforeWrite, b.missionGate.BeforeWrite = r.BeforeWrite, r.BeforeWrite
+	if r.Tally != nil {
+		b.workflowGate.AfterModel = r.Tally.request
 	}
 	open(&b.workflowGate, limits.WorkflowCapabilityCalls, limits.WorkflowCapabilityCallsPerName)
 	open(&b.missionGate, limits.MissionCapabilityCalls, limits.MissionCapabilityCallsPerName)

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,12 +15,13 @@ import (
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/native"
 	"github.com/ptc/ptc/internal/value"
 )
 
 // The bounds of an input.
 const (
-	maxInputBytes = 64 << 20
+	MaxInputBytes = 64 << 20
 	maxInputNodes = 5_000_000
 )
 
@@ -29,7 +31,7 @@ func (m *Manifest) Input(ctx context.Context) (value.Value, error) {
 	if m.input.file.name == "" {
 		return m.parseInput(ctx, "input.value", m.input.value, diag.ManifestSource())
 	}
-	data, err := m.readFile(m.input.file, diag.InputSource(), maxInputBytes)
+	data, err := m.readFile(m.input.file, diag.InputSource(), MaxInputBytes)
 	if err != nil {
 		return value.Nil, err
 	}
@@ -43,7 +45,7 @@ func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, err
 	if document.Confined(path) && exists(filepath.Join(string(m.folder), path)) {
 		read = m.folder.Read
 	}
-	data, err := read(path, maxInputBytes)
+	data, err := read(path, MaxInputBytes)
 	if err != nil {
 		d := unreadable(err, diag.InputSource())
 		if errors.Is(err, fs.ErrNotExist) {
@@ -57,11 +59,41 @@ func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, err
 
 // StreamInput returns the input that is all of r.
 func (m *Manifest) StreamInput(ctx context.Context, name string, r io.Reader) (value.Value, error) {
-	data, err := document.ReadAll(name, r, maxInputBytes)
+	data, err := document.ReadAll(name, r, MaxInputBytes)
 	if err != nil {
 		return value.Nil, unreadable(err, diag.InputSource())
 	}
 	return m.ParseInput(ctx, name, data)
+}
+
+// GoInput returns the input that Go data stands for, or the manifest's own for nil.
+func (m *Manifest) GoInput(ctx context.Context, data any) (value.Value, error) {
+	if data == nil {
+		return m.Input(ctx)
+	}
+	text, err := inputJSON(ctx, data)
+	switch {
+	case ctx.Err() != nil:
+		return value.Nil, ctx.Err()
+	case len(text) > MaxInputBytes || errors.Is(err, codec.ErrTooLarge):
+		return value.Nil, diag.New(diag.DocumentLimitExceeded, "the input is more than %d bytes of JSON", MaxInputBytes).In(diag.InputSource())
+	case err != nil:
+		return value.Nil, diag.New(diag.InputInvalid, "the input has no JSON form: %v", err).In(diag.InputSource())
+	}
+	return m.ParseInput(ctx, "the input", text)
+}
+
+func inputJSON(ctx context.Context, data any) (text []byte, err error) {
+	if raw, ok := data.(json.RawMessage); ok {
+		return raw, nil
+	}
+	defer fault.Recover(&err) // from a MarshalJSON of the caller's
+	h := value.NewHeap(ctx, meter.Limits{HeapBytes: 8 * MaxInputBytes})
+	v, err := native.FromGo(h, data)
+	if err != nil {
+		return nil, err
+	}
+	return codec.AppendJSON(h, nil, v, codec.Reply, MaxInputBytes)
 }
 
 // ParseInput returns the input in data, which explanations call name.

@@ -22,6 +22,7 @@ import (
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/meter"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/internal/version"
@@ -40,14 +41,18 @@ type Config struct {
 	Private bool
 
 	Providers host.Options
+	// Tools are installed beside the host document's providers, by alias.
+	Tools map[string][]provider.Capability
 }
 
 // LoadHost returns the host document, which is nil if there is none.
-func (c *Config) LoadHost() (*host.Document, error) {
-	if c.Host == "" {
-		return nil, nil //nolint:nilnil // a nil Document installs nothing
+func (c *Config) LoadHost() (d *host.Document, err error) {
+	if c.Host != "" {
+		if d, err = host.Load(c.Host); err != nil {
+			return nil, err
+		}
 	}
-	return host.Load(c.Host)
+	return d.WithTools(c.Tools)
 }
 
 // An App is a loaded application. It is safe for concurrent use, and its fields must not be written.
@@ -66,6 +71,15 @@ type App struct {
 	closed bool
 	latest atomic.Pointer[assembly]
 }
+
+// A Handle is an App with no exported field, for the public App to be defined over.
+type Handle struct{ app *App }
+
+// HandleOf wraps a.
+func HandleOf(a *App) *Handle { return &Handle{a} }
+
+// App returns what h wraps.
+func (h *Handle) App() *App { return h.app }
 
 // Load reads, checks and compiles an application. It reads no credential and
 // starts nothing. Its error is a *diag.Diagnostic, or that of ctx.

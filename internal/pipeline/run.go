@@ -24,6 +24,9 @@ type Request struct {
 	Destinations
 	Sinks []record.Sink // more that the record goes to, as it happens
 
+	Tally       *kernel.Tally // these two are the kernel's options
+	BeforeWrite func() error
+
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool
 }
@@ -46,6 +49,14 @@ func (r *Request) Unstarted() envelope.Envelope {
 		Class: envelope.Unclassified, Execution: envelope.NotStarted,
 		Trace: state(r.TraceDir), Inspection: state(r.Inspection), Result: state(r.Result),
 	}}
+}
+
+// Refuse returns the outcome of a run whose input was not accepted.
+func (a *App) Refuse(r *Request, why error) *Outcome {
+	o := &Outcome{Envelope: r.Unstarted()}
+	o.Fail(why)
+	o.Errors[0].Private = a.Private()
+	return o
 }
 
 // Run runs the workflow once, under limits of its own, and publishes what r asks for.
@@ -81,7 +92,7 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	if err != nil {
 		return err
 	}
-	options := kernel.Options{Input: r.Input, Started: time.Now()}
+	options := kernel.Options{Input: r.Input, Started: time.Now(), Tally: r.Tally, BeforeWrite: r.BeforeWrite}
 	if r.Input.IsNil() {
 		options.Input = a.Input
 	}

@@ -101,6 +101,7 @@ func fill[T ~int | ~int64](limit *T, byDefault T) {
 type Kept struct {
 	Definitions, DefinitionBytes int64
 	History, HistoryBytes        int64
+	Defined                      bool // the turn gave some name a new value
 }
 
 // An Option changes a Config.
