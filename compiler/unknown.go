@@ -63,7 +63,7 @@ func (p *parser) suggest(name string) string {
 		}
 	}
 	names = append(names, p.builtins.Members("core")...)
-	return nearest(name, append(names, "defn", "let", "loop", "recur", "when", "cond", "case", "doseq", "return", "fail"))
+	return nearest(name, append(names, rt.SpecialNames()...))
 }
 
 func nearest(name string, names []string) string {

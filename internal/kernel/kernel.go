@@ -275,7 +275,7 @@ func identity(c *Config) record.Identity {
 			ComponentID    string                `json:"component_id"`
 			BaseSourceHash string                `json:"base_source_hash"`
 			SourceHash     string                `json:"source_hash"`
-			Provenance     components.Provenance `json:",inline"`
+			Provenance     components.Provenance `json:",embed"`
 		}{{o.Target, o.ComponentID, o.BaseSourceHash, o.SourceHash, o.Provenance}})
 		id.Overrides, _ = canon.JSON(flat)
 	}

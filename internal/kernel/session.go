@@ -132,7 +132,8 @@ func (s *Session) Consult(ctx context.Context, mission, builtin, text string) *E
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	env, _ := s.environment(mission)
-	e, j := new(Evaluation), &job{env: env, source: "(" + builtin + " data/text)"}
+	// A bare symbol would be taken for the name to look up.
+	e, j := new(Evaluation), &job{env: env, source: "(" + builtin + " (str data/text))"}
 	j.data = withData(scratchHeap(), value.Nil, "text", value.FrozenString(strings.ToValidUTF8(text, "")))
 	s.run.evaluate(ctx, e, j, vm.NewSession(), func(c *rt.Config, host *caller) { c.Scope, c.Host = env.bundle.Scope(), host })
 	return e

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/stdlib"
 )
-
-const specialForms = "and as-> assert case comment cond cond-> cond->> condp declare def defn defonce do doseq dotimes fail fn for " +
-	"if if-let if-not if-some let letfn loop or program quote recur return some-> some->> try when when-first when-let when-not when-some -> ->>"
 
 // complete returns the names that could finish the word before the cursor, and the text around that word.
 func (r *REPL) complete(line string, cursor int) (head string, names []string, tail string) {
@@ -26,7 +24,7 @@ func (r *REPL) complete(line string, cursor int) (head string, names []string, t
 
 func (r *REPL) vocabulary(withCommands bool) []string {
 	builtins := stdlib.Table()
-	names := slices.Concat(r.Session.Vocabulary(r.Mission), strings.Fields(specialForms), builtins.Members("core"))
+	names := slices.Concat(r.Session.Vocabulary(r.Mission), rt.SpecialNames(), builtins.Members("core"))
 	for _, topic := range builtins.Topics {
 		for i := range topic.Builtins {
 			names = append(names, topic.Builtins[i].Name)

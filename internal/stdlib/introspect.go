@@ -157,6 +157,9 @@ func apropos(t *rt.Thread, a rt.Args) (value.Value, error) {
 			consider(topic.Builtins[i].Name, topic.Builtins[i].Doc)
 		}
 	}
+	for _, f := range rt.SpecialForms {
+		consider(f.Name, f.Doc)
+	}
 	slices.Sort(found)
 	return stringVector(t, slices.Compact(found))
 }
@@ -197,6 +200,11 @@ func documentationOf(t *rt.Thread, ref string) string {
 			notes = append(notes, e.Source+" ;=> "+e.Want)
 		}
 		return entry(b.Forms(), notes...)
+	}
+	for _, f := range rt.SpecialForms {
+		if f.Name == ref {
+			return entry([]string{"(" + f.Name + " " + f.Parts + ")"}, f.Doc)
+		}
 	}
 	if ns := t.Scope.Namespace(ref); ns != nil {
 		return entry([]string{ns.Name}, ns.Doc)

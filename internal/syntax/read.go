@@ -61,12 +61,11 @@ func (r *reader) fail(at int, format string, args ...any) *fault.Error {
 	return fault.New(fault.ParseError, format, args...).At(r.place(at))
 }
 
-// ended is the error for a source that stops inside what opened at start.
+// ended is the error for a source that stops inside what opened at start. It points there, not at the end.
 func (r *reader) ended(start int, what string) *fault.Error {
-	e := r.fail(len(r.text), "the source ends inside %s", what)
-	line, column := r.place(start).LineColumn()
+	e := r.fail(start, "the source ends inside %s", what)
 	e.Cause = errIncomplete
-	return e.WithHint("it opens at line %d, column %d", line, column)
+	return e
 }
 
 // items reads up to the bracket that closes the one at start; or, with -1, up to the end.
