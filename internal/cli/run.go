@@ -5,8 +5,10 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/ptc/ptc/internal/debugrecord"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/record"
 )
 
 func runCommand() command {
@@ -24,7 +26,7 @@ func runCommand() command {
 			{name: "trace-dir", value: "DIR", help: "Write the trace, which holds no payloads, to DIR/REF.jsonl"},
 			{name: "inspect", value: "FILE", help: "Write the payloads to a new, owner-only NAME.inspection.jsonl"},
 			{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source for this run"},
-			{name: "debug", help: "Show run-time values when explaining a failure"},
+			debugFlag(), debugDirFlag(),
 			envelopeFlag(),
 		},
 		exclusive: [][]string{{"input", "private-input"}, {"output", "private-output"}},
@@ -36,7 +38,7 @@ func run(ctx context.Context, c *call) error {
 	config := c.configure(c.operands[0])
 	config.Override, config.Private = c.flag("component-override-descriptor"), c.has("private-input")
 	config.Input, config.Stdin = cmp.Or(c.flag("input"), c.flag("private-input")), c.stdin
-	c.values = c.has("debug")
+	c.values = c.debugging()
 	request := pipeline.Request{Ref: c.ref, Last: true, Destinations: pipeline.Destinations{
 		Result: cmp.Or(c.flag("output"), c.flag("private-output")), OwnerOnly: c.has("private-output"),
 		TraceDir: c.flag("trace-dir"), Inspection: c.flag("inspect"),
@@ -44,6 +46,8 @@ func run(ctx context.Context, c *call) error {
 	if err := request.Distinct(c.flag("envelope")); err != nil {
 		return err
 	}
+	var recording *debugrecord.Record
+	defer func() { c.endRecording(recording) }() // after a failure has been shown
 	e := request.Unstarted()
 	return c.conclude(&e, func() ([]byte, error) {
 		app, err := pipeline.Load(ctx, config)
@@ -55,6 +59,12 @@ func run(ctx context.Context, c *call) error {
 		}
 		if app.Private() && request.Result == "" {
 			return nil, diag.Wrap(diag.PrivateDestinationRequired, nil) // the result would be lost
+		}
+		if c.debugging() {
+			recording = c.startRecording(app.Private())
+		}
+		if recording != nil {
+			request.Sinks = []record.Sink{recording.Sink}
 		}
 		// Until now a signal could simply end the process, even while it waited for input.
 		ctx, stop := interruptible(ctx)

@@ -21,6 +21,9 @@ import (
 // DebugFolder is where a debug record goes, unless told otherwise.
 const DebugFolder = ".ptc"
 
+// DebugIgnore is the .gitignore of a folder of debug records. It spares whatever else is kept there.
+const DebugIgnore = "# Debug records of ptc hold private data.\n/.gitignore\n/cmd-*\n"
+
 // Find returns the files and the id of the run that ref names: a run reference,
 // "last" for the one that began last, or the path of either file. The id is ""
 // for a path.

@@ -137,7 +137,7 @@ func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 		d.Why.Message += " with the kind " + kind
 	}
 	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
-	hint := "--inspect FILE.inspection.jsonl keeps the value"
+	hint := "--debug shows the value, and --inspect FILE.inspection.jsonl keeps it"
 	if host.lastFailure != "" {
 		hint = host.lastFailure + "; " + hint
 	}

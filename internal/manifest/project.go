@@ -19,6 +19,8 @@ type Project struct {
 	// Root is the folder of the artifacts, and the rest say which are kept.
 	Root                                string
 	Trace, Inspection, Result, Envelope bool
+
+	Debug bool // stands in for --debug
 }
 
 // ReadProject returns the project file at path. It returns nil for any other
@@ -51,7 +53,7 @@ func readProject(root document.Node, folder document.Folder) *Project {
 		}
 		return filepath.Join(string(folder), f.name)
 	}
-	root = root.Object("$schema", "kind", "version", "application", "host", "artifacts", "viewer")
+	root = root.Object("$schema", "kind", "version", "application", "host", "artifacts", "viewer", "debug")
 	root.Get("$schema").Text(1, 2048)
 	root.Need("version").Int(1, 1)
 	host := root.Get("host").Object("path", "env_file")
@@ -65,6 +67,7 @@ func readProject(root document.Node, folder document.Folder) *Project {
 		Inspection: artifacts.Get("inspection").Bool(),
 		Result:     artifacts.Get("result").Bool(),
 		Envelope:   artifacts.Get("envelope").Bool(),
+		Debug:      root.Get("debug").Bool(),
 	}
 	if p.Inspection && !p.Trace {
 		artifacts.Get("inspection").Fail(`needs "trace": true beside it`)

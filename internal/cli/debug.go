@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/debugrecord"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
+)
+
+func debugFlag() flag {
+	return flag{name: "debug", help: "Record everything as it happens, and explain a failure in full"}
+}
+
+func debugDirFlag() flag {
+	return flag{name: "debug-dir", value: "DIR", help: "Where debug records are kept, in place of " + evidence.DebugFolder}
+}
+
+// debugging reports whether a record is asked for: by the flag, or else by the variable, or else by the project.
+func (c *call) debugging() bool {
+	if setting := strings.TrimSpace(os.Getenv("PTC_DEBUG")); setting != "" && !c.has("debug") {
+		return !slices.Contains([]string{"0", "false", "off", "no"}, strings.ToLower(setting))
+	}
+	return c.has("debug") || c.project.Debug
+}
+
+func (c *call) debugFolder() string { return cmp.Or(c.flag("debug-dir"), evidence.DebugFolder) }
+
+// startRecording begins the debug record, and says where it goes. If it cannot, it says why and returns nil.
+func (c *call) startRecording(private bool) *debugrecord.Record {
+	r, err := debugrecord.Start(c.debugFolder(), c.ref, private, func(why error) {
+		c.note("warning: the debug record has stopped: %s\n", fault.Printable(why.Error()))
+	})
+	switch {
+	case errors.Is(err, debugrecord.ErrLeftOut):
+		c.note("warning: %v\n", err)
+	case err != nil:
+		c.note("warning: nothing is recorded: %s\n", fault.Printable(err.Error()))
+	default:
+		c.sayRecording(r)
+	}
+	return r
+}
+
+func (c *call) sayRecording(r *debugrecord.Record) {
+	c.note("debug: recording to %s and %s\n", fault.Printable(r.Trace), fault.Printable(r.Inspection))
+}
+
+// endRecording closes a record, which may be nil, and says what there is to read.
+func (c *call) endRecording(r *debugrecord.Record) {
+	switch {
+	case r == nil:
+	case !r.Close():
+		c.note("debug: nothing ran, so there is no record\n")
+	default:
+		c.note("debug: recorded in %s and %s\n", fault.Printable(r.Trace), fault.Printable(r.Inspection))
+	}
+}

@@ -1,0 +1,99 @@
+//go:build !ptc_nodebug
+
+package debugrecord
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/evidence"
+)
+
+// maxBytes bounds the two files together.
+const maxBytes = 256 << 20
+
+// Start creates the owner-only files of the run ref in folder, which it makes
+// if need be. If the recording has to stop, warn is told why.
+func Start(folder, ref string, private bool, warn func(error)) (*Record, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, document.FileError(folder, err)
+	}
+	r, stem := new(Record), filepath.Join(folder, ref)
+	if r.Trace, r.Inspection = stem+evidence.TraceSuffix, stem+evidence.InspectionSuffix; private {
+		r.Trace = stem + evidence.PrivateTraceSuffix
+	}
+	err := r.create(r.Trace)
+	if err == nil {
+		err = r.create(r.Inspection)
+	}
+	if err == nil {
+		err = ignore(folder)
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.Sink.Trace, r.Sink.Inspection = appender{r, r.open[0], warn}, appender{r, r.open[1], warn}
+	return r, nil
+}
+
+func (r *Record) create(path string) error {
+	if _, err := artifact.Check(path); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, artifact.OwnerOnly) //nolint:gosec // in a checked folder
+	if err != nil {
+		return document.FileError(path, err)
+	}
+	r.open = append(r.open, f)
+	return nil
+}
+
+// ignore keeps the records out of git, unless the folder has rules of its own.
+func ignore(folder string) error {
+	to, err := artifact.Free(filepath.Join(folder, ".gitignore"))
+	if err == nil {
+		err = to.Write([]byte(evidence.DebugIgnore), artifact.OwnerOnly)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// An appender writes one of a record's files. The two stop together, so no record outlives its event.
+type appender struct {
+	*Record
+	file *os.File
+	warn func(error)
+}
+
+// Write never fails, for that would fail the run.
+func (a appender) Write(line []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopped {
+		return len(line), nil
+	}
+	if err := a.append(line); err != nil {
+		a.stopped = true
+		a.warn(err)
+	}
+	return len(line), nil
+}
+
+func (a appender) append(line []byte) error {
+	if a.written+int64(len(line)) > maxBytes {
+		return fmt.Errorf("it has reached its limit of %d MiB", maxBytes>>20)
+	}
+	n, err := a.file.Write(line)
+	if a.written += int64(n); err != nil {
+		return document.FileError(a.file.Name(), err)
+	}
+	return nil
+}
