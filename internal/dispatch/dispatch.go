@@ -75,6 +75,8 @@ type Gate struct {
 	Recorder *record.Recorder // may be nil
 	// Slots, if not nil, bounds the calls under way at once by its capacity. The others wait.
 	Slots chan struct{}
+	// Script, if not nil, answers every call, and no tool is called.
+	Script Script
 	// BeforeWrite, if set, is called before a tool that is not a read, on the call's
 	// goroutine. If it fails, the tool is not called.
 	BeforeWrite func() error
@@ -129,7 +131,7 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *To
 	if g.Recorder.Private() {
 		call.Input(json, turn)
 	}
-	answer, err := g.await(t, tool, json, call)
+	answer, err := g.await(t, place, tool, json, call)
 	var v value.Value
 	if err == nil {
 		v, err = g.decode(t, tool, answer)
@@ -170,9 +172,12 @@ func checkArguments(t *rt.Thread, schema *contract.Schema, json []byte) error {
 	return t.Err()
 }
 
-func (g *Gate) await(t *rt.Thread, tool *Tool, args []byte, call *record.Call) ([]byte, error) {
+func (g *Gate) await(t *rt.Thread, place record.Place, tool *Tool, args []byte, call *record.Call) ([]byte, error) {
 	if err := g.Recorder.Err(); err != nil {
 		return nil, t.Trip(fault.From(err)) // what cannot be recorded is not done
+	}
+	if g.Script != nil {
+		return g.recite(t, place, tool, args)
 	}
 	var (
 		answer []byte

@@ -105,6 +105,10 @@ func (a *assembler) runRecord(r *Record) {
 		a.Components = append(a.Components, Component{ID: r.about.ComponentID, Source: p.Source, Mission: p.Mission})
 	case "run-origin":
 		a.Origin, a.Private = &p.Origin, a.Private || p.Private
+	case "provider-catalog":
+		if p.Provider != nil {
+			a.Providers = append(a.Providers, *p.Provider)
+		}
 	case "run-input":
 		a.Input = p.Value
 	case "run-result":
@@ -117,7 +121,7 @@ func (a *assembler) runRecord(r *Record) {
 func (a *assembler) callRecord(s *Step, r *Record) {
 	switch c, p := s.Call, r.payload; r.Type {
 	case "capability-input":
-		if c.Arguments = p.Arguments; s.Kind == KindKernel {
+		if c.Arguments, c.Alias = p.Arguments, cmp.Or(c.Alias, p.Alias); s.Kind == KindKernel {
 			s.Kind = KindTool
 		}
 	case "capability-output":
@@ -146,7 +150,7 @@ func (a *assembler) evaluationRecord(s *Step, r *Record) {
 		}
 	case "evaluation-outcome":
 		e.Outcome, e.Printed, e.FailValue, e.Error, e.Prints = p.Outcome, p.Printed, p.FailValue, p.Error, p.Prints
-		e.Clock, e.ClockTruncated = p.Clock, p.ClockTruncated
+		e.Clock, e.Timings, e.ClockTruncated = p.Clock, p.Timings, p.ClockTruncated
 		if a.stop(s, p.Outcome, r.Time); s.Kind == KindWorkflow && s.Failed() {
 			s.Status = Failed
 		} else if s.Kind == KindWorkflow {

@@ -21,6 +21,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // The endings of file names. The last two also end in the first.
@@ -61,8 +62,9 @@ type Run struct {
 	Steps []*Step // all of them, in the order they began; a parent comes before its children
 
 	// The rest of these need the inspection file.
-	Origin     *Origin        // nil in PtcRunner's files
-	Input      jsontext.Value // likewise
+	Origin     *Origin           // nil in PtcRunner's files
+	Input      jsontext.Value    // likewise
+	Providers  []record.Provider // likewise
 	Components []Component
 	Result     jsontext.Value // nil unless the run succeeded
 	Failure    *Failure       // nil unless it failed
@@ -139,6 +141,21 @@ func Read(files Files, id string) (*Run, error) {
 			return nil, err
 		}
 	}
+	run.assemble()
+	return run, nil
+}
+
+// Parse reads a run from the text of its inspection file alone.
+func Parse(data []byte) (*Run, error) {
+	private, err := parseInspection("the record", data)
+	if err != nil {
+		return nil, err
+	}
+	run, err := private.alone()
+	if err != nil {
+		return nil, err
+	}
+	run.Records = private.records
 	run.assemble()
 	return run, nil
 }

@@ -32,20 +32,22 @@ type correlation struct {
 type payload struct {
 	Origin
 	Exchange
-	Mission      string         `json:"mission_name"`
-	Conversation int            `json:"conversation"`
-	Turn         int            `json:"turn"`
-	Name         string         `json:"name"`
-	Source       string         `json:"source"`
-	Arguments    jsontext.Value `json:"arguments"`
-	Result       jsontext.Value `json:"result"`
-	Body         jsontext.Value `json:"body"`
-	Value        jsontext.Value `json:"value"`
-	ResultHash   string         `json:"result_hash"`
-	Kind         string         `json:"kind"`
-	Reason       string         `json:"reason"`
-	Text         string         `json:"text"`
-	Details      jsontext.Value `json:"details"`
+	Mission      string           `json:"mission_name"`
+	Conversation int              `json:"conversation"`
+	Turn         int              `json:"turn"`
+	Name         string           `json:"name"`
+	Alias        string           `json:"alias"`
+	Provider     *record.Provider `json:"provider"`
+	Source       string           `json:"source"`
+	Arguments    jsontext.Value   `json:"arguments"`
+	Result       jsontext.Value   `json:"result"`
+	Body         jsontext.Value   `json:"body"`
+	Value        jsontext.Value   `json:"value"`
+	ResultHash   string           `json:"result_hash"`
+	Kind         string           `json:"kind"`
+	Reason       string           `json:"reason"`
+	Text         string           `json:"text"`
+	Details      jsontext.Value   `json:"details"`
 
 	Outcome        string         `json:"outcome"`
 	Printed        string         `json:"printed"`
@@ -53,6 +55,7 @@ type payload struct {
 	Error          *Error         `json:"error"`
 	Prints         []string       `json:"prints"`
 	Clock          []time.Time    `json:"clock"`
+	Timings        []int64        `json:"timings"`
 	ClockTruncated bool           `json:"clock_truncated"`
 }
 
@@ -67,7 +70,7 @@ type recordLine[Payload any] struct {
 func knownRecord(kind string) bool {
 	return slices.Contains([]string{"prelude-source", "capability-input", "capability-output", "mcp-request", "mcp-response",
 		"evaluation-source", "execution-prints", "execution-error", "run-result",
-		"run-origin", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note", "extras-stopped"}, kind)
+		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note", "extras-stopped"}, kind)
 }
 
 func parseRecord(line []byte) (Record, error) {

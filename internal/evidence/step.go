@@ -21,7 +21,7 @@ const (
 	KindKernel     Kind = "kernel"     // a call of a reserved tool, whose Call never has payloads
 	KindAnnotation Kind = "annotation" // named progress or agent-action
 	KindLimit      Kind = "limit"      // named by the limit's reason
-	KindNote       Kind = "note"       // named correction, retry or stop by an agent's loop, or refusal for a call that was not made
+	KindNote       Kind = "note"       // named correction, retry or stop by an agent's loop, refusal for a call that was not made, or abandoned, with the id of a program whose caller stopped waiting
 )
 
 // A Step is one thing that happened in a run.
@@ -76,6 +76,7 @@ type Evaluation struct {
 	Prints    []string
 
 	Clock          []time.Time // what the program read, in order
+	Timings        []int64     // the milliseconds spent or left that the kernel told it, in order
 	ClockTruncated bool        // it read more often than is kept
 }
 

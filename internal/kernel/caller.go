@@ -19,6 +19,7 @@ type caller struct {
 	*run
 	*environment
 	Activity
+	id          string
 	trace       *record.Evaluation
 	turn        record.Turn // of the agent that is running; see suspendTurn
 	answer      value.Value // of the last call

@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/lang"
@@ -47,9 +48,10 @@ func (c *caller) kernelEval(t *rt.Thread, args value.Value) (value.Value, error)
 	}
 	e, began := &Evaluation{ID: c.nextID(j.env.place)}, time.Now()
 	if err := c.inTurn(t, e, j, c.inMission); err != nil {
+		c.Recorder.Note(record.Workflow, j.turn, "abandoned", e.ID)
 		return value.Nil, err
 	}
-	e.Duration = time.Since(began)
+	e.Duration = c.timing(time.Since(began))
 	outcome, err := e.fields(t, j.source)
 	if err != nil {
 		return value.Nil, err

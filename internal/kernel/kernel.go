@@ -265,7 +265,8 @@ func faultOf(err error) *fault.Error {
 }
 
 func identity(c *Config) record.Identity {
-	id := record.Identity{Labels: c.Labels, Profile: c.Profile}
+	providers := c.Providers
+	id := record.Identity{Labels: c.Labels, Profile: c.Profile, Providers: func() []record.Provider { return catalog(providers) }}
 	installed := slices.DeleteFunc(slices.Clone(c.Providers), func(p host.Acquired) bool { return p.Snapshot == nil })
 	id.Snapshots = canon.Array(installed, func(p host.Acquired) []byte { return p.Snapshot })
 	if o := c.Override; o != nil {

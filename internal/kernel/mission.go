@@ -187,7 +187,7 @@ func (r *run) checkKept(kept record.Memory) (Verdict, error) {
 
 // evaluate runs j as one turn of session, and fills in e.
 func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.Session, configure func(*rt.Config, *caller)) {
-	host := &caller{run: r, environment: j.env, trace: j.trace}
+	host := &caller{run: r, environment: j.env, id: e.ID, trace: j.trace}
 	// Whatever could be kept, or be a result, can be handed over.
 	limit := max(r.limits[limits.TerminalResultBytes], r.limits[limits.EvaluationHistoryBytes])
 	result, err := session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(rt.With(func(c *rt.Config) {
@@ -207,6 +207,9 @@ func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.S
 		return
 	}
 	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, faultOf(err)
+	if r.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
+		e.Err = r.Script.Interrupted(e.ID, e.Err)
+	}
 	switch {
 	case e.Err.Reason != fault.ResultTooLarge || e.Verdict == "":
 		e.Verdict = EvaluationError

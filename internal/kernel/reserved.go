@@ -73,6 +73,7 @@ func (c *caller) runtimeUsage(t *rt.Thread, args value.Value) (value.Value, erro
 		return value.Nil, err
 	}
 	u := c.usage()
+	u.Remaining = c.timing(u.Remaining)
 	usage, err := codec.ParseJSON(&t.Heap, string(u.JSON()), codec.ParseOptions{})
 	if err != nil {
 		return value.Nil, err
@@ -93,7 +94,7 @@ func keywordKeys(t *rt.Thread, m value.Value) value.Value {
 }
 
 func (c *caller) runtimeRemaining(_ *rt.Thread, args value.Value) (value.Value, error) {
-	return value.Int(c.remaining().Milliseconds()), noArguments(args)
+	return value.Int(c.timing(c.remaining()).Milliseconds()), noArguments(args)
 }
 
 func (c *caller) capList(t *rt.Thread, args value.Value) (value.Value, error) {

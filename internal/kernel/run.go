@@ -22,6 +22,7 @@ type Options struct {
 	Recorder *record.Recorder // nil to record nothing; the kernel writes all of its events
 	Started  time.Time        // when run_duration_ms began to count; zero for now
 	Clock    func() time.Time // what programs read; nil for the real one
+	Script   Script           // if not nil, it takes the place of the providers and the clock
 	Tally    *Tally           // nil to count nothing
 
 	// BeforeWrite, if set, comes before each call that is not a read. See dispatch.Gate.
@@ -76,7 +77,7 @@ func (r *run) newBudget(start time.Time) *budget {
 	}
 	slots := make(chan struct{}, l.Int(limits.LiveProviderTasks))
 	open := func(g *dispatch.Gate, calls, perName limits.Limit) {
-		g.Recorder, g.Slots, g.Limits = r.Recorder, slots, dispatch.Limits{
+		g.Recorder, g.Script, g.Slots, g.Limits = r.Recorder, r.Script, slots, dispatch.Limits{
 			ArgumentBytes: l[limits.CapabilityArgumentBytes], ResultBytes: l[limits.CapabilityResultBytes],
 			Calls: l.Int(calls), CallsPerName: l.Int(perName),
 		}
@@ -92,7 +93,7 @@ func (r *run) newBudget(start time.Time) *budget {
 
 // configure sets what all evaluations of a run have in common.
 func (r *run) configure(c *rt.Config, host *caller, timeout, heap limits.Limit) {
-	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.trace.Clock(r.Clock)
+	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.clock()
 	c.Limits = meter.Limits{Timeout: r.limits.Duration(timeout), HeapBytes: r.limits.HeapBytes(heap)}
 	c.Workers, c.ParallelTimeout = r.limits.Int(limits.LiveProviderTasks), r.limits.Duration(limits.ParallelTimeout)
 }

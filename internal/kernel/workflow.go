@@ -49,12 +49,12 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	ctx, cancel := context.WithDeadline(ctx, r.deadline)
 	defer cancel()
 
-	end := new(ending)
-	trace := r.Recorder.StartEvaluation(r.nextID(record.Workflow), record.Workflow, "", record.Turn{})
+	end, id := new(ending), r.nextID(record.Workflow)
+	trace := r.Recorder.StartEvaluation(id, record.Workflow, "", record.Turn{})
 	if len(k.call) > k.limits.Int(limits.EntrySourceBytes) {
 		r.hitLimit(end, limits.EntrySourceBytes, fault.New(fault.SourceTooLarge, "the entry expression is too long"))
 	} else {
-		r.callEntry(ctx, end, trace)
+		r.callEntry(ctx, end, &caller{run: r, environment: r.workflow, id: id, trace: trace})
 	}
 	if r.closed() {
 		end.Finished = false
@@ -86,8 +86,8 @@ func workflowStatus(ok bool) string {
 	return "error"
 }
 
-func (r *run) callEntry(ctx context.Context, end *ending, trace *record.Evaluation) {
-	host, began := &caller{run: r, environment: r.workflow, trace: trace}, time.Now()
+func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
+	began := time.Now()
 	data := withData(scratchHeap(), value.Nil, "input", r.Input)
 	result, err := vm.Run(ctx, r.entry, lang.Value(data), vm.Option(rt.With(func(c *rt.Config) {
 		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)

@@ -31,19 +31,19 @@ type Mortal interface{ Alive() bool }
 
 // A Capability is one tool under its public name.
 type Capability struct {
-	Name         string
-	Description  string
-	Effect       Effect
-	ModelVisible bool
-	InputSchema  json.RawMessage // nil if there is none
-	OutputSchema json.RawMessage
+	Name         string          `json:"name"`
+	Description  string          `json:"description,omitzero"`
+	Effect       Effect          `json:"effect"`
+	ModelVisible bool            `json:"model_visible"`
+	InputSchema  json.RawMessage `json:"input_schema,omitzero"` // nil if there is none
+	OutputSchema json.RawMessage `json:"output_schema,omitzero"`
 
 	// OffSchema, if not nil, is the failure for the gate to report when a
 	// result breaks OutputSchema, in place of its own output_schema_mismatch.
-	OffSchema *Error
+	OffSchema *Error `json:"-"`
 
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
-	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
+	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
 }
 
 // An Effect says whether a call is safe to repeat.

@@ -80,7 +80,7 @@ func tokensJSON(t *provider.Tokens) []byte {
 // Input keeps the call's arguments, in canonical JSON. The recorder must be private.
 func (c *Call) Input(arguments []byte, turn Turn) {
 	c.inspect("capability-input", canon.Member{},
-		turn.members(canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("arguments", arguments))...)
+		turn.members(canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), c.place.environment(), canon.Raw("arguments", arguments))...)
 }
 
 // Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.

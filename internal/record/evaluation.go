@@ -20,6 +20,7 @@ type Evaluation struct {
 	start time.Time
 
 	readings     []time.Time // of the clock
+	timings      []int64     // that the kernel told the program
 	moreReadings bool
 }
 

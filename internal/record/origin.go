@@ -1,8 +1,12 @@
 package record
 
 import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/provider"
 )
 
 // An Origin is where a run came from, and so how to run it again.
@@ -30,4 +34,20 @@ func (o Origin) members() []canon.Member {
 		canon.Some("entry", o.Entry), canon.Some("version", o.Version),
 		canon.Raw("limits", canon.Object(enforced...)), canon.Bool("private", o.Private),
 	}
+}
+
+// A Provider is one selection of a run, with its tools as programs saw them.
+type Provider struct {
+	Alias       string                `json:"alias"`
+	Revision    string                `json:"installation_revision"`
+	Destination string                `json:"destination"` // "workflow" or "mission"
+	Model       bool                  `json:"model"`
+	Default     bool                  `json:"default"`
+	Tools       []provider.Capability `json:"tools"`
+}
+
+func (p Provider) json() []byte {
+	text, _ := json.Marshal(p, jsontext.AllowInvalidUTF8(true)) // the kernel has read the schemas
+	text, _ = canon.JSON(text)
+	return text
 }

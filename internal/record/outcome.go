@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -24,6 +25,7 @@ func (e *Evaluation) Outcome(o *Outcome) {
 	readings := canon.Array(e.readings, func(t time.Time) []byte { return canon.AppendString(nil, t.UTC().Format(time.RFC3339Nano)) })
 	e.extra("evaluation-outcome", canon.Text("outcome", o.Verdict), canon.Some("printed", o.Printed),
 		canon.Raw("fail_value", o.Failure), canon.Raw("error", errorJSON(o.Err)), canon.Raw("prints", canon.Strings(o.Prints)),
+		canon.Raw("timings", canon.Array(e.timings, func(ms int64) []byte { return strconv.AppendInt(nil, ms, 10) })).If(e.timings != nil),
 		canon.Raw("clock", readings).If(e.readings != nil), canon.Bool("clock_truncated", true).If(e.moreReadings))
 }
 
@@ -38,11 +40,23 @@ func (e *Evaluation) Clock(now func() time.Time) func() time.Time {
 	}
 	return func() time.Time {
 		t := now()
-		if e.moreReadings = len(e.readings) == maxReadings; !e.moreReadings {
+		if e.room() {
 			e.readings = append(e.readings, t)
 		}
 		return t
 	}
+}
+
+// Timing keeps, if a sink is private, a count of milliseconds that the program was told.
+func (e *Evaluation) Timing(ms int64) {
+	if e != nil && e.r.Private() && e.room() {
+		e.timings = append(e.timings, ms)
+	}
+}
+
+func (e *Evaluation) room() bool {
+	e.moreReadings = len(e.readings)+len(e.timings) == maxReadings
+	return !e.moreReadings
 }
 
 func errorJSON(e *fault.Error) []byte {

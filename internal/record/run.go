@@ -17,6 +17,9 @@ type Identity struct {
 	Snapshots []byte // an array, one for each provider; nil for none
 	Overrides []byte // an array; nil for none
 	Profile   []byte // {id, digest} of an analysis session; else nil
+
+	// Providers, if not nil, is called for a private sink alone.
+	Providers func() []Provider
 }
 
 // A Prelude is the components of one environment.
@@ -37,8 +40,9 @@ type Component struct {
 
 // A Start is the first event of a run. It is immutable, so runs can share one.
 type Start struct {
-	members  []canon.Member
-	preludes []Prelude
+	members   []canon.Member
+	preludes  []Prelude
+	providers func() []Provider
 }
 
 // NewStart describes an application, given the preludes of its workflow and its missions.
@@ -55,7 +59,7 @@ func NewStart(id Identity, workflow Prelude, missions ...Prelude) *Start {
 	if id.Snapshots == nil {
 		id.Snapshots = []byte("[]")
 	}
-	return &Start{preludes: append([]Prelude{workflow}, missions...), members: []canon.Member{
+	return &Start{providers: id.Providers, preludes: append([]Prelude{workflow}, missions...), members: []canon.Member{
 		canon.Raw("labels", id.Labels), canon.Raw("connector_snapshots", id.Snapshots),
 		canon.Raw("component_overrides", id.Overrides), canon.Raw("session_profile", id.Profile),
 		canon.Raw("workflow_prelude", workflow.json()), canon.Raw("missions", canon.Object(described...)),
@@ -86,6 +90,11 @@ func (r *Recorder) StartRun(s *Start, input func() []byte) {
 	}
 	if r.origin != nil {
 		r.extra("run-origin", canon.Object(), r.origin().members()...)
+	}
+	if s.providers != nil {
+		for _, p := range s.providers() {
+			r.extra("provider-catalog", canon.Object(), canon.Raw("provider", p.json()))
+		}
 	}
 	r.extra("run-input", canon.Object(), canon.Raw("value", input()))
 }
