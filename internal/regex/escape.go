@@ -156,7 +156,7 @@ func (p *parser) class(start int) *set {
 		c := p.peek()
 		if c == end {
 			p.fail(start, "unclosed character class")
-			return &set{}
+			return &noSet
 		}
 		closed := !first && p.accept(']')
 		if !closed && (c != '&' || !p.skip("&&")) {

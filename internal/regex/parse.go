@@ -142,6 +142,7 @@ func (p *parser) sequence() *node {
 			n = p.node(node{kind: kindLiteral, text: string(r)})
 		default:
 			p.keep(0, utf8.RuneLen(r))
+			p.spend(0, 2*utf8.RuneLen(r)) // for text, as it grows
 			text = utf8.AppendRune(text, r)
 			continue
 		}

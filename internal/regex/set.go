@@ -45,6 +45,9 @@ type set struct {
 	cost     int  // the work of one call of has beyond ASCII
 }
 
+// noSet stands in for any set after an error.
+var noSet set
+
 func (s *set) has(r rune) bool {
 	if r < utf8.RuneSelf {
 		return s.ascii.has(byte(r))
@@ -88,7 +91,7 @@ func (b *budget) seal(s set) *set {
 	n, others := len(s.spans), len(s.members)+len(s.within)
 	b.keep(8+n*bits.Len(uint(n))+others, setBytes+cap(s.spans)*spanBytes+2*others*pointerBytes)
 	if b.err != nil {
-		return &set{}
+		return &noSet
 	}
 	s.spans = merge(s.spans)
 	s.cost, s.wide = workPerRune, s.negated || s.fold || s.property != nil

@@ -201,6 +201,10 @@ func (t *Table) Lookup(name string) *Builtin {
 
 // Member returns a builtin of the namespace with that short name, or nil.
 func (t *Table) Member(ns, member string) *Builtin {
+	const longestName = 64
+	if len(member) > longestName {
+		return nil
+	}
 	if ns == "core" || ns == "pprint" && member == "pprint" {
 		return t.names[member]
 	}

@@ -193,7 +193,8 @@ type pathEdit struct {
 	f        value.Value
 	args     []value.Value
 	calls    bool
-	flexible bool // in reading each step
+	flexible bool        // in reading each step
+	replaced value.Value // by f itself
 }
 
 func assocIn(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -227,15 +228,26 @@ func updatePath(t *rt.Thread, a rt.Args, path []value.Value, flexible bool) (val
 	if err != nil {
 		return value.Nil, err
 	}
-	// The function may recurse, and this recursion's share of Go's stack would pile up.
-	const frameBytes = 512
-	if len(path) > 4 {
-		if err := t.Reserve(len(path), frameBytes); err != nil {
-			return value.Nil, err
-		}
-	}
 	e := pathEdit{t: t, f: f, args: a[3:], calls: true, flexible: flexible}
+	if len(path) > 4 {
+		return e.inTwoPasses(a[0].Shared(), path)
+	}
 	return e.below(a[0], path, 0)
+}
+
+// inTwoPasses is below for a long path. It calls f between reading and writing,
+// because f may recurse, and each level would keep the whole path on Go's stack.
+func (e *pathEdit) inTwoPasses(coll value.Value, path []value.Value) (value.Value, error) {
+	pass := pathEdit{t: e.t, flexible: e.flexible}
+	_, err := pass.below(coll, path, 0)
+	if err == nil {
+		pass.f, err = e.apply(pass.replaced.Shared())
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	e.t.Hold(pass.f)
+	return pass.below(coll, path, 0)
 }
 
 // below returns coll, edited at the rest of the path. The claims of both can be believed.
@@ -283,6 +295,7 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {
 	switch {
 	case !e.calls:
+		e.replaced = old
 		return e.f, nil
 	case len(e.args) == 0:
 		v, err = e.t.Call1(e.f, old)

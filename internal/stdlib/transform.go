@@ -315,14 +315,14 @@ func keepItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 
 // seekVerdict takes (pred coll), and looks for the first item on which pred is
 // as true as wanted. It returns pred's result and the item's index, or -1.
-func seekVerdict(t *rt.Thread, a rt.Args, wanted bool) (verdict value.Value, index int, err error) {
+func seekVerdict(t *rt.Thread, a rt.Args, wanted bool) (_ value.Value, index int, _ error) {
 	pred, coll, err := funcAndSeq(a)
 	if err != nil {
 		return value.Nil, -1, err
 	}
 	sel := selectorOf(pred)
 	for x := range t.All(coll) {
-		if verdict, err = sel.of(t, x); err != nil || verdict.Truthy() == wanted {
+		if verdict, err := sel.of(t, x); err != nil || verdict.Truthy() == wanted {
 			return verdict, index, err
 		}
 		index++

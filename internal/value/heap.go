@@ -56,7 +56,7 @@ func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
 func (h *Heap) Stop() {
 	h.Meter.Stop()
 	h.Release(0)
-	if cap(h.Held) > 256 {
+	if cap(h.Held) > pooledHolds {
 		h.Held = nil
 	}
 	h.forget()
@@ -82,9 +82,25 @@ func (h *Heap) forget() {
 // Hold counts v as live until it is released, and returns its index in Held.
 // A builtin holds what it has made, or got from a callback, while it goes on allocating.
 func (h *Heap) Hold(v Value) int {
+	bytes := Size
+	if len(h.Held) == cap(h.Held) {
+		bytes += h.growHeld()
+	}
 	h.Held = append(h.Held, v)
-	h.Charge(Size)
+	h.Charge(bytes)
 	return len(h.Held) - 1
+}
+
+// pooledHolds is the room in Held that outlasts an evaluation, and so must be free of charge.
+const pooledHolds = 256
+
+// growHeld doubles Held, and returns what that costs.
+func (h *Heap) growHeld() (bytes int) {
+	size := max(2*cap(h.Held), 4)
+	if h.Held = append(make([]Value, 0, size), h.Held...); size <= pooledHolds {
+		return 0
+	}
+	return size / 2 * Size
 }
 
 // Reserve pays for a Go buffer of count items of size bytes, and holds that much.

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"math/big"
 	"unsafe"
 
@@ -104,8 +105,8 @@ func (v Value) ToFloat() float64 {
 }
 
 func bigToFloat(x *big.Int) float64 {
-	if x.BitLen() > 1025 {
-		x = new(big.Int).Lsh(big.NewInt(int64(x.Sign())), 1025) // infinite all the same, and quicker
+	if x.BitLen() > 1024 {
+		return math.Inf(x.Sign())
 	}
 	f, _ := x.Float64()
 	return f
