@@ -1,5 +1,5 @@
 // Package artifact writes files and folders that appear whole or not at all,
-// and never in place of something else.
+// and, but for Replace, never in place of something else.
 //
 // Check a destination before the work that fills it, so that a mistake costs
 // nothing. Writing then stages the bytes beside their final name, syncs them,
@@ -63,6 +63,21 @@ func (d *Destination) writeThrough(staging string, data []byte, mode fs.FileMode
 		return true, fmt.Errorf("%w: %w", ErrStagingLeft, document.FileError(filepath.Base(staging), err))
 	}
 	return false, nil
+}
+
+// Replace publishes data in place of whatever is at path. It is only for a file
+// under a name of our own choosing, which can be made again from others.
+func Replace(path string, data []byte, mode fs.FileMode) error {
+	staging := (&Destination{dir: filepath.Dir(path)}).staging()
+	err := create(staging, data, mode)
+	if err == nil {
+		err = os.Rename(staging, path)
+	}
+	if err != nil {
+		_ = os.Remove(staging) // err says what matters
+		return document.FileError(path, err)
+	}
+	return nil
 }
 
 // A File is one file of a folder. Its name may have slashes.

@@ -2,7 +2,6 @@ package page
 
 import (
 	"fmt"
-	"strconv"
 	"time"
 	"unicode/utf8"
 )
@@ -19,8 +18,8 @@ func Clip(s string, limit int) string {
 }
 
 // Number returns n with its thousands set apart.
-func Number[N ~int | ~int64](n N) string {
-	s := strconv.FormatInt(int64(n), 10)
+func Number[N ~int | ~int64 | ~uint64](n N) string {
+	s := fmt.Sprint(n)
 	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
 		s = s[:i] + "," + s[i:]
 	}
@@ -42,6 +41,10 @@ func Duration(d time.Duration) string {
 		return "<1 ms"
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d%time.Minute == 0:
+		return fmt.Sprintf("%d min", seconds/60)
+	case d%time.Second == 0 && seconds < 60:
+		return fmt.Sprintf("%d s", seconds)
 	case seconds < 10:
 		return fmt.Sprintf("%.2f s", d.Seconds())
 	case seconds < 60:

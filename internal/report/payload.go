@@ -1,0 +1,101 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/page"
+)
+
+// A record can be far larger than a page that a browser opens at once. So the steps
+// share pageBytes, and each shows between leastBytes and mostBytes of a payload.
+const (
+	pageBytes  = 8 << 20
+	leastBytes = 2 << 10
+	mostBytes  = 256 << 10
+	gistBytes  = 240
+)
+
+// decode reads what a workflow or a model made, and so may have any shape.
+func decode(text []byte, into any) bool { return json.Unmarshal(text, into) == nil }
+
+// start returns the first limit bytes of a value, and an ellipsis if there are more.
+func start(value jsontext.Value, limit int) string {
+	return shorten(string(value[:min(len(value), limit+1)]), limit)
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return page.Clip(text, limit) + "…"
+}
+
+// line returns the start of the first text that is not blank, as one line.
+func line(texts ...string) string {
+	for _, text := range texts {
+		if text = strings.TrimSpace(text); text != "" {
+			return strings.Join(strings.Fields(shorten(text, gistBytes)), " ")
+		}
+	}
+	return ""
+}
+
+func (r *report) text(text string, limit int) {
+	r.Put("<pre>\n?</pre>", page.Clip(text, limit)) // a browser drops the first newline
+	r.cut(len(text), limit)
+}
+
+func (r *report) json(text string, limit int) {
+	r.JSON(text, limit)
+	r.cut(len(text), limit)
+}
+
+// titled writes a value under a title, or nothing if it was not recorded.
+func (r *report) titled(title string, value jsontext.Value, limit int) {
+	if value != nil {
+		r.Put(`<h4>?</h4>`, title)
+		r.json(string(value), limit)
+	}
+}
+
+// lisp writes code. Code with a mark is never cut, since the mark may be anywhere.
+func (r *report) lisp(code page.Code, limit int) {
+	size := len(code.Source)
+	if code.Line > 0 {
+		limit = size
+	}
+	code.Source = page.Clip(code.Source, limit)
+	r.Lisp(code)
+	r.cut(size, limit)
+}
+
+func (r *report) cut(size, limit int) {
+	if size > limit {
+		r.Put(`<p class="dim cut">The first ? of ?. The record has the rest.</p>`, page.Size(limit), page.Size(size))
+	}
+}
+
+func (r *report) problem(reason, message string, limit int) {
+	r.Put(`<p class="error"><code>?</code> ?</p>`, reason, shorten(message, limit))
+}
+
+// more writes what body does, folded under a title.
+func (r *report) more(title string, body func()) {
+	r.Put(`<details class="more"><summary>?</summary>`, title)
+	body()
+	r.Put(`</details>`)
+}
+
+// facts writes names and values, given in turn, except where a value is "".
+func (r *report) facts(pairs ...string) {
+	r.Put(`<p class="facts">`)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			r.Put(`<span>? <b>?</b></span> `, pairs[i], pairs[i+1])
+		}
+	}
+	r.Put(`</p>`)
+}

@@ -1,0 +1,214 @@
+// Package report renders the record of one run as a page that stands alone.
+//
+// The page answers from the top down: how the run ended and why, where its time
+// and quotas went, and then every step. All of it is HTML, and so reads without
+// its script, which adds only filters, search and keys.
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/page"
+)
+
+var (
+	//go:embed report.css
+	style string
+	//go:embed report.js
+	script string
+)
+
+// A report is one page being written.
+type report struct {
+	*page.Writer
+	run    *evidence.Run
+	groups []*group
+	nodes  []*node // of all the groups, in the order they were met
+
+	share   int               // how much is shown of each payload of a step that went well
+	sources map[string]string // by hash; "" if not recorded
+	quoted  int               // bytes of components that were searched for excerpts
+}
+
+// Render returns the page of a run. The links go in its top bar.
+func Render(run *evidence.Run, links ...page.Link) []byte {
+	r := &report{run: run, sources: map[string]string{}}
+	r.groups, r.nodes = flowOf(run)
+	r.share = min(max(pageBytes/(len(r.nodes)+1), leastBytes), mostBytes)
+	return page.Assets{Style: style, Script: script}.Document(r.title()+" · "+run.RunID, func(w *page.Writer) {
+		r.Writer = w
+		w.Bar("report", links)
+		r.header()
+		w.Put(`<main>`)
+		r.verdict()
+		r.notices()
+		w.Put(`<div class="panels">`)
+		r.timeline()
+		r.quotas()
+		w.Put(`</div>`)
+		r.controls()
+		r.flow()
+		r.appendix()
+		w.Put(`</main><footer class="scripted"><kbd>j</kbd> next step <kbd>k</kbd> previous <kbd>Enter</kbd> open or close
+<kbd>f</kbd> next failure <kbd>/</kbd> search <kbd>Esc</kbd> clear <kbd>e</kbd> expand all <kbd>c</kbd> collapse all <kbd>t</kbd> theme</footer>`)
+	})
+}
+
+// Save writes the page beside the run's record, in place of an earlier one, and returns its path.
+// A page with payloads goes beside the file that has them, and is as private.
+func Save(run *evidence.Run) (path string, err error) {
+	folder := filepath.Dir(cmp.Or(run.Files.Inspection, run.Files.Trace))
+	path = filepath.Join(folder, url.PathEscape(run.RunID)+".report.html")
+	return path, artifact.Replace(path, Render(run), artifact.OwnerOnly)
+}
+
+// Outcome returns the class and the word for the status of a run.
+func Outcome(status string) (class, word string) {
+	switch status {
+	case evidence.OK:
+		return good, "Succeeded"
+	case evidence.Unfinished:
+		return open, "Unfinished"
+	}
+	return bad, "Failed"
+}
+
+// Tags writes a run's tags, which are all of its labels that a trace keeps readable.
+func Tags(w *page.Writer, labels *evidence.Labels) {
+	for _, key := range slices.Sorted(maps.Keys(labels.Tags)) {
+		w.Put(`<span class="tag">?: ?</span> `, key, labels.Tags[key])
+	}
+}
+
+func (r *report) title() string {
+	_, word := Outcome(r.run.Status)
+	if n := r.cause(); n != nil && n.group.turn > 0 {
+		return fmt.Sprintf("%s on turn %d", word, n.group.turn)
+	}
+	return word
+}
+
+func (r *report) header() {
+	run := r.run
+	class, _ := Outcome(run.Status)
+	r.Put(`<header><h1 class="?">?</h1><p class="dim">`, class, r.title())
+	if run.Origin != nil && run.Origin.Entry != "" {
+		r.Put(`<code>?</code>`, run.Origin.Entry)
+	}
+	r.Put(`<code>?</code>`, run.RunID)
+	r.Time(run.Start)
+	if Tags(r.Writer, &run.Labels); run.Private {
+		r.Put(`<span class="pill">private</span>`)
+	}
+	count := func(kind string) string { return page.Number(r.count(kind)) }
+	r.Put(`</p><dl class="figures">`)
+	r.figure("Duration", page.Duration(run.Duration()), "")
+	r.figure("Model calls", count(reply), "")
+	r.figure("Programs", page.Number(r.programs()), "")
+	r.figure("Tool calls", count(tool), "")
+	if t := run.Tokens; t.Input+t.Output > 0 {
+		cached := ""
+		if t.CacheRead > 0 {
+			cached = page.Number(t.CacheRead) + " cached"
+		}
+		r.figure("Tokens in", page.Number(t.Input), cached)
+		r.figure("Tokens out", page.Number(t.Output), "")
+	}
+	if cost := run.Tokens.TotalCost; cost != nil {
+		r.figure("Cost", fmt.Sprintf("%.4g", *cost), "as the vendor states it")
+	}
+	r.Put(`</dl></header>`)
+}
+
+func (r *report) figure(name, value, aside string) {
+	r.Put(`<div><dt>?</dt><dd>?<small>?</small></dd></div>`, name, value, aside)
+}
+
+// count returns how many nodes have a kind or a tone.
+func (r *report) count(class string) (n int) {
+	for _, node := range r.nodes {
+		if node.kind == class || node.tone == class {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *report) programs() (n int) {
+	for _, s := range r.run.Steps {
+		if s.Entry > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// notices says what the record lacks.
+func (r *report) notices() {
+	notice := func(applies bool, text string) {
+		if applies {
+			r.Put(`<p class="card notice">?</p>`, text)
+		}
+	}
+	run, dropped := r.run, 0
+	for _, n := range run.Dropped {
+		dropped += n
+	}
+	notice(run.Files.Inspection == "", "This page was made from a trace alone, which holds no prompts, programs, values or messages. Run with --debug to keep them.")
+	notice(dropped > 0 && run.Files.Inspection == "", fmt.Sprintf("The trace was full and dropped %s, so later steps are missing.", page.Count(dropped, "event")))
+	notice(run.ExtrasStopped, "The inspection file was nearly full, so later steps lack their outcomes and wire bodies. Run with --debug to keep them.")
+	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
+}
+
+func (r *report) controls() {
+	r.Put(`<div class="controls scripted" role="search"><input id="search" type="search" placeholder="Search the steps" aria-label="Search the steps">
+<output id="count"></output>`)
+	for _, class := range [...]string{request, reply, program, tool, result, note, bad} {
+		if n := r.count(class); n > 0 {
+			r.Put(`<button type="button" class="chip ?" value="?" aria-pressed="false">? <small>?</small></button>`, class, class, label(class), page.Number(n))
+		}
+	}
+	r.Put(`<button type="button" id="expand">Expand all</button><button type="button" id="collapse">Collapse all</button></div>`)
+}
+
+func label(class string) string { return strings.ToUpper(class[:1]) + class[1:] }
+
+// appendix holds what belongs to no step.
+func (r *report) appendix() {
+	run := r.run
+	r.Put(`<section class="card" id="record"><h2>Record</h2>`)
+	r.facts("trace", run.Files.Trace, "inspection", run.Files.Inspection)
+	if o := run.Origin; o != nil {
+		r.facts("manifest", o.Manifest, "host document", o.Host, "override", o.Override, "ptc", o.Version)
+	}
+	for _, c := range run.Components {
+		r.more("Component "+c.ID+" of "+placeName(c.Mission), func() { r.lisp(page.Code{Source: c.Source}, mostBytes) })
+	}
+	if len(run.Events) > 0 {
+		r.more(page.Count(len(run.Events), "trace event"), func() {
+			var lines strings.Builder
+			for i := range run.Events {
+				lines.Write(run.Events[i].Line)
+				lines.WriteByte('\n')
+			}
+			r.text(lines.String(), mostBytes)
+		})
+	}
+	r.Put(`</section>`)
+}
+
+func placeName(mission string) string {
+	if mission == "" {
+		return "the workflow"
+	}
+	return "mission " + mission
+}

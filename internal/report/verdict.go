@@ -1,0 +1,82 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/evidence"
+)
+
+// cause returns the step that explains a run that did not succeed, or nil: the last one
+// that is unfinished, or that failed with no program or reply of its agent going well after it.
+func (r *report) cause() *node {
+	switch r.run.Status {
+	case evidence.OK:
+		return nil
+	case evidence.Unfinished:
+		// An inner step's node comes before the results that wait for it.
+		if i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !isEntryCall(n.step) }); i >= 0 {
+			return r.nodes[i]
+		}
+		return nil
+	}
+	recovered := map[int]bool{}
+	for _, n := range slices.Backward(r.nodes) {
+		switch s := n.step; {
+		case isEntryCall(s) || recovered[s.Conversation]:
+		case n.tone == bad && s.Kind != evidence.KindLimit:
+			return n
+		case n.kind == note && s.Name == "stop" && s.Text == "turn-limit" && n.group.tone() != bad:
+			return n
+		case n.kind == result || n.kind == reply:
+			recovered[s.Conversation] = true
+		}
+	}
+	return nil
+}
+
+// verdict writes the card under the header: the result, or why there is none.
+func (r *report) verdict() {
+	run, entry := r.run, new(evidence.Evaluation)
+	if len(run.Steps) > 0 && isEntryCall(run.Steps[0]) {
+		entry = run.Steps[0].Evaluation
+	}
+	if run.Status == evidence.OK && run.Result == nil {
+		return
+	}
+	class, _ := Outcome(run.Status)
+	r.Put(`<section class="card verdict ?">`, class)
+	switch {
+	case run.Status == evidence.OK:
+		r.ending(entry)
+	case run.Status == evidence.Unfinished:
+		r.Put(`<p>The record ends before the run does. It was killed, or is still going.</p>`)
+		r.explain("Under way", r.cause())
+	case entry.Error != nil: // the workflow's own mistake or limit, whatever came before
+		r.Put(`<h2>What ended the run</h2>`)
+		r.ending(entry)
+		r.explain("Before that", r.cause())
+	default:
+		r.explain("Cause", r.cause())
+		r.Put(`<h2>What ended the run</h2>`)
+		r.ending(entry)
+	}
+	r.Put(`</section>`)
+}
+
+func (r *report) explain(heading string, n *node) {
+	if n == nil {
+		return
+	}
+	r.Put(`<h2>? <a href="#?">? · ?</a></h2>`, heading, n.id, n.group.title(), n.kind)
+	switch s := n.step; {
+	case n.kind == result && (s.Evaluation.Source != "" || s.Evaluation.Outcome != ""):
+		r.outcome(s.Evaluation, mostBytes)
+		r.source(s.Evaluation, excerptLines, mostBytes)
+	case n.kind == reply && n.tone == open:
+		r.Put(`<p>Waiting for the model ?.</p>`, s.Call.Alias)
+	case s.Call != nil && callFailure(s) != "":
+		r.callError(s, mostBytes)
+	default:
+		r.Put(`<p>?</p>`, r.gist(n))
+	}
+}
