@@ -36,6 +36,7 @@ func commands() []command {
 		doctorCommand(),
 		modelsCommand(),
 		materializeCommand(),
+		reportCommand(),
 		docsCommand(),
 		completionCommand(),
 		helpCommand(),

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/debugrecord"
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
 )
@@ -58,5 +59,19 @@ func (c *call) endRecording(r *debugrecord.Record) {
 		c.note("debug: nothing ran, so there is no record\n")
 	default:
 		c.note("debug: recorded in %s and %s\n", fault.Printable(r.Trace), fault.Printable(r.Inspection))
+		c.saveReport(r.Files)
 	}
+}
+
+// openRun reads the run that a RUN operand names.
+func (c *call) openRun(ref string) (*evidence.Run, error) {
+	run, err := evidence.Open(ref, c.debugFolder())
+	if err == nil {
+		return run, nil
+	}
+	d := diag.New(diag.RecordUnavailable, "%v", err)
+	if errors.Is(err, evidence.ErrNotFound) {
+		return nil, d.WithHint("record a run with --debug, or name its folder with --debug-dir")
+	}
+	return nil, d
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/ptc/ptc/internal/evidence"
 )
 
+// Built says whether this build has the recorder and the report. What a false one guards is not linked.
+const Built = true
+
 // maxBytes bounds the two files together.
 const maxBytes = 256 << 20
 

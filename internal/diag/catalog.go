@@ -142,5 +142,7 @@ var catalog = []Entry{
 
 	{"envelope", 74, EnvelopePublicationFailed, false, "the envelope was not written"},
 
+	{"evidence", 1, RecordUnavailable, false, "the record of the run cannot be read"},
+
 	{"repl", 1, REPLFailed, false, "the command failed"},
 }

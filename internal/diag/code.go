@@ -122,5 +122,7 @@ const (
 
 	EnvelopePublicationFailed Code = "publication_failed"
 
+	RecordUnavailable Code = "record_unavailable"
+
 	REPLFailed Code = "command_failed"
 )
