@@ -28,6 +28,14 @@ func (env *environment) visibleTools() []*dispatch.Tool {
 	return tools
 }
 
+// ToolNames implements rt.ToolLister. A model reads the hint, so it names no hidden tool.
+func (env *environment) ToolNames() (names []string) {
+	for _, tool := range env.visibleTools() {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
 func (env *environment) visibleExports() []*rt.Definition {
 	return slices.DeleteFunc(slices.Clone(env.bundle.Exports()), func(d *rt.Definition) bool { return d.Discoverable })
 }

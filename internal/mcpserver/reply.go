@@ -56,8 +56,12 @@ func aftermath(e *kernel.Evaluation) string {
 		return "Nothing ran."
 	}
 	text := "Nothing that it defined was kept."
-	if e.Verdict == kernel.MemoryExceeded {
+	switch e.Verdict {
+	case kernel.MemoryExceeded:
 		text += " (def name nil) frees an earlier definition."
+	case kernel.HistoryExceeded:
+		text += " End with a smaller value."
+	default:
 	}
 	if e.Wrote {
 		text += " Its tool calls may have changed something: check before you repeat them."

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/host"
@@ -17,10 +18,13 @@ import (
 // DefaultMission is the name of the mission that is used where none is named.
 const DefaultMission = "default"
 
-// Bare returns an application whose default mission has the default limits, no
-// component, and all that doc installs. doc may be nil.
+// Bare returns an application whose default mission has no component, and all
+// that doc installs. doc may be nil. With no manifest to ask for more, it gets
+// the ceilings, a workflow's heap, and a minute.
 func Bare(doc *host.Document) (*App, error) {
-	request, mission := host.Request{Limits: limits.Defaults()}, kernel.Mission{}
+	most := limits.Ceilings()
+	most[limits.EvaluationTimeout], most[limits.EvaluationHeap] = time.Minute.Milliseconds(), most[limits.WorkflowHeap]
+	request, mission := host.Request{Limits: most}, kernel.Mission{}
 	for _, in := range doc.Installations() {
 		request.Mission, mission.Providers = append(request.Mission, host.Selection{Name: in.Alias}), append(mission.Providers, in.Alias)
 	}

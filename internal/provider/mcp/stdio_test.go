@@ -106,10 +106,7 @@ func TestStartFailures(t *testing.T) {
 }
 
 func TestOfficialFilesystemServer(t *testing.T) {
-	command := os.Getenv("PTC_TEST_MCP_FILESYSTEM")
-	if command == "" {
-		t.Skip("set PTC_TEST_MCP_FILESYSTEM to the executable of npm's @modelcontextprotocol/server-filesystem")
-	}
+	command := mcptest.Filesystem(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)

@@ -65,6 +65,16 @@ func Command(mode Mode) (command string, args []string) {
 	return self, []string{"mcptest", string(mode)}
 }
 
+// Filesystem returns the executable of the official filesystem server, or skips the test.
+func Filesystem(t testing.TB) string {
+	t.Helper()
+	command := os.Getenv("PTC_TEST_MCP_FILESYSTEM")
+	if command == "" {
+		t.Skip("set PTC_TEST_MCP_FILESYSTEM to the executable of npm's @modelcontextprotocol/server-filesystem")
+	}
+	return command
+}
+
 // Main serves and exits if this process was started by Command.
 func Main() {
 	if len(os.Args) != 3 || os.Args[1] != "mcptest" {
