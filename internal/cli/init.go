@@ -5,8 +5,10 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/examples"
 	"github.com/ptc/ptc/internal/artifact"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/diag"
@@ -20,10 +22,18 @@ func initCommand() command {
 	return command{
 		name:     "init",
 		operands: "DIR",
-		summary:  "Make a new folder with the smallest application",
-		flags:    []flag{envelopeFlag()},
-		run:      initialize,
+		summary:  "Make a new folder with the smallest application, or an example",
+		flags: []flag{
+			{name: "example", value: "NAME", help: "An agent that runs with no key: " + strings.Join(exampleNames(), ", ")},
+			envelopeFlag(),
+		},
+		run: initialize,
 	}
+}
+
+func exampleNames() []string {
+	names, _ := fs.Glob(examples.Agents(), "*") // the pattern is well formed
+	return names
 }
 
 func initialize(ctx context.Context, c *call) error {
@@ -31,11 +41,17 @@ func initialize(ctx context.Context, c *call) error {
 	if c.has("envelope") && artifact.Within(c.flag("envelope"), dir) {
 		return diag.New(diag.ConflictingArguments, "--envelope must lie outside %s", dir)
 	}
+	tree, root := fs.FS(scaffold), "scaffold"
+	if c.has("example") {
+		if tree, root = examples.Agents(), c.flag("example"); !slices.Contains(exampleNames(), root) {
+			return diag.New(diag.InvalidArguments, "there is no example %q", root).WithHint("the examples are %s", strings.Join(exampleNames(), ", "))
+		}
+	}
 	_, stop := interruptible(ctx) // it is quicker to finish than to undo
 	defer stop()
 	e := new(envelope.Envelope)
 	return c.conclude(e, func() ([]byte, error) {
-		files, names, err := filesOf(scaffold, "scaffold")
+		files, names, err := filesOf(tree, root)
 		if err != nil {
 			return nil, err
 		}
