@@ -131,17 +131,17 @@ func (f *flow) visitChildren(s *evidence.Step) {
 	}
 }
 
-// annotation adds a node, except for an agent's word that it got a program. In a trace alone, only that numbers the turn.
+// annotation adds a node, unless it is an agent's and other nodes say as much. In a trace alone, only those number the turns.
 func (f *flow) annotation(s *evidence.Step) {
 	var action struct {
 		Turn int    `json:"turn"`
 		Kind string `json:"kind"`
 	}
 	if s.Name == "agent-action" && decode([]byte(s.Text), &action) {
-		if g := f.current; s.Turn == 0 && g != nil && g.nodes[0].kind == request {
+		if g := f.current; g != nil && g.nodes[0].kind == request {
 			g.turn = action.Turn + 1
 		}
-		if action.Kind == "tool-call" || s.Turn > 0 {
+		if action.Kind == "tool-call" || len(f.turns) > 0 {
 			return
 		}
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,30 +35,26 @@ func (r *report) program(s *evidence.Step, limit int) {
 	}
 	if isEntryCall(s) {
 		r.titled("Input", r.run.Input, mostBytes)
+	} else if s.Evaluation.Source != "" {
+		r.lisp(r.marked(s.Evaluation), limit)
 	}
-	r.source(s.Evaluation, 0, limit)
 	r.facts("entry", entry, "in", placeName(s.Mission), "source hash", page.Clip(s.Evaluation.SourceHash, 12), "id", s.ID)
 }
 
-// source writes a program, and marks the innermost of its forms that was under way when it failed.
-func (r *report) source(e *evidence.Evaluation, around, limit int) {
-	if e.Source == "" {
-		return
+// marked returns a program with a mark on the innermost of its forms that was under way when it failed.
+func (r *report) marked(e *evidence.Evaluation) page.Code {
+	code := page.Code{Source: e.Source}
+	if e.Error == nil {
+		return code
 	}
-	code := page.Code{Source: e.Source, Around: around}
-	if e.Error != nil {
-		places := []*evidence.Place{e.Error.Place}
-		for _, frame := range e.Error.Stack {
-			places = append(places, frame.Place)
-		}
-		for _, p := range places {
-			if p != nil && r.sourceAt(p) == e.Source {
-				code.Line, code.Column = p.Line, p.Column
-				break
-			}
-		}
+	places := []*evidence.Place{e.Error.Place}
+	for _, frame := range e.Error.Stack {
+		places = append(places, frame.Place)
 	}
-	r.lisp(code, limit)
+	if i := slices.IndexFunc(places, func(p *evidence.Place) bool { return p != nil && r.sourceAt(p) == e.Source }); i >= 0 {
+		code.Line, code.Column = places[i].Line, places[i].Column
+	}
+	return code
 }
 
 func (r *report) sourceAt(p *evidence.Place) string {
@@ -77,6 +74,8 @@ func (r *report) resultGist(s *evidence.Step) string {
 		return line("fail " + start(e.FailValue, gistBytes))
 	case s.Status == "returned" && e.Printed != "":
 		return line("return " + page.Clip(e.Printed, gistBytes))
+	case !isEntryCall(s) && len(e.Prints) > 0:
+		return line(shorten(e.Printed, gistBytes/3) + " ; printed " + page.Clip(e.Prints[0], gistBytes))
 	case !isEntryCall(s):
 		return line(e.Printed, s.Status)
 	case failure != nil:
@@ -90,27 +89,21 @@ func (r *report) resultGist(s *evidence.Step) string {
 
 func (r *report) result(s *evidence.Step, limit int) {
 	e := s.Evaluation
-	if isEntryCall(s) {
+	switch {
+	case isEntryCall(s):
 		r.ending(e)
-	} else {
-		r.outcome(e, limit)
+	case e.Error != nil:
+		r.evaluationError(e, false, limit)
+	case e.FailValue != nil:
+		r.titled("Given to fail", e.FailValue, limit)
+	case e.Printed != "":
+		r.lisp(page.Code{Source: e.Printed}, limit)
 	}
 	if len(e.Prints) > 0 {
 		r.Put(`<h4>Printed</h4>`)
 		r.text(strings.Join(e.Prints, "\n"), limit)
 	}
 	r.facts("outcome", s.Status, "id", s.ID)
-}
-
-func (r *report) outcome(e *evidence.Evaluation, limit int) {
-	switch {
-	case e.Error != nil:
-		r.evaluationError(e, limit)
-	case e.FailValue != nil:
-		r.titled("Given to fail", e.FailValue, limit)
-	case e.Printed != "":
-		r.lisp(page.Code{Source: e.Printed}, limit)
-	}
 }
 
 // ending writes how the run ended. e is the call of its entry, or is empty.
@@ -120,7 +113,7 @@ func (r *report) ending(e *evidence.Evaluation) {
 	case run.Status != evidence.Failed:
 		r.titled("Result", run.Result, mostBytes)
 	case e.Error != nil:
-		r.evaluationError(e, mostBytes)
+		r.evaluationError(e, false, mostBytes)
 	default:
 		r.problem(cmp.Or(failure.Reason, run.Reason, "error"), cmp.Or(failure.Message, run.FailureKind), mostBytes)
 		if value := cmp.Or(string(e.FailValue), string(failure.Value)); value != "" {
@@ -129,26 +122,37 @@ func (r *report) ending(e *evidence.Evaluation) {
 	}
 }
 
-// evaluationError writes an error, the lines around its place unless that is in e's own source, and the stack.
-func (r *report) evaluationError(e *evidence.Evaluation, limit int) {
+// evaluationError writes an error and its stack, with the lines around its place if
+// that is in a component or an earlier program. withProgram adds e's own lines.
+func (r *report) evaluationError(e *evidence.Evaluation, withProgram bool, limit int) {
 	err := e.Error
 	r.problem(err.Reason, err.Message, limit)
 	if err.Hint != "" {
 		r.Put(`<p class="hint"><b>Hint</b> ?</p>`, page.Clip(err.Hint, limit))
 	}
+	excerpt := func(caption string, code page.Code) {
+		code.Around = excerptLines
+		r.Put(`<figure><figcaption>?</figcaption>`, caption)
+		r.lisp(code, limit)
+		r.Put(`</figure>`)
+	}
+	r.Put(`<div class="excerpts">`)
+	if withProgram && e.Source != "" {
+		excerpt("The program", r.marked(e))
+	}
 	if p := err.Place; p != nil {
 		if text := r.sourceAt(p); text != "" && text != e.Source && r.quoted < quotedBytes {
 			r.quoted += len(text)
-			r.Put(`<p class="dim"><code>?</code></p>`, place(p))
-			r.Lisp(page.Code{Source: text, Line: p.Line, Column: p.Column, Around: excerptLines})
+			excerpt(place(p), page.Code{Source: text, Line: p.Line, Column: p.Column})
 		}
 	}
+	r.Put(`</div>`)
 	if len(err.Stack) < 2 {
 		return // the mark says as much
 	}
 	r.Put(`<ol class="stack" aria-label="Calls under way, innermost first">`)
 	for _, frame := range err.Stack {
-		r.Put(`<li><code>in ? <span class="dim">?</span></code></li>`, cmp.Or(frame.Function, "the top level"), place(frame.Place))
+		r.Put(`<li><code>? <span class="dim">?</span></code></li> `, cmp.Or(frame.Function, "top level"), place(frame.Place))
 	}
 	if err.FramesOmitted > 0 {
 		r.Put(`<li class="dim">? left out</li>`, page.Count(err.FramesOmitted, "call"))

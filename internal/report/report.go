@@ -190,8 +190,12 @@ func (r *report) appendix() {
 	if o := run.Origin; o != nil {
 		r.facts("manifest", o.Manifest, "host document", o.Host, "override", o.Override, "ptc", o.Version)
 	}
-	for _, c := range run.Components {
-		r.more("Component "+c.ID+" of "+placeName(c.Mission), func() { r.lisp(page.Code{Source: c.Source}, mostBytes) })
+	if len(run.Components) > 0 {
+		r.more(page.Count(len(run.Components), "component"), func() {
+			for _, c := range run.Components {
+				r.more(c.ID+", in "+placeName(c.Mission), func() { r.lisp(page.Code{Source: c.Source}, r.share) })
+			}
+		})
 	}
 	if len(run.Events) > 0 {
 		r.more(page.Count(len(run.Events), "trace event"), func() {

@@ -1,9 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/page"
 )
 
 // cause returns the step that explains a run that did not succeed, or nil: the last one
@@ -19,11 +22,14 @@ func (r *report) cause() *node {
 		}
 		return nil
 	}
+	var second *node
 	recovered := map[int]bool{}
 	for _, n := range slices.Backward(r.nodes) {
 		switch s := n.step; {
 		case isEntryCall(s) || recovered[s.Conversation]:
-		case n.tone == bad && s.Kind != evidence.KindLimit:
+		case n.tone == bad && r.saysLittle(s):
+			second = cmp.Or(second, n)
+		case n.tone == bad:
 			return n
 		case n.kind == note && s.Name == "stop" && s.Text == "turn-limit" && n.group.tone() != bad:
 			return n
@@ -31,7 +37,19 @@ func (r *report) cause() *node {
 			recovered[s.Conversation] = true
 		}
 	}
-	return nil
+	return second
+}
+
+// saysLittle reports whether a failed step is more likely an effect than a cause, as when a parallel agent's failure cut it short.
+func (r *report) saysLittle(s *evidence.Step) bool {
+	switch s.Kind {
+	case evidence.KindLimit, evidence.KindKernel:
+		return true
+	case evidence.KindModel, evidence.KindTool:
+		return s.Call.Result == nil && r.run.Files.Inspection != ""
+	default:
+		return s.Evaluation != nil && s.Evaluation.Error != nil && s.Evaluation.Error.Reason == string(fault.Canceled)
+	}
 }
 
 // verdict writes the card under the header: the result, or why there is none.
@@ -69,9 +87,11 @@ func (r *report) explain(heading string, n *node) {
 	}
 	r.Put(`<h2>? <a href="#?">? · ?</a></h2>`, heading, n.id, n.group.title(), n.kind)
 	switch s := n.step; {
-	case n.kind == result && (s.Evaluation.Source != "" || s.Evaluation.Outcome != ""):
-		r.outcome(s.Evaluation, mostBytes)
-		r.source(s.Evaluation, excerptLines, mostBytes)
+	case n.kind == result && s.Evaluation.Error != nil:
+		r.evaluationError(s.Evaluation, true, mostBytes)
+	case n.kind == result && s.Evaluation.Source != "":
+		r.lisp(page.Code{Source: s.Evaluation.Source}, mostBytes)
+		r.titled("Given to fail", s.Evaluation.FailValue, mostBytes)
 	case n.kind == reply && n.tone == open:
 		r.Put(`<p>Waiting for the model ?.</p>`, s.Call.Alias)
 	case s.Call != nil && callFailure(s) != "":

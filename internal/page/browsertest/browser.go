@@ -47,7 +47,7 @@ func Start(t testing.TB) *Browser {
 		t.Skip("needs chromium on PATH, or PTC_TEST_BROWSER")
 	}
 	cmd := exec.Command(names[found], "--headless", "--remote-debugging-pipe", "--user-data-dir="+t.TempDir(), //nolint:gosec // the tester's own
-		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync")
+		"--hide-scrollbars", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox") // it will not start as root otherwise
 	}

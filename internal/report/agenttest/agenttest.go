@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,8 +16,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/ptc/ptc/internal/testbin"
 )
 
@@ -27,12 +30,13 @@ const Credential = "sk-canary-771" //nolint:gosec // made up
 type Reply struct {
 	Text, Program string
 	Status        int // if not zero, the model fails with this status and Text as the body
+	Delay         time.Duration
 	// Hang, if not nil, is closed when the request has come. No answer follows.
 	Hang chan struct{}
 }
 
 // An App is a folder with an agent's manifest, ptc.json, and its host document.
-// Programs have tool/echo, which says its arguments, and shop/total.
+// Programs have tool/echo, which says its arguments, tool/orders.get, which knows the id 1041, and shop/total.
 type App struct {
 	Dir string
 	t   testing.TB
@@ -47,7 +51,7 @@ func New(t testing.TB, replies ...Reply) *App {
 		replies[(n-1)%len(replies)].serve(w, r, n)
 	}))
 	t.Cleanup(model.Close)
-	tools := httptest.NewServer(&mcptest.Server{Mode: mcptest.Modern})
+	tools := httptest.NewServer(toolServer())
 	t.Cleanup(tools.Close)
 
 	const accepts = `"installation_revision": "r1", "accepts_data": ["normal", "private_inspection"]`
@@ -56,7 +60,7 @@ func New(t testing.TB, replies ...Reply) *App {
 		"model": {"source": "llm", `+accepts+`, "model": "openai-compat:`+model.URL+`/v1|m", "credential": "key"},
 		"tools": {"source": "mcp", `+accepts+`, "ceilings": {"timeout_ms": 60000},
 			"transport": {"type": "streamable_http", "endpoint": "`+tools.URL+`"},
-			"tools": {"mirror": {"as": "echo", "effect": "read"}, "shaped": {"as": "answer", "effect": "read"}}}}}`)
+			"tools": {"echo": {"as": "echo", "effect": "read"}, "order": {"as": "orders.get", "effect": "read"}}}}}`)
 	a.Write("ptc.json", `{"version": 1, "labels": {"name": "shop", "tags": {"environment": "test"}},
 		"workflow": {"components": [{"id": "app", "path": "app.clj", "dependencies": ["agent.core"]}, {"library": "agent.core"}], "entry": "app/run"},
 		"input": {"value": {"task": "Price the order."}},
@@ -68,10 +72,68 @@ func New(t testing.TB, replies ...Reply) *App {
 	return a
 }
 
+func toolServer() http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "shop", Version: "1"}, nil)
+	add := func(name string, answer func(arguments json.RawMessage) *mcp.CallToolResult) {
+		object := json.RawMessage(`{"type": "object", "additionalProperties": true}`)
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: object, OutputSchema: object}, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return answer(r.Params.Arguments), nil
+		})
+	}
+	add("echo", func(arguments json.RawMessage) *mcp.CallToolResult {
+		return &mcp.CallToolResult{StructuredContent: arguments}
+	})
+	add("order", func(arguments json.RawMessage) *mcp.CallToolResult {
+		if time.Sleep(15 * time.Millisecond); string(arguments) != `{"id":1041}` {
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no such order"}}}
+		}
+		return &mcp.CallToolResult{StructuredContent: json.RawMessage(
+			`{"customer": "Acme", "paid": false, "lines": [{"sku": "pen-blue", "count": 3}, {"sku": "pen-red", "count": "2"}]}`)}
+	})
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+}
+
+// NineTurns returns an agent that recovers from a mistake on its third turn, and fails on its ninth.
+func NineTurns(t testing.TB) *App {
+	t.Helper()
+	replies := []Reply{
+		{Text: "I will look at the order first.", Program: `(def order (:value (tool/orders.get {:id 1041})))`},
+		{Program: `(def lines (:lines order))`},
+		{Text: "Now the price of the first line.", Program: `(shop/totl 3)`},
+		{Text: "That name was misspelled.", Program: `(println "pens cost" (shop/total 3))`},
+		{Text: "The pens come to 360 cents."},
+		{Program: `(mapv #(tool/echo {:stock (:sku %)}) lines)`},
+		{Program: `(def discount 0.1)`},
+		{Program: `(:paid (:value (tool/orders.get {:id 1041})))`},
+		{Text: "I have all that I need.", Program: ";; Price each line, then take off the discount.\n" +
+			"(let [prices (mapv (fn [line] (shop/total (:count line))) lines)]\n  (return {:total (* (reduce + prices) (- 1 discount))}))"},
+	}
+	for i := range replies {
+		replies[i].Delay = time.Duration(20+len(replies[i].Text)+len(replies[i].Program)/2) * time.Millisecond
+	}
+	return New(t, replies...)
+}
+
+// Kill starts a run with --debug, and kills it as soon as when is closed.
+func (a *App) Kill(when <-chan struct{}) {
+	a.t.Helper()
+	cmd := a.Command("run", "--debug")
+	a.must(cmd.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	select {
+	case <-when:
+		a.must(cmd.Process.Kill())
+		<-ended
+	case err := <-ended:
+		a.t.Fatalf("the run ended by itself: %v", err)
+	}
+}
+
 func (reply Reply) serve(w http.ResponseWriter, r *http.Request, n int) {
 	type object = map[string]any
 	size, _ := io.Copy(io.Discard, r.Body)
-	if reply.Hang != nil {
+	if time.Sleep(reply.Delay); reply.Hang != nil {
 		close(reply.Hang)
 		<-r.Context().Done()
 		return
