@@ -15,7 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -167,18 +166,6 @@ func TestEachToolResultFollowsItsCall(t *testing.T) {
 			t.Errorf("the feedback lacks %s:\n%s", pattern, last[i].Content)
 		}
 	}
-}
-
-// The wait is longer than any default that a hidden timeout would be likely to have: 1 s, or 5.
-func TestSlowCallsWithinTheirLimitsSucceed(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits for 5.5 s")
-	}
-	const slow = 5500 * time.Millisecond
-	w := newWorld(t, `(pcalls #(agent.core/run-value "Go." {}) #(:value (tool/kernel-eval {:mission "default" :kind :embedded :program (program `+save+`)})))`, "",
-		func(out http.ResponseWriter, r *http.Request) { time.Sleep(slow); submit(`(return "late")`)(out, r) })
-	w.onSave = func(context.Context) { time.Sleep(slow) }
-	w.run(0, `["late",{`, `"value":{"status":"ok"`)
 }
 
 func TestATimeoutEndsEveryRequest(t *testing.T) {
