@@ -66,13 +66,10 @@ func (a *assembler) event(e *Event) {
 			s.Call.Tokens = &d.Usage.Tokens
 		}
 	case "workflow-annotation":
-		s = a.add(&Step{Kind: KindAnnotation, Name: d.Annotation, Text: string(d.Data), Start: e.Time, Status: OK}, a.annotating)
+		a.add(&Step{Kind: KindAnnotation, Name: d.Annotation, Text: string(d.Data), Start: e.Time, Status: OK}, a.annotating)
 	case "limit-exceeded":
-		s = a.add(&Step{Kind: KindLimit, Name: d.Reason, Mission: d.Mission, Start: e.Time, Status: Failed}, nil)
-	default:
-		return
+		a.add(&Step{Kind: KindLimit, Name: d.Reason, Mission: d.Mission, Start: e.Time, Status: Failed}, nil)
 	}
-	s.lines = append(s.lines, Position{Event: e})
 }
 
 func (a *assembler) record(r *Record) {
@@ -95,7 +92,6 @@ func (a *assembler) record(r *Record) {
 		a.runRecord(r)
 		return
 	}
-	s.lines = append(s.lines, Position{Record: r})
 	s.Conversation, s.Turn = cmp.Or(s.Conversation, r.payload.Conversation), cmp.Or(s.Turn, r.payload.Turn)
 }
 
@@ -143,7 +139,7 @@ func (a *assembler) callRecord(s *Step, r *Record) {
 func (a *assembler) evaluationRecord(s *Step, r *Record) {
 	switch e, p := s.Evaluation, r.payload; r.Type {
 	case "evaluation-source", "form-source":
-		e.Source = p.Source
+		e.Source, e.recorded = p.Source, true
 	case "execution-prints":
 		if e.Prints == nil {
 			e.Prints = p.Prints
@@ -264,6 +260,22 @@ func (r *Run) number() {
 		}
 	}
 	r.Tokens = tokens // the records have what the trace dropped
+	r.linkPrompts()
+}
+
+// linkPrompts gives each model call the next program of its conversation, within one workflow evaluation.
+func (r *Run) linkPrompts() {
+	next := map[int]*Step{}
+	for _, s := range slices.Backward(r.Steps) {
+		switch {
+		case s.Kind == KindWorkflow:
+			clear(next)
+		case s.Kind == KindProgram:
+			next[s.Conversation] = s
+		case s.Kind == KindModel:
+			s.program = next[s.Conversation]
+		}
+	}
 }
 
 // Source returns the text that p lies in, a component's or a program's, if it was recorded.

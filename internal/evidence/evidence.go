@@ -7,8 +7,9 @@
 // if the writer was killed or is still at work. PtcRunner's files read too.
 //
 // Open turns what a person typed into a Run: a Summary, and the Steps in the
-// order they began, each joined from whatever the two files say of it. List
-// summarizes a folder.
+// order they began, each joined from whatever the two files say of it. Its Window
+// and Journal are the four reads of ptc inspect. List summarizes a folder, and
+// CaptureTraces freezes one for package analysis.
 //
 // All text in a Run came from a model, a tool or a file. Escape it before showing it.
 package evidence
@@ -71,6 +72,9 @@ type Run struct {
 	// ExtrasStopped says that the inspection file ran out of room for what
 	// PtcRunner does not record: outcomes, wire bodies, notes, the input.
 	ExtrasStopped bool
+
+	// Live is for the process that runs it to set, so that reads call its open steps Running.
+	Live bool
 
 	// The lines of the two files.
 	Events  []Event

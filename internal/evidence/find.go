@@ -164,26 +164,33 @@ func List(folder string) (runs []*Summary, skipped []error, err error) {
 
 func summarize(traces []string) ([]*Summary, []error) {
 	parsed, problems := make([][]*Run, len(traces)), make([]error, len(traces))
-	var next atomic.Int64
-	var readers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		readers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(traces)); i = next.Add(1) - 1 {
-				data, err := document.ReadFile(traces[i], maxFileBytes)
-				if err == nil {
-					parsed[i], err = parseTrace(traces[i], data, false)
-				}
-				if err != nil {
-					parsed[i], problems[i] = nil, err
-				}
-			}
-		})
-	}
-	readers.Wait()
+	inParallel(len(traces), func(i int) {
+		data, err := document.ReadFile(traces[i], maxFileBytes)
+		if err == nil {
+			parsed[i], err = parseTrace(traces[i], data, false)
+		}
+		if err != nil {
+			parsed[i], problems[i] = nil, err
+		}
+	})
 	var runs []*Summary
 	for _, run := range slices.Concat(parsed...) {
 		runs = append(runs, &run.Summary)
 	}
 	slices.SortFunc(runs, newestFirst)
 	return runs, slices.DeleteFunc(problems, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
+}
+
+// inParallel calls work with each number below n, on a few goroutines.
+func inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
 }

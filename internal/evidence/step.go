@@ -49,13 +49,7 @@ type Step struct {
 	Evaluation *Evaluation
 	Call       *Call
 
-	lines []Position
-}
-
-// A Position is one line of a run's record.
-type Position struct {
-	Event  *Event // one of the two is nil
-	Record *Record
+	program *Step // that a model call led to
 }
 
 // Failed reports whether the step ended badly. An unfinished one has not.
@@ -78,6 +72,8 @@ type Evaluation struct {
 	Clock          []time.Time // what the program read, in order
 	Timings        []int64     // the milliseconds spent or left that the kernel told it, in order
 	ClockTruncated bool        // it read more often than is kept
+
+	recorded bool // Source was
 }
 
 // An Error is why an evaluation stopped.

@@ -108,6 +108,9 @@ func parseTrace(path string, data []byte, keep bool) ([]*Run, error) {
 	for _, run := range runs {
 		run.Torn = torn && run.Status == Unfinished
 	}
+	if torn && !slices.ContainsFunc(runs, func(r *Run) bool { return r.Torn }) {
+		return nil, fmt.Errorf("%s: the last line is not JSON, and belongs to no open run", path)
+	}
 	return runs, err
 }
 

@@ -22,6 +22,7 @@ type Options struct {
 
 // supplies are what one recipe needs from outside the documents.
 type supplies struct {
+	alias   string
 	secrets map[string]string // by credential name
 	version string
 	grant   *mcp.Grant
@@ -62,7 +63,7 @@ func (p *Plan) prepare(ctx context.Context, o Options, passed func(alias, operat
 			return nil, c.explain(opCredentials, err)
 		}
 		passed(c.Alias, opCredentials)
-		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{secrets: v.secrets, version: o.Version}})
+		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets, version: o.Version}})
 	}
 	for _, sl := range s.slots {
 		if sl.authorize != nil && !slices.Contains(o.Authorize, sl.Alias) {
