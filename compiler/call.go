@@ -6,6 +6,7 @@ import (
 	"github.com/ptc/ptc/internal/bytecode"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/stdlib"
 	"github.com/ptc/ptc/internal/syntax"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -93,6 +94,10 @@ func (p *parser) inline(b *rt.Builtin, at int32, args ...*node) *node {
 	switch op, ok := binaryOp(b.Name); {
 	case b.Name == "not":
 		return p.node(not, at, args...)
+	case b.Name == "fnil" && len(args) == 2 && all(args, isConstant) && args[0].value.Is(value.KindBuiltin):
+		f, err := stdlib.NilFiller.Bind(p.h, []value.Value{args[0].value, args[1].value})
+		p.stop(err)
+		return p.constant(f)
 	case b.Name == "get" && len(args) == 2:
 		return p.get(at, args[0], args[1])
 	case ok && len(args) == 2 && (op == bytecode.UnlessEqual || op == bytecode.IfEqual) && isConstant(args[0]):

@@ -33,7 +33,12 @@ var grammar = map[byte][]string{
 		"(vec (take 3 $m))", "(vec (take-last 3 $v))",
 	},
 	's': {"(!conj $s $k)", "(!disj $s $k)", "(!into $s [$k $k])", "(or (:s $m) #{})", "(let [@s $s] (!into @s (remove @s [$k $k 7])))"},
-	'x': {"$m", "$v", "$s", "$k", "(peek $v)", "(nth $v 0 nil)", "(first $m)", "(last $m)", "($m $k)", "[$m $v]", "{:m $m}"},
+	'x': {
+		"$m", "$v", "$s", "$k", "(peek $v)", "(nth $v 0 nil)", "(first $m)", "(last $m)", "($m $k)", "[$m $v]", "{:m $m}",
+		"(let [@m (!update $m :v !conj 1), seen (mapv @m [:v])] [seen (!update @m :v !conj 2)])",
+		"(let [@m (!update $m :v !conj 1), seen (mapv #(get @m %) [:v])] [seen (!update @m :v !conj 2)])",
+		"(let [@m (!update $m :v (fnil conj [0]) 1), seen $x+m] [seen (!update @m :v (fnil conj [0]) 2)])",
+	},
 	'k': {"0", "1", "2", "3", "50", "99", "i", "(+ i 50)", "(count $m)", "(count $v)"},
 	't': {"(odd? i)", "(< i 1)", "(contains? $s $k)", "(empty? $v)", "(even? (count $m))"},
 }

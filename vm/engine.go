@@ -72,7 +72,7 @@ func (m *machine) apply(f value.Value, lead, rest []value.Value, vouched bool) (
 		defer m.popSegment()
 	}
 	args := m.top.row(bytes)
-	for i, x := range lead {
+	for i, x := range lead { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
 		args[i] = x
 	}
 	if len(rest) > 0 {
@@ -87,7 +87,7 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 	m.reentries++
 	switch {
 	case f.Is(value.KindClosure):
-		if p := bytecode.ProtoOf(f); m.admits(p, base, bytes) && !m.Burn() {
+		if p := bytecode.ProtoOf(f); m.admits(p, base, bytes) && !m.Spend(1) {
 			entry, folds := p.Entry, vouched && p.Folds
 			if folds {
 				entry = next(entry)
@@ -132,46 +132,6 @@ func (m *machine) applyClosure(f value.Value, base frame, bytes int32, vouched b
 		v = v.Shared()
 	}
 	return v, err
-}
-
-// Map implements rt.Engine.
-func (m *machine) Map(f value.Value, items, results []value.Value) error {
-	_, err := m.each(f, items, results)
-	return err
-}
-
-// Test implements rt.Engine.
-func (m *machine) Test(f value.Value, items []value.Value) (uint64, error) {
-	return m.each(f, items, nil)
-}
-
-// each calls f on each item. After the first call has made room, one frame serves the rest,
-// which takes a third of the instructions that a Call1 for each would.
-func (m *machine) each(f value.Value, items, results []value.Value) (passed uint64, err error) {
-	base, outer := m.top, m.reentries
-	var entry *instr
-	for i := 0; i < len(items) && err == nil; i++ {
-		var v value.Value
-		if entry == nil {
-			v, err = m.Call1(f, items[i])
-			if f.Is(value.KindClosure) && m.hasRoom() && m.admits(bytecode.ProtoOf(f), base, value.Size) {
-				entry = bytecode.ProtoOf(f).Entry
-				*base.at(value.Size), *base.at(2 * value.Size) = f, linkTo(&nowhere)
-				m.reentries++
-			}
-		} else if err = m.Step(1); err == nil {
-			m.depth++
-			*base.at(0) = items[i]
-			v, err = m.run(entry, base)
-		}
-		if results != nil {
-			results[i] = v
-		} else if v.Truthy() {
-			passed |= 1 << (uint(i) % 64)
-		}
-	}
-	m.top, m.reentries = base, outer
-	return passed, err
 }
 
 // payReentry pays for Go's stack to hold one more call by a builtin than it has so far.

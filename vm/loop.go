@@ -15,6 +15,7 @@ import (
 func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 	for {
 		var callee value.Value
+		var err error
 		switch pc.Op() {
 		case bytecode.Move:
 			*fr.at(pc.A) = *fr.at(pc.B)
@@ -122,7 +123,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 			pc = jump(pc, pc.A)
 			continue
 		case bytecode.Loop:
-			if !m.Burn() {
+			if !m.Spend(1) {
 				pc = jump(pc, pc.A)
 				continue
 			}
@@ -183,7 +184,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = goOnIf(pc, (x.Int() == y.Int()) == (pc.Op() == bytecode.UnlessEqual))
 				continue
 			} else if x.IsShortText() {
-				pc = goOnIf(pc, value.SameShortText(x, y) == (pc.Op() == bytecode.UnlessEqual))
+				pc = goOnIf(pc, (x.IsAlike(y) && x.Ends() == y.Ends()) == (pc.Op() == bytecode.UnlessEqual))
 				continue
 			}
 		case bytecode.UnlessParity:
@@ -203,6 +204,11 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		case bytecode.CallGlobal:
 			callee = m.globals.slots[pc.C]
 			goto call
+		case bytecode.Builtin, bytecode.Edit:
+			if pc, fr, err = m.builtin(pc, fr); err == nil {
+				continue
+			}
+			goto failed
 		case bytecode.Return:
 			v := *fr.right(pc)
 			m.depth--
@@ -236,7 +242,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 	call:
 		if callee.Is(value.KindClosure) {
 			p, inner := bytecode.ProtoOf(callee), fr.plus(pc.A)
-			if m.admits(p, inner, pc.B) && !m.Burn() {
+			if m.admits(p, inner, pc.B) && !m.Spend(1) {
 				m.open(callee, inner, pc.B, linkTo(pc))
 				pc, fr = p.Entry, inner
 				continue
@@ -244,11 +250,13 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		}
 
 	slow:
-		var err error
-		if pc, fr, err = m.step(pc, fr); err != nil {
-			if pc, fr, err = m.unwind(pc, fr, err); err != nil {
-				return value.Nil, err
-			}
+		if pc, fr, err = m.step(pc, fr); err == nil {
+			continue
+		}
+
+	failed:
+		if pc, fr, err = m.unwind(pc, fr, err); err != nil {
+			return value.Nil, err
 		}
 	}
 }

@@ -36,10 +36,11 @@ var machines = sync.Pool{New: func() any {
 
 func newMachine(ctx context.Context, data lang.Value, common, own []Option) *machine {
 	m := machines.Get().(*machine)
-	for _, options := range [...][]Option{common, own} {
-		for _, o := range options {
-			rt.Option(o).Apply(&m.Config)
-		}
+	for _, o := range common {
+		rt.Option(o).Apply(&m.Config)
+	}
+	for _, o := range own {
+		rt.Option(o).Apply(&m.Config)
 	}
 	m.FillDefaults()
 	m.Start(ctx, m.Limits, m)

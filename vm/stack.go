@@ -17,7 +17,8 @@ func (f frame) plus(offset int32) frame      { return frame{unsafe.Add(f.p, offs
 
 // row returns the registers in the first bytes of f.
 func (f frame) row(bytes int32) []value.Value {
-	return unsafe.Slice((*value.Value)(f.p), uint32(bytes)/value.Size)
+	n := uint32(bytes) / value.Size
+	return (*[1 << 28]value.Value)(f.p)[:n:n]
 }
 
 // right returns the right operand of an instruction.

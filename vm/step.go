@@ -14,12 +14,6 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	var v value.Value
 	var err error
 	switch pc.Op() {
-	case bytecode.Builtin:
-		b := value.StaticOf[rt.Builtin](pc.K)
-		v, err = m.invoke(b, b.Fn, fr.plus(pc.B).row(pc.C))
-	case bytecode.Edit:
-		b := value.StaticOf[rt.Builtin](pc.K)
-		v, err = m.invoke(b, b.Edit, fr.plus(pc.B).row(pc.C))
 	case bytecode.Call:
 		return m.call(pc, fr, *fr.at(pc.C))
 	case bytecode.CallGlobal:
@@ -38,7 +32,7 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		captures := fr.plus(pc.B).row(pc.C)
 		var slots []value.Value
 		v, slots = m.MakeClosure(pc.K.Box(), len(captures))
-		for i, x := range captures {
+		for i, x := range captures { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
 	case bytecode.Refill:
@@ -74,6 +68,30 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	}
 	if err != nil {
 		return pc, fr, err
+	}
+	*fr.at(pc.A) = v
+	return next(pc), fr, nil
+}
+
+// builtin is step and invoke in one, for the two instructions that leave the loop most. It saves each 50 machine instructions of 110.
+func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
+	m.top = fr.plus(pc.Top())
+	if m.Spend(1 + int(pc.C)/(8*value.Size)) {
+		if err := m.Refuel(); err != nil {
+			return pc, fr, err
+		}
+	}
+	b, held := value.StaticOf[rt.Builtin](pc.K), len(m.Held)
+	fn := b.Fn
+	if pc.Op() == bytecode.Edit {
+		fn = b.Edit
+	}
+	v, err := fn(&m.Thread, fr.plus(pc.B).row(pc.C))
+	if len(m.Held) > held {
+		m.Release(held)
+	}
+	if err != nil || m.Err() != nil {
+		return pc, fr, m.blame(value.StaticOf[rt.Builtin](pc.K), err)
 	}
 	*fr.at(pc.A) = v
 	return next(pc), fr, nil

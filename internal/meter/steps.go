@@ -23,10 +23,10 @@ func (m *Meter) Scan(n int) error { return m.Step(1 + n/bytesPerStep) }
 // Tick is Step for bounded work that goes ahead either way.
 func (m *Meter) Tick(n int) { _ = m.Step(n) }
 
-// Burn pays one step, and reports whether the caller must now Refuel.
+// Spend pays n steps, and reports whether the caller must now Refuel.
 // It makes no call, so the VM loop keeps its registers.
-func (m *Meter) Burn() bool {
-	m.fuel--
+func (m *Meter) Spend(n int) bool {
+	m.fuel -= int64(n)
 	return m.fuel < 0
 }
 

@@ -59,7 +59,7 @@ type (
 		*Extra
 		ID      string    `json:"id"`
 		Skipped int       `json:"-"`
-		Dash    int       `json:"-,"`
+		Dash    int       `json:"-,"` //nolint:staticcheck // the odd tag is what is tested
 		Count   int       `json:"count,string"`
 		Label   *string   `json:",string"`
 		Lines   []line    `json:"lines,omitempty"`

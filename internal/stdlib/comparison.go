@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"cmp"
+
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -117,6 +119,12 @@ func wantOrderedNumber(a rt.Args, i int) error {
 func extremeNumber(direction int) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		best := a[0]
+		if len(a) == 2 && best.IsInt() && a[1].IsInt() {
+			if cmp.Compare(best.Int(), a[1].Int()) != direction {
+				best = a[1]
+			}
+			return best, nil
+		}
 		for i, x := range a {
 			if !x.IsNumber() {
 				return value.Nil, wantOrderedNumber(a, i)

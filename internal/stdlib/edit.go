@@ -286,25 +286,38 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 	if !other.IsNil() {
 		*slot = other.Shared()
 	}
-	defer t.Release(t.Hold(coll))
+	held := t.Hold(coll)
 	var err error
-	*slot, err = e.below(*slot, path, depth+1)
+	if depth+1 == len(path) {
+		*slot, err = e.apply(*slot)
+	} else {
+		*slot, err = e.below(*slot, path, depth+1)
+	}
+	t.Release(held)
 	return coll, err
 }
 
 func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {
-	switch {
-	case !e.calls:
+	if !e.calls {
 		e.replaced = old
 		return e.f, nil
-	case len(e.args) == 0:
-		v, err = e.t.Call1(e.f, old)
-	case len(e.args) == 1:
-		return e.t.Fold(e.f, old, e.args[0])
-	case len(e.args) == 2:
-		return e.t.FoldEntry(e.f, old, e.args[0], e.args[1])
+	}
+	// Looking through fnil saves a call, and lets (fnil conj []) edit in place.
+	f := e.f
+	if f.Is(value.KindNative) && rt.BuiltinOf(f) == &NilFiller && len(f.Captures()) == 2 {
+		if f = e.f.Capture(0); old.IsNil() {
+			old = e.f.Capture(1).Shared()
+		}
+	}
+	switch len(e.args) {
+	case 0:
+		v, err = e.t.Call1(f, old)
+	case 1:
+		return e.t.Fold(f, old, e.args[0])
+	case 2:
+		return e.t.FoldEntry(f, old, e.args[0], e.args[1])
 	default:
-		v, err = e.t.Apply(e.f, []value.Value{old}, e.args)
+		v, err = e.t.Apply(f, []value.Value{old}, e.args)
 	}
 	return v.Shared(), err
 }

@@ -48,7 +48,7 @@ var functions = []rt.Builtin{{
 	Args:     "[f x & more]",
 	Doc:      "Returns f with a default for each of its first arguments, used when that is nil.",
 	Examples: examples{{Source: `(update {} :n (fnil inc 0))`, Want: `{:n 1}`}},
-	Fn:       wrapper(&nilFiller),
+	Fn:       wrapper(&NilFiller),
 }, {
 	Name:     "complement",
 	Args:     "[f]",
@@ -169,7 +169,8 @@ var (
 		return t.Apply(parts[0], parts[1:], a[1:])
 	}}
 
-	nilFiller = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+	// NilFiller is also what the compiler makes of a fnil of constants.
+	NilFiller = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		parts := a[0].Captures()
 		for i := 1; i < min(len(a), len(parts)); i++ {
 			if a[i].IsNil() {

@@ -108,7 +108,7 @@ func foldItems(t *rt.Thread, f, acc, coll value.Value, from int) (_ value.Value,
 }
 
 // sumNumbers adds items to sum for as long as they are numbers, and returns the index that it came to.
-// The commonest reduction then takes a fifth of the instructions.
+// It spares the commonest reduction a call for each item.
 func sumNumbers(t *rt.Thread, sum, coll value.Value, from int) (value.Value, int) {
 	for _, x := range coll.Chunk(from) {
 		if !sum.IsSmallNumber() || !x.IsSmallNumber() || t.Step(1) != nil {

@@ -122,8 +122,12 @@ func splitAtByte(h *value.Heap, v value.Value, separator, lead string, limit int
 	from := 0
 	for ; count > 0 && h.Step(1) == nil; count-- {
 		end := from + strings.IndexByte(s[from:], separator[0])
-		out.Add(h.Substring(v, from, from+len(strings.TrimSuffix(s[from:end], lead))))
-		from = end + 1
+		next := end + 1
+		if lead != "" && end > from && s[end-1] == lead[0] {
+			end--
+		}
+		out.Add(h.Substring(v, from, end))
+		from = next
 	}
 	out.Add(h.Substring(v, from, len(s)))
 	return out.Done()

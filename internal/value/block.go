@@ -22,7 +22,11 @@ var emptyBlock = block{mark: frozen}
 
 func (v Value) block() *block { return (*block)(v.p) }
 
-func (b *block) slots() []Value { return unsafe.Slice((*Value)(unsafe.Pointer(b)), int(b.size)+1)[1:] }
+// slots slices a huge array, which unlike unsafe.Slice compiles to no checks, except under checkptr.
+func (b *block) slots() []Value {
+	n := uint64(b.size) + 1
+	return (*[1 << 32]Value)(unsafe.Pointer(b))[:n:n][1:]
+}
 
 // slot returns the address of slot i, which the caller knows to exist.
 func (b *block) slot(i int) *Value { return (*Value)(unsafe.Add(unsafe.Pointer(b), (i+1)*Size)) }

@@ -13,8 +13,8 @@ func (h *Heap) Concat(items []Value, separator Value) (Value, bool) {
 		separator = EmptyString
 	}
 	size, plain := (len(items)-1)*separator.Len(), separator.n&plainBit
-	for _, x := range items {
-		switch {
+	for i := range items {
+		switch x := &items[i]; {
 		case x.IsInt():
 			size += decimalLen(x.Int())
 		case x.Is(KindString):
@@ -27,18 +27,30 @@ func (h *Heap) Concat(items []Value, separator Value) (Value, bool) {
 	if buf == nil {
 		return EmptyString, true
 	}
-	out, between := buf[:textHeaderSize], separator.Text()
-	for i, x := range items {
-		if i > 0 && between != "" {
-			out = append(out, between...)
-		}
-		if x.IsInt() {
-			out = appendDecimal(out, x.Int())
+	// From the end, since that is how digits come.
+	out := buf[textHeaderSize:][:size]
+	for i := len(items) - 1; i >= 0; i-- {
+		if x := &items[i]; x.IsInt() {
+			out = endWithDecimal(out, x.Int())
 		} else {
-			out = append(out, x.Text()...)
+			out = endWith(out, x.Text())
+		}
+		if i > 0 && separator.Len() > 0 {
+			out = endWith(out, separator.Text())
 		}
 	}
 	return textValue(buf, size, plain), true
+}
+
+// endWith writes s at the end of out, and returns what is left before it.
+func endWith(out []byte, s string) []byte {
+	at := len(out) - len(s)
+	if len(s) == 1 {
+		out[at] = s[0]
+	} else {
+		copy(out[at:], s)
+	}
+	return out[:at]
 }
 
 func magnitude(i int64) uint64 { return uint64(max(i, -i)) }
@@ -53,14 +65,16 @@ func decimalLen(i int64) int {
 
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-// appendDecimal is strconv.AppendInt for a buffer that has room, in half the instructions.
-func appendDecimal(out []byte, i int64) []byte {
-	start := len(out)
-	out = out[:start+decimalLen(i)]
-	out[start] = '-'
-	for at, n := len(out)-1, magnitude(i); ; at-- {
-		if out[at], n = '0'+byte(n%10), n/10; n == 0 {
-			return out
-		}
+func endWithDecimal(out []byte, i int64) []byte {
+	at := len(out) - 1
+	n := magnitude(i)
+	for ; n >= 10; at-- {
+		rest := n / 10
+		out[at], n = '0'+byte(n-10*rest), rest
 	}
+	if out[at] = '0' + byte(n); i < 0 {
+		at--
+		out[at] = '-'
+	}
+	return out[:at]
 }

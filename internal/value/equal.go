@@ -9,7 +9,7 @@ func (h *Heap) SameKey(a, b Value) bool {
 	case a.IsInt():
 		return a.n == b.n && b.IsInt()
 	case a.IsShortText():
-		return SameShortText(&a, &b)
+		return a.IsAlike(&b) && a.Ends() == b.Ends()
 	}
 	return h.equal(a, b, true, 0)
 }
@@ -17,17 +17,9 @@ func (h *Heap) SameKey(a, b Value) bool {
 // IsShortText reports whether v is a string or keyword of at most 16 bytes.
 func (v Value) IsShortText() bool { return v.IsName() && v.Len() <= 16 }
 
-// SameShortText is Equal for a short text and any value. It makes no call, so the VM loop can hold it.
-func SameShortText(a, b *Value) bool {
-	if (a.n^b.n)&(kindMask|lenMask) != 0 || b.immediate() {
-		return false
-	}
-	for i := range a.n & lenMask {
-		if a.byteAt(i) != b.byteAt(i) {
-			return false
-		}
-	}
-	return true
+// IsAlike reports whether other has the kind and length of the text v.
+func (v *Value) IsAlike(other *Value) bool {
+	return (v.n^other.n)&(kindMask|lenMask) == 0 && !other.immediate()
 }
 
 // sameText compares the bytes of two texts of one length.

@@ -19,7 +19,7 @@ type Order struct {
 // and survives an order that contradicts itself.
 //
 // What it moves is a word for each key: the index, under as much of the key as
-// fits. Most comparisons then touch no key and make no call, which takes a third of the instructions.
+// fits. Most comparisons then touch no key and make no call.
 func (h *Heap) Sort(keys, vals []Value, o Order) error {
 	n := len(keys)
 	if n < 2 {

@@ -27,7 +27,24 @@ func (v Value) Text() string {
 	return unsafe.String((*byte)(unsafe.Add(v.p, v.offset())), v.Len())
 }
 
-func (v *Value) byteAt(i uint64) byte { return *(*byte)(unsafe.Add(v.p, v.n>>offShift&lenMask+i)) }
+// Ends are the first and last bytes of a text. For one of at most 16, they are all of them.
+type Ends struct{ first, last uint64 }
+
+// Ends returns those of a text. It is just small enough to inline, so the VM loop can compare short texts without a call.
+func (v *Value) Ends() (e Ends) {
+	n, p := v.n&lenMask, unsafe.Add(v.p, v.n>>offShift&lenMask)
+	if n >= 8 {
+		return Ends{*(*uint64)(p), *(*uint64)(unsafe.Add(p, n-8))}
+	}
+	if n >= 4 {
+		e.first = uint64(*(*uint32)(unsafe.Add(p, n-4)))
+		n -= 4
+	}
+	for i := range n {
+		e.last = e.last<<8 | uint64(*(*byte)(unsafe.Add(p, i)))
+	}
+	return
+}
 
 // IsPlain reports whether a text is ASCII without a carriage return. Then
 // bytes, code points, UTF-16 units and graphemes all count alike.

@@ -111,60 +111,69 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 		h.tooLong()
 		return m, nil
 	}
-	node, shift := &m, uint(0)
-	for ; shift < lastShift && node.IsOwned(); shift += branchBits { // the part of the path that needs no copy
-		at, used, _ := node.block().position(shift, width, hash)
-		if !used || !node.block().slot(at).Is(kindNode) {
+	var entry *Value
+	for node, shift := &m, uint(0); ; shift += branchBits {
+		b := node.block()
+		at, used, bit := b.position(shift, width, hash)
+		if shift >= lastShift {
+			at, used, bit = h.locateCollision(b, width, key)
+		}
+		if !used {
+			entry = h.insert(node, shift, width, at, bit)
+			*entry = key
+			m.n++
 			break
 		}
-		node = node.block().slot(at)
-	}
-	for ; ; shift += branchBits {
-		inUse := 1 + len(node.block().entries(shift, width))
-		at, used, bit := h.locate(node.block(), shift, width, hash, key)
-		need := inUse
-		if !used {
-			need += width
+		if node.n&ownedBit == 0 {
+			inUse := 1 + len(b.entries(shift, width))
+			*node = h.editable(*node, inUse, inUse)
 		}
-		if !node.IsOwned() || need > int(node.block().size) {
-			*node = h.editable(*node, inUse, need)
-		}
-		slots := node.block().slots()
-		switch {
-		case !used:
-			for i := inUse - 1; i >= at; i-- {
-				slots[i+width] = slots[i]
+		if entry = node.block().slot(at); !entry.Is(kindNode) {
+			if shift >= lastShift || h.SameKey(*entry, key) {
+				break
 			}
-			slots[at+width-1], slots[at] = Nil, key
-			slots[0].n += bit
-			m.n++
-		case slots[at].Is(kindNode):
-			node = &slots[at]
-			continue
-		case shift < lastShift && !h.SameKey(slots[at], key):
-			node = h.pushDown(slots[at:at+width], shift+branchBits)
-			continue
+			h.pushDown(entry, width, shift+branchBits)
 		}
-		if root := m.block(); root.ref != nil {
-			root.ref = nil
-		}
-		if width == 1 {
-			return m, nil
-		}
-		return m, &slots[at+1]
+		node = entry
 	}
+	if root := m.block(); root.ref != nil {
+		root.ref = nil
+	}
+	if width == 1 {
+		return m, nil
+	}
+	return m, entry.next()
 }
 
-// pushDown moves an entry into a new child, with room for one more, and returns its slot.
-func (h *Heap) pushDown(entry []Value, shift uint) *Value {
-	child := h.smallBlock(1 + 2*len(entry))
-	child.slot(0).n = 1
-	if shift < lastShift {
-		child.slot(0).n <<= h.Hash(entry[0]) >> shift % branching
+// next returns the slot after v, which the caller knows to exist.
+func (v *Value) next() *Value { return (*Value)(unsafe.Add(unsafe.Pointer(v), Size)) }
+
+// insert makes an empty entry at a slot of a node, and returns it.
+func (h *Heap) insert(node *Value, shift uint, width, at int, bit uint64) *Value {
+	inUse := 1 + len(node.block().entries(shift, width))
+	if node.n&ownedBit == 0 || inUse+width > int(node.block().size) {
+		*node = h.editable(*node, inUse, inUse+width)
 	}
-	*child.slot(1), *child.slot(len(entry)) = entry[0], entry[len(entry)-1]
-	entry[len(entry)-1], entry[0] = Nil, child.value(kindNode, ownedBit)
-	return &entry[0]
+	b := node.block()
+	for i := inUse - 1; i >= at; i-- {
+		*b.slot(i + width) = *b.slot(i)
+	}
+	*b.slot(at + width - 1) = Nil
+	b.slot(0).n += bit
+	return b.slot(at)
+}
+
+// pushDown replaces an entry with a child that holds it, and has room for one more.
+func (h *Heap) pushDown(entry *Value, width int, shift uint) {
+	child := h.smallBlock(1 + 2*width)
+	*child.slot(0), *child.slot(1) = Value{n: 1}, *entry
+	if shift < lastShift {
+		child.slot(0).n <<= h.Hash(*entry) >> shift % branching
+	}
+	if width == 2 {
+		*child.slot(2), *entry.next() = *entry.next(), Nil
+	}
+	*entry = child.value(kindNode, ownedBit)
 }
 
 func (h *Heap) deleteFromTrie(m, key Value) Value {

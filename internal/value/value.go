@@ -119,6 +119,10 @@ func (v Value) immediate() bool { return uintptr(v.p)-uintptr(unsafe.Pointer(&nu
 // Is reports whether v is of kind k, which must not be KindInt or KindFloat.
 func (v Value) Is(k Kind) bool { return Kind(v.n>>kindShift) == k && !v.immediate() }
 
+func (v Value) isAmong(first, last Kind) bool {
+	return Kind(v.n>>kindShift)-first <= last-first && !v.immediate()
+}
+
 // Truthy reports whether v is neither nil nor false.
 func (v Value) Truthy() bool { return v.p != nil }
 
@@ -138,10 +142,10 @@ func (v Value) IsNumber() bool { return v.immediate() || Kind(v.n>>kindShift) ==
 func (v Value) IsName() bool { return v.n>>(kindShift+1) == uint64(KindString>>1) && !v.immediate() }
 
 // IsCollection reports whether v is a vector, map or set.
-func (v Value) IsCollection() bool { k := v.Kind(); return KindVector <= k && k <= KindSet }
+func (v Value) IsCollection() bool { return v.isAmong(KindVector, KindSet) }
 
 // IsFunction reports whether v is a function of any kind.
-func (v Value) IsFunction() bool { k := v.Kind(); return KindClosure <= k && k <= KindNative }
+func (v Value) IsFunction() bool { return v.isAmong(KindClosure, KindNative) }
 
 // IsSeqable reports whether v is a collection, a string or nil.
 func (v Value) IsSeqable() bool { return v.IsCollection() || v.Is(KindString) || v.IsNil() }
