@@ -194,7 +194,8 @@ func (c *compilation) uncompilable(err error, m *member, site *rt.Member, scope 
 		word, _, _ := strings.Cut(strings.TrimLeft(line, "("), " ")
 		ns, _ := rt.Split(word)
 		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && rt.ShortName(ns) == "" && scope.Namespace(ns) == nil {
-			d.WithHint("%s", strings.TrimPrefix(d.Why.Hint+"; "+dependencyHint(ns), "; "))
+			near, _, _ := strings.Cut(d.Why.Hint, "there are:") // the built-in namespaces would bury the advice
+			d.WithHint("%s%s", near, dependencyHint(ns))
 		}
 	}
 	return d

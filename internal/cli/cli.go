@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -194,6 +195,12 @@ func lookup(args []string) (*command, []string, error) {
 	d := diag.New(diag.InvalidCommand, "%q is not a command", args[0])
 	if near := fault.Nearest(args[0], names); near != "" {
 		return nil, nil, d.WithHint("did you mean \"ptc %s\"?", near)
+	}
+	switch filepath.Ext(args[0]) {
+	case ".json":
+		return nil, nil, d.WithHint("did you mean \"ptc run %s\"?", args[0])
+	case ".clj":
+		return nil, nil, d.WithHint("did you mean \"ptc repl %s\"?", args[0])
 	}
 	return nil, nil, d.WithHint("the commands are %s", strings.Join(names, ", "))
 }

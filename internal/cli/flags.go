@@ -55,6 +55,8 @@ func (cmd *command) check(c *call) error {
 		return cmd.misuse("%q is one argument too many", c.operands[len(names)])
 	case n < len(names) && !strings.HasPrefix(names[n], "["):
 		return cmd.misuse("%s is missing", names[n])
+	case n > 0 && c.operands[0] == "" && !strings.HasPrefix(names[0], "["): // most likely a variable that is not set
+		return cmd.misuse("%s is empty", names[0])
 	}
 	for _, f := range cmd.flags {
 		if f.required && !c.has(f.name) {

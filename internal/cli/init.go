@@ -87,7 +87,7 @@ func writeApplication(dir string, files []artifact.File) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrExist):
-		code = diag.InitializationTargetExists
+		return diag.New(diag.InitializationTargetExists, "%v", err).WithHint("ptc init makes the folder itself: give it a new name")
 	case errors.Is(err, fs.ErrNotExist):
 		code = diag.InitializationParentMissing
 	}

@@ -104,7 +104,11 @@ func (c *call) baseComponents() (base []components.Component, entry string, err 
 	for l := range limits.All() {
 		_, ceilings[l] = l.Range()
 	}
-	m, err := manifest.Read(c.operands[0], ceilings)
+	path := c.configure(c.operands[0]).Manifest
+	if c.projectErr != nil {
+		return nil, "", c.projectErr
+	}
+	m, err := manifest.Read(path, ceilings)
 	if err == nil {
 		err = m.ReadFiles()
 	}

@@ -19,8 +19,10 @@ func envelopeFlag() flag {
 // What work returns goes to standard output as one line, unless it is empty.
 func (c *call) conclude(e *envelope.Envelope, work func() (line []byte, err error)) error {
 	e.Command, e.Ref = c.command.name, c.ref
-	if c.flag("envelope") == "-" {
-		return c.command.misuse("--envelope needs a file, since standard output has the result")
+	for _, name := range [...]string{"envelope", "output", "private-output"} {
+		if c.flag(name) == "-" {
+			return c.command.misuse("--%s needs a file, since standard output has the result", name)
+		}
 	}
 	destinations, err := c.envelopeDestinations()
 	if err != nil {

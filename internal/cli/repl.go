@@ -41,6 +41,9 @@ func runREPL(ctx context.Context, c *call) error {
 	if c.has("eval") && c.operand(0) != "" {
 		return diag.New(diag.ConflictingArguments, "--eval and a script cannot be given together").WithHint("use --load to evaluate a file first")
 	}
+	if strings.HasSuffix(c.operand(0), ".json") {
+		return c.command.misuse("SCRIPT is a file of Lisp; a manifest goes after -m")
+	}
 	if c.has("format") && c.flag("format") != "clojure" {
 		return c.command.misuse("--format must be clojure")
 	}

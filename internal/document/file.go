@@ -43,6 +43,19 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return readRegular(path, f, limit)
 }
 
+// ReadFileOrPipe is ReadFile for a path that may also be a pipe, such as the shell's <(command).
+func ReadFileOrPipe(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return ReadFile(path, limit)
+	}
+	f, err := os.Open(path) //nolint:gosec // the user named it
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	defer f.Close()
+	return ReadAll(path, f, limit)
+}
+
 // ReadAll reads a stream of at most limit bytes.
 func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
 	return read(name, r, 0, limit)

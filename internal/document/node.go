@@ -116,6 +116,9 @@ func (n Node) isObject() bool {
 
 // Object checks that the value is an object with no key but these, and returns it.
 func (n Node) Object(keys ...string) Node {
+	if n.item != nil && len(keys) > 0 && !startsWith(n.text(), "{n") { // null has a hint of its own
+		n.Fail("must be an object").WithHint("its keys are %s", strings.Join(keys, ", "))
+	}
 	if !n.isObject() {
 		n.item = nil
 		return n

@@ -77,7 +77,7 @@ func Parse(name string, data []byte, rules Rules) (*Document, error) {
 		return nil, err
 	}
 	if rest := strings.TrimLeft(p.source.Text[p.root.to:], space); rest != "" {
-		return nil, rules.Fail(rules.Syntax, p.place(len(text)-len(rest)), "text follows the end of the JSON value")
+		return nil, rules.NotJSON(p.place(len(text) - len(rest)))
 	}
 	return p.Document, nil
 }
@@ -192,12 +192,20 @@ func (r Rules) NotJSON(p fault.Place) *diag.Diagnostic {
 		p.Offset, message = len(before), "the text ends before every quote and bracket is closed"
 	case first == utf8.RuneError && size == 1:
 		message = "this byte is not UTF-8; save the file as UTF-8"
+	case jsontext.Value(before).IsValid(jsontext.AllowDuplicateNames(true)):
+		message = "text follows the end of the JSON value, and a document holds only one"
 	case inString(text[:p.Offset]):
 		message = `a string needs its closing quote on the same line, and \\ for a backslash`
 	case first == ',' && closes(after[1:]):
 		message = "JSON allows no comma before a closing bracket"
 	case strings.HasSuffix(before, ",") && closes(after):
 		p.Offset, message = len(before)-1, "JSON allows no comma before a closing bracket"
+	case strings.HasPrefix(after, "```"):
+		message = "this is a Markdown fence: remove its two lines"
+	case before == "" && startsWith(after, "(;"):
+		message = "this is Lisp, and JSON is needed here"
+	case strings.HasPrefix(after, "NaN") || strings.HasPrefix(after, "Infinity"):
+		message = "JSON has no NaN or Infinity"
 	case startsWith(after, "/#;"):
 		message = "JSON has no comments"
 	case startsWith(after, "'“‘"):

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -29,12 +30,17 @@ func (e *Error) Context(values bool) string {
 		fmt.Fprintf(&b, "hint: %s\n", Printable(hint))
 	}
 	if len(e.Stack) > 1 || len(e.Stack) == 1 && e.Stack[0].Function != "" {
-		for _, frame := range e.Stack {
-			name := frame.Function
-			if name == "" {
-				name = "the top level"
+		for rest := e.Stack; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && rest[n] == rest[0] {
+				n++
 			}
-			fmt.Fprintf(&b, "  in %s, at %s\n", Printable(name), frame.Place)
+			fmt.Fprintf(&b, "  in %s, at %s", Printable(cmp.Or(rest[0].Function, "the top level")), rest[0].Place)
+			if n > 1 {
+				fmt.Fprintf(&b, " (%d times)", n)
+			}
+			b.WriteByte('\n')
+			rest = rest[n:]
 		}
 		if e.Omitted > 0 {
 			fmt.Fprintf(&b, "  and %d more calls\n", e.Omitted)

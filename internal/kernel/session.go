@@ -64,7 +64,7 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 		e.Verdict, e.Err = EvaluationError, fault.New("unknown_mission", "there is no mission %q", mission)
 	}
 	e.Duration = time.Since(began)
-	s.nameTheClock(e)
+	s.nameTheLimit(e, mission)
 	return e
 }
 
@@ -80,10 +80,13 @@ func (s *Session) inWorkflow(ctx context.Context, e *Evaluation, j *job) {
 	j.trace.Stop(workflowStatus(e.Err == nil && e.Verdict != Failed), record.Memory{})
 }
 
-// nameTheClock tells a person which limit to raise after a timeout.
-func (s *Session) nameTheClock(e *Evaluation) {
+// nameTheLimit tells a person which limit to raise.
+func (s *Session) nameTheLimit(e *Evaluation, mission string) {
 	switch r := s.run; {
-	case e.Verdict != EvaluationError || e.Err.Reason != fault.Timeout:
+	case e.Verdict != EvaluationError:
+	case e.Err.Reason == fault.MemoryExceeded && mission == "":
+		e.Err.Hint = strings.TrimPrefix(e.Err.Hint+"; "+r.limits.Advice(limits.WorkflowHeap), "; ")
+	case e.Err.Reason != fault.Timeout:
 	case r.remaining() == 0:
 		e.Err.Message, e.Err.Hint = "the program ran out of time", r.limits.Advice(limits.RunDuration)
 	case e.Duration >= r.limits.Duration(limits.EvaluationTimeout):

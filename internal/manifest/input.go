@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/contract"
@@ -41,7 +42,11 @@ func (m *Manifest) Input(ctx context.Context) (value.Value, error) {
 // ReadInput returns the input at path, which starts at the manifest's folder
 // if there is such a name there, and otherwise at the working folder.
 func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, error) {
-	read := document.ReadFile
+	if strings.HasPrefix(path, "{") && strings.HasSuffix(path, "}") { // data, so it is not repeated
+		return value.Nil, diag.New(diag.ReferenceMissing, "the input must be named by a file, not written out").In(diag.InputSource()).
+			WithHint("pipe it in: echo '{…}' | ptc run MANIFEST --input -")
+	}
+	read := document.ReadFileOrPipe
 	if document.Confined(path) && exists(filepath.Join(string(m.folder), path)) {
 		read = m.folder.Read
 	}

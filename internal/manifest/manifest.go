@@ -103,6 +103,9 @@ func Read(path string, ceilings limits.Set) (*Manifest, error) {
 	m.rules = applicationRules(diag.ManifestSource(), bytes.Contains(data, []byte(`"private"`)))
 	doc, err := document.Parse(path, data, m.rules)
 	if err != nil {
+		if strings.HasSuffix(path, ".clj") {
+			diag.From(err).WithHint(`a manifest is needed, and "ptc init DIR" makes one; to evaluate the file alone, use "ptc repl %s"`, path)
+		}
 		return nil, err
 	}
 	m.read(doc.Root(), ceilings)
@@ -149,7 +152,7 @@ func (m *Manifest) read(root document.Node, ceilings limits.Set) {
 
 	input := root.Need("input").Object("value", "path")
 	if input.Present() && input.Get("value").Present() == input.Get("path").Present() {
-		input.Fail(`must have exactly one of "value" and "path"`)
+		input.Fail(`must be either {"value": OBJECT} or {"path": FILE}`)
 	}
 	m.input.value, m.input.file = input.Get("value").RawObject(), readFile(input.Get("path"))
 

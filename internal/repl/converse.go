@@ -69,7 +69,7 @@ func (r *REPL) interact(ctx context.Context, c console) error {
 	err := r.Say("PTC-Lisp " + version.Number + ". Type :help for help, and :quit or Ctrl-D to leave.")
 	for err == nil {
 		var entry string
-		switch entry, err = awaitEntry(ctx, c); {
+		switch entry, err = r.awaitEntry(ctx, c); {
 		case errors.Is(err, errDropped):
 			err = nil
 		case errors.Is(err, io.EOF):
@@ -99,7 +99,7 @@ func (r *REPL) enter(ctx context.Context, c console, entry string) error {
 }
 
 // awaitEntry is readEntry, given up when ctx ends: a read of standard input cannot be canceled.
-func awaitEntry(ctx context.Context, c console) (string, error) {
+func (r *REPL) awaitEntry(ctx context.Context, c console) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
@@ -107,7 +107,7 @@ func awaitEntry(ctx context.Context, c console) (string, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		entry, err = readEntry(c)
+		entry, err = r.readEntry(c)
 		done <- err
 	}()
 	select {
@@ -118,8 +118,8 @@ func awaitEntry(ctx context.Context, c console) (string, error) {
 	}
 }
 
-// readEntry reads lines until no bracket or string is open.
-func readEntry(c console) (string, error) {
+// readEntry reads a meta command's line, or lines until no bracket or string is open.
+func (r *REPL) readEntry(c console) (string, error) {
 	var entry strings.Builder
 	var open openForms
 	for ask := prompt; ; ask = continuePrompt {
@@ -129,6 +129,8 @@ func readEntry(c console) (string, error) {
 		}
 		if ask == continuePrompt {
 			entry.WriteByte('\n')
+		} else if command, _ := r.command(line); command != nil {
+			return line, nil
 		}
 		if entry.WriteString(line); entry.Len() > MaxSource {
 			return "", errTooLong()

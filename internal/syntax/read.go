@@ -27,6 +27,8 @@ type reader struct {
 	inLambda bool
 	// suspect is the first bracket whose indentation says it should have been closed.
 	suspect int
+	// runaway is just past the first quote whose text spans lines and ends where another's would begin.
+	runaway int
 }
 
 // Read returns the forms of a source. Their memory stays held in h.

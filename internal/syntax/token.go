@@ -150,8 +150,15 @@ func (r *reader) quoted(what string) (string, error) {
 			i++
 		case '"':
 			r.at = i + 1
-			return r.text[start+1 : i], nil
+			text := r.text[start+1 : i]
+			if r.runaway == 0 && r.at < len(r.text) && !strings.ContainsRune(" \t\r\n,;()[]{}", rune(r.text[r.at])) && strings.Contains(text, "\n") {
+				r.runaway = start + 1
+			}
+			return text, nil
 		}
+	}
+	if r.runaway > 0 {
+		return "", r.ended(r.runaway-1, what).WithHint("this one seems to lack its closing quote")
 	}
 	return "", r.ended(start, what)
 }

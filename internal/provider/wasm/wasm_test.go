@@ -135,7 +135,7 @@ func TestEachViceEndsInAnEnvelope(t *testing.T) {
 	_, values := newProject(t, wasmtest.Unruly().Bytes(), tools).evaluate(sources...)
 	for i, vice := range vices {
 		wantAll(t, values[i], `"details":"wasm_`+vice.Reason+": ", `"kind":"provider_error","reason":"`+reasons[vice.Reason]+`"`, said)
-		if len(values[i]) > 1300 {
+		if len(values[i]) > 1024+512 { // the details, and all else
 			t.Errorf("%s: the envelope has %d bytes", vice.Name, len(values[i]))
 		}
 	}
