@@ -75,17 +75,17 @@ Where that type is any, v is often {\"text\" [string ...]}.")
   (str language "\n\n" (api-text (json/parse-string context))))
 
 (defn initial-state
-  "Returns the state from which the prompt is rendered."
+  "Returns the state from which the prompt is rendered. A mission's API never changes, so it is worded here, once."
   [config]
-  {:mission (or (get config "mission") "default")})
+  (let [context (kernel/mission-model-context (or (get config "mission") "default"))]
+    (if (string? context)
+      {:text (str rules "\n\n" (reference context))}
+      (fail context))))
 
 (defn render
   "Returns the system text. It is the same in every turn, so that a provider can cache it."
   [state]
-  (let [context (kernel/mission-model-context (:mission state))]
-    (if (string? context)
-      (str rules "\n\n" (reference context))
-      (fail context))))
+  (:text state))
 
 (defn transition
   "Returns the state for the next turn, given {:type :turn :turns-remaining}."
