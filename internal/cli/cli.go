@@ -32,6 +32,8 @@ func commands() []command {
 		evalCommand(),
 		mcpCommand(),
 		replCommand(),
+		batchCommand(),
+		compareCommand(),
 		validateCommand(),
 		initCommand(),
 		doctorCommand(),

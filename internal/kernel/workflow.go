@@ -22,6 +22,8 @@ import (
 type Outcome struct {
 	Result []byte           // canonical JSON; nil if Err is set
 	Err    *diag.Diagnostic // of phase execution or result_cleanup, or an internal error
+	// Kind tells failures of one code apart, in a word that the trace has too.
+	Kind string
 	// Finished says that the workflow gave a result with a JSON form, within its
 	// limit. It may still have broken its contract.
 	Finished bool
@@ -74,7 +76,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
 	r.checkRecord(end)
 	if end.Err != nil {
-		end.Err.ProviderActivity = k.hasTools
+		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
 	}
 	return &end.Outcome
 }

@@ -30,7 +30,7 @@ const (
 // that meets the input contract.
 func (m *Manifest) Input(ctx context.Context) (value.Value, error) {
 	if m.input.file.name == "" {
-		return m.parseInput(ctx, "input.value", m.input.value, diag.ManifestSource())
+		return m.parseInput(ctx, "input.value", m.input.value, diag.ManifestSource(), nil)
 	}
 	data, err := m.readFile(m.input.file, diag.InputSource(), MaxInputBytes)
 	if err != nil {
@@ -81,7 +81,7 @@ func (m *Manifest) GoInput(ctx context.Context, data any) (value.Value, error) {
 	case ctx.Err() != nil:
 		return value.Nil, ctx.Err()
 	case len(text) > MaxInputBytes || errors.Is(err, codec.ErrTooLarge):
-		return value.Nil, diag.New(diag.DocumentLimitExceeded, "the input is more than %d bytes of JSON", MaxInputBytes).In(diag.InputSource())
+		return value.Nil, inputTooLarge()
 	case err != nil:
 		return value.Nil, diag.New(diag.InputInvalid, "the input has no JSON form: %v", err).In(diag.InputSource())
 	}
@@ -103,10 +103,25 @@ func inputJSON(ctx context.Context, data any) (text []byte, err error) {
 
 // ParseInput returns the input in data, which explanations call name.
 func (m *Manifest) ParseInput(ctx context.Context, name string, data []byte) (value.Value, error) {
-	return m.parseInput(ctx, name, data, diag.InputSource())
+	return m.parseInput(ctx, name, data, diag.InputSource(), nil)
 }
 
-func (m *Manifest) parseInput(ctx context.Context, name string, data []byte, source *diag.Source) (value.Value, error) {
+// An Edit returns the input that a JSON object holds.
+type Edit func(h *value.Heap, object value.Value) (value.Value, error)
+
+// ParseInputWith is ParseInput for an object that has more in it than the input.
+func (m *Manifest) ParseInputWith(ctx context.Context, data []byte, edit Edit) (value.Value, error) {
+	if len(data) > MaxInputBytes {
+		return value.Nil, inputTooLarge()
+	}
+	return m.parseInput(ctx, "the input", data, diag.InputSource(), edit)
+}
+
+func inputTooLarge() error {
+	return diag.New(diag.DocumentLimitExceeded, "the input is more than %d bytes of JSON", MaxInputBytes).In(diag.InputSource())
+}
+
+func (m *Manifest) parseInput(ctx context.Context, name string, data []byte, source *diag.Source, edit Edit) (value.Value, error) {
 	text := string(bytes.TrimPrefix(data, []byte(document.BOM)))
 	h := value.NewHeap(ctx, meter.Limits{})
 	v, err := codec.ParseJSON(h, text, codec.ParseOptions{Strict: true, MaxDepth: document.MaxDepth, MaxNodes: maxInputNodes})
@@ -114,6 +129,12 @@ func (m *Manifest) parseInput(ctx context.Context, name string, data []byte, sou
 		return value.Nil, notInput(e, fault.Place{Source: &fault.Source{Name: name, Text: text}, Offset: e.Offset}, source)
 	}
 	if err == nil {
+		err = h.Freeze(v)
+	}
+	if err == nil && edit != nil && v.Is(value.KindMap) {
+		if v, err = edit(h, v); err != nil {
+			return value.Nil, err
+		}
 		err = h.Freeze(v)
 	}
 	if err == nil {

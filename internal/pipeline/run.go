@@ -35,6 +35,7 @@ type Request struct {
 type Outcome struct {
 	envelope.Envelope
 	Prints []string // the workflow's, which no envelope holds
+	Kind   string   // of the workflow's failure; see kernel.Outcome
 }
 
 // Unstarted returns the envelope of a run that has yet to start, or never will.
@@ -115,7 +116,7 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 		options.Recorder = a.Recorder(r.Ref, sinks...)
 	}
 	end := k.Run(ctx, &options)
-	o.Result, o.Prints, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Usage, end.Dropped
+	o.Result, o.Prints, o.Kind, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Kind, end.Usage, end.Dropped
 	if o.Run.Execution = envelope.Incomplete; end.Finished {
 		o.Run.Execution = envelope.Finished
 	}

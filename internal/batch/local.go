@@ -1,0 +1,118 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/envelope"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/page"
+	"github.com/ptc/ptc/internal/pipeline"
+)
+
+const maxExplanation = 2000
+
+// Local runs jobs in this process. Only App is required.
+type Local struct {
+	App *pipeline.App
+
+	// Folders for each run's artifacts. A private application needs ResultDir.
+	TraceDir, InspectionDir, ResultDir string
+	// ResultBytes, if set, fails a run whose result is too large to be sent on.
+	ResultBytes int
+
+	made sync.Once
+}
+
+// Run is a Runner.
+func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
+	if j.Noted {
+		return nil, ErrIndeterminate
+	}
+	var wrote atomic.Bool
+	note := sync.OnceValue(j.Note)
+	request := pipeline.Request{Ref: j.Ref, Destinations: l.destinations(j.Ref), Tally: new(kernel.Tally), BeforeWrite: func() error {
+		wrote.Store(true)
+		return note()
+	}}
+	var want expectation
+	var err error
+	if request.Input, err = want.parse(ctx, l.App.Manifest, j.Input); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return resultOf(l.App.Refuse(&request, err)), nil
+	}
+
+	began := time.Now()
+	o := l.App.Run(ctx, request)
+	took := time.Since(began)
+	switch {
+	case wrote.Load() && note() != nil: // it was refused its tools through no fault of its own
+		return nil, note()
+	case o.Run.Execution == envelope.NotStarted: // a provider or a folder, which would fail every other run too
+		return nil, o.Err()
+	case o.Err() != nil && ctx.Err() != nil && wrote.Load():
+		return nil, ErrIndeterminate
+	case o.Err() != nil && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case l.ResultBytes > 0 && len(o.Value()) > l.ResultBytes:
+		o.Fail(diag.New(diag.ResultLimitExceeded, "the result has %d bytes, and only %d can be sent back", len(o.Result), l.ResultBytes))
+	}
+
+	r := resultOf(o)
+	r.Latency, r.spending = Milliseconds(took), spending(request.Tally.Spending())
+	if r.Verdict == Passed {
+		// A signal must not turn a finished run into a miss. The check has a time limit of its own.
+		if kind, why := want.judge(context.WithoutCancel(ctx), request.Input, o.Result); kind != "" {
+			if r.Verdict, r.Kind = Missed, kind; !l.App.Private() {
+				r.Explanation = explanation(why)
+			}
+		}
+	}
+	return r, nil
+}
+
+func (l *Local) destinations(ref string) pipeline.Destinations {
+	// Not before the first run, since they may be inside the batch's. If one cannot be made, the run says why.
+	l.made.Do(func() { _, _ = os.MkdirAll(l.InspectionDir, 0o700), os.MkdirAll(l.ResultDir, 0o700) })
+	in := func(dir, suffix string) string {
+		if dir == "" {
+			return ""
+		}
+		return filepath.Join(dir, ref+suffix)
+	}
+	return pipeline.Destinations{
+		TraceDir: l.TraceDir, Inspection: in(l.InspectionDir, pipeline.InspectionSuffix), Result: in(l.ResultDir, ".json"), OwnerOnly: true,
+	}
+}
+
+// Refused returns the result of a job that will never get an envelope from a run.
+func Refused(j *Job, why *diag.Diagnostic) *Result {
+	o := &pipeline.Outcome{Envelope: (&pipeline.Request{Ref: j.Ref}).Unstarted()}
+	o.Fail(why)
+	return resultOf(o)
+}
+
+func resultOf(o *pipeline.Outcome) *Result {
+	r := &Result{Facts: Facts{Verdict: Passed}, Envelope: o.JSON()}
+	if d, ok := errors.AsType[*diag.Diagnostic](o.Err()); ok {
+		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.Explain(false), d.Message()))
+		if o.Kind != "" && o.Kind != r.Kind {
+			r.Kind += "/" + o.Kind
+		}
+	}
+	return r
+}
+
+func explanation(text string) string {
+	return page.Clip(strings.TrimSpace(fault.Printable(text)), maxExplanation)
+}

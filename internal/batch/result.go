@@ -1,0 +1,82 @@
+package batch
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Verdict says how a finished run did.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed Verdict = "passed" // it succeeded, and met what was expected of it, if anything
+	Missed Verdict = "missed" // it succeeded, but not as expected
+	Failed Verdict = "failed"
+)
+
+// A Result is a finished run.
+type Result struct {
+	Key
+	Facts    `json:"batch"`
+	Envelope []byte `json:"-"`
+}
+
+// Facts are what a batch knows of a run beyond its envelope.
+type Facts struct {
+	Verdict     Verdict `json:"verdict"`
+	Kind        string  `json:"kind,omitzero"` // of a failure or a miss
+	Explanation string  `json:"explanation,omitzero"`
+	Queue       float64 `json:"queue_ms"`
+	Latency     float64 `json:"latency_ms"`
+	spending
+}
+
+// spending is kernel.Spending as it is stored.
+type spending struct {
+	Turns     int     `json:"turns,omitzero"`
+	TokensIn  int64   `json:"tokens_in,omitzero"`
+	TokensOut int64   `json:"tokens_out,omitzero"`
+	Cost      float64 `json:"cost,omitzero"`
+	Uncounted int     `json:"uncounted_replies,omitzero"`
+	Unpriced  int     `json:"unpriced_replies,omitzero"`
+	Repeated  int     `json:"repeated_programs,omitzero"`
+	Idle      int     `json:"idle_turns,omitzero"`
+}
+
+func (s *spending) tokens() int64 { return s.TokensIn + s.TokensOut }
+
+func (s *spending) add(more *spending) {
+	s.Turns += more.Turns
+	s.TokensIn += more.TokensIn
+	s.TokensOut += more.TokensOut
+	s.Cost += more.Cost
+	s.Uncounted += more.Uncounted
+	s.Unpriced += more.Unpriced
+	s.Repeated += more.Repeated
+	s.Idle += more.Idle
+}
+
+// Milliseconds returns d in the unit of Facts.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// line returns r's line in the results: its envelope, with our members in front.
+func (r *Result) line() ([]byte, error) {
+	head, err := json.Marshal(r)
+	if err != nil {
+		return nil, err
+	}
+	line := make([]byte, 0, len(head)+len(r.Envelope))
+	line = append(append(line, head[:len(head)-1]...), ',')
+	return append(append(line, r.Envelope[1:]...), '\n'), nil
+}
+
+// A stored result is what is read back of a line.
+type stored struct {
+	Result
+	Outcome struct {
+		Value jsontext.Value `json:"value"`
+	} `json:"result"`
+}
