@@ -48,15 +48,18 @@ func NewSession(options ...Option) *Session {
 
 // Eval compiles and runs one turn, both under its limits. The error is a *lang.Error.
 func (s *Session) Eval(ctx context.Context, source string, data lang.Value, options ...Option) (Result, error) {
-	var r Result
 	select {
 	case s.busy <- struct{}{}:
 		defer func() { <-s.busy }()
 	case <-ctx.Done():
+		var r Result
 		m := newMachine(ctx, data, nil, nil)
 		return r, m.finish(&r, m.Err())
 	}
-	m := newMachine(ctx, data, s.options, options)
+	return s.evalOn(newMachine(ctx, data, s.options, options), source)
+}
+
+func (s *Session) evalOn(m *machine, source string) (r Result, _ error) {
 	m.session, m.globals, m.Epoch = s, s.table, s.epoch
 	m.Resume(s.balance)
 	t := turn{Session: s, m: m, oldNames: len(s.names)}

@@ -4,17 +4,12 @@ package stdlib_test
 
 import (
 	"flag"
-	"fmt"
-	"math"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/ptc/ptc/internal/audit"
 	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/vm"
 )
@@ -24,7 +19,7 @@ var rounds = flag.Int("rounds", 1, "how often the quota tests put each sample in
 var awkward = []family{
 	{`2`, `0`, `-1`, `30000`, `1000000000000`, `9223372036854775807`, `-9223372036854775808`, `1e300`, `1e-300`, `##NaN`,
 		`(nest 17 #(* % %) 3)`},
-	{`"1"`, `""`, `(times 200000 "a")`, `(str (times 2000 "a") "b")`, `(times 100000 " ")`, `(times 50000 "é\r\n")`, `(times 100000 "9")`,
+	{`"1"`, `""`, `(times 1000 (times 1000 "a"))`, `(str (times 2000 "a") "b")`, `(times 100000 " ")`, `(times 50000 "é\r\n")`, `(times 100000 "9")`,
 		`(str "a" (times 50000 "\u0301"))`, `(times 50000 "[")`, `(str "[" (times 9000 "{\"a\":[1.5,\"\\n\"]},") "1]")`,
 		`(times 20000 "%999999d$0")`, `(times 20000 "(a|")`, `(times 20000 "İß-a/")`},
 	{`:a`, `(keyword (times 100000 "a-"))`},
@@ -41,13 +36,6 @@ var awkward = []family{
 	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`},
 }
 
-// A cost is what one call spent, and what it paid.
-type cost struct {
-	allocated, kept, charged int64 // bytes
-	steps                    int64
-	time                     time.Duration
-}
-
 const (
 	probeBytes = 2 << 20
 	probeSteps = 25_000
@@ -62,77 +50,33 @@ func TestEveryBuiltin(t *testing.T) {
 }
 
 func (r *rig) testPayment(t *testing.T) {
-	step := r.stepTime()
 	for b := range allBuiltins() {
 		for _, c := range append(r.calls(b, *rounds), r.longCalls(b)...) {
-			spent := r.cost(b, c, quickGauges)
-			// The quick gauges also see other processes and earlier calls, so a suspect gets more tries.
-			for try := 0; try < 8 && spent.unpaid(step) != ""; try++ {
-				again := r.cost(b, c, exactGauges)
-				spent.allocated, spent.time = min(spent.allocated, again.allocated), min(spent.time, again.time)
+			var kept int64
+			cost := audit.Of(func(measure audit.Measure) { kept = r.probe(b, c, measure) })
+			if err := cost.Unpaid(); err != nil {
+				t.Errorf("%s %v", describeCall(b, c), err)
+				break
 			}
-			if problem := spent.unpaid(step); problem != "" {
-				t.Errorf("%s %s", describeCall(b, c), problem)
+			if kept > min(cost.Charged, probeBytes*5/4) {
+				t.Errorf("%s returned %d new bytes, and was charged %d of a quota of %d", describeCall(b, c), kept, cost.Charged, probeBytes)
 				break
 			}
 		}
 	}
 }
 
-// unpaid says what c did not pay for, given the time of an ordinary step.
-func (c cost) unpaid(step time.Duration) string {
-	switch {
-	case c.allocated > 2*c.charged+32<<10:
-		return fmt.Sprintf("allocated %d bytes, and was charged %d", c.allocated, c.charged)
-	case c.kept > min(c.charged, probeBytes*5/4):
-		return fmt.Sprintf("returned %d new bytes, and was charged %d of a quota of %d", c.kept, c.charged, probeBytes)
-	case c.time > 25*step*time.Duration(c.steps+200):
-		return fmt.Sprintf("took %v, the time of %d steps, and paid %d", c.time, c.time/step, c.steps)
-	}
-	return ""
-}
-
-func (r *rig) cost(b *rt.Builtin, c call, gauges func() (int64, time.Duration)) (spent cost) {
+// probe measures a call under small limits, and returns the new bytes in its result.
+func (r *rig) probe(b *rt.Builtin, c call, measure audit.Measure) (kept int64) {
 	r.run(r.empty, vm.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: probeSteps}, func(t *rt.Thread, _ value.Value) {
+		var v value.Value
+		var err error
 		args := c.args(t)
-		steps, charged := t.Steps(), t.ChargedBytes()
-		bytesBefore, timeBefore := gauges()
-		v, err := r.apply(t, b, c, args)
-		bytes, now := gauges()
-		spent = cost{allocated: bytes - bytesBefore, charged: t.ChargedBytes() - charged, steps: t.Steps() - steps, time: now - timeBefore}
-		if err == nil {
-			spent.kept = -t.LiveBytes()
+		if measure(&t.Heap, func() { v, err = r.apply(t, b, c, args) }); err == nil {
+			kept = -t.LiveBytes()
 			t.Held = append(t.Held, v)
-			spent.kept += t.LiveBytes() - value.Size
+			kept += t.LiveBytes() - value.Size
 		}
 	})
-	return spent
-}
-
-// stepTime returns the time of a step that allocates. Times are judged against it, so a slow machine changes nothing.
-func (r *rig) stepTime() time.Duration {
-	least, c := time.Duration(math.MaxInt64), call{{value: stdlib.Table().Lookup("vector").Value()}, r.families[3][2]}
-	for range 20 {
-		spent := r.cost(stdlib.Table().Lookup("map"), c, exactGauges)
-		least = min(least, spent.time/time.Duration(spent.steps))
-	}
-	return max(least, 20)
-}
-
-func quickGauges() (allocated int64, now time.Duration) {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64()), time.Duration(time.Now().UnixNano())
-}
-
-func exactGauges() (allocated int64, now time.Duration) {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.TotalAlloc), cpuTime()
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for this process
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	return kept
 }

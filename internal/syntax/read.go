@@ -231,6 +231,9 @@ func (r *reader) form(depth int) (f Form, err error) {
 	default:
 		f, err = r.token()
 	}
+	if f.Kind < List {
+		r.h.Tick((r.at - start) / 16) // a token is read a character at a time
+	}
 	f.Start, f.End = int32(start), int32(r.at)
 	return f, err
 }
@@ -252,10 +255,10 @@ func (r *reader) collection(kind Kind, depth int) (Form, error) {
 func (r *reader) wrapped(prefix, head string, depth int) (Form, error) {
 	start := int32(r.at)
 	f, err := r.after(prefix, depth)
-	if err == nil {
-		err = r.memory.Add(2 * formSize)
+	if err != nil {
+		return f, err
 	}
-	return Form{Kind: List, Items: []Form{NewSymbol(head, start), f}}, err
+	return Form{Kind: List, Items: []Form{NewSymbol(head, start), f}}, r.memory.Add(2 * formSize)
 }
 
 // NewSymbol returns a symbol that the source does not spell out.
