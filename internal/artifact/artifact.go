@@ -1,5 +1,5 @@
 // Package artifact writes files and folders that appear whole or not at all,
-// and, but for Replace, never in place of something else.
+// and, but for Replace and Append, never in place of something else.
 //
 // Check a destination before the work that fills it, so that a mistake costs
 // nothing. Writing then stages the bytes beside their final name, syncs them,

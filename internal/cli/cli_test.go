@@ -86,6 +86,25 @@ func TestBashCompletes(t *testing.T) {
 	}
 }
 
+func TestOtherShellsComplete(t *testing.T) {
+	for shell, ask := range map[string]string{
+		"fish": `complete -C"ptc run x --private-i"`,
+		// The shim that bashcompinit calls, given what zsh's editor would give it.
+		"zsh": `compadd() { print -r -- $matches }; compset() {}; words=(ptc run x --private-i); CURRENT=4; _bash_complete -F _ptc`,
+	} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(shell, "is not installed")
+			}
+			cmd := exec.CommandContext(t.Context(), shell, "-c", output(t, "completion", shell)+ask)
+			cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+			if got, _ := cmd.CombinedOutput(); !strings.Contains(string(got), "--private-input") {
+				t.Errorf("got %q", got)
+			}
+		})
+	}
+}
+
 func TestRunReference(t *testing.T) {
 	var first, second strings.Builder
 	Main(t.Context(), []string{"none"}, nil, io.Discard, &first)

@@ -28,7 +28,7 @@ func replCommand() command {
 			{name: "manifest", short: "m", value: "FILE", help: "Use an application's components, input, providers and limits"},
 			{name: "project", value: "FILE", help: "The same, from a project file"},
 			hostFlag(), envFileFlag(), authorizeFlag(),
-			{name: "trace", short: "t", value: "FILE", help: "Write the session's trace to a file"},
+			{name: "trace", short: "t", value: "FILE", help: "Add the session's trace to a file"},
 			{name: "private-terminal", help: "Let an interactive session show private data on this terminal"},
 			{name: "format", value: "NAME", help: "How values are shown: clojure"},
 		},

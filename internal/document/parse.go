@@ -206,6 +206,8 @@ func (r Rules) NotJSON(p fault.Place) *diag.Diagnostic {
 		message = "this is Lisp, and JSON is needed here"
 	case strings.HasPrefix(after, "NaN") || strings.HasPrefix(after, "Infinity"):
 		message = "JSON has no NaN or Infinity"
+	case startsWith(after, "-+."+Digits) && endsWith(before, ":[,"):
+		message = "this number is malformed, or too large for a float"
 	case startsWith(after, "/#;"):
 		message = "JSON has no comments"
 	case startsWith(after, "'“‘"):

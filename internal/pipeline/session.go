@@ -1,11 +1,14 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/ptc/ptc/internal/artifact"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/host"
@@ -29,14 +32,11 @@ type Session struct {
 	trace *pending
 }
 
-// Open starts the providers and a session. If trace is not empty, Close writes the trace to that file.
+// Open starts the providers and a session. If trace is not empty, Close adds the trace to that file.
 func (a *App) Open(ctx context.Context, ref, trace string) (_ *Session, err error) {
 	s, options := new(Session), kernel.Options{Input: a.Input}
 	if trace != "" {
-		if err := os.MkdirAll(filepath.Dir(trace), 0o700); err != nil {
-			return nil, traceKind.refuse(document.FileError(trace, err))
-		}
-		if s.trace, err = traceKind.reserve(trace, a.Private()); err != nil {
+		if s.trace, err = a.reserveSessionTrace(trace); err != nil {
 			return nil, err
 		}
 		options.Recorder = a.Recorder(ref, a.Sink(s.trace.writer(), nil))
@@ -49,11 +49,37 @@ func (a *App) Open(ctx context.Context, ref, trace string) (_ *Session, err erro
 	return s, nil
 }
 
+// reserveSessionTrace checks a file that is new, or holds the traces of earlier sessions.
+func (a *App) reserveSessionTrace(path string) (*pending, error) {
+	p := &pending{kind: traceKind, mode: artifact.Shared}
+	if a.Private() {
+		p.mode = artifact.OwnerOnly
+	}
+	// Readers tell a file's class by its name.
+	if a.Private() != strings.HasSuffix(path, ".private.jsonl") || strings.HasSuffix(path, InspectionSuffix) {
+		return nil, diag.New(diag.InvalidTraceDestination, "%s: only a private trace's name ends in .private.jsonl, and it must; none ends in %s", path, InspectionSuffix)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, traceKind.refuse(document.FileError(path, err))
+	}
+	to, earlier, err := artifact.CheckAppend(path, p.mode)
+	switch p.to = to; {
+	case err != nil:
+		return nil, traceKind.refuse(err)
+	case len(earlier) == 0:
+	case !bytes.HasPrefix(earlier, []byte(`{"data":`)) || !bytes.HasSuffix(earlier, []byte(`"type":"run-stopped"}`+"\n")):
+		return nil, diag.New(diag.DestinationExists, "%s holds something other than whole traces", path)
+	case a.Manifest.RunID != "":
+		return nil, diag.New(diag.DestinationExists, "%s has a trace, and events.run_id would give the next one its name", path)
+	}
+	return p, nil
+}
+
 // Close ends the session as kernel.Session.Close does, and publishes its trace.
 func (s *Session) Close(reason string) error {
 	err := s.Session.Close(reason)
 	if s.trace != nil {
-		if failed := s.trace.to.Write(s.trace.data.Bytes(), s.trace.mode); failed != nil {
+		if failed := s.trace.to.Append(s.trace.data.Bytes(), s.trace.mode); failed != nil {
 			return cmp.Or[error](err, diag.New(diag.TracePublicationFailed, "%v", failed))
 		}
 	}

@@ -260,4 +260,17 @@ func TestTheExample(t *testing.T) {
 	if stdout == "" || !strings.Contains(string(readme), "# "+stdout) {
 		t.Errorf("the README does not show %s%s", stdout, stderr)
 	}
+
+
+	// The example's own files lie just outside the folder that it is granted.
+	if err := os.Symlink("../README.md", filepath.Join(dir, "data", "link")); err != nil {
+		t.Fatal(err)
+	}
+	read := func(file string) string {
+		return fmt.Sprintf(`(:value (kernel/eval-source "default" %q))`, fmt.Sprintf(`(tool/csv.read {:file %q})`, file))
+	}
+	stdout, stderr = command(t, dir, "repl", "-m", "ptc.json", "--host-config", "host.json", "-e", read("../README.md"), "-e", read("link"), "-e", read("stock.csv"))
+	if strings.Count(stdout, `"domain_error"`) != 2 || !strings.Contains(stdout, "Hinge") || strings.Contains(stdout, "sandbox") {
+		t.Errorf("got %s%s", stdout, stderr)
+	}
 }
