@@ -25,15 +25,24 @@ Where that type is any, v is often {\"text\" [string ...]}.")
 (def ^:private constraints
   ["const" "enum" "minimum" "maximum" "min_length" "max_length" "min_items" "max_items" "format"])
 
+(defn- letters [text]
+  (lower-case (replace text #"[ _-]" "")))
+
+;; Some servers give each field its own name again as a title.
+(defn- field-type [f]
+  (let [title (get (:type f) "title")]
+    (cond-> (:type f)
+      (and title (= (letters title) (letters (:name f)))) (dissoc "title"))))
+
 (defn- type-text [t]
   (let [notes (concat (for [k constraints :when (contains? t k)]
                         (str k " " (json/generate-string (get t k))))
-                      (keep #(get t %) ["title" "description"]))]
+                      (some-> (or (get t "description") (get t "title")) vector))]
     (str (cond
            (:items t) (str "[" (type-text (:items t)) "]")
            (or (seq (:fields t)) (:closed t))
            (str "{" (join ", " (for [f (:fields t)]
-                                 (str (:name f) (when-not (:required f) "?") ": " (type-text (:type f)))))
+                                 (str (:name f) (when-not (:required f) "?") ": " (type-text (field-type f)))))
                 "}")
            :else (:kind t))
          (when (and (:nullable t) (not= "any" (:kind t))) " or nil")

@@ -65,7 +65,7 @@ func (c *call) servedMission(ctx context.Context) (*pipeline.App, string, error)
 	}
 	var doc *host.Document
 	if len(c.operands) > 0 {
-		doc, c.values = host.OfCommand(c.operands), true // what it prints as it fails is the user's to see
+		doc = host.OfCommand(c.operands)
 	}
 	app, err := pipeline.Bare(doc)
 	return app, pipeline.DefaultMission, err

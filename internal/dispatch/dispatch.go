@@ -114,7 +114,11 @@ func (g *Gate) spend(name string) bool {
 // error is a *Failure, or else the evaluation has been stopped and it says why.
 // The place and the turn are only for the record.
 func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *Tool, args value.Value) (value.Value, error) {
-	json, err := Encode(t, args, g.ArgumentBytes)
+	form := codec.ToolArguments
+	if tool.ExactKeys {
+		form = codec.Result
+	}
+	json, err := encode(t, args, form, g.ArgumentBytes)
 	if err == nil && tool.Input != nil {
 		err = checkArguments(t, tool.Input, json)
 	}
@@ -150,7 +154,11 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *To
 
 // Encode returns the JSON that a tool gets for args, or a *Failure of kind ProtocolError.
 func Encode(t *rt.Thread, args value.Value, limit int64) ([]byte, error) {
-	json, err := codec.AppendJSON(&t.Heap, nil, args, codec.ToolArguments, limit)
+	return encode(t, args, codec.ToolArguments, limit)
+}
+
+func encode(t *rt.Thread, args value.Value, form codec.Form, limit int64) ([]byte, error) {
+	json, err := codec.AppendJSON(&t.Heap, nil, args, form, limit)
 	if err == nil || t.Err() != nil {
 		return json, t.Err()
 	}

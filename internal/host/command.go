@@ -14,9 +14,9 @@ import (
 
 // OfCommand returns a document that installs, as "server", every tool of the
 // stdio MCP server that a command line starts. Whoever typed the line would
-// otherwise have run it directly, so it gets our folder and whole environment.
+// otherwise have run it directly, so it gets our folder, environment and stderr.
 func OfCommand(argv []string) *Document {
-	stdio := mcp.Stdio{Command: argv[0], Args: argv[1:], Dir: ".", WholeEnvironment: true, Grace: 250 * time.Millisecond, StderrBytes: 4096}
+	stdio := mcp.Stdio{Command: argv[0], Args: argv[1:], Dir: ".", Attached: true, Grace: 250 * time.Millisecond}
 	if path, err := filepath.Abs(argv[0]); err == nil && strings.Contains(argv[0], "/") {
 		stdio.Command = path
 	}

@@ -85,6 +85,11 @@ func TestInFrontOfAServer(t *testing.T) {
 	c.converse(
 		`(defn say [answer] (get-in answer [:value "text" 0])) (say (tool/env {:text "PTC_TEST_VARIABLE"}))`, `"passed on"`,
 		`(say (tool/mirror {:dry-run false :region ""}))`, `"{\"dry-run\":false,\"region\":\"\"}"`,
+		"", `…(arguments: {due_by?: string or nil, meta?: object, tags?: [{text-color?: string (enum ["red"])}]}) -> any…`,
+		`(json/parse-string (say (tool/typed {:due_by nil :meta {"Content-Type" 0} :tags [{:text-color "red"}]})))`,
+		`{"due_by" nil "meta" {"Content-Type" 0} "tags" [{"text-color" "red"}]}`,
+		`(:details (tool/typed {:tags [{:text-color "blue"}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]`,
+		`(:value (tool/shaped {:text "{\"structuredContent\":{\"unlisted\":1}}"}))`, `{"unlisted" 1}`,
 		`(sum (pmap #(count (say (tool/big {:text (str %)}))) (range 200)))`, "19900",
 		`(tool/big {:text "3000000"})`, `{:status :ok :value {"text" ["xxx…"]}} #<preview truncated…`,
 		`(count (say *1))`, "3000000",
@@ -204,7 +209,7 @@ func TestRefusals(t *testing.T) {
 		"npx -y server":                                                  "2 …put -- before…",
 		"--manifest absent.json":                                         "3 …absent.json…",
 		"ptc-no-such-command":                                            "4 …ptc-no-such-command…",
-		broken + " " + strings.Join(args, " "):                           "4 …provider_unavailable…bad token…",
+		broken + " " + strings.Join(args, " "):                           "4 bad token…provider_unavailable…",
 		"":                                                               "1 …each line must be a JSON-RPC message…",
 	} {
 		var stderr strings.Builder

@@ -42,6 +42,9 @@ type Capability struct {
 	// result breaks OutputSchema, in place of its own output_schema_mismatch.
 	OffSchema *Error `json:"-"`
 
+	// ExactKeys spares the keys of the arguments from having each - made _.
+	ExactKeys bool `json:"-"`
+
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
 }

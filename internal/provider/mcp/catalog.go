@@ -153,20 +153,20 @@ func (s *Server) list(ctx context.Context) (map[string]listing, error) {
 func (l listing) structured() bool { return l.OutputSchema != nil && l.OutputSchema.Kind() != 'n' }
 
 func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {
-	input, err := adaptSchema(listed.InputSchema, true)
+	input, err := adaptSchema(listed.InputSchema, policy{close: true, respell: !s.cfg.MapAll})
 	if err != nil {
 		return c, a, badCatalog("the input schema of %q is unusable: %v", tool.Upstream, err)
 	}
 	var output adapted
 	if listed.structured() {
-		if output, err = adaptSchema(listed.OutputSchema, false); err != nil {
+		if output, err = adaptSchema(listed.OutputSchema, policy{close: !s.cfg.MapAll}); err != nil {
 			return c, a, badCatalog("the output schema of %q is unusable: %v", tool.Upstream, err)
 		}
 	}
 	bound := &boundTool{Tool: tool, server: s, structured: listed.structured(), spelling: input.spelling}
 	c = provider.Capability{
 		Name: tool.Name, Description: cmp.Or(tool.Description, listed.Description), Effect: tool.Effect, ModelVisible: tool.ModelVisible,
-		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"), Call: bound.call,
+		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"), ExactKeys: s.cfg.MapAll, Call: bound.call,
 	}
 	a = acquiredTool{
 		Name: tool.Name, Effect: tool.Effect, ErrorFeedback: "closed", ModelVisible: tool.ModelVisible,

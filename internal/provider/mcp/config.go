@@ -19,6 +19,7 @@ type Config struct {
 	Tools    []Tool // every mapping of the host document, withheld ones too
 	Snapshot *SnapshotIdentity
 	// MapAll stands in for Tools: all that the server lists is visible, under its own name, with an unknown effect.
+	// Nobody has chosen our rules for it, so keys reach it as written, and its results may have unlisted ones.
 	MapAll bool
 
 	// StartTimeout covers the handshake, the catalog and the snapshot call. It
@@ -54,7 +55,7 @@ type Stdio struct {
 	Dir                string            // "cwd", resolved against the host document's folder
 	Env                map[string]string // variable → its secret; no name is a ReservedVariable
 	InheritEnvironment bool
-	WholeEnvironment   bool          // it gets ours as it is, in place of the two above
+	Attached           bool          // it gets our whole environment, in place of the two above, and our stderr
 	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
 	StderrBytes        int           // how much is kept for StartError.Stderr
 }

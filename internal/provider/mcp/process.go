@@ -44,7 +44,7 @@ func (c *Stdio) locate() (string, error) {
 }
 
 func (c *Stdio) environment() []string {
-	if c.WholeEnvironment {
+	if c.Attached {
 		return os.Environ()
 	}
 	env := []string{"LC_ALL=C.UTF-8"}
@@ -70,6 +70,9 @@ func startProcess(cfg *Stdio, path string) (*process, error) {
 	p.cmd = &exec.Cmd{
 		Path: path, Args: append([]string{path}, cfg.Args...), Dir: cfg.Dir, Env: cfg.environment(),
 		Stdin: inR, Stdout: outW, Stderr: errW, SysProcAttr: ownGroup(),
+	}
+	if cfg.Attached {
+		p.cmd.Stderr = os.Stderr
 	}
 	err := errors.Join(err1, err2, err3)
 	if err == nil {

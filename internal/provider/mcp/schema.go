@@ -1,10 +1,12 @@
 package mcp
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -25,12 +27,18 @@ type adapted struct {
 	headers  []byte    // which properties are also sent as HTTP headers; nil if none
 }
 
-func adaptSchema(raw jsontext.Value, input bool) (adapted, error) {
+// A policy says how a schema is adapted, beyond losing what is of no use to us.
+type policy struct {
+	close   bool // an object that lists its properties admits no others, unless it says so
+	respell bool // properties are named as the gate will name them
+}
+
+func adaptSchema(raw jsontext.Value, p policy) (adapted, error) {
 	if raw.Kind() != '{' {
 		return adapted{}, errors.New("it is not an object")
 	}
-	a := adapter{headers: object{}}
-	schema, spelling, err := a.adapt(raw, place{respell: input, whole: true})
+	a := adapter{policy: p, definitions: definitionsOf(raw), headers: object{}}
+	schema, spelling, err := a.adapt(raw, place{shown: true, whole: true})
 	if err != nil {
 		return adapted{}, err
 	}
@@ -43,19 +51,23 @@ func adaptSchema(raw jsontext.Value, input bool) (adapted, error) {
 }
 
 type adapter struct {
-	headers object // a property's path → its x-mcp-header
+	policy
+	definitions object
+	inlined     int    // bytes
+	headers     object // a property's path → its x-mcp-header
 }
 
 // A place is where a schema stands in the one around it.
 type place struct {
-	path    string
-	depth   int
-	whole   bool // it alone describes its value, so closing it refuses nothing that a sibling allows
-	respell bool // it is reached from the arguments by properties and items only
+	path  string
+	depth int
+	whole bool     // it alone describes its value, so closing it refuses nothing that a sibling allows
+	shown bool     // it is reached from the root by properties and items only
+	refs  []string // those that were followed to it
 }
 
 func (p place) inside(step string, whole bool) place {
-	return place{path: p.path + "/" + step, depth: p.depth + 1, whole: whole, respell: p.respell && whole}
+	return place{path: p.path + "/" + step, depth: p.depth + 1, whole: whole, shown: p.shown && whole, refs: p.refs}
 }
 
 func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling, error) {
@@ -69,14 +81,17 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 	if raw.Kind() != '{' || json.Unmarshal(raw, &schema) != nil {
 		return nil, nil, fmt.Errorf("%.128q is not a schema", at.path)
 	}
+	if at.shown {
+		schema = a.inline(schema, &at)
+	}
 	if header, ok := schema["x-mcp-header"]; ok {
 		a.headers[at.path] = header
 	}
 	var sp spelling
-	closed := at.whole && (schema["properties"] != nil || string(schema["type"]) == `"object"`)
-	for key, value := range schema {
+	undecided := at.whole && (schema["properties"] != nil || bytes.Contains(schema["type"], []byte(`"object"`)))
+	for _, key := range slices.Sorted(maps.Keys(schema)) { // in order, since inlining has a budget
 		var err error
-		switch key {
+		switch value := schema[key]; key {
 		case "default", "$schema":
 			delete(schema, key)
 		case "properties":
@@ -89,13 +104,13 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 			schema[key], _, err = a.adaptSome(value, at.inside(key, false))
 		// The rest admit properties that "properties" does not name.
 		case "additionalProperties", "unevaluatedProperties", "allOf", "anyOf", "oneOf", "if", "then", "else":
-			closed = false
+			undecided = false
 			schema[key], _, err = a.adaptSome(value, at.inside(key, false))
 		case "patternProperties", "dependentSchemas":
-			closed = false
+			undecided = false
 			schema[key], _, err = a.adaptNamed(value, at, false)
 		case "$ref":
-			closed = false
+			undecided = false
 		default:
 			if strings.HasPrefix(key, "x-") {
 				delete(schema, key)
@@ -105,10 +120,12 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 			return nil, nil, err
 		}
 	}
-	if closed {
-		schema["additionalProperties"] = jsontext.Value("false")
+	if undecided {
+		// An inner object that lists nothing is a free-form map. Closed, it could only be empty.
+		closed := a.close && (at.depth == 0 || schema["properties"] != nil)
+		schema["additionalProperties"] = strconv.AppendBool(nil, !closed)
 	}
-	if at.respell {
+	if at.shown && a.respell {
 		if err := sp.respell(schema); err != nil {
 			return nil, nil, err
 		}
@@ -143,8 +160,8 @@ func (a *adapter) adaptNamed(raw jsontext.Value, at place, whole bool) (jsontext
 		return nil, nil, fmt.Errorf("%.128q does not name its members in an object", at.path)
 	}
 	spellings := map[string]*spelling{}
-	for name, value := range named {
-		schema, sp, err := a.adapt(value, at.inside(name, whole))
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		schema, sp, err := a.adapt(named[name], at.inside(name, whole))
 		if err != nil {
 			return nil, nil, err
 		}

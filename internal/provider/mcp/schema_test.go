@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -12,14 +13,23 @@ func TestAdaptSchema(t *testing.T) {
 		{`{"type":"object","additionalProperties":true}`, `{"additionalProperties":true,"type":"object"}`},
 		{`{"properties":{"default":{"default":1},"x_a":true}}`, `{` + closed + `,"properties":{"default":{},"x_a":true}}`},
 		{`{"items":{"properties":{"a-b":{}},"required":["a-b"]}}`, `{"items":{` + closed + `,"properties":{"a_b":{}},"required":["a_b"]}}`},
-		{`{"type":"object","allOf":[{"properties":{"a":{}}}]}`, `{"allOf":[{"properties":{"a":{}}}],"type":"object"}`},
-		{`{"$ref":"#/$defs/a","$defs":{"a":{"pattern":"x"}}}`, `{"$defs":{"a":{"pattern":"x"}},"$ref":"#/$defs/a"}`},
+		{`{"type":"object","allOf":[{"properties":{"a":{}}},{}]}`, `{"allOf":[{"properties":{"a":{}}},{}],"type":"object"}`},
+		{`{"items":{"type":"object"}}`, `{"items":{"additionalProperties":true,"type":"object"}}`},
+		{`{"$ref":"#/$defs/a","title":"T","$defs":{"a":{"title":"A","enum":[1]}}}`, `{"$defs":{"a":{"enum":[1],"title":"A"}},"enum":[1],"title":"T"}`},
+		{`{"allOf":[{"$ref":"#/definitions/a"}],"definitions":{"a":{"const":1}}}`, `{"const":1,"definitions":{"a":{"const":1}}}`},
+		{`{"$ref":"#/$defs/a","$defs":{"a":{"items":{"$ref":"#/$defs/a"}}}}`, `{"$defs":{"a":{"items":{"$ref":"#/$defs/a"}}},"items":{"$ref":"#/$defs/a"}}`},
+		{`{"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#/$defs/a"}}}`, `{"$defs":{"a":{"$ref":"#/$defs/a"}},"$ref":"#/$defs/a"}`},
+		{`{"$ref":"#/$defs/a","maximum":1,"$defs":{"a":{"maximum":2}}}`, `{"$defs":{"a":{"maximum":2}},"$ref":"#/$defs/a","maximum":1}`},
+		{`{"$ref":"other.json"}`, `{"$ref":"other.json"}`},
+		{`{"anyOf":[{"type":"null"},{"type":"string","enum":["a"]}],"default":null}`, `{"enum":["a",null],"type":["string","null"]}`},
+		{`{"anyOf":[{"type":"null"},{"const":1}]}`, `{"anyOf":[{"type":"null"},{"const":1}]}`},
+		{`{"anyOf":[{"type":"integer"},{"type":"string"}]}`, `{"anyOf":[{"type":"integer"},{"type":"string"}]}`},
 		{`{"properties":{"a-b":{},"a_b":{}}}`, `a program cannot tell the property "a-b" from another that differs only in - and _`},
 		{`{"properties":{"a":1}}`, `"/a" is not a schema`},
 		{`[]`, "it is not an object"},
 		{strings.Repeat(`{"items":`, 40) + "{}" + strings.Repeat("}", 40), "it nests deeper than 32"},
 	} {
-		got, err := adaptSchema([]byte(row[0]), true)
+		got, err := adaptSchema([]byte(row[0]), policy{close: true, respell: true})
 		if err != nil {
 			got.schema = []byte(err.Error())
 		}
@@ -27,8 +37,27 @@ func TestAdaptSchema(t *testing.T) {
 	}
 }
 
+// Written out in full, this schema would have 9^12 leaves.
+func TestInliningIsBoundedAndRepeatable(t *testing.T) {
+	var definitions []string
+	for level := range 12 {
+		var properties []string
+		for i := range 9 {
+			properties = append(properties, fmt.Sprintf(`"p%d":{"$ref":"#/$defs/d%d"}`, i, level+1))
+		}
+		definitions = append(definitions, fmt.Sprintf(`"d%d":{"properties":{%s}}`, level, strings.Join(properties, ",")))
+	}
+	schema := []byte(`{"$ref":"#/$defs/d0","$defs":{` + strings.Join(definitions, ",") + `}}`)
+	first, err := adaptSchema(schema, policy{})
+	if n := len(first.schema); err != nil || n < maxInlineBytes/2 || n > 2*maxInlineBytes {
+		t.Fatalf("%d bytes: %v", n, err)
+	}
+	second, _ := adaptSchema(schema, policy{})
+	equal(t, string(second.schema), string(first.schema))
+}
+
 func TestRestoreSpelling(t *testing.T) {
-	schema, err := adaptSchema([]byte(`{"properties":{"to-do":{"items":{"properties":{"due-by":{}}}}}}`), true)
+	schema, err := adaptSchema([]byte(`{"properties":{"to-do":{"items":{"properties":{"due-by":{}}}}}}`), policy{close: true, respell: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,6 +50,9 @@ const catalog = `[
 {"name":"spawn","description":"Starts a child, and says both process ids.","inputSchema":` + takesText + `},
 {"name":"seen","description":"Says every message received.","inputSchema":` + takesText + `},
 {"name":"digest","description":"Returns Digest.","inputSchema":` + takesText + `,"outputSchema":{"type":"object","properties":{"sum":{"type":"string"}}}},
+{"name":"typed","description":"Says its arguments, whose schema is as Python's tools write them.","inputSchema":{"type":"object","properties":{
+  "due_by":{"title":"Due By","anyOf":[{"type":"string"},{"type":"null"}]},"tags":{"type":"array","items":{"$ref":"#/$defs/Tag"}},"meta":{"type":"object"}},
+  "$defs":{"Tag":{"type":"object","properties":{"text-color":{"type":"string","enum":["red"]}}}}}},
 {"name":"mirror","description":"Says its arguments.","inputSchema":{"type":"object","properties":{
   "dry-run":{"type":"boolean","default":true},"region":{"type":"string","x-mcp-header":"Region"}}}}]`
 
@@ -234,7 +237,7 @@ func (s *Server) call(m message) string {
 		return m.say(strings.Join(s.seen, "\n"))
 	case "digest":
 		return m.result(`{"content":[],"structuredContent":{"sum":"` + Digest + `"}}`)
-	case "mirror":
+	case "mirror", "typed":
 		return m.say(string(m.Params.Arguments))
 	}
 	return ""
