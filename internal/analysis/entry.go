@@ -3,14 +3,19 @@ package analysis
 import (
 	_ "embed"
 
+	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/provider"
 )
 
-// EntryLibrary is the source of the namespace entry, which calls the tools of EntryTools.
-//
 //go:embed entry.clj
-var EntryLibrary string
+var entrySource string
+
+// EntryComponent returns the namespace entry, which calls EntryTools. It is no
+// shipped library, so an application may still use the name.
+func EntryComponent() components.Component {
+	return components.Component{ID: "entry", Source: entrySource}
+}
 
 // EntryTools returns the four reads as tools. For each call, open is given its "run_id", or "".
 func EntryTools(open func(runID string) (*evidence.Run, error)) (tools []provider.Capability) {

@@ -4,6 +4,7 @@ package bundle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/ptc/ptc/internal/diag"
@@ -37,6 +38,15 @@ func New(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bundle {
 		return cmp.Compare(x.Namespace+"/", y.Namespace+"/")
 	})
 	return b
+}
+
+// With returns b with those namespaces of other that it lacks. Its prelude is still b's.
+func (b *Bundle) With(other *Bundle) *Bundle {
+	namespaces := maps.Clone(other.scope.Namespaces)
+	if b != nil {
+		maps.Copy(namespaces, b.scope.Namespaces)
+	}
+	return New(b.Prelude(), namespaces)
 }
 
 // Scope returns the namespaces, for rt.Config.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -59,8 +60,36 @@ func (c *call) endRecording(r *debugrecord.Record) {
 		c.note("debug: nothing ran, so there is no record\n")
 	default:
 		c.note("debug: recorded in %s and %s\n", fault.Printable(r.Trace), fault.Printable(r.Inspection))
-		c.saveReport(r.Files)
+		c.review(r.Files)
 	}
+}
+
+// review renders the report of a record that has just been closed, and shows the program behind a failure.
+func (c *call) review(files evidence.Files) {
+	run, err := evidence.Read(files, "")
+	if err != nil {
+		c.note("warning: the record cannot be read: %s\n", fault.Printable(err.Error()))
+		return
+	}
+	c.saveReport(run)
+	if run.Failure == nil {
+		return
+	}
+	command := c.journalCommand(run)
+	if j, err := run.Journal(evidence.Query{}); err == nil && j.Failure != nil && j.Failure.Entry > 0 && !run.Private {
+		c.note("debug: %s\n", fault.Printable(explainEntry(run, j.Failure.Entry)))
+		command += fmt.Sprint(" --entry ", j.Failure.Entry)
+	}
+	c.note("see: %s\n", fault.Printable(command))
+}
+
+// journalCommand returns the command that lists the steps of run.
+func (c *call) journalCommand(run *evidence.Run) string {
+	name := run.RunID
+	if c.has("debug-dir") || name != c.ref {
+		name = run.Files.Inspection
+	}
+	return "ptc inspect " + name + " journal --text"
 }
 
 // openRun reads the run that a RUN operand names.

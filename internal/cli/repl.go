@@ -22,7 +22,7 @@ func replCommand() command {
 		operands: "[SCRIPT]",
 		summary:  "Evaluate forms in a session that keeps its definitions",
 		about:    "SCRIPT is a file, or - for standard input. With no script and no --eval, the session is interactive.",
-		flags: []flag{
+		flags: append([]flag{
 			{name: "eval", short: "e", value: "FORM", repeats: true, help: "Evaluate a form; the first that fails ends the session"},
 			{name: "load", short: "l", value: "FILE", help: "Evaluate a file first"},
 			{name: "manifest", short: "m", value: "FILE", help: "Use an application's components, input, providers and limits"},
@@ -30,9 +30,12 @@ func replCommand() command {
 			hostFlag(), envFileFlag(), authorizeFlag(),
 			{name: "trace", short: "t", value: "FILE", help: "Add the session's trace to a file"},
 			{name: "private-terminal", help: "Let an interactive session show private data on this terminal"},
-			{name: "format", value: "NAME", help: "How values are shown: clojure"},
-		},
-		exclusive: [][]string{{"manifest", "project"}},
+			{name: "format", value: "NAME", help: "How values are shown: clojure or, in a profile, jsonl"},
+			debugFlag(), debugDirFlag(),
+			{name: "profile", value: "ID", help: "Query saved runs: run-analysis-v1, or private-run-analysis-v1"},
+			{name: "describe-profile", value: "ID", help: "Print what a profile offers, as JSON"},
+		}, profileFlags()...),
+		exclusive: [][]string{{"manifest", "project", "profile"}, {"output", "private-output"}, {"private-terminal", "private-unattended"}},
 		run:       runREPL,
 	}
 }
@@ -44,19 +47,36 @@ func runREPL(ctx context.Context, c *call) error {
 	if strings.HasSuffix(c.operand(0), ".json") {
 		return c.command.misuse("SCRIPT is a file of Lisp; a manifest goes after -m")
 	}
-	if c.has("format") && c.flag("format") != "clojure" {
-		return c.command.misuse("--format must be clojure")
+	switch format := cmp.Or(c.flag("format"), "clojure"); {
+	case format != "clojure" && (format != "jsonl" || !c.has("profile") && !c.has("describe-profile")):
+		return c.command.misuse("--format must be clojure or, with --profile, jsonl")
+	case c.has("describe-profile"):
+		return c.describeProfile()
+	case c.has("profile"):
+		for _, name := range [...]string{"host-config", "env-file", "authorize-mcp", "trace", "debug", "debug-dir"} {
+			if c.has(name) {
+				return c.command.misuse("a profile is fixed, and takes no --%s", name)
+			}
+		}
+		return c.profileREPL(ctx)
+	}
+	for _, f := range profileFlags() {
+		if c.has(f.name) {
+			return c.command.misuse("--%s needs --profile", f.name)
+		}
 	}
 	for _, name := range [...]string{"host-config", "env-file", "authorize-mcp", "private-terminal"} {
 		if c.has(name) && !c.has("manifest") && !c.has("project") {
 			return c.command.misuse("--%s needs --manifest", name)
 		}
 	}
-	return c.replFailure(c.workflowREPL(ctx))
+	recorder := new(sessionRecorder)
+	defer func() { c.endRecording(recorder.record) }() // after a failure has been shown
+	return c.replFailure(c.workflowREPL(ctx, recorder))
 }
 
 // workflowREPL is a session in a workflow's environment, or in an empty one.
-func (c *call) workflowREPL(ctx context.Context) (err error) {
+func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err error) {
 	forms, err := c.replForms()
 	if err != nil {
 		return err
@@ -76,8 +96,15 @@ func (c *call) workflowREPL(ctx context.Context) (err error) {
 	if stop(); err != nil {
 		return err
 	}
+	r := &repl.REPL{Session: session.Session, Out: c.stdout, Err: c.stderr}
+	if recorder.watch(c, r, app.Private()); c.debugging() {
+		err = recorder.start(ctx)
+	}
+	if err == nil {
+		err = c.drive(ctx, r, forms, app.Private())
+	}
 	reason := ""
-	if err = c.drive(ctx, &repl.REPL{Session: session.Session, Out: c.stdout, Err: c.stderr}, forms, app.Private()); err != nil {
+	if err != nil {
 		reason = "repl_evaluation_error"
 	}
 	return errors.Join(err, session.Close(reason))

@@ -78,15 +78,11 @@ func writeNew(path string, data []byte) error {
 }
 
 // saveReport renders a debug record that has just been closed.
-func (c *call) saveReport(files evidence.Files) {
+func (c *call) saveReport(run *evidence.Run) {
 	if !debugrecord.Built {
 		return
 	}
-	var path string
-	run, err := evidence.Read(files, "")
-	if err == nil {
-		path, err = report.Save(run)
-	}
+	path, err := report.Save(run)
 	if err != nil {
 		c.note("warning: there is no report: %s\n", fault.Printable(err.Error()))
 		return

@@ -74,7 +74,8 @@ func marshal[T any](answer *T, err error) ([]byte, error) {
 	return json.Marshal(answer)
 }
 
-func (q *Query) check(read string) error {
+// Check fails if q makes no sense for that read, whatever the run.
+func (q *Query) Check(read string) error {
 	switch {
 	case !slices.Contains(Reads(), read):
 		return refuse(ErrInvalid, "there is no read %q; the reads are %s", read, strings.Join(Reads(), ", "))
@@ -160,7 +161,7 @@ func (r *Run) status(status string) string {
 
 // Window answers source, output or prompt.
 func (r *Run) Window(read string, q Query) (*Window, error) {
-	if err := q.check(read); err != nil {
+	if err := q.Check(read); err != nil {
 		return nil, err
 	}
 	if r.Files.Inspection == "" {

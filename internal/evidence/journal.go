@@ -54,7 +54,7 @@ type Line struct {
 
 // Journal answers the read of that name. It needs no inspection file.
 func (r *Run) Journal(q Query) (*Journal, error) {
-	if err := q.check("journal"); err != nil {
+	if err := q.Check("journal"); err != nil {
 		return nil, err
 	}
 	j := &Journal{RunID: r.RunID, Status: r.status(r.Status), Failure: r.cause()}

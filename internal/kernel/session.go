@@ -8,8 +8,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
@@ -99,6 +103,26 @@ func (s *Session) Use(k *Kernel) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.run.Kernel = k
+}
+
+// Record adds a sink to the session's recorder, and gives later forms a library
+// and its tools to read that record with. The application's own names come first.
+func (s *Session) Record(sink record.Sink, library *components.Bundle, tools []provider.Capability) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	k, env := *s.run.Kernel, *s.run.workflow
+	env.bundle, env.tools = env.bundle.With((*bundle.Bundle)(library)), map[string]*dispatch.Tool{}
+	for _, capability := range tools {
+		tool, err := dispatch.NewTool(capability)
+		if err != nil {
+			return err
+		}
+		env.tools[tool.Name] = tool
+	}
+	maps.Copy(env.tools, k.workflow.tools)
+	k.workflow, k.hasTools, s.run.Kernel = &env, true, &k
+	s.run.Recorder.Attach(sink)
+	return nil
 }
 
 // Names returns what has been defined in a mission or, for "", in the workflow's environment.

@@ -34,7 +34,7 @@ type Session struct {
 
 // Open starts the providers and a session. If trace is not empty, Close adds the trace to that file.
 func (a *App) Open(ctx context.Context, ref, trace string) (_ *Session, err error) {
-	s, options := new(Session), kernel.Options{Input: a.Input}
+	s, options := new(Session), kernel.Options{Input: a.Input, Recorder: a.Recorder(ref)} // a sink can be attached later
 	if trace != "" {
 		if s.trace, err = a.reserveSessionTrace(trace); err != nil {
 			return nil, err

@@ -62,7 +62,7 @@ func (r *REPL) help(context.Context, string) error {
 func (r *REPL) doc(ctx context.Context, name string) error {
 	e := r.Session.Consult(ctx, r.Mission, "doc", strings.Trim(name, `"`))
 	if e.Err != nil {
-		return &Failure{e.Err}
+		return &Failure{Why: e.Err}
 	}
 	return r.Say(e.Prints...)
 }
@@ -70,7 +70,7 @@ func (r *REPL) doc(ctx context.Context, name string) error {
 func (r *REPL) find(ctx context.Context, text string) error {
 	e := r.Session.Consult(ctx, r.Mission, "apropos", strings.Trim(text, `"`))
 	if e.Err != nil {
-		return &Failure{e.Err}
+		return &Failure{Why: e.Err}
 	}
 	if e.Value.Len() == 0 {
 		return r.Say("Nothing mentions " + printed(value.FrozenString(text)) + ".")

@@ -30,6 +30,10 @@ type REPL struct {
 	Show func(f Form, e *kernel.Evaluation) error
 	// Commands are meta commands beyond the usual ones.
 	Commands []Command
+	// Refer, if set, names the read that explains a failed evaluation, or gives "".
+	Refer func(e *kernel.Evaluation) string
+	// KeepGoing has Run report a form that fails, and go on to the next.
+	KeepGoing bool
 }
 
 // A Kind says where a form came from.
@@ -52,7 +56,10 @@ type Form struct {
 }
 
 // A Failure is a form that ended in an error or in fail.
-type Failure struct{ Why *fault.Error }
+type Failure struct {
+	Why  *fault.Error
+	read string // from Refer
+}
 
 // Error returns the first line of the report. It may quote values, as a REPL does anyway.
 func (f *Failure) Error() string {
@@ -60,12 +67,21 @@ func (f *Failure) Error() string {
 }
 
 // Context returns the lines that go under Error: the place, the hint and the call stack.
-func (f *Failure) Context() string { return f.Why.Context(true) }
+func (f *Failure) Context() string {
+	if f.read == "" {
+		return f.Why.Context(true)
+	}
+	return f.Why.Context(true) + "see: " + fault.Printable(f.read) + "\n"
+}
 
 // Run evaluates forms in order. It stops at the first that fails, and returns a *Failure for the caller to report.
 func (r *REPL) Run(ctx context.Context, forms ...Form) error {
 	for _, f := range forms {
-		if err := r.eval(ctx, f); err != nil {
+		err := r.eval(ctx, f)
+		if r.KeepGoing && ctx.Err() == nil {
+			err = r.report(err)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -78,15 +94,17 @@ func (r *REPL) eval(ctx context.Context, f Form) error {
 		show = r.Print
 	}
 	e := r.Session.Eval(ctx, r.Mission, f.Name, f.Source)
-	switch err := show(f, e); {
-	case err != nil:
+	if err := show(f, e); err != nil || e.Err == nil && e.Verdict != kernel.Failed {
 		return err
-	case e.Err != nil:
-		return &Failure{e.Err}
-	case e.Verdict == kernel.Failed:
-		return &Failure{&fault.Error{Reason: "explicit_failure", Detail: printed(e.Value)}}
 	}
-	return nil
+	failure := &Failure{Why: e.Err}
+	if e.Err == nil {
+		failure.Why = &fault.Error{Reason: "explicit_failure", Detail: printed(e.Value)}
+	}
+	if r.Refer != nil {
+		failure.read = r.Refer(e)
+	}
+	return failure
 }
 
 // Print shows what a form printed and, unless it failed, its value.

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/analysis"
+	"github.com/ptc/ptc/internal/debugrecord"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/repl"
+)
+
+// A sessionRecorder is the debug record of a REPL, which may begin at any form.
+type sessionRecorder struct {
+	*call
+	session *kernel.Session
+	private bool
+	record  *debugrecord.Record // nil until it begins
+}
+
+// watch gives r the command :debug, and has its failures name the read that explains them.
+func (s *sessionRecorder) watch(c *call, r *repl.REPL, private bool) {
+	s.call, s.session, s.private, r.Refer = c, r.Session, private, s.refer
+	r.Commands = append(r.Commands, repl.Command{
+		Name: ":debug", Help: "Record the session from here on, or say where the record is",
+		Run: func(ctx context.Context, _ string) error { return s.start(ctx) },
+	})
+}
+
+func (s *sessionRecorder) start(ctx context.Context) error {
+	if s.record != nil {
+		s.sayRecording(s.record)
+		return nil
+	}
+	library, err := components.Build(ctx, analysis.EntryComponent())
+	if err != nil {
+		return err
+	}
+	if s.record = s.startRecording(s.private); s.record == nil {
+		return nil
+	}
+	return s.session.Record(s.record.Sink, library, analysis.EntryTools(s.read))
+}
+
+func (s *sessionRecorder) read(runID string) (*evidence.Run, error) {
+	run, err := evidence.Read(s.record.Files, runID)
+	if err == nil {
+		run.Live = true
+	}
+	return run, err
+}
+
+func (s *sessionRecorder) refer(e *kernel.Evaluation) string {
+	if s.record == nil {
+		return ""
+	}
+	run, err := s.read("")
+	if err != nil {
+		return ""
+	}
+	for _, step := range run.Steps {
+		switch {
+		case step.ID != e.ID || step.Entry == 0:
+		case s.interactive():
+			return fmt.Sprintf(`(entry/journal {"entry" %d})`, step.Entry)
+		default:
+			return fmt.Sprintf("%s --entry %d", s.journalCommand(run), step.Entry)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
+)
+
+func inspectCommand() command {
+	return command{
+		name:     "inspect",
+		operands: "RUN READ",
+		summary:  "Read one part of a recorded run, as JSON",
+		about: "RUN is a run reference, the path of a trace or an inspection file, or \"last\".\n" +
+			"READ is source, prompt, output or journal. Start with journal.",
+		flags: []flag{
+			{name: "entry", value: "N", help: "The REPL form or mission program, from 1; -1 is the last"},
+			{name: "prompt", value: "N", help: "The model call, of the entry or else of the run; -1 is the last"},
+			{name: "field", value: "NAME", help: "Of a prompt: request, reply or error"},
+			{name: "offset", value: "N", help: "How many code points, or journal records, to skip"},
+			{name: "limit", value: "N", help: "How many to show, in place of 4,096 code points or 20 records"},
+			{name: "text", help: "Lay the answer out for a person, and all of it unless --limit is given"},
+			debugDirFlag(),
+		},
+		words: func() []string { return append(evidence.Reads(), "last") },
+		run:   inspect,
+	}
+}
+
+func inspect(_ context.Context, c *call) error {
+	q, err := c.query()
+	if err != nil {
+		return err
+	}
+	read := c.operands[1]
+	if err := q.Check(read); err != nil {
+		return c.command.misuse("%v", err)
+	}
+	run, err := c.openRun(c.operands[0])
+	if err != nil {
+		return err
+	}
+	var text string
+	if q.RunID = run.RunID; c.has("text") {
+		text, err = layOut(run, read, q)
+	} else {
+		var json []byte
+		json, err = run.Inspect(read, q)
+		text = string(json)
+	}
+	if errors.Is(err, evidence.ErrNotFound) {
+		return diag.New(diag.RecordUnavailable, "%v", err)
+	} else if err != nil {
+		return err
+	}
+	return c.print("%s\n", fault.Printable(text)) // its escapes are JSON's too
+}
+
+func (c *call) query() (q evidence.Query, err error) {
+	number := func(name string) *int {
+		if !c.has(name) {
+			return nil
+		}
+		n, bad := strconv.Atoi(c.flag(name))
+		if bad != nil {
+			err = c.command.misuse("--%s must be a whole number", name)
+		}
+		return &n
+	}
+	q = evidence.Query{
+		Entry: number("entry"), Prompt: number("prompt"), Field: c.flag("field"),
+		Offset: *cmp.Or(number("offset"), new(0)), Limit: number("limit"),
+	}
+	return q, err
+}
+
+func layOut(run *evidence.Run, read string, q evidence.Query) (string, error) {
+	q.Limit = cmp.Or(q.Limit, new(1<<30))
+	if read != "journal" {
+		w, err := run.Window(read, q)
+		if err != nil {
+			return "", err
+		}
+		return *cmp.Or(w.Text, new("")), nil
+	}
+	j, err := run.Journal(q)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	cell := func(n *int) string {
+		if n == nil || *n == 0 {
+			return ""
+		}
+		return strconv.Itoa(*n)
+	}
+	word := strings.NewReplacer("\t", " ", "\n", " ").Replace
+	_, _ = fmt.Fprintln(w, "ENTRY\tPROMPT\tTURN\tTYPE\tNAME\tMS\tSTATUS")
+	for _, l := range j.Records {
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", cell(l.Entry), cell(l.Prompt), cell(&l.Turn), l.Type, word(l.Name), l.Duration,
+			word(strings.TrimSuffix(l.Status+": "+l.Reason, ": ")))
+	}
+	_ = w.Flush() // a Builder takes everything
+	subject := "run " + j.RunID
+	if j.Entry != nil {
+		subject = fmt.Sprint("entry ", *j.Entry)
+	}
+	return fmt.Sprintf("%s\n%s: %s%s", &b, subject, j.Status, explainCause(run, j.Failure)), nil
+}
+
+// explainCause lays out a failure, which may be nil, on lines that follow another.
+func explainCause(run *evidence.Run, cause *evidence.Cause) (text string) {
+	if cause == nil {
+		return ""
+	}
+	if text = "\n" + run.Explain(&cause.Error); cause.Value != nil {
+		text += "\nvalue: " + string(cause.Value)
+	}
+	if cause.Entry > 0 {
+		text += "\n\n" + explainEntry(run, cause.Entry)
+	}
+	return text
+}
+
+func explainEntry(run *evidence.Run, entry int) string {
+	j, _ := run.Journal(evidence.Query{Entry: &entry}) // the run has named it
+	return fmt.Sprintf("the last entry to fail was %d%s", entry, explainCause(run, j.Failure))
+}

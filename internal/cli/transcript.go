@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ptc/ptc/internal/analysis"
+	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/profile"
+)
+
+func transcriptCommand() command {
+	return command{
+		name:     "transcript",
+		operands: "RUN_ID",
+		summary:  "Write a run's model conversations to a file, as JSON",
+		flags: []flag{
+			{name: "traces", value: "DIR", required: true, help: "The folder with the run's trace"},
+			{name: "inspection", value: "DIR", required: true, help: "The folder with its inspection file"},
+			{name: "private-unattended", required: true, help: "Confirm that private data may be written"},
+			{name: "private-output", value: "FILE", required: true, help: "A new, owner-only file, in neither folder"},
+		},
+		run: func(_ context.Context, c *call) error {
+			code, err := transcribe(c.operands[0], c.flag("traces"), c.flag("inspection"), c.flag("private-output"))
+			if err == nil {
+				return nil
+			}
+			c.note("error: transcript/%s: %s (run_ref: %s)\n", code, fault.Printable(err.Error()), c.ref)
+			return exitStatus(1)
+		},
+	}
+}
+
+// transcribe returns, with an error, the code to report it under.
+func transcribe(runID, traces, inspection, output string) (code string, err error) {
+	to, err := artifact.Check(output)
+	if err != nil {
+		return "destination_unavailable", err
+	}
+	source := analysis.Source{MaxResultBytes: evidence.MaxInspectionCaptureBytes}
+	if err = outside(output, traces, inspection); err == nil {
+		source.Capture, err = profile.Capture(traces, inspection)
+	}
+	var conversation []byte
+	if err == nil {
+		conversation, err = source.Ask("conversation", runID)
+	}
+	if err != nil {
+		return transcriptCode(err), err
+	}
+	var is struct {
+		Ambiguous bool `json:"ambiguous?"`
+		Complete  bool `json:"complete?"`
+	}
+	switch _ = json.Unmarshal(conversation, &is); { // it is canonical
+	case is.Ambiguous:
+		return "ambiguous_evidence", errors.New("a model call could continue more than one conversation")
+	case !is.Complete:
+		return "incomplete_evidence", errors.New(`the record ends before the run's last model call does; "ptc inspect" reads it as it is`)
+	}
+	text := canon.Object(canon.Raw("conversation", conversation), canon.Text("run_id", runID), canon.Int("schema_version", 1))
+	return "destination_unavailable", to.Write(append(text, '\n'), artifact.OwnerOnly)
+}
+
+func transcriptCode(err error) string {
+	switch {
+	case errors.Is(err, profile.ErrOverlap):
+		return "source_separation_failed"
+	case errors.Is(err, evidence.ErrVersion):
+		return "unsupported_schema"
+	case errors.Is(err, evidence.ErrNotFound):
+		return "evidence_unavailable"
+	case errors.Is(err, analysis.ErrTooLarge):
+		return "result_limit_exceeded"
+	case errors.Is(err, evidence.ErrChanged):
+		return "source_changed"
+	}
+	return "source_unavailable"
+}
