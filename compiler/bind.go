@@ -118,7 +118,7 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 		case option == "as" || option == "or":
 		case option == "":
 			field(left, left.Name(), p.expr(right))
-		case option != "keys" && option != "strs" || right.Kind != syntax.Vector:
+		case option != "keys" && option != "strs" && option != "syms" || right.Kind != syntax.Vector:
 			p.badPattern(left, "a map pattern takes :keys […], :strs […], :or {…}, :as name, or a pattern and then its key")
 		default:
 			for j := 0; j < len(right.Items) && p.err == nil; j++ {
@@ -128,8 +128,11 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 				}
 				_, name := rt.Split(key)
 				target, k := syntax.NewSymbol(name, right.Items[j].Start), p.h.NewString(strings.TrimPrefix(ns+"/"+key, "/"))
-				if option == "keys" {
+				switch option {
+				case "keys":
 					k = k.As(value.KindKeyword)
+				case "syms":
+					k = k.As(value.KindSymbol)
 				}
 				field(&target, name, p.constant(k))
 			}

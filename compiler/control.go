@@ -91,11 +91,7 @@ func (p *parser) andOr(f *form, tail *loop) *node {
 	n := p.node(or, f.Start)
 	n.kids = p.lists.take(len(operands))
 	for i := range operands {
-		var own *loop
-		if i == len(operands)-1 {
-			own = tail
-		}
-		if isAnd {
+		if own := tailAt(f, i+1, tail); isAnd {
 			n.kind, n.kids[i] = and, p.form(&operands[i], own)
 		} else {
 			n.kids[i] = p.optional(&operands[i], own)

@@ -120,6 +120,9 @@ func (p *parser) label(name *form) *node { return p.constant(p.h.NewLabel("var",
 
 func (p *parser) def(f *form, _ *loop) *node {
 	const usage = `name "doc"? value`
+	if len(f.Items) == 2 && nameOf(f) == "def" {
+		return p.declareForm(f, nil)
+	}
 	if !p.takes(f, 2, 4, usage) {
 		return p.nothing()
 	}
@@ -152,8 +155,11 @@ func (p *parser) defn(f *form, _ *loop) *node {
 	if !p.takes(f, 2, -1, `name "doc"? [params] body…`) {
 		return p.nothing()
 	}
-	name := &f.Items[1]
-	return p.define(name, p.defined(name), p.function(f, name.Name(), "", skipDoc(f.Items[2:])))
+	name, forms := &f.Items[1], skipDoc(f.Items[2:])
+	if last := len(forms) - 1; last > 0 && forms[0].Kind == syntax.List && forms[last].Kind == syntax.Map {
+		forms = forms[:last] // attributes may also follow the arities
+	}
+	return p.define(name, p.defined(name), p.function(f, name.Name(), "", forms))
 }
 
 func (p *parser) declareForm(f *form, _ *loop) *node {

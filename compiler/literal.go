@@ -61,7 +61,7 @@ func (p *parser) keyed(f *form, empty value.Value, width int, build *rt.Builtin,
 	for i := 0; i < len(items) && p.err == nil; i += width {
 		if key := &f.Items[i]; isConstant(items[i]) {
 			before := known.Len()
-			if known.Put(items[i].value, items[i+width-1].value); known.Len() == before && key.Kind != syntax.Symbol {
+			if known.Put(items[i].value, items[i+width-1].value); known.Len() == before && isSpelledOut(key, items[i]) {
 				p.fail(fault.DuplicateKey, key, "%s is repeated", items[i].value.Brief())
 			}
 		}
@@ -71,6 +71,11 @@ func (p *parser) keyed(f *form, empty value.Value, width int, build *rt.Builtin,
 		return p.constant(v)
 	}
 	return p.invoke(build, f.Start, items...)
+}
+
+// isSpelledOut tells a literal key from a name that stands for a constant, such as Math/PI.
+func isSpelledOut(key *form, n *node) bool {
+	return key.Kind != syntax.Symbol || n.value.Is(value.KindSymbol)
 }
 
 // A literalLayout is that of the latest map literal. Rows written one after another share it.

@@ -98,7 +98,9 @@ func (p *parser) resolve(f *form) *node {
 		return p.nothing() // only a session has them
 	case placeholder(name) != 0:
 		p.fail(fault.InvalidPlaceholder, f, "%s has a meaning only inside #(…)", name).WithHint("write #(f %%) or (fn [x] (f x))")
-	case len(name) > 1 && name[0] == '.' && name[1] != '.':
+	case len(name) > 1 && name[0] == '%' && strings.Trim(name[1:], "0123456789") == "":
+		p.fail(fault.InvalidPlaceholder, f, "there is no %s", clip(name)).WithHint("the placeholders are %% and %%1 to %%%d, and %%&", maxPlaceholder)
+	case isMethod(name):
 		p.unknownMethod(f)
 	default:
 		return nil

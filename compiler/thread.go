@@ -41,15 +41,24 @@ func (p *parser) thread(f *form, tail *loop) *node {
 	return p.form(&x, tail)
 }
 
-// step parses a step of f applied to v, which it gives a name that no source can spell.
-func (p *parser) step(f, step *form, v *variable) *node {
+// tailAt returns tail for the last part of f, and nil for the others.
+func tailAt(f *form, i int, tail *loop) *loop {
+	if i < len(f.Items)-1 {
+		return nil
+	}
+	return tail
+}
+
+// step parses part i of f applied to v, which it gives a name that no source can spell.
+func (p *parser) step(f *form, i int, v *variable, tail *loop) *node {
+	step := &f.Items[i]
 	name := " " + strconv.Itoa(p.depth)
 	p.name(name, v)
 	call := p.threaded(f, step, syntax.NewSymbol(name, step.Start))
-	return p.expr(&call)
+	return p.form(&call, tailAt(f, i, tail))
 }
 
-func (p *parser) threadSome(f *form, _ *loop) *node {
+func (p *parser) threadSome(f *form, tail *loop) *node {
 	if len(f.Items) < 2 {
 		return p.badThread(f, "needs a value", "value step…")
 	}
@@ -58,12 +67,12 @@ func (p *parser) threadSome(f *form, _ *loop) *node {
 	for i := 2; i < len(f.Items) && p.err == nil; i++ {
 		var v *variable
 		v, steps = p.temporary(steps, x)
-		x = p.choose(p.core("nil?", f.Start, p.use(v, f.Start)), p.nothing(), p.step(f, &f.Items[i], v))
+		x = p.choose(p.core("nil?", f.Start, p.use(v, f.Start)), p.nothing(), p.step(f, i, v, tail))
 	}
 	return p.then(steps, x)
 }
 
-func (p *parser) threadCond(f *form, _ *loop) *node {
+func (p *parser) threadCond(f *form, tail *loop) *node {
 	if len(f.Items)%2 != 0 {
 		return p.badThread(f, "needs a value, and then a step for each test", "value test step …")
 	}
@@ -72,12 +81,12 @@ func (p *parser) threadCond(f *form, _ *loop) *node {
 	for i := 2; i < len(f.Items) && p.err == nil; i += 2 {
 		var v *variable
 		v, steps = p.temporary(steps, x)
-		x = p.choose(p.expr(&f.Items[i]), p.step(f, &f.Items[i+1], v), p.use(v, f.Start))
+		x = p.choose(p.expr(&f.Items[i]), p.step(f, i+1, v, tail), p.use(v, f.Start))
 	}
 	return p.then(steps, x)
 }
 
-func (p *parser) threadAs(f *form, _ *loop) *node {
+func (p *parser) threadAs(f *form, tail *loop) *node {
 	if len(f.Items) < 3 {
 		return p.badThread(f, "needs a value and a name", "value name form…")
 	}
@@ -85,7 +94,7 @@ func (p *parser) threadAs(f *form, _ *loop) *node {
 	x := p.expr(&f.Items[1])
 	for i := 3; i < len(f.Items) && p.err == nil; i++ {
 		steps = p.bind(steps, &f.Items[2], x)
-		x = p.expr(&f.Items[i])
+		x = p.form(&f.Items[i], tailAt(f, i, tail))
 	}
 	return p.then(steps, x)
 }

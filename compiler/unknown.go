@@ -62,15 +62,19 @@ func (p *parser) suggest(name string) string {
 			return "write " + ns + "/" + name
 		}
 	}
-	names = append(names, p.builtins.Members("core")...)
+	names = append(names, slices.DeleteFunc(p.builtins.Members("core"), isMethod)...)
 	return nearest(name, append(names, rt.SpecialNames()...))
 }
 
 func nearest(name string, names []string) string {
-	if near := fault.Nearest(name, names); near != "" {
+	switch near := fault.Nearest(name, names); {
+	case near == "":
+		return ""
+	case strings.HasSuffix(near, "?"):
+		return "did you mean " + near + " instead?"
+	default:
 		return "did you mean " + near + "?"
 	}
-	return ""
 }
 
 // leftOut says what to write for a name of Clojure's that the language lacks.
@@ -102,6 +106,24 @@ func leftOut(name string) string {
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
 	case "instance?", "class":
 		return "use type, or a predicate such as string? or map?"
+	case "length", "len", "size":
+		return "write count"
+	case "doto", "time", "locking":
+		return "values never change and nothing is timed: write the forms in a do or a let"
+	case "pr", "newline", "flush", "with-out-str":
+		return "println and prn print whole lines; print-str and pr-str give the text"
+	case "import":
+		return "the Java classes that exist need no import"
+	case "use", "refer":
+		return "the functions of clojure.string, clojure.set and clojure.walk need no require"
+	case "bigdec", "rationalize", "numerator", "denominator", "with-precision":
+		return "there are only integers and floats: use double, or count in cents"
+	case "re-matcher", "re-groups":
+		return "re-find and re-seq give the groups"
+	case ".", "..":
+		return `write a method with its dot: (.length "text")`
+	case "True", "False":
+		return "write " + strings.ToLower(name)
 	case "new":
 		return `write a constructor with a dot: (Exception. "message")`
 	case "data":
@@ -112,6 +134,14 @@ func leftOut(name string) string {
 		return "write nil"
 	case "else":
 		return "the last test of a cond is written :else"
+	}
+	switch {
+	case strings.HasPrefix(name, "unchecked-"):
+		return "integers grow instead of wrapping: use + - * and then mod or bit-and"
+	case strings.HasSuffix(name, "Exception."), strings.HasSuffix(name, "Error."):
+		return `write (ex-info "message" {:key value}) or (Exception. "message")`
+	case strings.HasSuffix(name, "."):
+		return "only exceptions and java.util.Date. have constructors: use literals, str, or parse-long and its kin"
 	}
 	return ""
 }
@@ -160,11 +190,17 @@ func (p *parser) unknownMember(f *form, ns, member string) {
 }
 
 func (p *parser) unknownMethod(f *form) {
-	methods := slices.DeleteFunc(p.builtins.Members("core"), func(name string) bool { return name[0] != '.' })
+	methods := slices.DeleteFunc(p.builtins.Members("core"), func(name string) bool { return !isMethod(name) })
+	if name := f.Name(); '0' <= name[1] && name[1] <= '9' {
+		p.fail(fault.UnsupportedMethod, f, "%s is read as a method", clip(name)).WithHint("a number starts with a digit: write 0%s", clip(name))
+		return
+	}
 	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = choices(f.Name(), "there are:", methods)
 }
 
+func isMethod(name string) bool { return len(name) > 1 && name[0] == '.' && name[1] != '.' }
+
 // isJava reports whether a name is that of a class, or of one's member, method or constructor.
 func isJava(name string) bool {
-	return name[0] == '.' || 'A' <= name[0] && name[0] <= 'Z' && name != "NaN?" || strings.HasSuffix(name, ".")
+	return isMethod(name) || 'A' <= name[0] && name[0] <= 'Z' && name != "NaN?" || strings.HasSuffix(name, ".")
 }

@@ -123,7 +123,7 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		site := value.StaticOf[value.Site](pc.K)
 		v, ok := m.Field(site, m.data)
 		if !ok && m.StrictData {
-			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", keysOf(m.data, "the data"))
+			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", rt.KeysOf(m.data, "the data"))
 		}
 		return v, nil
 	case bytecode.Member:

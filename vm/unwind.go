@@ -59,28 +59,12 @@ func (m *machine) blame(b *rt.Builtin, err error) error {
 		return err
 	}
 	if miss := m.LastMiss(); e.Cause == rt.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
-		e.Clue = "the nil may come from reading " + miss.Key.Brief() + ": " + keysOf(miss.Map, "that map")
+		e.Clue = rt.MissClue(miss)
 	}
 	if e.Builtin = b.Name; b.Name != "" && e.Reason.Catchable() {
 		e.Message = b.Name + ": " + e.Message
 	}
 	return e
-}
-
-// keysOf says which keys a map, or nil, has.
-func keysOf(m value.Value, subject string) string {
-	const most = 12
-	if m.Len() == 0 {
-		return subject + " is empty"
-	}
-	text := subject + " has the keys"
-	for _, key := range m.SomeKeys(most) {
-		text += " " + key.Brief()
-	}
-	if m.Len() > most {
-		text += " …"
-	}
-	return text
 }
 
 func notYetDefined(name string) error {
@@ -93,7 +77,7 @@ func notCallable(f value.Value) error {
 	if f.Is(value.KindString) {
 		return e.WithHint(`to read a string key write (get m "key")`)
 	}
-	return e.WithHint("parentheses always call their first item: write data as [1 2 3], and group forms with do")
+	return e.WithHint("parentheses always call their first item: write data as [1 2 3], and group forms with do; or does a local hide a function?")
 }
 
 func arityMismatch(p *bytecode.Proto, n int) error {

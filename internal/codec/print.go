@@ -23,6 +23,12 @@ func Print(h *value.Heap, b *value.TextBuilder, v value.Value) error {
 	return h.Err()
 }
 
+// PrintBare is Print with no quotes around strings, at any depth, as print-str shows it.
+func PrintBare(h *value.Heap, b *value.TextBuilder, v value.Value) error {
+	printer{h: h, limit: math.MaxInt64, bare: true}.print(b, v, 0)
+	return h.Err()
+}
+
 // Str adds v to b as str shows it.
 func Str(h *value.Heap, b *value.TextBuilder, v value.Value) error {
 	switch v.Kind() {
@@ -69,6 +75,7 @@ type printer struct {
 	h     *value.Heap
 	limit int64
 	owed  int // bytes that the collections around this value will print for certain
+	bare  bool
 }
 
 // fits reports whether n more bytes may be printed, and trips the meter if not.
@@ -148,7 +155,9 @@ func (p printer) scalar(b *value.TextBuilder, v value.Value) {
 		p.h.Tick(floatSteps + len(text))
 		b.AddBytes(text)
 	case value.KindString:
-		if p.fits(b, v.Len()) {
+		if p.bare {
+			addText(p.h, b, v.Text())
+		} else if p.fits(b, v.Len()) {
 			b.AddByte('"')
 			p.escape(b, v.Text())
 			b.AddByte('"')

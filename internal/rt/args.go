@@ -39,6 +39,27 @@ type errNil struct{}
 
 func (errNil) Error() string { return "unexpected nil" }
 
+// MissClue says how a missed key could explain a nil. It names keys, and no values.
+func MissClue(miss value.Miss) string {
+	return "the nil may come from reading " + miss.Key.Brief() + ": " + KeysOf(miss.Map, "that map")
+}
+
+// KeysOf says which keys a map, or nil, has.
+func KeysOf(m value.Value, subject string) string {
+	const most = 12
+	if m.Len() == 0 {
+		return subject + " is empty"
+	}
+	text := subject + " has the keys"
+	for _, key := range m.SomeKeys(most) {
+		text += " " + key.Brief()
+	}
+	if m.Len() > most {
+		text += " …"
+	}
+	return text
+}
+
 // Int returns argument i as a count or index. A float is truncated, and what
 // is too large is clamped, far from overflow and beyond any length.
 func (a Args) Int(i int) (int, error) {

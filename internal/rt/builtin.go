@@ -208,6 +208,9 @@ func (t *Table) Member(ns, member string) *Builtin {
 	if ns == "core" || ns == "pprint" && member == "pprint" {
 		return t.names[member]
 	}
+	if unit, ok := strings.CutPrefix(member, "to-"); ok && ns == "Math" { // as clojure.math spells these two
+		member = map[string]string{"degrees": "toDegrees", "radians": "toRadians"}[unit]
+	}
 	return t.names[ns+"/"+member]
 }
 
@@ -220,5 +223,5 @@ func (t *Table) Members(ns string) []string {
 		}
 	}
 	slices.Sort(members)
-	return members
+	return slices.Compact(members)
 }

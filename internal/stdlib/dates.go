@@ -103,6 +103,14 @@ var dates = []rt.Builtin{{
 	Doc:      "Returns the milliseconds from the start of 1970 to a Date.",
 	Examples: examples{{Source: `(.getTime (java.util.Date. "Jan 5 2021 10:00:00 GMT"))`, Want: `1609840800000`}},
 }, {
+	Name: "inst?", Args: "[x]", Fn: valueTest(isInstant),
+	Doc:      "Tests whether x is an Instant or a Date.",
+	Examples: examples{{Source: `(inst? (LocalDate/of 2024 1 2))`, Want: `false`}},
+}, {
+	Name: "inst-ms", Args: "[inst]", Fn: millisOf(javatime.Instant | javatime.Date),
+	Doc:      "Returns the milliseconds from 1970 to an Instant or a Date.",
+	Examples: examples{{Source: `(inst-ms (Instant/ofEpochSecond 2))`, Want: `2000`}},
+}, {
 	Name: ".before", Args: "[x y]", Fn: dateOrder(-1, javatime.Date),
 	Doc:      "Tests whether a Date is earlier than another.",
 	Examples: examples{{Source: `(.before (java.util.Date. 0) (java.util.Date. 1))`, Want: `true`}},
@@ -119,6 +127,11 @@ var dates = []rt.Builtin{{
 func isDate(v value.Value) bool {
 	_, ok := v.Object().(javatime.Time)
 	return ok
+}
+
+func isInstant(v value.Value) bool {
+	d, ok := v.Object().(javatime.Time)
+	return ok && d.Class&(javatime.Instant|javatime.Date) != 0
 }
 
 // dateArgument returns argument i, which is of one of the classes.

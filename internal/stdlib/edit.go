@@ -279,6 +279,7 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 			}
 		}
 	}
+	size := coll.Len()
 	coll, slot := t.Slot(coll, key)
 	if slot == nil {
 		return value.Nil, t.Err()
@@ -293,8 +294,19 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 	} else {
 		*slot, err = e.below(*slot, path, depth+1)
 	}
+	if err != nil && coll.Len() > size && other.IsNil() {
+		explainAbsence(t, err, coll, key)
+	}
 	t.Release(held)
 	return coll, err
+}
+
+// explainAbsence adds to an error over nil that coll lacked key, before the edit made room for it.
+func explainAbsence(t *rt.Thread, err error, coll, key value.Value) {
+	if e, ok := err.(*fault.Error); ok && e.Cause == rt.ErrNil && t.Err() == nil { //nolint:errorlint // neither is ever wrapped
+		e.Hint = "give an absent key a default, as in (fnil inc 0); update takes its key exactly, so :a is not \"a\""
+		e.Clue = rt.MissClue(value.Miss{Map: t.Delete(coll.Shared(), key), Key: key})
+	}
 }
 
 func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {

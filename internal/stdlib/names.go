@@ -25,6 +25,26 @@ var textNames = []rt.Builtin{{
 	Doc:      "Returns the symbol with that name.",
 	Examples: examples{{Source: `(symbol "docs" "search")`, Want: `'docs/search`}},
 }, {
+	Name: "ident?", Args: "[x]", Fn: valueTest(isKeywordOrSymbol),
+	Doc:      "Tests whether x is a keyword or a symbol.",
+	Examples: examples{{Source: `(map ident? [:a "a"])`, Want: `[true false]`}},
+}, {
+	Name: "simple-ident?", Args: "[x]", Fn: namespaceTest(isKeywordOrSymbol, false),
+	Doc:      "Tests whether x is a keyword or symbol with no namespace.",
+	Examples: examples{{Source: `(map simple-ident? [:id :user/id])`, Want: `[true false]`}},
+}, {
+	Name: "qualified-ident?", Args: "[x]", Fn: namespaceTest(isKeywordOrSymbol, true),
+	Doc:      "Tests whether x is a keyword or symbol with a namespace.",
+	Examples: examples{{Source: `(map qualified-ident? [:id :user/id])`, Want: `[false true]`}},
+}, {
+	Name: "simple-keyword?", Args: "[x]", Fn: namespaceTest(isKeyword, false),
+	Doc:      "Tests whether x is a keyword with no namespace.",
+	Examples: examples{{Source: `(map simple-keyword? [:id :user/id])`, Want: `[true false]`}},
+}, {
+	Name: "qualified-keyword?", Args: "[x]", Fn: namespaceTest(isKeyword, true),
+	Doc:      "Tests whether x is a keyword with a namespace.",
+	Examples: examples{{Source: `(map qualified-keyword? [:id :user/id])`, Want: `[false true]`}},
+}, {
 	Name: "char", Args: "[code]", Fn: makeChar,
 	Doc:      "Returns the character with that Unicode code point.",
 	Examples: examples{{Source: `(char 97)`, Want: `"a"`}},
@@ -38,6 +58,14 @@ func namespaceEnd(h *value.Heap, name string) int {
 		return -1
 	}
 	return indexText(h, name, "/")
+}
+
+func isKeyword(v value.Value) bool { return v.Is(value.KindKeyword) }
+
+func namespaceTest(isName func(value.Value) bool, qualified bool) rt.Func {
+	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		return value.Bool(isName(a[0]) && namespaceEnd(&t.Heap, a[0].Text()) >= 0 == qualified), nil
+	}
 }
 
 func nameOf(t *rt.Thread, a rt.Args) (value.Value, error) {

@@ -64,6 +64,10 @@ var numbers = []rt.Builtin{{
 	Doc:      "Like int, for 8 bits.",
 	Examples: examples{{Source: `(byte \A)`, Want: `65`}},
 }, {
+	Name: "biginteger", Args: "[x]", Fn: asInteger,
+	Doc:      "The same as bigint.",
+	Examples: examples{{Source: `(biginteger 2.5)`, Want: `2`}},
+}, {
 	Name: "bigint", Args: "[x]", Fn: asInteger,
 	Doc:      "Returns a number without its fraction, or the integer that a string spells, whatever its size.",
 	Examples: examples{{Source: `(bigint 1e20)`, Want: `100000000000000000000`}, {Source: `(bigint "-12")`, Want: `-12`}},

@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"strings"
+
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
@@ -13,6 +15,18 @@ var printing = []rt.Builtin{{
 	Examples: examples{{Source: `(pr-str {:a 1.5} "b")`, Want: `"{:a 1.5} \"b\""`}},
 	Fn:       prStr,
 }, {
+	Name: "prn-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.Print, "\n") },
+	Doc:      "Is pr-str, with a newline at the end.",
+	Examples: examples{{Source: `(prn-str :a 1)`, Want: `":a 1\n"`}},
+}, {
+	Name: "print-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.PrintBare, "") },
+	Doc:      "Is pr-str, without quotes or escapes in strings.",
+	Examples: examples{{Source: `(print-str "a" ["b" nil])`, Want: `"a [b nil]"`}},
+}, {
+	Name: "println-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.PrintBare, "\n") },
+	Doc:      "Is print-str, with a newline at the end.",
+	Examples: examples{{Source: `(println-str "a" 1)`, Want: `"a 1\n"`}},
+}, {
 	Name:     "println",
 	Args:     "[& xs]",
 	Doc:      "Prints one line and returns nil. Strings are shown bare, and large collections are cut short.",
@@ -24,6 +38,10 @@ var printing = []rt.Builtin{{
 	Doc:      "The same as println: each call makes a line.",
 	Examples: examples{{Source: `(print "done")`, Want: `nil`}},
 	Fn:       printPreviews,
+}, {
+	Name: "printf", Args: "[template & args]", Fn: printFormatted,
+	Doc:      "Prints what format gives as one line, less any newline at its end.",
+	Examples: examples{{Source: `(printf "%d rows%n" 3)`, Want: `nil`}},
 }, {
 	Name:     "prn",
 	Args:     "[& xs]",
@@ -38,16 +56,20 @@ var printing = []rt.Builtin{{
 	Fn:       prn,
 }}
 
-func prStr(t *rt.Thread, a rt.Args) (value.Value, error) {
+func prStr(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.Print, "") }
+
+// spaced returns what write makes of each argument, with spaces between them and end after them.
+func spaced(t *rt.Thread, a rt.Args, write func(*value.Heap, *value.TextBuilder, value.Value) error, end string) (value.Value, error) {
 	b := value.TextBuilder{Heap: &t.Heap}
 	for i, x := range a {
 		if i > 0 {
 			b.AddByte(' ')
 		}
-		if err := codec.Print(&t.Heap, &b, x); err != nil {
+		if err := write(&t.Heap, &b, x); err != nil {
 			return value.Nil, err
 		}
 	}
+	b.Add(end)
 	return b.Done()
 }
 
@@ -58,6 +80,15 @@ func prn(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	t.Hold(text)
 	return printPreviews(t, rt.Args{text})
+}
+
+func printFormatted(t *rt.Thread, a rt.Args) (value.Value, error) {
+	text, err := formatText(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(text)
+	return printPreviews(t, rt.Args{t.Substring(text, 0, len(strings.TrimSuffix(text.Text(), "\n")))})
 }
 
 func printPreviews(t *rt.Thread, a rt.Args) (value.Value, error) {

@@ -40,9 +40,7 @@ var reductions = []rt.Builtin{{
 	Args:     "[x]",
 	Doc:      "Wraps x so that a reduction ends with it at once.",
 	Examples: examples{{Source: `(reduce (fn [n x] (if (neg? x) (reduced n) (+ n x))) [1 2 -1 4])`, Want: `3`}},
-	Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
-		return t.NewObject(&rt.Reduced{Value: a[0]}, value.Size), nil
-	},
+	Fn:       wrapReduced,
 }, {
 	Name:     "reduced?",
 	Args:     "[x]",
@@ -53,12 +51,34 @@ var reductions = []rt.Builtin{{
 		return value.Bool(ok), nil
 	},
 }, {
+	Name: "ensure-reduced", Args: "[x]", Fn: ensureReduced,
+	Doc:      "Is reduced, unless x came from reduced already.",
+	Examples: examples{{Source: `(reduced? (unreduced (ensure-reduced (reduced 1))))`, Want: `false`}},
+}, {
+	Name: "unreduced", Args: "[x]", Fn: unwrapReduced,
+	Doc:      "Returns what reduced wrapped, or else x.",
+	Examples: examples{{Source: `(unreduced (reduced 1))`, Want: `1`}},
+}, {
 	Name:     "run!",
 	Args:     "[f coll]",
 	Doc:      "Calls f on each item for its effect, and returns nil.",
 	Examples: examples{{Source: `(run! println [1 2])`, Want: `nil`}},
 	Fn:       runEach,
 }}
+
+func wrapReduced(t *rt.Thread, a rt.Args) (value.Value, error) {
+	return t.NewObject(&rt.Reduced{Value: a[0]}, value.Size), nil
+}
+
+func ensureReduced(t *rt.Thread, a rt.Args) (value.Value, error) {
+	a[0], _ = rt.Unreduced(a[0])
+	return wrapReduced(t, a)
+}
+
+func unwrapReduced(_ *rt.Thread, a rt.Args) (value.Value, error) {
+	v, _ := rt.Unreduced(a[0])
+	return v, nil
+}
 
 // reduceArgs checks (name f coll) or (name f init coll). It returns the first
 // result, and the items as a vector with the index of the next one.

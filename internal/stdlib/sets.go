@@ -75,6 +75,10 @@ var sets = []rt.Builtin{{
 	Examples: examples{{Source: `(set/rename [{:a 1}] {:a :b})`, Want: `#{{:b 1}}`}},
 	Fn:       rowRewriter(renameKeys),
 }, {
+	Name: "set/join", Args: "[xs ys] [xs ys keymap]", Fn: joinRows, Prefixed: true,
+	Doc:      "Returns the set of the merged pairs of rows that agree: on the keys that the first rows share, or where keymap leads from keys of xs to keys of ys.",
+	Examples: examples{{Source: `(set/join [{:id 1 :n 2}] [{:user 1} {:user 3}] {:id :user})`, Want: `#{{:id 1 :n 2 :user 1}}`}},
+}, {
 	Name:     "set/index",
 	Prefixed: true,
 	Args:     "[rows keys]",
@@ -196,7 +200,7 @@ func isSubset(t *rt.Thread, a rt.Args, inner, outer int) (value.Value, error) {
 
 func selectMembers(t *rt.Thread, a rt.Args) (value.Value, error) {
 	kept, err := filterItems(t, a, true)
-	if err != nil {
+	if err != nil || a[1].IsNil() {
 		return value.Nil, err
 	}
 	t.Hold(kept)
@@ -236,17 +240,91 @@ func rowRewriter(rewrite rt.Func) rt.Func {
 	}
 }
 
+func addToGroup(t *rt.Thread, index value.MapBuilder, key, row value.Value) {
+	group, ok := index.Lookup(key)
+	if !ok {
+		group = value.EmptySet
+	}
+	index.Put(key, t.Assoc(group, row, value.Nil))
+}
+
 func indexRows(t *rt.Thread, a rt.Args) (value.Value, error) {
 	out := t.NewMapBuilder(value.EmptyMap)
-	err := eachRow(t, a, selectKeys, func(row, key value.Value) {
-		group, ok := out.Lookup(key)
-		if !ok {
-			group = value.EmptySet
-		}
-		out.Put(key, t.Assoc(group, row, value.Nil))
-	})
+	err := eachRow(t, a, selectKeys, func(row, key value.Value) { addToGroup(t, out, key, row) })
 	if err != nil {
 		return value.Nil, err
 	}
 	return out.Done()
+}
+
+// joinRows looks each row of one side up in an index of the other. As in Clojure, the larger side's values win.
+func joinRows(t *rt.Thread, a rt.Args) (value.Value, error) {
+	keymap, err := joinKeys(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	small, large := rt.Args{a[0], t.Keys(keymap)}, rt.Args{a[1], value.Nil}
+	t.Hold(small[1])
+	large[1] = t.Vals(keymap)
+	t.Hold(large[1])
+	if t.Count(a[0]) > t.Count(a[1]) {
+		small, large = large, small
+	}
+	index, out := t.NewMapBuilder(value.EmptyMap), t.NewMapBuilder(value.EmptySet)
+	err = eachRow(t, small, fieldsOf, func(row, key value.Value) { addToGroup(t, index, key, row) })
+	if err == nil {
+		err = eachRow(t, large, fieldsOf, func(row, key value.Value) {
+			group, _ := index.Lookup(key)
+			for match := range t.All(group) {
+				merged := t.NewMapBuilder(match)
+				for k, v := range t.Unordered(row) {
+					merged.Put(k, v)
+				}
+				both, _ := merged.Done() // out.Done reports a limit
+				out.Add(both)
+			}
+		})
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	return out.Done()
+}
+
+// joinKeys returns the keymap of a join, which is held.
+func joinKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
+	var firsts [2]value.Value
+	for i := range firsts {
+		rows, err := a.Seq(i)
+		if err != nil {
+			return value.Nil, err
+		}
+		a[i] = t.Vec(rows)
+		firsts[i], _ = t.Nth(a[i], 0)
+	}
+	if len(a) == 3 {
+		return a.Map(2)
+	}
+	shared := t.NewMapBuilder(value.EmptyMap)
+	if firsts[0].Is(value.KindMap) && firsts[1].Is(value.KindMap) {
+		for key := range t.Unordered(firsts[0]) {
+			if _, ok := t.Get(firsts[1], key); ok {
+				shared.Put(key, key)
+			}
+		}
+	}
+	keymap, err := shared.Done()
+	t.Hold(keymap)
+	return keymap, err
+}
+
+// fieldsOf takes (row keys), and returns a map from the position of each key that the row has to its value.
+func fieldsOf(t *rt.Thread, a rt.Args) (value.Value, error) {
+	fields := t.NewMapBuilder(value.EmptyMap)
+	for i := 0; i < a[1].Len() && t.Step(1) == nil; i++ {
+		if v, ok := t.Get(a[0], a[1].At(i)); ok {
+			fields.Put(value.Int(int64(i)), v)
+		}
+	}
+	return fields.Done()
 }

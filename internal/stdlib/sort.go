@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"slices"
+
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -21,6 +23,18 @@ var sorting = []rt.Builtin{{
 		{Source: `(sort-by :n :desc [{:n 1} {:n 2}])`, Want: `[{:n 2} {:n 1}]`},
 	},
 	Fn: sortBy,
+}, {
+	Name: "comparator", Args: "[before?]", Fn: combinator(&predicateOrder),
+	Doc:      "Returns a function of two items that gives -1, 0 or 1, from one that tells whether the first comes before.",
+	Examples: examples{{Source: `((comparator >) 1 2)`, Want: `1`}},
+}, {
+	Name: "subseq", Args: "[coll test key] [coll start-test start end-test end]", Fn: keysWithin,
+	Doc:      "Returns the entries of a map, or members of a set, whose keys pass the tests, which are < <= > or >=. None gives nil.",
+	Examples: examples{{Source: `(subseq #{1 2 3} > 1)`, Want: `[2 3]`}},
+}, {
+	Name: "rsubseq", Args: "[coll test key] [coll start-test start end-test end]", Fn: keysWithinReversed,
+	Doc:      "Is subseq, from the last key to the first.",
+	Examples: examples{{Source: `(rsubseq {1 :a 2 :b 3 :c} >= 1 < 3)`, Want: `[[2 :b] [1 :a]]`}},
 }, {
 	Name:     "min-by",
 	Args:     "[key coll] [key x y & more]",
@@ -176,4 +190,51 @@ func extremeByKey(sign int) rt.Func {
 		}
 		return t.Held[best], t.Err()
 	}
+}
+
+var predicateOrder = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+	before, err := callWith(t, a[0].Capture(0), a[1:])
+	if err != nil || before.Truthy() {
+		return value.Int(-1), err
+	}
+	slices.Reverse(a[1:])
+	after, err := callWith(t, a[0].Capture(0), a[1:])
+	if after.Truthy() {
+		return value.Int(1), err
+	}
+	return value.Int(0), err
+}}
+
+func keysWithin(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if !a[0].Is(value.KindMap) && !a[0].Is(value.KindSet) {
+		return value.Nil, a.Want(0, "a map or a set")
+	}
+	out, _ := t.NewBuilder(0)
+	for item := range t.All(a[0]) {
+		key, within := item, value.True
+		if a[0].Is(value.KindMap) {
+			key = item.At(0)
+		}
+		held := t.Hold(item)
+		for i := 1; i < len(a) && within.Truthy(); i += 2 {
+			order, err := t.Compare(key, a[i+1])
+			if err == nil {
+				within, err = t.Call2(a[i], value.Int(int64(order)), value.Int(0))
+			}
+			if err != nil {
+				return value.Nil, err
+			}
+		}
+		if t.Release(held); within.Truthy() {
+			out.Add(item)
+		}
+	}
+	return nilIfEmpty(out.Done())
+}
+
+func keysWithinReversed(t *rt.Thread, a rt.Args) (_ value.Value, err error) {
+	if a[0], err = keysWithin(t, a); err != nil || a[0].IsNil() {
+		return value.Nil, err
+	}
+	return t.Call1(t.Builtins.Lookup("reverse").Value(), a[0])
 }

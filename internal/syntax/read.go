@@ -304,6 +304,10 @@ func (r *reader) dispatch(depth int) (Form, error) {
 		return r.symbolicNumber()
 	}
 	r.at++
-	return Form{}, r.fail(start, "#%s is not supported", value.Clip(r.word(), 40)).
-		WithHint(`there are no tagged literals; for a date write (Instant/parse "…") or (LocalDate/parse "…")`)
+	tag := r.word()
+	e := r.fail(start, "#%s is not supported", value.Clip(tag, 40))
+	if tag == "inst" {
+		return Form{}, e.WithHint(`write (Instant/parse "…") or (LocalDate/parse "…")`)
+	}
+	return Form{}, e.WithHint(`# opens only #{set}, #(function), #"regex", #'name and #_dropped; a comment starts with ;`)
 }

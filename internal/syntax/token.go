@@ -69,11 +69,13 @@ func (r *reader) token() (Form, error) {
 func (r *reader) keyword() (Form, error) {
 	start := r.at
 	r.at++
-	if name := r.word(); name != "" {
-		return Form{Value: r.h.NewKeyword(name)}, nil
-	}
-	if strings.HasPrefix(r.text[r.at:], ":") {
+	switch name := r.word(); {
+	case name == "" && strings.HasPrefix(r.text[r.at:], ":"):
 		return Form{}, r.fail(start, ":: is not supported").WithHint("write the keyword with one colon")
+	case strings.HasPrefix(r.text[r.at:], ":"): // Clojure would read one keyword, and two would mislead
+		return Form{}, r.fail(r.at, "a keyword cannot hold a colon").WithHint(`put a space between two keywords, or write (keyword "a:b")`)
+	case name != "":
+		return Form{Value: r.h.NewKeyword(name)}, nil
 	}
 	return Form{}, r.fail(start, "a keyword needs a name after its colon").WithHint(`a map has no colons between keys and values: {"a" 1} or {:a 1}`)
 }
