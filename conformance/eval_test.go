@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"os/exec"
 	"path"
 	"testing"
 
@@ -15,6 +16,26 @@ func TestLimits(t *testing.T) {
 		t.Skip("runaway programs use up their time limits")
 	}
 	runEvalCases(t, "cases/limits")
+}
+
+// TestClojureAgrees asks a real Clojure for the answers of the cases that claim to hold its own.
+func TestClojureAgrees(t *testing.T) {
+	oracle, err := exec.LookPath("clojure")
+	if err != nil || testing.Short() {
+		t.Skip("this takes clojure on PATH, and some seconds")
+	}
+	t.Parallel()
+	topics, err := suite.Load("cases/lang")
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := []string{testbin.Path(t), "eval", "--jsonl"}
+	if topics, err = suite.Oracle(oracle).Answer(t.Context(), command, topics); err != nil || len(topics) == 0 {
+		t.Fatalf("Clojure answered %d topics: %v", len(topics), err)
+	}
+	for _, topic := range topics {
+		runTopic(t, command, topic)
+	}
 }
 
 func runEvalCases(t *testing.T, folder string) {

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
@@ -132,7 +133,11 @@ func extremeNumber(direction int) rt.Func {
 			if err := t.Step(1); err != nil {
 				return value.Nil, err
 			}
-			if order, ordered := t.CompareNumbers(best, x); ordered && order != direction || isNaNValue(x) {
+			order, ordered := t.CompareNumbers(best, x)
+			if order == 0 && best.IsFloat() && x.IsFloat() { // 0.0 is above -0.0 here
+				order = cmp.Compare(math.Copysign(1, best.Float()), math.Copysign(1, x.Float()))
+			}
+			if ordered && order != direction || isNaNValue(x) {
 				best = x
 			}
 		}

@@ -15,15 +15,15 @@ var printing = []rt.Builtin{{
 	Examples: examples{{Source: `(pr-str {:a 1.5} "b")`, Want: `"{:a 1.5} \"b\""`}},
 	Fn:       prStr,
 }, {
-	Name: "prn-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.Print, "\n") },
+	Name: "prn-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, quoted, "\n") },
 	Doc:      "Is pr-str, with a newline at the end.",
 	Examples: examples{{Source: `(prn-str :a 1)`, Want: `":a 1\n"`}},
 }, {
-	Name: "print-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.PrintBare, "") },
+	Name: "print-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, bare, "") },
 	Doc:      "Is pr-str, without quotes or escapes in strings.",
 	Examples: examples{{Source: `(print-str "a" ["b" nil])`, Want: `"a [b nil]"`}},
 }, {
-	Name: "println-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.PrintBare, "\n") },
+	Name: "println-str", Args: "[& xs]", Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, bare, "\n") },
 	Doc:      "Is print-str, with a newline at the end.",
 	Examples: examples{{Source: `(println-str "a" 1)`, Want: `"a 1\n"`}},
 }, {
@@ -56,16 +56,24 @@ var printing = []rt.Builtin{{
 	Fn:       prn,
 }}
 
-func prStr(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, codec.Print, "") }
+func prStr(t *rt.Thread, a rt.Args) (value.Value, error) { return spaced(t, a, quoted, "") }
 
-// spaced returns what write makes of each argument, with spaces between them and end after them.
-func spaced(t *rt.Thread, a rt.Args, write func(*value.Heap, *value.TextBuilder, value.Value) error, end string) (value.Value, error) {
+const quoted, bare = true, false
+
+// spaced returns the arguments printed, with spaces between them and end after them.
+func spaced(t *rt.Thread, a rt.Args, quotes bool, end string) (value.Value, error) {
 	b := value.TextBuilder{Heap: &t.Heap}
 	for i, x := range a {
 		if i > 0 {
 			b.AddByte(' ')
 		}
-		if err := write(&t.Heap, &b, x); err != nil {
+		var err error
+		if quotes {
+			err = codec.Print(&t.Heap, &b, x)
+		} else {
+			err = codec.PrintBare(&t.Heap, &b, x)
+		}
+		if err != nil {
 			return value.Nil, err
 		}
 	}

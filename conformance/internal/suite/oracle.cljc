@@ -2,30 +2,34 @@
 ;; a line: "value" and a literal, "error", or "opaque" for a value with no literal.
 (ns oracle)
 
-(def prelude
-  "The names that PTC-Lisp has without a require."
-  #?(:clj '(do (require '[clojure.string :as str :refer [blank? capitalize ends-with? includes? index-of join
-                                                         last-index-of lower-case replace-first split split-lines
-                                                         starts-with? trim trim-newline triml trimr upper-case]]
-                        '[clojure.string :as string]
-                        '[clojure.set :as set :refer [difference intersection map-invert rename-keys subset?
-                                                      superset? union]]
-                        '[clojure.walk :as walk :refer :all]
-                        'clojure.math
-                        'clojure.pprint)
-               (import '[java.time Duration Instant LocalDate]))
-     :joker '(do (require '[joker.string :as str]
-                          '[joker.string :as clojure.string]
-                          '[joker.set :as set :refer :all]
-                          '[joker.set :as clojure.set]
-                          '[joker.walk :as walk :refer :all]
-                          '[joker.walk :as clojure.walk]))))
+(defn prepare
+  "Gives the current namespace the names that PTC-Lisp has without a require."
+  []
+  #?(:clj (do (refer 'clojure.core)
+              (require '[clojure.string :as str :refer [blank? capitalize ends-with? includes? index-of join
+                                                        last-index-of lower-case replace-first split split-lines
+                                                        starts-with? trim trim-newline triml trimr upper-case]]
+                       '[clojure.string :as string]
+                       '[clojure.set :as set :refer [difference intersection map-invert rename-keys subset?
+                                                     superset? union]]
+                       '[clojure.walk :as walk :refer :all]
+                       'clojure.math
+                       'clojure.pprint)
+              (import '[java.time Duration Instant LocalDate]))
+     :joker (do (refer 'joker.core)
+                (require '[joker.string :as str]
+                         '[joker.string :as clojure.string]
+                         '[joker.set :as set :refer :all]
+                         '[joker.set :as clojure.set]
+                         '[joker.walk :as walk :refer :all]
+                         '[joker.walk :as clojure.walk]))))
 
 (defn plain
   "Returns x in the values of PTC-Lisp: sequences as vectors, characters as strings, ratios as floats."
   [x]
   (cond
-    (or (nil? x) (boolean? x) (string? x) (keyword? x) (integer? x)) x
+    (or (nil? x) (boolean? x) (string? x) (integer? x)) x
+    (keyword? x) (list 'keyword (subs (str x) 1)) ; not every keyword has a literal
     (number? x) (double x)
     (char? x) (str x)
     (symbol? x) (list 'quote x)
@@ -40,8 +44,7 @@
   (let [result (atom nil)]
     (binding [*ns* *ns*]
       (in-ns (gensym "program"))
-      (refer #?(:clj 'clojure.core :joker 'joker.core))
-      (eval prelude)
+      (prepare)
       (with-out-str (reset! result (plain (load-string source)))))
     @result))
 
