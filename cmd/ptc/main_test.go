@@ -12,7 +12,7 @@ import (
 
 // TestTranscripts runs the console blocks of the manual's pages, each page in a copy of the examples.
 func TestTranscripts(t *testing.T) {
-	for _, name := range []string{"commands", "repl"} {
+	for _, name := range []string{"commands", "eval", "repl"} {
 		page, err := os.ReadFile("../../docs/" + name + ".md")
 		blocks := strings.Split(string(page), "```console")[1:]
 		if len(blocks) == 0 {
