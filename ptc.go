@@ -151,6 +151,7 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 // its tool calls have been made. What a session keeps counts toward the heap
 // quota of every turn. Turns from several goroutines run one after another.
 type Session struct {
+	_      [0]func() // so that == is never promised
 	env    *Env
 	turns  *vm.Session
 	inputs inputs

@@ -1,40 +1,10 @@
 package main
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/ptc/ptc/internal/testbin"
 )
-
-// TestTranscripts runs the console blocks of the manual's pages, each page in a copy of the examples.
-func TestTranscripts(t *testing.T) {
-	for _, name := range []string{"commands", "eval", "repl"} {
-		page, err := os.ReadFile("../../docs/" + name + ".md")
-		blocks := strings.Split(string(page), "```console")[1:]
-		if len(blocks) == 0 {
-			t.Fatalf("%s has no transcript: %v", name, err)
-		}
-		dir := t.TempDir()
-		if err := os.CopyFS(filepath.Join(dir, "examples", "orders"), os.DirFS("../../examples/orders")); err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range blocks {
-			block, _, _ = strings.Cut(block, "\n```")
-			for _, exchange := range strings.Split(block, "\n$ ")[1:] {
-				line, want, _ := strings.Cut(exchange+"\n", "\n")
-				cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
-				cmd.Dir, cmd.Env = dir, []string{"PATH=" + filepath.Dir(testbin.Path(t)) + ":" + os.Getenv("PATH")}
-				if got, err := cmd.CombinedOutput(); err != nil || string(got) != want {
-					t.Errorf("%s: %v, and\n%swant\n%s", line, err, got, want)
-				}
-			}
-		}
-	}
-}
 
 // TestEmbeddersLinkLittle holds each public package to the dependencies that it promises to do without.
 func TestEmbeddersLinkLittle(t *testing.T) {

@@ -73,10 +73,13 @@ type App struct {
 }
 
 // A Handle is an App with no exported field, for the public App to be defined over.
-type Handle struct{ app *App }
+type Handle struct {
+	_   [0]func()
+	app *App
+}
 
 // HandleOf wraps a.
-func HandleOf(a *App) *Handle { return &Handle{a} }
+func HandleOf(a *App) *Handle { return &Handle{app: a} }
 
 // App returns what h wraps.
 func (h *Handle) App() *App { return h.app }
