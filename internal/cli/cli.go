@@ -40,6 +40,10 @@ func commands() []command {
 		modelsCommand(),
 		materializeCommand(),
 		inspectCommand(),
+		replayCheckCommand(),
+		replayExportCommand(),
+		replayServeCommand(),
+		replayCallCommand(),
 		reportCommand(),
 		transcriptCommand(),
 		docsCommand(),
@@ -71,7 +75,7 @@ type command struct {
 type flag struct {
 	name     string // without its dashes
 	short    string // one letter, or ""
-	value    string // as help shows it; "" for a switch
+	value    string // as help shows it; "" for a switch, and two words for a flag that takes two values
 	help     string // no full stop
 	repeats  bool
 	required bool
@@ -195,6 +199,9 @@ func lookup(args []string) (*command, []string, error) {
 		if i := slices.Index(names, strings.Join(args[:n], " ")); i >= 0 {
 			return &table[i], args[n:], nil
 		}
+	}
+	if family := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, args[0]+" ") }); len(family) > 0 {
+		return nil, nil, diag.New(diag.InvalidCommand, "%q needs a second word", args[0]).WithHint("the commands are %s", strings.Join(family, ", "))
 	}
 	d := diag.New(diag.InvalidCommand, "%q is not a command", args[0])
 	if near := fault.Nearest(args[0], names); near != "" {

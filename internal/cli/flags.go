@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -25,10 +26,10 @@ func (c *call) parse(cmd *command, args []string) error {
 		}
 	}
 	c.command, c.flags = cmd, map[string][]string{}
-	err := set.ParseAll(args, func(given *pflag.Flag, value string) error {
+	err := set.ParseAll(cmd.spread(args), func(given *pflag.Flag, value string) error {
 		f := cmd.flag(given.Name)
 		switch {
-		case c.has(f.name) && !f.repeats:
+		case len(c.flags[f.name]) == f.arity() && !f.repeats:
 			return cmd.misuse("--%s is given twice", f.name)
 		case f.value == "" && value != given.NoOptDefVal:
 			return cmd.misuse("--%s takes no value", f.name)
@@ -47,6 +48,30 @@ func (c *call) parse(cmd *command, args []string) error {
 	return cmd.check(c)
 }
 
+// number returns a flag that is an integer from low to high, or usual if it was not given.
+func (c *call) number(name string, usual, low, high int) (int, error) {
+	if !c.has(name) {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(c.flag(name))
+	if err != nil || n < low || n > high {
+		return 0, c.command.misuse("--%s must be an integer from %d to %d", name, low, high)
+	}
+	return n, nil
+}
+
+func (f flag) arity() int { return strings.Count(f.value, " ") + 1 }
+
+// spread turns --flag A B into --flag=A --flag=B, for a flag that takes two values.
+func (cmd *command) spread(args []string) []string {
+	for i := 0; i+2 < len(args) && args[i] != "--"; i++ {
+		if name, long := strings.CutPrefix(args[i], "--"); long && cmd.flag(name).arity() == 2 {
+			args = slices.Concat(args[:i], []string{args[i] + "=" + args[i+1], args[i] + "=" + args[i+2]}, args[i+3:])
+		}
+	}
+	return args
+}
+
 // check applies the rules that need the whole command line.
 func (cmd *command) check(c *call) error {
 	names := strings.Fields(cmd.operands)
@@ -59,6 +84,9 @@ func (cmd *command) check(c *call) error {
 		return cmd.misuse("%s is empty", names[0])
 	}
 	for _, f := range cmd.flags {
+		if c.has(f.name) && len(c.flags[f.name]) < f.arity() {
+			return cmd.needsValue(f)
+		}
 		if f.required && !c.has(f.name) {
 			return cmd.misuse("%s is required", f.usage())
 		}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -64,17 +62,11 @@ func writeReport(_ context.Context, c *call) error {
 
 // writeNew writes an owner-only file under a name that must be free.
 func writeNew(path string, data []byte) error {
-	to, err := artifact.Check(path)
-	if err == nil {
-		err = to.Write(data, artifact.OwnerOnly)
+	to, err := newFile(path)
+	if err != nil {
+		return err
 	}
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrExist):
-		return diag.New(diag.DestinationExists, "%v", err)
-	}
-	return diag.New(diag.InvalidDestination, "%v", err)
+	return written(to.Write(data, artifact.OwnerOnly))
 }
 
 // saveReport renders a debug record that has just been closed.

@@ -144,5 +144,10 @@ var catalog = []Entry{
 
 	{"evidence", 1, RecordUnavailable, false, "the record of the run cannot be read"},
 
+	{"replay", 1, RecordIncomplete, false, "the record does not hold the whole run"},
+	{"replay", 1, RecordVersionDiffers, false, "the record is from another version"},
+	{"replay", 1, ApplicationChanged, false, "the application is not the one that ran"},
+	{"replay", 1, ExportRefused, false, "the run cannot be written as fixtures"},
+
 	{"repl", 1, REPLFailed, false, "the command failed"},
 }

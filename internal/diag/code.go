@@ -124,5 +124,10 @@ const (
 
 	RecordUnavailable Code = "record_unavailable"
 
+	RecordIncomplete     Code = "record_incomplete"
+	RecordVersionDiffers Code = "record_version_differs"
+	ApplicationChanged   Code = "application_changed"
+	ExportRefused        Code = "export_refused"
+
 	REPLFailed Code = "command_failed"
 )

@@ -38,3 +38,14 @@ func readAllowed(tools []provider.Capability, config document.Node) (allow, visi
 		"an allowed tool that the host makes model_visible")
 	return allow, visible
 }
+
+// narrowTools returns the tools that config allows, as visible as it makes them, and its two keys filled in.
+func narrowTools(tools []provider.Capability, config document.Node) (granted []provider.Capability, declared map[string]any) {
+	allow, visible := readAllowed(tools, config)
+	for _, t := range tools {
+		if t.ModelVisible = slices.Contains(visible, t.Name); slices.Contains(allow, t.Name) {
+			granted = append(granted, t)
+		}
+	}
+	return granted, map[string]any{"allow": allow, "model_visible": visible}
+}

@@ -53,7 +53,7 @@ func readLLM(d *Document, n document.Node) driver {
 func readReplay(d *Document, n document.Node) driver {
 	path := d.path(n.Need("fixtures"))
 	most := readCeilings(n,
-		ceiling{name: "max_entries", value: 10_000, low: 1, high: 100_000, hostOnly: true},
+		ceiling{name: "max_entries", value: 10_000, low: 1, high: maxFixtureEntries, hostOnly: true},
 		callBytes("max_result_bytes", maxCallBytes, limits.CapabilityResultBytes))
 	load := sync.OnceValues(func() (*replay.Fixtures, error) {
 		return replay.Load(replay.Config{Path: path, MaxEntries: int(most.get("max_entries"))})
@@ -64,7 +64,8 @@ func readReplay(d *Document, n document.Node) driver {
 			return err
 		},
 		narrow: func(config document.Node, run *limits.Set) recipe {
-			r, narrowed := modelRecipe(most, config, run)
+			// A manifest that was written for a live model runs as it is.
+			r, narrowed := modelRecipe(most, config, run, "max_request_bytes", "max_response_bytes")
 			r.open = func(context.Context, *supplies) (provider.Provider, error) {
 				fixtures, err := load()
 				if err != nil {
@@ -78,8 +79,8 @@ func readReplay(d *Document, n document.Node) driver {
 }
 
 // modelRecipe reads the config of a live or a replayed model.
-func modelRecipe(most ceilings, config document.Node, run *limits.Set) (recipe, ceilings) {
-	narrowed := most.narrow(config, run, "default")
+func modelRecipe(most ceilings, config document.Node, run *limits.Set, unused ...string) (recipe, ceilings) {
+	narrowed := most.narrow(config, run, append(unused, "default")...)
 	preferred := config.Get("default").Bool()
 	return recipe{config: narrowed.declare(map[string]any{"default": preferred}), preferred: preferred}, narrowed
 }

@@ -27,6 +27,7 @@ func sources() []source {
 		{name: "llm", destinations: workflow, keys: []string{"model", "credential", "cache", "params", "ceilings"}, model: true, read: readLLM},
 		{name: "llm_replay", destinations: workflow, keys: []string{"fixtures", "ceilings"}, model: true, read: readReplay},
 		{name: "mcp", destinations: mission, keys: []string{"transport", "tools", "snapshot_identity", "ceilings"}, read: readMCP},
+		{name: "tool_replay", destinations: []Destination{Mission, Workflow}, keys: []string{"fixtures", "tools"}, read: readToolReplay},
 		{name: "wasm", destinations: mission, keys: []string{"module", "sha256", "tools", "grants", "ceilings"}, read: readWasm},
 		{name: traceSnapshot, destinations: mission, keys: folder, class: Normal, read: readSnapshot(traceSnapshot)},
 		{name: privateTraceSnapshot, destinations: mission, keys: folder, class: Private, read: readSnapshot(privateTraceSnapshot)},

@@ -31,17 +31,13 @@ func readWasm(d *Document, n document.Node) driver {
 
 	narrow := func(config document.Node, run *limits.Set) recipe {
 		narrowed := most.narrow(config, run, "allow", "model_visible")
-		allow, visible := readAllowed(tools, config)
+		granted, declared := narrowTools(tools, config)
 		cfg := installed
-		for _, t := range tools {
-			if t.ModelVisible = slices.Contains(visible, t.Name); slices.Contains(allow, t.Name) {
-				cfg.Tools = append(cfg.Tools, t)
-			}
-		}
+		cfg.Tools = granted
 		cfg.Sandbox.Timeout = milliseconds(narrowed.get("timeout_ms"))
 		cfg.Sandbox.MemoryBytes, cfg.Sandbox.MaxResultBytes = narrowed.get("memory_bytes"), int(narrowed.get("max_result_bytes"))
 		return recipe{
-			config: narrowed.declare(map[string]any{"allow": allow, "model_visible": visible}),
+			config: narrowed.declare(declared),
 			open:   func(ctx context.Context, _ *supplies) (provider.Provider, error) { return wasm.Open(ctx, cfg) },
 			probe:  func(ctx context.Context, _ *supplies) error { return wasm.Probe(ctx, cfg) },
 		}

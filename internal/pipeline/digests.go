@@ -34,13 +34,21 @@ func (a *App) Digests() Digests {
 	for l := range limits.All() {
 		enforced = append(enforced, canon.Int(l.String(), a.config.Limits[l]))
 	}
-	d := Digests{Content: m.ContentDigest(a.config.Override), workflow: a.config.Workflow.Hash(), missions: canon.Object(hashes...)}
+	d := Digests{Content: a.ContentDigest(), workflow: a.config.Workflow.Hash(), missions: canon.Object(hashes...)}
 	d.Effective = "sha256:" + canon.Frame("ptc.effective-application.v2", []canon.Record{{Payload: canon.Object(
 		canon.Text("workflow", d.workflow), canon.Text("entry", m.Entry), canon.Raw("missions", canon.Object(missions...)),
 		checked("input_contract", m.InputContract.JSON), checked("result_contract", m.ResultContract.JSON),
 		canon.Raw("limits", canon.Object(enforced...)), canon.Raw("providers", a.Plan.Declarations()),
 		canon.Bool("private", a.Private()), canon.Text("version", version.Number))}})
 	return d
+}
+
+// ContentDigest returns Digests.Content alone, which needs no host document. That of Blank is "".
+func (a *App) ContentDigest() string {
+	if a.Manifest.Entry == "" {
+		return ""
+	}
+	return a.Manifest.ContentDigest(a.config.Override)
 }
 
 // describe returns what a private record says of the application that c loaded.

@@ -15,13 +15,16 @@ import (
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/manifest"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/version"
 )
 
 // Blank returns an application with no components, input or providers, under the default limits.
 func Blank() (_ *App, err error) {
 	a := &App{Manifest: new(manifest.Manifest), Input: value.EmptyMap, lock: make(chan struct{}, 1)}
 	a.config.Limits = limits.Defaults()
+	a.origin = func() record.Origin { return record.Origin{Version: version.Number, Limits: a.config.Limits} }
 	a.Plan, err = a.Host.Select(host.Request{Limits: a.config.Limits})
 	return a, err
 }

@@ -31,7 +31,7 @@ type Mortal interface{ Alive() bool }
 
 // A Capability is one tool under its public name.
 type Capability struct {
-	Name         string          `json:"name"`
+	Name         string          `json:"name,omitzero"`
 	Description  string          `json:"description,omitzero"`
 	Effect       Effect          `json:"effect"`
 	ModelVisible bool            `json:"model_visible"`

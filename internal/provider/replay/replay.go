@@ -1,5 +1,5 @@
-// Package replay answers model requests from a file of fixtures: the
-// llm_replay source.
+// Package replay answers calls from a file of fixtures: the sources
+// llm_replay and tool_replay.
 //
 // A file is loaded once and never changes. Each run takes its own Provider from
 // it, which serves every response once:
@@ -68,22 +68,29 @@ func (p *player) call(ctx context.Context, request json.RawMessage) (json.RawMes
 	if o := provider.ObserverFrom(ctx); o != nil {
 		o.ObserveModel(provider.ModelExchange{RequestHash: hash})
 	}
-	responses, ok := p.fixtures.entries[hash]
-	if !ok {
-		return nil, &provider.Error{Reason: provider.NotFound, Details: "no fixture has request_hash " + hash}
-	}
-	p.mu.Lock()
-	n := p.served[hash]
-	p.served[hash]++
-	p.mu.Unlock()
-
+	response, miss := p.take(hash)
 	switch {
-	case n >= len(responses):
-		return nil, &provider.Error{Reason: provider.NotFound, Details: "the fixture is used up for request_hash " + hash}
-	case len(responses[n]) > p.maxResultBytes:
+	case miss != nil:
+		return nil, miss
+	case len(response) > p.maxResultBytes:
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the response is over max_result_bytes"}
-	case !soundTokens(responses[n]):
+	case !soundTokens(response):
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the response's tokens are not token counts"}
 	}
-	return json.RawMessage(responses[n]), nil
+	return json.RawMessage(response), nil
+}
+
+// take returns the next response to a request.
+func (p *player) take(hash string) (string, *provider.Error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	responses, n := p.fixtures.entries[hash], p.served[hash]
+	switch {
+	case responses == nil:
+		return "", &provider.Error{Reason: provider.NotFound, Details: "no fixture has request_hash " + hash}
+	case n == len(responses):
+		return "", &provider.Error{Reason: provider.NotFound, Details: "the fixture is used up for request_hash " + hash}
+	}
+	p.served[hash]++
+	return responses[n], nil
 }

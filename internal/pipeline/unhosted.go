@@ -1,0 +1,43 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/manifest"
+)
+
+// Unhosted loads an application's code for a replay, which has no host document
+// and brings its own limits, input and providers. The App is for KernelWith.
+// With no path it is Blank.
+func Unhosted(ctx context.Context, path, override string, enforced limits.Set) (a *App, err error) {
+	if a, err = Blank(); err != nil {
+		return nil, err
+	}
+	if path != "" {
+		var ceilings limits.Set
+		for l := range limits.All() {
+			_, ceilings[l] = l.Range()
+		}
+		if a.Manifest, err = manifest.Read(path, ceilings); err == nil {
+			err = a.Manifest.ReadFiles()
+		}
+	}
+	if err == nil {
+		err = a.override(override)
+	}
+	if err == nil && path != "" {
+		err = a.compile(ctx)
+	}
+	a.config.Limits = enforced
+	return a, err
+}
+
+// KernelWith returns a kernel that has providers in the place of the application's.
+func (a *App) KernelWith(providers []host.Acquired) (*kernel.Kernel, error) {
+	config := a.config
+	config.Providers = providers
+	return kernel.New(&config)
+}

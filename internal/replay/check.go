@@ -1,0 +1,186 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/value"
+)
+
+// Options say where an application is, and what to change in it. Both may be empty.
+type Options struct {
+	Manifest string // if it is no longer where the record says
+	Override string // a descriptor, in the place of any that the run had
+}
+
+// Check runs the application of a record again, and compares. It reads no host
+// document or credential, starts no provider, and writes nothing.
+func Check(ctx context.Context, run *evidence.Run, o Options) (*Report, error) {
+	if flaw := Flaw(run); flaw != nil {
+		return nil, flaw
+	}
+	k, input, err := rebuild(ctx, run, o)
+	if err != nil {
+		diag.From(err).Private = run.Private && diag.From(err).Code != diag.ApplicationChanged
+		return nil, err
+	}
+	var lines bytes.Buffer
+	s := newScript(run)
+	options := &kernel.Options{Input: input, Script: s, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
+	if slices.ContainsFunc(run.Steps, isEntry) {
+		running, cancel := s.begin(ctx)
+		k.Run(running, options)
+		cancel()
+	} else {
+		s.submit(ctx, k.Open(options, kernel.PerEvaluation), forms(run))
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	again, err := evidence.Parse(lines.Bytes())
+	if err != nil {
+		return nil, diag.From(err)
+	}
+	return compare(run, again), nil
+}
+
+// submit evaluates forms in turn, and returns the first whose verdict is not the recorded one, or nil.
+func (s *script) submit(ctx context.Context, session *kernel.Session, forms []*evidence.Step) *evidence.Step {
+	for _, form := range forms {
+		running, cancel := s.begin(ctx)
+		e := session.Eval(running, form.Mission, fmt.Sprint("entry ", form.Entry), form.Evaluation.Source)
+		if cancel(); string(e.Verdict) != form.Evaluation.Outcome || e.Err != nil && e.Err.Reason == notRecorded {
+			return form
+		}
+	}
+	return nil
+}
+
+// rebuild returns the kernel and the input of a run, with the change that o asks for.
+func rebuild(ctx context.Context, run *evidence.Run, o Options) (*kernel.Kernel, value.Value, error) {
+	var enforced limits.Set
+	for l := range limits.All() {
+		low, high := l.Range()
+		if enforced[l] = run.Origin.Limits[l.String()]; enforced[l] < low || enforced[l] > high {
+			return nil, value.Nil, diag.New(diag.RecordVersionDiffers, "the record has no usable %s", l)
+		}
+	}
+	path := cmp.Or(o.Manifest, run.Origin.Manifest)
+	app, err := pipeline.Unhosted(ctx, path, run.Origin.Override, enforced)
+	if err = unchanged(run, app, err); err == nil && o.Override != "" {
+		app, err = pipeline.Unhosted(ctx, path, o.Override, enforced)
+	}
+	if err != nil {
+		return nil, value.Nil, err
+	}
+	input, err := Input(ctx, run, app)
+	if err != nil {
+		return nil, value.Nil, err
+	}
+	var absent []host.Acquired
+	for _, p := range run.Providers {
+		absent = append(absent, host.Acquired{
+			Installation: host.Installation{Alias: p.Alias, Revision: p.Revision}, Destination: host.Destination(p.Destination),
+			Provider: catalog(p.Tools), Model: p.Model, Default: p.Default,
+		})
+	}
+	k, err := app.KernelWith(absent)
+	return k, input, err
+}
+
+// Input returns the input that run had, for a new run of app.
+func Input(ctx context.Context, run *evidence.Run, app *pipeline.App) (value.Value, error) {
+	if run.Input.Kind() != '{' {
+		return value.Nil, nil
+	}
+	return app.Manifest.ParseInput(ctx, "the recorded input", run.Input)
+}
+
+// unchanged fails unless app, which loading gave with the error loading, is the application that run ran.
+func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
+	const hint = "restore it, or name a copy with --manifest; to try a change, materialize it as an override"
+	if loading != nil {
+		d := diag.From(loading)
+		if d.Code == diag.RunCanceled {
+			return d
+		}
+		d.Private = run.Private
+		return diag.New(diag.ApplicationChanged, "it no longer loads: %s", strings.TrimSpace(d.Error()+"\n"+d.Explain(false))).WithHint(hint)
+	}
+	if app.ContentDigest() == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
+		return nil
+	}
+	var edited []string
+	for _, was := range run.Components {
+		for _, e := range app.Manifest.Environments() {
+			if e.Name == was.Mission && slices.ContainsFunc(e.Components, func(c components.Component) bool { return c.ID == was.ID && c.Source != was.Source }) {
+				edited = append(edited, was.ID)
+			}
+		}
+	}
+	if slices.Sort(edited); edited != nil {
+		return diag.New(diag.ApplicationChanged, "these components have other source: %s", strings.Join(slices.Compact(edited), ", ")).WithHint(hint)
+	}
+	return diag.New(diag.ApplicationChanged, "the manifest, a contract or the override is not as it was").WithHint(hint)
+}
+
+// A catalog is a provider whose tools a script answers for.
+type catalog []provider.Capability
+
+func (c catalog) Capabilities() []provider.Capability { return c }
+func (catalog) Acquisition() json.RawMessage          { return nil }
+func (catalog) Close(context.Context) error           { return nil }
+
+// Resume opens a session of app in the state that the first n forms of a recorded
+// one left. They are evaluated again on the recorded answers, so no tool is called
+// twice, and recorder is told of them too. Later forms use app's providers.
+func Resume(ctx context.Context, run *evidence.Run, n int, app *pipeline.App, recorder *record.Recorder) (*kernel.Session, error) {
+	if flaw := flawSoFar(run); flaw != nil {
+		return nil, flaw
+	}
+	all := forms(run)
+	switch {
+	case slices.ContainsFunc(run.Steps, isEntry):
+		return nil, diag.New(diag.InvalidArguments, "%s is a run of the workflow, and only a session can be continued", run.RunID)
+	case n < 0 || n > len(all):
+		return nil, diag.New(diag.InvalidArguments, "the session has %d forms, so from 0 to %[1]d can be kept", len(all))
+	case !answered(all[:n]):
+		return nil, incomplete("the record ends before form %d does", n)
+	}
+	if err := unchanged(run, app, nil); err != nil {
+		return nil, err
+	}
+	input, err := Input(ctx, run, app)
+	if err != nil {
+		return nil, err
+	}
+	k, err := app.Kernel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := newScript(run)
+	session := k.Open(&kernel.Options{Input: input, Script: s, Recorder: recorder}, kernel.PerEvaluation)
+	if form := s.submit(ctx, session, all[:n]); form != nil {
+		_ = session.Close("replay_differs") // the next error says more
+		return nil, cmp.Or[error](ctx.Err(), diag.New(diag.ApplicationChanged, "%s does not end as it did", title(form)))
+	}
+	session.DropScript()
+	return session, nil
+}
+
+// Forms returns how many forms were submitted to a recorded session.
+func Forms(run *evidence.Run) int { return len(forms(run)) }

@@ -1,0 +1,151 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/record"
+)
+
+// notRecorded ends an evaluation that makes a call to which the record has no answer.
+const notRecorded fault.Reason = "not_recorded"
+
+// A script is the kernel.Script of one replay. It finds an answer by the call
+// and not by its position, so that a candidate which drops or reorders calls
+// can still be followed to its end.
+type script struct {
+	run *evidence.Run
+	scenes
+
+	mu      sync.Mutex
+	answers map[question][]answer // in the order they were asked for
+	read    map[string]int        // readings of the clock so far, by evaluation
+	timed   map[string]int        // and timings
+	cancel  context.CancelFunc    // of the outermost evaluation
+}
+
+type question struct{ mission, tool, alias, arguments string }
+
+type answer struct {
+	envelope []byte
+	in       *scene
+}
+
+func newScript(run *evidence.Run) *script {
+	s := &script{run: run, scenes: scenesOf(run), answers: map[question][]answer{}, read: map[string]int{}, timed: map[string]int{}}
+	owners := map[*evidence.Step]*scene{}
+	for _, in := range s.byID {
+		for _, call := range in.calls {
+			owners[call] = in
+		}
+	}
+	for _, call := range run.Steps {
+		if in := owners[call]; in != nil {
+			q := question{call.Mission, call.Name, call.Call.Alias, string(canonical(call.Call.Arguments))}
+			s.answers[q] = append(s.answers[q], answer{call.Call.Result, in})
+		}
+	}
+	return s
+}
+
+// canonical undoes the layout of a record that some other program has saved.
+func canonical(json []byte) []byte {
+	text, _ := canon.JSON(json) // what is absent stays so
+	return text
+}
+
+// begin returns the context of the entry's call, or of one form.
+func (s *script) begin(ctx context.Context) (context.Context, context.CancelFunc) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx, s.cancel = context.WithCancel(ctx)
+	return ctx, s.cancel
+}
+
+func (s *script) Answer(place record.Place, tool *dispatch.Tool, args []byte) ([]byte, *fault.Error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := question{string(place), tool.Name, tool.Alias, string(args)}
+	if len(s.answers[q]) > 0 {
+		a := s.answers[q][0]
+		s.answers[q] = s.answers[q][1:]
+		// A failure of these two kinds reached no program: its evaluation had ended.
+		switch _, f := dispatch.ReadEnvelope(a.envelope); {
+		case f == nil || f.Kind != dispatch.Timeout && f.Kind != dispatch.LimitExceeded:
+			return a.envelope, nil
+		case f.Kind == dispatch.Timeout && a.in.reason() == fault.Timeout, f.Reason == string(a.in.reason()):
+			why := a.in.Evaluation.Error
+			return nil, &fault.Error{Reason: a.in.reason(), Message: why.Message, Hint: why.Hint}
+		}
+	}
+	return nil, fault.New(notRecorded, "the record has no answer to this call of tool/%s", tool.Name)
+}
+
+// Now stands still once the recorded readings are used up.
+func (s *script) Now(evaluation string) time.Time {
+	if in := s.byID[evaluation]; in != nil && len(in.Evaluation.Clock) > 0 {
+		return in.Evaluation.Clock[s.next(s.read, evaluation, len(in.Evaluation.Clock))]
+	}
+	return s.run.Start
+}
+
+func (s *script) Timing(evaluation string) int64 {
+	if in := s.byID[evaluation]; in != nil && len(in.Evaluation.Timings) > 0 {
+		return in.Evaluation.Timings[s.next(s.timed, evaluation, len(in.Evaluation.Timings))]
+	}
+	return 0
+}
+
+func (s *script) next(counts map[string]int, evaluation string, recorded int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	counts[evaluation]++
+	return min(counts[evaluation], recorded) - 1
+}
+
+// Interrupted gives a program that ran out of time, now as then, the error that
+// it had then, for an agent shows the place to its model.
+func (s *script) Interrupted(evaluation string, why *fault.Error) *fault.Error {
+	in := s.byID[evaluation]
+	if !interrupts(in.reason()) {
+		return why
+	}
+	if s.abandoned[evaluation] && s.callerInterrupted(in) {
+		s.mu.Lock()
+		s.cancel() // the time was the whole run's, which a replay does not use up
+		s.mu.Unlock()
+	}
+	was := in.Evaluation.Error
+	e := &fault.Error{Reason: in.reason(), Message: was.Message, Hint: was.Hint, Place: s.place(was.Place), Omitted: was.FramesOmitted}
+	for _, frame := range was.Stack {
+		e.Stack = append(e.Stack, fault.Frame{Function: frame.Function, Place: s.place(frame.Place)})
+	}
+	return e
+}
+
+// callerInterrupted reports whether the form or entry that asked for a program was interrupted.
+func (s *script) callerInterrupted(program *scene) bool {
+	outermost := program.Step
+	for outermost.Parent != nil {
+		outermost = outermost.Parent
+	}
+	if i := slices.IndexFunc(s.run.Steps, isEntry); i >= 0 {
+		outermost = s.run.Steps[i]
+	}
+	return interrupts(s.byID[outermost.ID].reason())
+}
+
+func (s *script) place(p *evidence.Place) fault.Place {
+	text, ok := s.run.Source(cmp.Or(p, new(evidence.Place)))
+	if !ok {
+		return fault.Place{}
+	}
+	return fault.Place{Source: &fault.Source{Name: p.File, Text: text}, Offset: p.Offset}
+}
