@@ -9,6 +9,7 @@ import (
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/mcpserver"
 	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/repl"
 )
 
 func mcpCommand() command {
@@ -42,6 +43,9 @@ func serveMCP(ctx context.Context, c *call) error {
 }
 
 func (c *call) speakMCP(ctx context.Context, sets ...mcpserver.ToolSet) error {
+	if repl.OnTerminal(c.stdin, c.stdout) {
+		c.note("Ready, and waiting for an MCP client on stdin. \"ptc docs mcp\" says how to register it; Ctrl-D ends it.\n")
+	}
 	if err := mcpserver.Serve(ctx, c.stdin, c.stdout, sets...); err != nil {
 		c.note("error: the connection to the client broke; each line must be a JSON-RPC message: %v\n", fault.Printable(err.Error()))
 		return exitStatus(1)

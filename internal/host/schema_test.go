@@ -65,8 +65,14 @@ func TestSchemaHasEverySourceAndLimit(t *testing.T) {
 		}
 	}
 	for _, s := range sources() {
-		same(s.name, schema.Defs[s.name], s.allKeys())
-		wantJSON(t, schema.Properties.Install, `/`+s.name+`"`)
+		var found string
+		for name, def := range schema.Defs {
+			if strings.Contains(string(def.Properties["source"]), `"`+s.name+`"`) {
+				found = name
+			}
+		}
+		same(s.name, schema.Defs[found], s.allKeys())
+		wantJSON(t, schema.Properties.Install, `/`+found+`"`)
 	}
 	var names []string
 	for l := range limits.All() {

@@ -107,7 +107,7 @@ func shop(t *testing.T, limits string) (dir string) {
 		"shop.clj": `(ns shop "Prices are in cents.")
 			(defn stock "What is on a shelf." {:signature "(shelf :string) -> [{sku :string, count :int}]"} [shelf] [{:sku shelf :count 2}])`,
 		"ptc.json": `{"version":1,"input":{"value":{}},"limits":{` + limits + `},
-			"workflow":{"components":[{"library":"agent.main"}],"entry":"agent.main/run"},
+			"workflow":{"components":[{"library":"result"}],"entry":"result/ok"},
 			"missions":{"default":{"components":[{"id":"shop","path":"shop.clj"}],"data":{"vat":25}},"tools":{"providers":["t"]}},
 			"providers":{"workflow":[{"name":"m"}],"mission":[{"name":"t","config":{"allow":["t.big","t.slow","t.exit"]}}]}}`,
 		"host.json": fmt.Sprintf(`{"credentials":{"key":{"env":"PTC_NO_SUCH_KEY"}},"install":{

@@ -84,6 +84,14 @@ func TestSlowCallsSucceedThroughEveryEntryPoint(t *testing.T) {
 		outcome, err := a.Run(ctx, nil)
 		return outcome.Result, err
 	}
+	inBatch := func() ([]byte, error) {
+		cmd := ptc("batch", "ptc.json", "--inputs", "-", "--out", "out")
+		cmd.Stdin = strings.NewReader("{}\n")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return out, err
+		}
+		return os.ReadFile(filepath.Join(dir, "out", "results.jsonl"))
+	}
 	overMCP := func() ([]byte, error) {
 		client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
 		session, err := client.Connect(ctx, &mcp.CommandTransport{Command: ptc("mcp", "--manifest", "ptc.json")}, nil)
@@ -103,10 +111,11 @@ func TestSlowCallsSucceedThroughEveryEntryPoint(t *testing.T) {
 		run  func() ([]byte, error)
 		want string
 	}{
-		"run":  {ptc("run", "ptc.json").CombinedOutput, result},
-		"repl": {ptc("repl", "-m", "ptc.json", "-e", "(main/run {})").CombinedOutput, `["late" ["done" "done"]]`},
-		"app":  {fromGo, result},
-		"mcp":  {overMCP, `["done" "done"]`},
+		"run":   {ptc("run", "ptc.json").CombinedOutput, result},
+		"repl":  {ptc("repl", "-m", "ptc.json", "-e", "(main/run {})").CombinedOutput, `["late" ["done" "done"]]`},
+		"app":   {fromGo, result},
+		"batch": {inBatch, result},
+		"mcp":   {overMCP, `["done" "done"]`},
 	} {
 		group.Go(func() { // they only wait, so -parallel need not bound them
 			if got, err := entry.run(); err != nil || !strings.Contains(string(got), entry.want) {
