@@ -34,7 +34,9 @@ func (h *host) CallTool(t *rt.Thread, name string, args value.Value) (value.Valu
 		return value.Nil, t.Trip(h.quotaSpent(name, t.ToolCalls))
 	}
 	e := h.reword(name, f)
-	e.Builtin, e.Cause = "tool/"+name, f.Cause
+	if e.Builtin = "tool/" + name; f.Kind != dispatch.ProtocolError { // whose cause holds parts of the arguments
+		e.Cause = f.Cause
+	}
 	return value.Nil, e
 }
 

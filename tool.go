@@ -3,10 +3,12 @@ package ptc
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/meter"
 	"github.com/ptc/ptc/internal/native"
 	"github.com/ptc/ptc/internal/provider"
@@ -60,19 +62,26 @@ func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, I
 // Name returns the name that t was made with.
 func (t Tool) Name() string { return dispatch.Handle(t).Capability().Name }
 
-// maxAnswerBytes stops the conversion of an answer that no gate would let through.
-const maxAnswerBytes = 256 << 20
-
+// encodeAnswer gives up as soon as the answer is sure to be too large: the program may have chosen its size.
 func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
+	const bytesPerByte = 64 // more than any data takes to convert, for each byte of its JSON
 	if raw, ok := out.(json.RawMessage); ok && raw != nil {
 		return raw, nil
 	}
-	h := value.NewHeap(ctx, meter.Limits{HeapBytes: maxAnswerBytes})
+	limit := dispatch.ResultLimit(ctx)
+	h := value.NewHeap(ctx, meter.Limits{HeapBytes: 1<<20 + bytesPerByte*min(limit, 1<<40)})
 	v, err := native.FromGo(h, out)
-	if err != nil {
-		return nil, fmt.Errorf("its answer cannot be converted: %w", err)
+	var answer []byte
+	if err == nil {
+		answer, err = codec.AppendJSON(h, nil, v, codec.Result, limit)
 	}
-	return codec.AppendJSON(h, nil, v, codec.Result, maxAnswerBytes)
+	switch {
+	case err == nil:
+		return answer, nil
+	case errors.Is(err, codec.ErrTooLarge), fault.From(err).Reason == fault.MemoryExceeded:
+		return nil, dispatch.ErrOversized
+	}
+	return nil, fmt.Errorf("its answer cannot be converted: %w", err)
 }
 
 // A toolbox is the tools of an Env, by name.

@@ -6,7 +6,7 @@ import (
 )
 
 // nodesPerStep keeps long code without calls from running long between two looks at the clock.
-const nodesPerStep = 128
+const nodesPerStep = 32
 
 // control computes a node that jumps.
 func (g *generator) control(n *node, dst int) {

@@ -1,19 +1,23 @@
 //go:build unix && !race
 
-package compiler
+package compiler_test
 
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/audit"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/meter"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
 )
 
 // In a shape, «text» is repeated, with N as the number of each repetition and M as the one before.
@@ -67,9 +71,9 @@ func costOfShape(t *testing.T, shape string, n int) audit.Cost {
 	source := expand(shape, n)
 	cost := audit.Of(func(measure audit.Measure) {
 		h := value.NewHeap(t.Context(), meter.Limits{})
-		option := Option(rt.With(func(c *rt.Config) { c.Turn, c.Host = &rt.Turn{Heap: h}, anyTool{} }))
+		option := compiler.Option(rt.With(func(c *rt.Config) { c.Turn, c.Host = &rt.Turn{Heap: h}, anyTool{} }))
 		measure(h, func() {
-			if _, err = Compile(t.Context(), source, option); err != nil {
+			if _, err = compiler.Compile(t.Context(), source, option); err != nil {
 				_ = h.Trip(fault.From(err)) // it happens once, like a limit
 			}
 		})
@@ -81,6 +85,46 @@ func costOfShape(t *testing.T, shape string, n int) audit.Cost {
 		t.Errorf("%s × %d: %v", shape, n, err)
 	}
 	return cost
+}
+
+// wideShapes repeat an instruction whose work might grow with the source.
+var wideShapes = []string{
+	`((fn [«xN »] (dotimes [i 500] (+ 1e3 99999999999999999999))) «N »)`,
+	`((fn [«xN »] (dotimes [i 500] (try (inc nil) (catch Exception e)))) «N »)`,
+	`(let [«xN (inc N) »] (dotimes [i 50] (fn [] [«xN »])))`,
+	`(let [«xN (inc N) »] (dotimes [i 50] (letfn [(f [] [g «xN »]) (g [] f)] f)))`,
+	`(let [f (fn [] (if data/x [«(inc N) »] 1))] (dotimes [i 500] (f) (apply f [])))`,
+	`(let [f (fn [«xN »])] (dotimes [i 500] (try (f) (catch Exception e))))`,
+	`(let [m {:a 1}] (dotimes [i 500] (:«xxxxxxxxxxxxxxxx» m) data/«xxxxxxxxxxxxxxxx»))`,
+	`(dotimes [i 500] (try (inc nil) (catch «Xxxxxxxxxxxxxxxx» e)))`,
+	`(let [m {:«xxxxxxxxxxxxxxxx» 1}] (dotimes [i 500] (try (inc (:a m)) (catch Exception e)) (get m "«xxxxxxxxxxxxxxx_»")))`,
+	`(dotimes [i 50] (case i «N N » nil))`,
+	`«(def xN N)» (dotimes [i 50] (pcalls #(def x1 i)))`,
+}
+
+// TestCodePays checks that the code of each shape pays for its work when it runs.
+func TestCodePays(t *testing.T) {
+	limits := vm.WithLimits(vm.Limits{Timeout: time.Hour, HeapBytes: 1 << 30, Steps: 1 << 20})
+	for _, shape := range append(wideShapes, shapes...) {
+		program, err := compiler.Compile(t.Context(), "(fn [] "+expand(shape, 8000)+")", compiler.Option(limits))
+		if err != nil {
+			if slices.Contains(wideShapes, shape) {
+				t.Errorf("%s: %v", shape, err)
+			}
+			continue
+		}
+		cost := audit.Of(func(measure audit.Measure) {
+			_, _ = vm.Run(t.Context(), program, lang.Value{}, limits, vm.Option(rt.With(func(c *rt.Config) {
+				c.Host, c.Deliver = anyTool{}, func(t *rt.Thread, f value.Value, _ rt.Status) (err error) {
+					measure(&t.Heap, func() { _, err = t.Apply(f, nil, nil) })
+					return err
+				}
+			})))
+		})
+		if err := cost.Unpaid(); err != nil {
+			t.Errorf("%s: %v", shape, err)
+		}
+	}
 }
 
 type anyTool struct{ rt.Host }

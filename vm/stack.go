@@ -29,10 +29,12 @@ func (f frame) right(pc *instr) *value.Value {
 	return f.at(pc.C)
 }
 
-// function returns what runs in f, and its link. They follow the parameters.
-func (f frame) function() (*bytecode.Proto, value.Value) {
-	for !f.at(value.Size).IsLink() {
-		f = f.plus(value.Size)
+// function returns what runs in f, and its link. They follow the parameters, of which there may be thousands.
+func (m *machine) function(f frame) (*bytecode.Proto, value.Value) {
+	for n := 1; !f.at(value.Size).IsLink(); n++ {
+		if f = f.plus(value.Size); n%64 == 0 {
+			m.Tick(1)
+		}
 	}
 	return bytecode.ProtoOf(*f.at(0)), *f.at(value.Size)
 }

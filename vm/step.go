@@ -107,7 +107,7 @@ func goOn(pc *instr, fr frame, to *instr, err error) (*instr, frame, error) {
 
 // fallBack calls the builtin that an instruction stands for.
 func (m *machine) fallBack(pc *instr, fr frame) (value.Value, error) {
-	p, _ := fr.function()
+	p, _ := m.function(fr)
 	b, args := p.NoteOf(pc).Builtin, m.top.row(2*value.Size)
 	args[0], args[1] = *fr.at(pc.B), *fr.right(pc)
 	if m.top = m.top.plus(2 * value.Size); !b.Accepts(2) {

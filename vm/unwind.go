@@ -17,7 +17,7 @@ const catchSteps = 32
 // comes to Go code first, it returns the error, with its place and stack so far.
 func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) {
 	for inLoop := true; inLoop; m.depth-- {
-		p, link := fr.function()
+		p, link := m.function(fr)
 		if m.Tick(1); m.Err() != nil {
 			err = m.Err() // a limit outranks whatever it interrupted
 		}

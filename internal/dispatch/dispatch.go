@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"sync"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -191,7 +192,7 @@ func (g *Gate) await(t *rt.Thread, place record.Place, tool *Tool, args []byte, 
 		answer []byte
 		failed error
 	)
-	slots, observed, beforeWrite := g.Slots, g.Recorder.Private(), g.BeforeWrite // the work may outlive g
+	slots, limit, observed, beforeWrite := g.Slots, g.ResultBytes, g.Recorder.Private(), g.BeforeWrite // the work may outlive g
 	err := t.Await(func(ctx context.Context) {
 		if slots != nil {
 			select {
@@ -207,7 +208,7 @@ func (g *Gate) await(t *rt.Thread, place record.Place, tool *Tool, args []byte, 
 			failed = &provider.Error{Reason: provider.Unavailable, Details: "the call could not be noted first", NotSent: true}
 		}
 		if failed == nil {
-			answer, failed = tool.Call(ctx, args)
+			answer, failed = tool.Call(context.WithValue(ctx, limitKey{}, limit), args)
 		}
 		if failed != nil {
 			failed = failureOf(failed, ctx.Err() != nil)
@@ -225,9 +226,22 @@ func (g *Gate) await(t *rt.Thread, place record.Place, tool *Tool, args []byte, 
 	return answer, failed
 }
 
+type limitKey struct{}
+
+// ResultLimit returns the most bytes that the gate will accept from the call with this context.
+func ResultLimit(ctx context.Context) int64 {
+	if limit, ok := ctx.Value(limitKey{}).(int64); ok {
+		return limit
+	}
+	return math.MaxInt64
+}
+
+// ErrOversized is for a tool to return in place of an answer over its ResultLimit.
+var ErrOversized = errors.New("the answer is too large")
+
 func (g *Gate) decode(t *rt.Thread, tool *Tool, answer []byte) (value.Value, error) {
 	if int64(len(answer)) > g.ResultBytes {
-		return value.Nil, &Failure{Kind: ResultExceeded, Reason: "provider_result_limit"}
+		return value.Nil, failureOf(ErrOversized, false)
 	}
 	v, err := codec.ParseJSON(&t.Heap, string(answer), codec.ParseOptions{Strict: true})
 	if err != nil && t.Err() == nil {

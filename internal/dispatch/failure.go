@@ -68,6 +68,9 @@ func (f *Failure) after(effect provider.Effect) {
 
 // failureOf classifies a tool's error. ended says whether the call's context had.
 func failureOf(err error, ended bool) *Failure {
+	if errors.Is(err, ErrOversized) {
+		return &Failure{Kind: ResultExceeded, Reason: "provider_result_limit"}
+	}
 	f := &Failure{Kind: ProviderError, Reason: string(provider.DomainError), Cause: err}
 	if e, ok := errors.AsType[*provider.Error](err); ok {
 		f.Reason, f.Details, f.Retryable, f.notSent = string(e.Reason), e.Details, e.Retryable, e.NotSent

@@ -85,6 +85,9 @@ func (e *Exit) Error() string {
 	return "return"
 }
 
+// Carried implements value.Carrier.
+func (e *Exit) Carried() value.Value { return e.Value }
+
 // Thrown is the cause of an error that throw raised.
 type Thrown struct{ Exception value.Value }
 

@@ -121,8 +121,12 @@ func TestBuiltinsShowWhatTheyHold(t *testing.T) {
 // unseenBytes returns what Go keeps alive, less what the walk finds.
 func unseenBytes(t *rt.Thread) int64 {
 	seen := t.LiveBytes()
+	return goBytes() - seen
+}
+
+func goBytes() int64 {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc) - seen
+	return int64(stats.HeapAlloc)
 }

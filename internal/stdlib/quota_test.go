@@ -4,6 +4,7 @@ package stdlib_test
 
 import (
 	"flag"
+	"runtime"
 	"runtime/debug"
 	"testing"
 	"time"
@@ -79,4 +80,30 @@ func (r *rig) probe(b *rt.Builtin, c call, measure audit.Measure) (kept int64) {
 		}
 	})
 	return kept
+}
+
+// TestSmallResultsPinNothing keeps what builtins make of large arguments. A result
+// that the walk finds small must not keep them alive; nor may the machine, once it is idle.
+func TestSmallResultsPinNothing(t *testing.T) {
+	const small, large = 4 << 10, 256 << 10
+	r := newRig(t, []family{
+		{`2`, `19990`}, {`"1"`, `(str "{\"key\": \"1\"}\n" (times 300 (times 1000 " ")) "b/c")`}, {`:a`}, {`[1 2]`, `(range 20000)`},
+		{`{:a 1}`}, {plainFunction, `#(= 1 (first %&))`}, {`#"(k)e\w"`},
+	})
+	for b := range allBuiltins() {
+		calls := r.calls(b, *rounds)
+		results, seen := make([]value.Value, 0, len(calls)), -goBytes()
+		for _, c := range calls {
+			r.run(r.empty, vm.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: 10 * probeSteps}, func(t *rt.Thread, _ value.Value) {
+				v, _ := r.apply(t, b, c, c.args(t))
+				if size := t.Measure(func(w *value.Walker) { w.Visit(v) }); size < small {
+					results, seen = append(results, v), seen-size
+				}
+			})
+		}
+		if hidden := goBytes() + seen; hidden > large {
+			t.Errorf("the results of %s hide %d bytes", b.Name, hidden)
+		}
+		runtime.KeepAlive(results)
+	}
 }

@@ -120,7 +120,7 @@ func (e *exporter) exportObject(o Object, depth int) Value {
 	}
 	if ex, ok := o.(*Exception); ok {
 		e.left += int64(len(text) - 1)
-		o = &Exception{e.export(ex.Message, depth), e.export(ex.Data, depth), e.export(ex.Cause, depth), ex.Fault}
+		o = &Exception{Message: e.export(ex.Message, depth), Data: e.export(ex.Data, depth), Cause: e.export(ex.Cause, depth), Fault: ex.Fault}
 	} else if _, ok := o.(Container); ok {
 		o = &Label{o.TypeName(), prefix + text + suffix}
 	}

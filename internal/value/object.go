@@ -118,11 +118,21 @@ type Exception struct {
 	Data    Value // a map if ex-info made it, else nil
 	Cause   Value
 	Fault   *fault.Error // set if it is a built-in error
+
+	// What Fault keeps alive.
+	faultBytes int
+	carried    Value
+}
+
+// A Carrier is a cause of a fault that holds a value of the program's.
+type Carrier interface {
+	error
+	Carried() Value
 }
 
 // ExceptionSize is the bytes of an Exception, and faultSize those of a caught error with its stack.
 const (
-	ExceptionSize = 56
+	ExceptionSize = 80
 	faultSize     = 1024
 )
 
@@ -141,7 +151,8 @@ func (e *Exception) Print() (prefix, text, suffix string) {
 func (e *Exception) Trace(w *Walker) {
 	w.Add(ExceptionSize)
 	if e.Fault != nil {
-		w.Add(faultSize)
+		w.Add(e.faultBytes)
+		w.Visit(e.carried)
 		w.VisitSource(e.Fault.Place.Source)
 		for _, frame := range e.Fault.Stack {
 			w.VisitSource(frame.Place.Source)
@@ -154,7 +165,15 @@ func (e *Exception) Trace(w *Walker) {
 
 // Caught returns a built-in error as an exception.
 func (h *Heap) Caught(e *fault.Error) Value {
-	return h.NewObject(&Exception{Message: h.NewString(e.Text()), Fault: e}, ExceptionSize+faultSize)
+	caught := &Exception{Message: h.NewString(e.Text()), Fault: e}
+	caught.faultBytes = faultSize + len(e.Message) + len(e.Detail) + len(e.Hint) + len(e.Clue)
+	if carrier, ok := e.Cause.(Carrier); ok { //nolint:errorlint // it is never wrapped
+		caught.carried = carrier.Carried()
+	} else if e.Cause != nil {
+		caught.faultBytes += len(e.Cause.Error()) // a tool's error may quote all of its arguments
+	}
+	_ = h.Scan(caught.faultBytes)
+	return h.NewObject(caught, ExceptionSize+caught.faultBytes)
 }
 
 // A Label is an object that can only be printed: the result of def, or a
