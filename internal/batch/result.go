@@ -1,6 +1,9 @@
 package batch
 
 import (
+	"bytes"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -71,6 +74,22 @@ func (r *Result) line() ([]byte, error) {
 	line := make([]byte, 0, len(head)+len(r.Envelope))
 	line = append(append(line, head[:len(head)-1]...), ',')
 	return append(append(line, r.Envelope[1:]...), '\n'), nil
+}
+
+// Pack returns r's facts and envelope as two lines, for another process to Unpack.
+func (r *Result) Pack() ([]byte, error) {
+	facts, err := json.Marshal(&r.Facts)
+	return slices.Concat(facts, []byte{'\n'}, r.Envelope), err
+}
+
+// Unpack undoes Pack.
+func Unpack(packed []byte) (*Result, error) {
+	facts, envelope, _ := bytes.Cut(packed, []byte{'\n'})
+	r := &Result{Envelope: envelope}
+	if json.Unmarshal(facts, &r.Facts) != nil || !bytes.HasPrefix(envelope, []byte(`{"`)) || bytes.ContainsRune(envelope, '\n') {
+		return nil, errors.New("the answer is not a run's result")
+	}
+	return r, nil
 }
 
 // A stored result is what is read back of a line.

@@ -141,6 +141,18 @@ func New(c *Config) (*Kernel, error) {
 	return k, nil
 }
 
+// CanWrite reports whether a run is granted any tool that is not a read.
+func (k *Kernel) CanWrite() bool {
+	for _, env := range append(slices.Collect(maps.Values(k.missions)), k.workflow) {
+		for _, tool := range env.tools {
+			if tool.Effect != provider.Read {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (k *Kernel) newMission(name string, m Mission) *environment {
 	env := &environment{place: record.Place(name), bundle: (*bundle.Bundle)(m.Bundle), data: m.Data}
 	// A missing key is an error in a mission, but code shared with the workflow may look for its input.

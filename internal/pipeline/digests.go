@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/version"
 )
@@ -65,6 +66,26 @@ func (a *App) describe(c *Config) record.Origin {
 		ContentDigest: d.Content, EffectiveDigest: d.Effective, Entry: a.config.Entry, Version: version.Number,
 		Limits: a.config.Limits, Private: a.Private(),
 	}
+}
+
+// Identify returns the content digest of a manifest and its override, which may be "",
+// and whether the manifest makes runs private. It is for one who has no host document.
+func Identify(path, override string) (content string, private bool, err error) {
+	var highest limits.Set
+	for l := range limits.All() {
+		_, highest[l] = l.Range()
+	}
+	a := new(App)
+	if a.Manifest, err = manifest.Read(path, highest); err != nil {
+		return "", false, err
+	}
+	if err := a.Manifest.ReadFiles(); err != nil {
+		return "", false, err
+	}
+	if err := a.override(override); err != nil {
+		return "", false, err
+	}
+	return a.Manifest.ContentDigest(a.config.Override), a.Manifest.Providers.Private, nil
 }
 
 // checked is a member for JSON that is known to be valid, or nil.

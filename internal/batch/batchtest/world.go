@@ -1,0 +1,182 @@
+// Package batchtest is what the tests of batches share: an application whose
+// model and tools are on loopback, child processes, and readers of the folder.
+package batchtest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// The workflow acts on its input. "task" is an agent's, and is the programs that
+// the model will give, with " | " between them. "look" and "save" call a read and a
+// write tool with a name; one that starts with "hold" waits for Release.
+const workflow = `(ns app)
+(defn run [{:keys [task look save spin pad value]}]
+  (when spin (loop [] (recur)))
+  (when look (cap/unwrap! (tool/look {:name look})))
+  (when save (cap/unwrap! (tool/save {:name save})))
+  (cond task (agent.core/run-value task {:max_turns 3})
+        pad  (format (str "%" pad "s") "")
+        :else value))`
+
+// A World is a folder with ptc.json and host.json, and the servers they name.
+type World struct {
+	Dir string
+	// Held gets the name of each call that waits.
+	Held chan string
+
+	t        *testing.T
+	released chan struct{}
+	mu       sync.Mutex
+	calls    map[string]int
+	now, top int
+}
+
+// New returns a world whose manifest has more members, each after a comma.
+func New(t *testing.T, more string) *World {
+	w := &World{Dir: t.TempDir(), Held: make(chan string, 100), t: t, released: make(chan struct{}), calls: map[string]int{}}
+	model := httptest.NewServer(http.HandlerFunc(complete))
+	t.Cleanup(model.Close)
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, nil)
+	for _, name := range []string{"look", "save"} {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"}}}`)}, w.call)
+	}
+	notes := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	t.Cleanup(notes.Close)
+	t.Cleanup(w.Release)
+
+	w.Write("app.clj", workflow)
+	w.Write("ptc.json", `{"version":1,"input":{"value":{}},"missions":{"default":{}},"workflow":{"entry":"app/run",
+		"components":[{"id":"app","path":"app.clj","dependencies":["agent.core","cap"]},{"library":"agent.core"},{"library":"cap"}]},
+		"providers":{"workflow":[{"name":"model"},{"name":"notes","config":{"allow":["look","save"]}}]}`+more+`}`)
+	w.Write("host.json", `{"credentials":{"key":{"literal":"`+Credential+`"}},"install":{
+		"model":{"source":"llm","installation_revision":"r1","model":"openai-compat:`+model.URL+`","credential":"key","accepts_data":["normal","private_inspection"]},
+		"notes":{"source":"mcp","installation_revision":"r1","transport":{"type":"streamable_http","endpoint":"`+notes.URL+`"},
+			"accepts_data":["normal","private_inspection"],"ceilings":{"timeout_ms":60000},
+			"tools":{"look":{"as":"look","effect":"read"},"save":{"as":"save","effect":"write"}}}}}`)
+	return w
+}
+
+// Credential is the model's key.
+const Credential = "key-that-stays-here"
+
+// complete gives the task's next program, for 15 tokens. It costs 0.25, unless the task has "unpriced" in it.
+func complete(out http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Messages []struct{ Role, Content string }
+	}
+	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) < 2 {
+		http.Error(out, "not a chat", http.StatusBadRequest)
+		return
+	}
+	task, _, _ := strings.Cut(request.Messages[1].Content, "\n")
+	programs, cost := strings.Split(task, " | "), `,"cost":0.25`
+	if strings.Contains(task, "unpriced") {
+		cost = ""
+	}
+	arguments, _ := json.Marshal(map[string]string{"program": programs[min(len(request.Messages)/2, len(programs))-1]})
+	fmt.Fprintf(out, `{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","tool_calls":[{"id":"c","type":"function",
+		"function":{"name":"run_ptc_lisp","arguments":%q}}]}}],"usage":{"prompt_tokens":10,"completion_tokens":5%s}}`, arguments, cost)
+}
+
+func (w *World) call(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var arguments struct{ Name string }
+	if err := json.Unmarshal(r.Params.Arguments, &arguments); err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	w.calls[arguments.Name]++
+	w.now++
+	w.top = max(w.top, w.now)
+	w.mu.Unlock()
+	if strings.HasPrefix(arguments.Name, "hold") {
+		w.Held <- arguments.Name
+		select {
+		case <-w.released:
+		case <-ctx.Done():
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.now--
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}}}, nil
+}
+
+// Release lets every call through, from now on.
+func (w *World) Release() {
+	select {
+	case <-w.released:
+	default:
+		close(w.released)
+	}
+}
+
+// Calls returns how often a tool has been called with name.
+func (w *World) Calls(name string) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.calls[name]
+}
+
+// MostAtOnce returns the most tool calls that have been under way together.
+func (w *World) MostAtOnce() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.top
+}
+
+// Write puts lines in a file of the world's.
+func (w *World) Write(name string, lines ...string) {
+	w.t.Helper()
+	if err := os.WriteFile(filepath.Join(w.Dir, name), []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// Read returns a file of the world's.
+func (w *World) Read(name string) string {
+	w.t.Helper()
+	text, err := os.ReadFile(filepath.Join(w.Dir, name))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return string(text)
+}
+
+// A Result is a line of results.jsonl, as its users would read it.
+type Result struct {
+	Line, Repeat int
+	Ref          string `json:"run_ref"`
+	Batch        struct {
+		Verdict, Kind, Explanation string
+		Queue                      float64 `json:"queue_ms"`
+		Latency                    float64 `json:"latency_ms"`
+	}
+	Result struct{ Value json.RawMessage }
+}
+
+// Results returns the results in a folder by line and repeat, and fails the test if a run has two.
+func (w *World) Results(out string) map[[2]int]Result {
+	w.t.Helper()
+	results := map[[2]int]Result{}
+	for line := range strings.Lines(w.Read(out + "/results.jsonl")) {
+		var r Result
+		err := json.Unmarshal([]byte(line), &r)
+		key := [2]int{r.Line, r.Repeat}
+		if _, twice := results[key]; err != nil || twice {
+			w.t.Fatalf("a damaged or second result (%v): %.300s", err, line)
+		}
+		results[key] = r
+	}
+	return results
+}
