@@ -2,7 +2,6 @@ package repl_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,24 +32,7 @@ type person struct {
 func sit(t *testing.T, home string, args ...string) *person {
 	t.Helper()
 	p := &person{T: t}
-	var err error
-	if p.keyboard, err = os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0); err != nil {
-		t.Skipf("there are no pseudo-terminals: %v", err)
-	}
-	t.Cleanup(func() { p.keyboard.Close() })
-	raw, err := p.keyboard.SyscallConn() // Fd would turn deadlines off
-	p.must(err)
-	var number int
-	p.must(raw.Control(func(fd uintptr) {
-		p.must(unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0))
-		p.must(unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
-		number, err = unix.IoctlGetInt(int(fd), unix.TIOCGPTN)
-	}))
-	p.must(err)
-	p.line, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
-	p.must(err)
-	t.Cleanup(func() { p.line.Close() })
-
+	p.keyboard, p.line = testbin.Terminal(t, 80)
 	p.cmd = exec.CommandContext(t.Context(), testbin.Path(t), append([]string{"repl"}, args...)...)
 	p.cmd.Dir, p.cmd.Env = home, []string{"TERM=xterm", "XDG_CACHE_HOME=" + home}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = p.line, p.line, p.line

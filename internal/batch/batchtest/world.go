@@ -21,10 +21,13 @@ import (
 // the model will give, with " | " between them. "look" and "save" call a read and a
 // write tool with a name; one that starts with "hold" waits for Release.
 const workflow = `(ns app)
+(defn- call [tool name]
+  (let [outcome (kernel/eval-source-with "default" (str "(return (tool/" tool " {:name data/params}))") name)]
+    (when-not (:value (:value outcome)) (fail outcome))))
 (defn run [{:keys [task look save spin pad value]}]
   (when spin (loop [] (recur)))
-  (when look (cap/unwrap! (tool/look {:name look})))
-  (when save (cap/unwrap! (tool/save {:name save})))
+  (when look (call "look" look))
+  (when save (call "save" save))
   (cond task (agent.core/run-value task {:max_turns 3})
         pad  (format (str "%" pad "s") "")
         :else value))`
@@ -56,9 +59,9 @@ func New(t *testing.T, more string) *World {
 	t.Cleanup(w.Release)
 
 	w.Write("app.clj", workflow)
-	w.Write("ptc.json", `{"version":1,"input":{"value":{}},"missions":{"default":{}},"workflow":{"entry":"app/run",
-		"components":[{"id":"app","path":"app.clj","dependencies":["agent.core","cap"]},{"library":"agent.core"},{"library":"cap"}]},
-		"providers":{"workflow":[{"name":"model"},{"name":"notes","config":{"allow":["look","save"]}}]}`+more+`}`)
+	w.Write("ptc.json", `{"version":1,"input":{"value":{}},"missions":{"default":{"providers":["notes"]}},"workflow":{"entry":"app/run",
+		"components":[{"id":"app","path":"app.clj","dependencies":["agent.core","kernel"]},{"library":"agent.core"},{"library":"kernel"}]},
+		"providers":{"workflow":[{"name":"model"}],"mission":[{"name":"notes","config":{"allow":["look","save"]}}]}`+more+`}`)
 	w.Write("host.json", `{"credentials":{"key":{"literal":"`+Credential+`"}},"install":{
 		"model":{"source":"llm","installation_revision":"r1","model":"openai-compat:`+model.URL+`","credential":"key","accepts_data":["normal","private_inspection"]},
 		"notes":{"source":"mcp","installation_revision":"r1","transport":{"type":"streamable_http","endpoint":"`+notes.URL+`"},
