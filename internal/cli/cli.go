@@ -46,6 +46,7 @@ func commands() []command {
 		replayCallCommand(),
 		reportCommand(),
 		transcriptCommand(),
+		viewerCommand(),
 		docsCommand(),
 		completionCommand(),
 		helpCommand(),

@@ -60,16 +60,27 @@ func findPartner(path string, folders []string) (Files, error) {
 	if _, err := os.Stat(path); err != nil {
 		return Files{}, document.FileError(path, err)
 	}
-	near := []string{filepath.Dir(path)}
-	if name := filepath.Base(near[0]); name == "traces" || name == "inspection" {
-		near = append(near, filepath.Dir(near[0]))
-	}
-	traces, inspections := search(append(near, folders...))
+	traces, inspections := search(append(near(path), folders...))
 	id := firstHead(path).RunID
 	if strings.HasSuffix(path, InspectionSuffix) {
 		return Files{Trace: holding(traces, id), Inspection: path}, nil
 	}
 	return Files{Trace: path, Inspection: holding(inspections, id)}, nil
+}
+
+// InspectionOf returns the inspection file of the run id that lies near its trace, or "".
+func InspectionOf(id, trace string) string {
+	_, inspections := search(near(trace))
+	return holding(inspections, id)
+}
+
+// near returns the folder of a file and, if that is one of a project's, the one above.
+func near(path string) []string {
+	folder := filepath.Dir(path)
+	if name := filepath.Base(folder); name == "traces" || name == "inspection" {
+		return []string{folder, filepath.Dir(folder)}
+	}
+	return []string{folder}
 }
 
 // search returns the files in folders and their project subfolders. It passes over what cannot be read.

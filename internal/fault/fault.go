@@ -70,6 +70,21 @@ func (e *Error) Error() string { return string(e.Reason) + ": " + e.Message }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
+// PlaceIn returns the innermost place of e that lies in source. An error inside
+// a component, or in a function of an earlier turn, is shown at the call.
+func (e *Error) PlaceIn(source string) Place {
+	inside := func(p Place) bool { return p.Source != nil && p.Source.Text == source }
+	if inside(e.Place) {
+		return e.Place
+	}
+	for _, frame := range e.Stack {
+		if inside(frame.Place) {
+			return frame.Place
+		}
+	}
+	return Place{}
+}
+
 // From returns err as an *Error. Any other error is a bug of ours.
 func From(err error) *Error {
 	if e, ok := err.(*Error); ok { //nolint:errorlint // a wrapped fault belongs to another evaluation

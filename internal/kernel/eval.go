@@ -173,7 +173,7 @@ func errorDetails(h *value.Heap, e *fault.Error, source string) dispatch.Fields 
 	if hint := e.Advice(); hint != "" {
 		m.Text("hint", hint)
 	}
-	if p := placeIn(e, source); p.Source != nil {
+	if p := e.PlaceIn(source); p.Source != nil {
 		line, column := p.LineColumn()
 		m.Int("line", int64(line)).Int("column", int64(column)).Text("excerpt", p.Excerpt())
 	}
@@ -184,21 +184,6 @@ func errorDetails(h *value.Heap, e *fault.Error, source string) dispatch.Fields 
 		m.Text("ref", b.Ref).Tag("phase", b.Phase).Set("path", b.Path.Vector(h))
 	}
 	return m
-}
-
-// placeIn returns the innermost place of e that lies in source. An error inside
-// a component, or in a function of an earlier turn, is shown at the call.
-func placeIn(e *fault.Error, source string) fault.Place {
-	inside := func(p fault.Place) bool { return p.Source != nil && p.Source.Text == source }
-	if inside(e.Place) {
-		return e.Place
-	}
-	for _, frame := range e.Stack {
-		if inside(frame.Place) {
-			return frame.Place
-		}
-	}
-	return fault.Place{}
 }
 
 // checkSource serves kernel-check-source.

@@ -21,6 +21,14 @@ type Project struct {
 	Trace, Inspection, Result, Envelope bool
 
 	Debug bool // stands in for --debug
+
+	Viewer Viewer
+}
+
+// Viewer holds the settings of ptc viewer.
+type Viewer struct {
+	Port                int
+	Open, REPL, Private bool
 }
 
 // ReadProject returns the project file at path. It returns nil for any other
@@ -73,9 +81,6 @@ func readProject(root document.Node, folder document.Folder) *Project {
 		artifacts.Get("inspection").Fail(`needs "trace": true beside it`)
 	}
 	viewer := root.Get("viewer").Object("port", "open", "repl", "private")
-	viewer.Get("port").Int(0, 65535)
-	for _, key := range [...]string{"open", "repl", "private"} {
-		viewer.Get(key).Bool()
-	}
+	p.Viewer = Viewer{int(viewer.Get("port").Int(0, 65535)), viewer.Get("open").Bool(), viewer.Get("repl").Bool(), viewer.Get("private").Bool()}
 	return p
 }

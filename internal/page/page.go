@@ -102,8 +102,8 @@ type Link struct {
 }
 
 // Bar writes the bar at the top of a page.
-func (w *Writer) Bar(name string, links []Link) {
-	w.Put(`<nav class="bar" aria-label="Site"><b>ptc <span>?</span></b>`, name)
+func (w *Writer) Bar(links []Link) {
+	w.Put(`<nav class="bar" aria-label="Site"><b>ptc</b>`)
 	for _, l := range links {
 		current := "false"
 		if l.Current {

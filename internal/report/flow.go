@@ -216,6 +216,9 @@ func (r *report) node(n *node) {
 	if n.kind == reply || n.kind == tool || n.kind == result {
 		took = page.Duration(s.Duration)
 	}
+	if n.tone == open {
+		took = "" // the record has its start and no more
+	}
 	r.Put(`<span class="took">?</span></summary><div class="body">`, took)
 	r.body(n)
 	r.Put(`</div></details>`)

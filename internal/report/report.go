@@ -46,7 +46,7 @@ func Render(run *evidence.Run, links ...page.Link) []byte {
 	r.share = min(max(pageBytes/(len(r.nodes)+1), leastBytes), mostBytes)
 	return page.Assets{Style: style, Script: script}.Document(r.title()+" · "+run.RunID, func(w *page.Writer) {
 		r.Writer = w
-		w.Bar("report", links)
+		w.Bar(links)
 		r.header()
 		w.Put(`<main>`)
 		r.verdict()
@@ -82,10 +82,19 @@ func Outcome(status string) (class, word string) {
 	return bad, "Failed"
 }
 
-// Tags writes a run's tags, which are all of its labels that a trace keeps readable.
-func Tags(w *page.Writer, labels *evidence.Labels) {
+// Labels writes a run's labels. A trace keeps the tags readable, and of the others only fingerprints.
+func Labels(w *page.Writer, run *evidence.Summary) {
+	labels := run.Labels
+	if run.Private {
+		w.Put(`<span class="pill">private</span> `)
+	}
 	for _, key := range slices.Sorted(maps.Keys(labels.Tags)) {
 		w.Put(`<span class="tag">?: ?</span> `, key, labels.Tags[key])
+	}
+	for _, l := range [...][2]string{{"name", labels.Name}, {"model", labels.Model}, {"provider", labels.Provider}} {
+		if l[1] != "" {
+			w.Put(`<span class="tag" title="?">? #?</span> `, l[1], l[0], page.Clip(strings.TrimPrefix(l[1], "sha256:"), 6))
+		}
 	}
 }
 
@@ -106,9 +115,7 @@ func (r *report) header() {
 	}
 	r.Put(`<code>?</code>`, run.RunID)
 	r.Time(run.Start)
-	if Tags(r.Writer, &run.Labels); run.Private {
-		r.Put(`<span class="pill">private</span>`)
-	}
+	Labels(r.Writer, &run.Summary)
 	count := func(kind string) string { return page.Number(r.count(kind)) }
 	r.Put(`</p><dl class="figures">`)
 	r.figure("Duration", page.Duration(run.Duration()), "")
@@ -152,6 +159,9 @@ func (r *report) programs() (n int) {
 	return n
 }
 
+// lostSteps reports whether the trace dropped events, and there are no records to stand in for them.
+func (r *report) lostSteps() bool { return len(r.run.Dropped) > 0 && r.run.Files.Inspection == "" }
+
 // notices says what the record lacks.
 func (r *report) notices() {
 	notice := func(applies bool, text string) {
@@ -164,7 +174,7 @@ func (r *report) notices() {
 		dropped += n
 	}
 	notice(run.Files.Inspection == "", "This page was made from a trace alone, which holds no prompts, programs, values or messages. Run with --debug to keep them.")
-	notice(dropped > 0 && run.Files.Inspection == "", fmt.Sprintf("The trace was full and dropped %s, so later steps are missing.", page.Count(dropped, "event")))
+	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so later steps are missing.", page.Count(dropped, "event")))
 	notice(run.ExtrasStopped, "The inspection file was nearly full, so later steps lack their outcomes and wire bodies. Run with --debug to keep them.")
 	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
 }

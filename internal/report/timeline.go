@@ -14,6 +14,8 @@ const (
 	maxRows = 4
 	// A bar with this share of the width has room for its number.
 	wideShare = 0.03
+	// This much is left between bars, and no bar is thinner than twice it.
+	gapShare = 0.002
 )
 
 // A bar is a stretch of time that links to its node.
@@ -82,11 +84,8 @@ func (r *report) lane(name string, bars []bar) {
 	r.Put(`<span>?</span><svg height="?" aria-hidden="true"><rect class="track" width="100%" height="100%" rx="3"/>`, name, strconv.Itoa(len(ends)*rowHeight))
 	for i, b := range bars {
 		x, width, y := r.shareOf(b.start.Sub(r.run.Start)), r.shareOf(b.took), rows[i]*rowHeight
-		if width >= wideShare {
-			b.class += " wide"
-		}
 		r.Put(`<a href="#?" class="?" tabindex="-1"><title>?: ?</title><rect x="?" y="?" width="?" height="16" rx="2"/>`,
-			b.id, b.class, b.description, page.Duration(b.took), percent(x), strconv.Itoa(y+2), percent(max(width, 0.001)))
+			b.id, b.class, b.description, page.Duration(b.took), percent(x), strconv.Itoa(y+2), percent(max(width-gapShare, 2*gapShare)))
 		if width >= wideShare && b.label != "" {
 			r.Put(`<text x="?" y="?" text-anchor="middle">?</text>`, percent(x+width/2), strconv.Itoa(y+14), b.label)
 		}

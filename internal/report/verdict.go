@@ -12,10 +12,10 @@ import (
 // cause returns the step that explains a run that did not succeed, or nil: the last one
 // that is unfinished, or that failed with no program or reply of its agent going well after it.
 func (r *report) cause() *node {
-	switch r.run.Status {
-	case evidence.OK:
+	switch {
+	case r.run.Status == evidence.OK || r.lostSteps():
 		return nil
-	case evidence.Unfinished:
+	case r.run.Status == evidence.Unfinished:
 		// An inner step's node comes before the results that wait for it.
 		if i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !isEntryCall(n.step) }); i >= 0 {
 			return r.nodes[i]
@@ -89,11 +89,15 @@ func (r *report) explain(heading string, n *node) {
 	switch s := n.step; {
 	case n.kind == result && s.Evaluation.Error != nil:
 		r.evaluationError(s.Evaluation, true, mostBytes)
-	case n.kind == result && s.Evaluation.Source != "":
-		r.lisp(page.Code{Source: s.Evaluation.Source}, mostBytes)
-		r.titled("Given to fail", s.Evaluation.FailValue, mostBytes)
+	case n.kind == result:
+		if s.Evaluation.Source != "" {
+			r.lisp(page.Code{Source: s.Evaluation.Source}, mostBytes)
+		}
+		if r.titled("Given to fail", s.Evaluation.FailValue, mostBytes); s.Evaluation.FailValue == nil {
+			r.Put(`<p>The status of the program is <code>?</code>.</p>`, s.Status)
+		}
 	case n.kind == reply && n.tone == open:
-		r.Put(`<p>Waiting for the model ?.</p>`, s.Call.Alias)
+		r.Put(`<p>Waiting for a reply from <code>?</code>.</p>`, cmp.Or(s.Call.Alias, s.Name))
 	case s.Call != nil && callFailure(s) != "":
 		r.callError(s, mostBytes)
 	default:

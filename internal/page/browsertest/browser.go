@@ -183,8 +183,8 @@ func (b *Browser) Await(condition string) {
 		if got == "true" {
 			return
 		}
-		if time.Now().After(end) {
-			b.t.Fatalf("never true: %s (%v)\n%s", condition, err, b.Eval("document.body.innerText"))
+		if time.Now().After(end) || len(b.Complaints) > 0 {
+			b.t.Fatalf("never true: %s (%v)\n%s\n%s", condition, err, b.Complaints, b.Eval("document.body.innerText"))
 		}
 	}
 }
