@@ -25,6 +25,9 @@ linters:
       # These record an error, and return it only so that more can be added.
       exclude-functions:
         - (*github.com/ptc/ptc/internal/fault.Error).WithHint
+        - (*github.com/ptc/ptc/internal/diag.Diagnostic).WithHint
+        - (*github.com/ptc/ptc/internal/diag.Diagnostic).WithDetail
+        - (github.com/ptc/ptc/internal/document.Node).Fail
         - (*github.com/ptc/ptc/compiler.parser).fail
     staticcheck:
       checks: [all, -QF*] # the QF checks are an editor's offers, and find no fault

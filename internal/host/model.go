@@ -42,7 +42,7 @@ func readLLM(d *Document, n document.Node) driver {
 			if err != nil {
 				return err
 			}
-			defer c.Close(ctx) //nolint:errcheck // it only drops a connection
+			defer c.Close(ctx)
 			return c.Probe(ctx)
 		}
 		return r

@@ -224,7 +224,7 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 		{reply(404, secret), "unavailable: HTTP 404 retryable", diag.ConnectivityRejected},
 		{reply(429, secret), "unavailable: HTTP 429 retryable", diag.ConnectivityRateLimited},
 		{reply(503, secret), "unavailable: HTTP 503 retryable", diag.ConnectivityUnavailable},
-		{http.RedirectHandler(elsewhere.URL, 307).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
+		{http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
 		{func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Length", "999")

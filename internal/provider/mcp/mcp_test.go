@@ -124,7 +124,7 @@ func equal(t *testing.T, got, want string) {
 	}
 }
 
-func wantFailure(t *testing.T, err error, code diag.Code, part string) *provider.StartError {
+func wantFailure(t *testing.T, err error, code diag.Code, part string) (stderr string) {
 	t.Helper()
 	e, ok := errors.AsType[*provider.StartError](err)
 	if !ok || e.Code != code || !strings.Contains(e.Detail, part) {
@@ -133,7 +133,7 @@ func wantFailure(t *testing.T, err error, code diag.Code, part string) *provider
 	if text := e.Detail + e.Stderr; strings.Contains(text, "canary") || strings.Contains(text, "127.0.0.1") {
 		t.Errorf("a secret or an endpoint is in %q", text)
 	}
-	return e
+	return e.Stderr
 }
 
 func eventually(t *testing.T, what string, ok func() bool) {

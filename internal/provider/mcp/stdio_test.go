@@ -93,7 +93,7 @@ func TestTimeoutHoldsWhenTheServerStopsReading(t *testing.T) {
 func TestStartFailures(t *testing.T) {
 	cfg := overStdio(t, mcptest.Broken)
 	_, err := Open(t.Context(), cfg)
-	equal(t, wantFailure(t, err, diag.ProviderUnavailable, "exit status 3").Stderr, "bad token [redacted]\uFFFD[2J")
+	equal(t, wantFailure(t, err, diag.ProviderUnavailable, "exit status 3"), "bad token [redacted]\uFFFD[2J")
 	wantFailure(t, Probe(t.Context(), cfg), diag.ConnectivityUnavailable, "went away")
 
 	cfg.Stdio.Command = "./server"
