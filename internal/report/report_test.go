@@ -1,8 +1,10 @@
 package report_test
 
 import (
+	"bytes"
 	"fmt"
 	"html"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"strconv"
@@ -176,6 +178,85 @@ func TestEitherFileAlone(t *testing.T) {
 		t.Errorf("the trace shows a payload, or not its tool calls: %s", steps(page))
 	}
 	contains(t, app.Run(0, "report", "c/x.inspection.jsonl", "--debug-dir", "none", "--out", "-"), "Failed on turn 9", "Acme")
+}
+
+func TestSession(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, agenttest.Reply{Program: `(return 7)`})
+	app.Run(1, "repl", "--debug", "--manifest", "ptc.json", "--host-config", "host.json",
+		"-e", `(defn half [n] (/ n 2))`, "-e", `(agent.core/run-value "Go." {})`, "-e", `(half "six")`)
+	page := app.Read(".ptc/*.report.html")
+	if got := strings.Join(find(page, `<h3>([^<]*)`), ","); got != "Form 1,Form 2,Turn 1,Form 2,Form 3" {
+		t.Errorf("the groups are %s", got)
+	}
+	if got := find(page, `<mark>(.*?)</mark>`); len(got) < 2 || textOf(got[0]+", "+got[1], `(.*)`) != `(half "six"), (/ n 2)` {
+		t.Errorf("the marks are %q", got)
+	}
+	if strings.Contains(textOf(page, quotas), " of ") {
+		t.Error("the totals of a session are held against the limits of one form")
+	}
+}
+
+func TestSpentQuota(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, agenttest.Reply{Program: `1`}, agenttest.Reply{Program: `2`}, agenttest.Reply{Program: `3`})
+	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), `"limits": {`, `"limits": {"workflow_capability_calls_per_name": 2, `, 1))
+	app.Run(5, "run", "--debug")
+	page := app.Read(".ptc/*.report.html")
+	contains(t, textOf(page, `<tr class="failed".*?>(.*?)</tr>`), "llm-request2 of 2")
+	contains(t, textOf(page, verdict), "capability_quota")
+}
+
+// A full trace ends long before its run, and must not pass off an early mistake as the cause.
+func TestFullTrace(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, agenttest.Reply{Program: `(oops)`}, agenttest.Reply{Program: `1`}, agenttest.Reply{Program: `(fail "late")`})
+	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), `"limits": {`, `"limits": {"normal_event_count": 16, `, 1))
+	app.Write("traces/.keep", "")
+	app.Run(5, "run", "--trace-dir", "traces", "--inspect", "run.inspection.jsonl")
+	page := app.Run(0, "report", app.Only("traces/*.jsonl"), "--out", "-")
+	if contains(t, page, "later steps are missing"); textOf(page, heading) != "Failed" {
+		t.Errorf("the heading is %q", textOf(page, heading))
+	}
+	contains(t, textOf(app.Run(0, "report", "run.inspection.jsonl", "--debug-dir", "traces", "--out", "-"), verdict), "Turn 3", `(fail "late")`)
+}
+
+// Whatever the reader accepts must render: records with lines missing, and with values that no writer of ours gives.
+func TestDamagedRecords(t *testing.T) {
+	t.Parallel()
+	app := agenttest.NineTurns(t)
+	app.Run(5, "run", "--debug")
+	name := app.Only(".ptc/*.inspection.jsonl")
+	originals := []string{app.Read(strings.Replace(name, ".inspection", "", 1)), app.Read(name)}
+	field := regexp.MustCompile(`"(line|column|offset|turn|conversation|bytes|status|outcome|name|kind|text|role|content|messages|args|arguments|result|value|place|details)":("[^"\\]*"|\d+)`)
+	odd := []string{`0`, `-1`, `9999999`, `""`, `"<img>"`, `null`, `[]`, `{}`}
+	random, rendered := rand.New(rand.NewPCG(1, 2)), 0
+	for range 150 {
+		for i, suffix := range []string{evidence.TraceSuffix, evidence.InspectionSuffix} {
+			var damaged strings.Builder
+			for line := range strings.Lines(originals[i]) {
+				if found := field.FindAllStringSubmatchIndex(line, -1); found != nil && random.IntN(60) == 0 {
+					at := found[random.IntN(len(found))]
+					line = line[:at[4]] + odd[random.IntN(len(odd))] + line[at[5]:]
+				}
+				if random.IntN(25) > 0 {
+					damaged.WriteString(line)
+				}
+			}
+			app.Write("damaged"+suffix, damaged.String())
+		}
+		trace, inspection := app.Path("damaged"+evidence.TraceSuffix), app.Path("damaged"+evidence.InspectionSuffix)
+		for _, files := range []evidence.Files{{Trace: trace}, {Inspection: inspection}, {Trace: trace, Inspection: inspection}} {
+			if run, err := evidence.Read(files, ""); err == nil {
+				if rendered++; bytes.Contains(report.Render(run), []byte("<img")) {
+					t.Fatal("text became markup")
+				}
+			}
+		}
+	}
+	if rendered < 100 {
+		t.Errorf("only %d records could be read", rendered)
+	}
 }
 
 func TestDestinations(t *testing.T) {

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -116,7 +117,7 @@ func (v *Viewer) table(w *page.Writer, runs []*evidence.Summary) {
 		w.Put("\n"+`<tr><td><span class="pill ?">?</span></td><td><a class="run" href="?"><code>?</code></a><p>`,
 			class, word, v.address("/run", "file", filepath.Base(run.Files.Trace), "id", run.RunID), run.RunID)
 		if run.Reason != "" {
-			w.Put(`<span class="reason">? ?</span> `, run.Reason, run.FailureKind)
+			w.Put(`<span class="reason">?</span> `, cmp.Or(run.FailureKind, run.Reason))
 		}
 		report.Labels(w, run)
 		w.Put(`</p></td><td>`)

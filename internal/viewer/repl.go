@@ -68,8 +68,8 @@ func (a *analyst) open(ctx context.Context, traces string) error {
 	return err
 }
 
-// evaluate adds a form, and returns its number.
-func (a *analyst) evaluate(ctx context.Context, traces, source string) int {
+// evaluate adds a form, after opening the session if need be.
+func (a *analyst) evaluate(ctx context.Context, traces, source string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.entered++
@@ -84,7 +84,6 @@ func (a *analyst) evaluate(ctx context.Context, traces, source string) int {
 		f.settle(ctx, a.session.Eval(ctx, profile.Mission, "", source))
 	}
 	a.forms = append(a.forms[max(len(a.forms)+1-maxShownForms, 0):], f)
-	return f.number
 }
 
 func (f *form) settle(ctx context.Context, e *kernel.Evaluation) {
@@ -92,8 +91,11 @@ func (f *form) settle(ctx context.Context, e *kernel.Evaluation) {
 		if p := e.Err.PlaceIn(f.code.Source); p.Source != nil {
 			f.code.Line, f.code.Column = p.LineColumn()
 		}
+		// The usual hints are to raise a limit, which no manifest can do for a profile.
 		if e.Verdict == kernel.LimitExceeded {
-			e.Err.Hint, e.Err.Clue = "start a new session", "" // no manifest can raise a profile's limits
+			e.Err.Hint = "start a new session"
+		} else if e.Err.Reason == fault.Timeout {
+			e.Err.Hint = ""
 		}
 		return
 	}
@@ -117,11 +119,10 @@ func (v *Viewer) evaluate(w http.ResponseWriter, r *http.Request) {
 		v.fail(w, "The form was not evaluated", err)
 		return
 	}
-	address := v.address("/repl")
 	if source := strings.ReplaceAll(r.PostFormValue("source"), "\r\n", "\n"); strings.TrimSpace(source) != "" {
-		address += "#form-" + strconv.Itoa(v.analyst.evaluate(r.Context(), v.config.Traces, source))
+		v.analyst.evaluate(r.Context(), v.config.Traces, source)
 	}
-	http.Redirect(w, r, address, http.StatusSeeOther) // so that a reload evaluates nothing
+	http.Redirect(w, r, v.address("/repl")+"#source", http.StatusSeeOther) // so that a reload evaluates nothing
 }
 
 func (v *Viewer) reset(w http.ResponseWriter, r *http.Request) {

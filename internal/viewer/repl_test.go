@@ -39,7 +39,7 @@ func TestAnalysis(t *testing.T) {
 	contains(t, s.eval("(inc\r\n n)"), "42")
 	contains(t, s.eval(`(fail :no)`), "explicit_failure", ":no")
 	contains(t, s.eval(`(analysis/source (get-in (analysis/runs {}) ["items" 1 "run_id"]) {})`), "invalid_request")
-	contains(t, s.eval(`(loop [v [1]] (recur (into v v)))`), "memory_exceeded")
+	contains(t, s.eval(`(repeat 1000000000 1)`), "memory_exceeded")
 	if got := s.eval(`(vec (range 100000))`); len(got) > 10_000 || !strings.HasPrefix(got, "[0 1 2") {
 		t.Errorf("a long value is shown as %.80q, in %d bytes", got, len(got))
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // patience bounds each wait. It is long, since only a broken page reaches it.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 type object = map[string]any
 
