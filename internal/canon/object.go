@@ -74,13 +74,19 @@ func Ordered(members ...Member) []byte {
 	for i := range members {
 		size += len(members[i].key) + len(members[i].text) + len(members[i].raw) + 8
 	}
-	dst := append(make([]byte, 0, size), '{')
+	return AppendOrdered(make([]byte, 0, size), members)
+}
+
+// AppendOrdered appends the object of members, in their order.
+func AppendOrdered(dst []byte, members []Member) []byte {
+	dst = append(dst, '{')
+	empty := len(dst)
 	for i := range members {
 		m := &members[i]
 		if m.kind == absentMember {
 			continue
 		}
-		if len(dst) > 1 {
+		if len(dst) > empty {
 			dst = append(dst, ',')
 		}
 		dst = append(AppendString(dst, m.key), ':')

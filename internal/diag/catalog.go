@@ -142,7 +142,7 @@ var catalog = []Entry{
 
 	{"envelope", 74, EnvelopePublicationFailed, false, "the envelope was not written"},
 
-	{"evidence", 1, RecordUnavailable, false, "the record of the run cannot be read"},
+	{"evidence", 1, RecordUnavailable, false, "the record cannot be read, or lacks what was asked for"},
 
 	{"replay", 1, RecordIncomplete, false, "the record does not hold the whole run"},
 	{"replay", 1, RecordVersionDiffers, false, "the record is from another version"},

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,6 +39,14 @@ type Acquired struct {
 	Snapshot    json.RawMessage   // its entry in the trace's connector_snapshots; canonical
 	Model       bool              // its one capability is provider.ModelRequest
 	Default     bool              // it is the model whose config says "default"
+}
+
+// Secrets returns the credentials that were read, so that a record can leave them out.
+func (s *Set) Secrets() []string {
+	if len(s.slots) == 0 {
+		return nil
+	}
+	return slices.Collect(maps.Values(s.slots[0].supplies.secrets)) // the slots share them
 }
 
 // Acquire returns the providers for one run, in the manifest's order with the

@@ -39,13 +39,9 @@ func (r *Recorder) StartCall(place Place, callee Callee) *Call {
 	r.calls++
 	c := &Call{r: r, id: "capability-" + strconv.Itoa(r.calls), place: place, callee: callee, start: time.Now()}
 	r.mu.Unlock()
-	c.event("capability-started")
+	r.event("capability-started", canon.Some("alias", callee.Alias), canon.Text("capability_id", c.id), place.environment(),
+		canon.Some("installation_revision", callee.Revision), place.mission(), canon.Text("name", callee.Name))
 	return c
-}
-
-func (c *Call) event(kind string, more ...canon.Member) {
-	c.r.event(kind, append(more, canon.Text("capability_id", c.id), c.place.environment(), c.place.mission(),
-		canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), canon.Some("installation_revision", c.callee.Revision))...)
 }
 
 // Stop records how the call ended, and for a model what it used, if it said.
@@ -53,8 +49,9 @@ func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 	if c == nil {
 		return
 	}
-	c.event("capability-stopped", canon.Text("status", status(ok)), millisecondsSince(c.start),
-		canon.Raw("usage", tokensJSON(tokens)), canon.Some("model", c.callee.Alias).If(!ok))
+	c.r.event("capability-stopped", canon.Some("alias", c.callee.Alias), canon.Text("capability_id", c.id), millisecondsSince(c.start),
+		c.place.environment(), canon.Some("installation_revision", c.callee.Revision), c.place.mission(), canon.Some("model", c.callee.Alias).If(!ok),
+		canon.Text("name", c.callee.Name), canon.Text("status", status(ok)), canon.Raw("usage", tokensJSON(tokens)))
 }
 
 func status(ok bool) string {

@@ -33,22 +33,18 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	}
 	e := &Evaluation{r: r, id: id, place: place, start: time.Now()}
 	if place == Workflow {
-		if e.event("evaluation-started"); source != "" && r.Private() {
+		if r.event("evaluation-started", place.environment(), canon.Text("evaluation_id", id)); source != "" && r.Private() {
 			e.extra("form-source", canon.Text("source", source))
 		}
 		return e
 	}
 	kind := canon.Text("program_kind", "ptc-lisp")
 	hash, size := canon.Text("source_hash", canon.Sum([]byte(source))), canon.Int("source_bytes", len(source))
-	e.event("evaluation-started", kind, hash, size)
+	r.event("evaluation-started", place.environment(), canon.Text("evaluation_id", id), place.mission(), kind, size, hash)
 	if r.Private() {
 		e.inspect("evaluation-source", turn.members(kind, hash, size, canon.Text("source", source))...)
 	}
 	return e
-}
-
-func (e *Evaluation) event(kind string, more ...canon.Member) {
-	e.r.event(kind, append(more, canon.Text("evaluation_id", e.id), e.place.environment(), e.place.mission())...)
 }
 
 func (e *Evaluation) inspect(kind string, payload ...canon.Member) {
@@ -69,7 +65,8 @@ func (e *Evaluation) Stop(status string, kept Memory) {
 	if e.place != Workflow {
 		continuation = canon.Raw("continuation", kept.JSON())
 	}
-	e.event("evaluation-stopped", canon.Text("status", status), millisecondsSince(e.start), continuation)
+	e.r.event("evaluation-stopped", continuation, millisecondsSince(e.start),
+		e.place.environment(), canon.Text("evaluation_id", e.id), e.place.mission(), canon.Text("status", status))
 }
 
 // Prints keeps the first lines that the evaluation printed, if a sink is private.

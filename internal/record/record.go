@@ -73,7 +73,10 @@ type Recorder struct {
 	start  *Start
 	input  func() []byte
 
+	secrets func() []string
+
 	mu            sync.Mutex
+	lines         lines
 	outputs       []output
 	calls         int
 	conversations int
@@ -93,7 +96,7 @@ type output struct {
 
 // New returns a recorder that writes to sinks.
 func New(runID, traceID string, sinks ...Sink) *Recorder {
-	r := &Recorder{runID: runID, traceID: traceID}
+	r := &Recorder{runID: runID, traceID: traceID, lines: newLines(runID, traceID)}
 	for _, s := range sinks {
 		r.add(output{Sink: s})
 	}
@@ -112,7 +115,7 @@ func (r *Recorder) add(o output) {
 // gets the start of the run, and all that follows from now on.
 func (r *Recorder) Attach(s Sink) {
 	late := New(r.runID, r.traceID, s)
-	if late.origin = r.origin; r.start != nil {
+	if late.origin, late.secrets = r.origin, r.secrets; r.start != nil {
 		late.StartRun(r.start, r.input)
 	}
 	r.add(late.outputs[0])
@@ -151,39 +154,28 @@ func (r *Recorder) fail(kind error, format string, args ...any) {
 }
 
 // each calls write for every output, under the lock and with one timestamp.
-func (r *Recorder) each(write func(o *output, now string)) {
+func (r *Recorder) each(write func(o *output)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.stopped {
+	if r.stopped || len(r.outputs) == 0 {
 		return
 	}
-	now := time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
+	r.lines.tick()
 	for i := range r.outputs {
-		write(&r.outputs[i], now)
+		write(&r.outputs[i])
 	}
-}
-
-func (r *Recorder) line(version int, sequence int64, now string, a, b, c canon.Member) []byte {
-	return append(canon.Object(a, b, c,
-		canon.Text("run_id", r.runID), canon.Int("schema_version", version), canon.Int("sequence", sequence),
-		canon.Text("timestamp", now), canon.Text("trace_id", r.traceID)), '\n')
-}
-
-func (r *Recorder) eventLine(o *output, now, kind string, data []byte) []byte {
-	return r.line(TraceVersion, o.events+1, now, canon.Raw("data", data), canon.Text("type", kind), canon.Member{})
 }
 
 func over(n, limit int64) bool { return limit > 0 && n > limit }
 
-// event writes one event, or drops it.
+// event writes one event, or drops it. Its members must be in the order of their keys.
 func (r *Recorder) event(kind string, members ...canon.Member) {
 	const keptBack = 2 // for events-dropped and run-stopped
-	data := canon.Object(members...)
-	r.each(func(o *output, now string) {
-		line := r.eventLine(o, now, kind, data)
+	r.each(func(o *output) {
+		line, dataBytes := r.lines.event(o.events+1, kind, members)
 		o.full = o.full || over(o.events+1+keptBack, o.Events) || over(o.eventBytes+int64(len(line)), o.TraceBytes)
 		// No trace can be read without its first event.
-		if o.events == 0 || !o.full && !over(int64(len(data)), o.EventBytes) {
+		if o.events == 0 || !o.full && !over(dataBytes, o.EventBytes) {
 			r.writeEvent(o, line)
 			return
 		}
@@ -207,19 +199,14 @@ func (r *Recorder) writeEvent(o *output, line []byte) {
 	}
 }
 
-func (r *Recorder) recordLine(o *output, now, kind string, correlation, payload []byte) []byte {
-	return r.line(InspectionVersion, o.records+1, now,
-		canon.Raw("correlation", correlation), canon.Raw("payload", payload), canon.Text("record_type", kind))
-}
-
 // inspect writes one of PtcRunner's private records, or fails the run.
 func (r *Recorder) inspect(kind string, correlation []byte, members ...canon.Member) {
-	payload := canon.Object(members...)
-	r.each(func(o *output, now string) {
+	payload := r.payload(members)
+	r.each(func(o *output) {
 		if o.Inspection == nil {
 			return
 		}
-		line := r.recordLine(o, now, kind, correlation, payload)
+		line := r.lines.record(o.records+1, kind, correlation, payload)
 		switch size := int64(len(line)); {
 		case over(size, o.RecordBytes):
 			r.fail(ErrInspectionFull, "one %s record is larger than %d bytes", kind, o.RecordBytes)
@@ -235,14 +222,14 @@ func (r *Recorder) inspect(kind string, correlation []byte, members ...canon.Mem
 // extra writes one private record of our own. The first that does not fit is
 // replaced by one that says so, and is the last.
 func (r *Recorder) extra(kind string, correlation []byte, members ...canon.Member) {
-	payload := canon.Object(members...)
-	r.each(func(o *output, now string) {
+	payload := r.payload(members)
+	r.each(func(o *output) {
 		if o.Inspection == nil || o.extrasFull {
 			return
 		}
-		line := r.recordLine(o, now, kind, correlation, payload)
+		line := r.lines.record(o.records+1, kind, correlation, payload)
 		if o.extraBytes += int64(len(line)); over(o.extraBytes, o.InspectionBytes) {
-			o.extrasFull, line = true, r.recordLine(o, now, "extras-stopped", canon.Object(), canon.Object())
+			o.extrasFull, line = true, r.lines.record(o.records+1, "extras-stopped", canon.Object(), canon.Object())
 		}
 		r.writeRecord(o, line)
 	})

@@ -16,7 +16,7 @@ import (
 
 // play records a run with every kind of event and record, each payload holding "secret".
 func play(r *Recorder) {
-	r.StartRun(NewStart(Identity{}, Prelude{Hash: "h", Components: []Component{{ID: "app", Source: "secret"}}}, Prelude{Place: "m", Inventory: "secret"}),
+	r.StartRun(NewStart(Identity{Overrides: []byte("[]"), Profile: []byte("{}")}, Prelude{Hash: "h", Components: []Component{{ID: "app", Source: "secret"}}}, Prelude{Place: "m", Inventory: "secret"}),
 		func() []byte { return []byte(`"secret"`) })
 	workflow := r.StartEvaluation("w", Workflow, "secret", Turn{})
 	mission := r.StartEvaluation("e", "m", "secret\x1f\xff", r.FirstTurn())
@@ -28,7 +28,7 @@ func play(r *Recorder) {
 		call.Output([]byte(`{"status":"ok","value":"secret"}`))
 		workflow.Error("workflow_failed", "explicit_failure", canon.Text("value", "secret"))
 	}
-	call.Stop(true, &provider.Tokens{Input: 3, TotalCost: new(0.5)})
+	call.Stop(false, &provider.Tokens{Input: 3, TotalCost: new(0.5)})
 	mission.Stop("continued", Memory{})
 	r.Progress("planning")
 	r.Progress("secret")
@@ -125,5 +125,32 @@ func TestPrintsAreBounded(t *testing.T) {
 	New("run", "trace", Sink{Inspection: &private}).StartEvaluation("w", Workflow, "", Turn{}).Prints(slices.Repeat([]string{"line"}, 500))
 	if got := private.String(); strings.Count(got, `"line"`) != maxPrintLines || !strings.Contains(got, `"truncated":true`) {
 		t.Errorf("got %s", got)
+	}
+}
+
+// BenchmarkTurn writes the eleven events of an agent's turn.
+func BenchmarkTurn(b *testing.B) {
+	const id, source = "cmd-03wtjn04nzf0aezkt3y7wt5m1p", `(def rows (mapv shop/total (range 20))) (take 3 rows)`
+	r, tokens := New(id, id, Sink{Trace: io.Discard}), &provider.Tokens{Input: 1000, Output: 20}
+	b.ReportAllocs()
+	for b.Loop() {
+		r.StartCall(Workflow, Callee{Name: "kernel-mission-model-context"}).Stop(true, nil)
+		r.StartCall(Workflow, Callee{Name: provider.ModelRequest, Alias: "m", Revision: "r1"}).Stop(true, tokens)
+		call := r.StartCall(Workflow, Callee{Name: "workflow-annotate"})
+		r.AgentAction(1, "tool-call")
+		call.Stop(true, nil)
+		call = r.StartCall(Workflow, Callee{Name: "kernel-eval"})
+		r.StartEvaluation("mission-evaluation-2", "default", source, Turn{}).Stop("continued", Memory{})
+		call.Stop(true, nil)
+	}
+}
+
+func TestSecretsAreLeftOut(t *testing.T) {
+	var private bytes.Buffer
+	r := New("run", "trace", Sink{Inspection: &private})
+	r.SetSecrets(func() []string { return []string{`k"ey-0123456`, "anything", "12345678"} })
+	r.Result([]byte(`["a k\"ey-0123456 b","anything",12345678]`))
+	if want := `["a [redacted] b","anything",12345678]`; !strings.Contains(private.String(), want) {
+		t.Errorf("got %s", &private)
 	}
 }

@@ -60,9 +60,9 @@ func NewStart(id Identity, workflow Prelude, missions ...Prelude) *Start {
 		id.Snapshots = []byte("[]")
 	}
 	return &Start{providers: id.Providers, preludes: append([]Prelude{workflow}, missions...), members: []canon.Member{
-		canon.Raw("labels", id.Labels), canon.Raw("connector_snapshots", id.Snapshots),
-		canon.Raw("component_overrides", id.Overrides), canon.Raw("session_profile", id.Profile),
-		canon.Raw("workflow_prelude", workflow.json()), canon.Raw("missions", canon.Object(described...)),
+		canon.Raw("component_overrides", id.Overrides), canon.Raw("connector_snapshots", id.Snapshots),
+		canon.Raw("labels", id.Labels), canon.Raw("missions", canon.Object(described...)),
+		canon.Raw("session_profile", id.Profile), canon.Raw("workflow_prelude", workflow.json()),
 	}}
 }
 
@@ -78,7 +78,7 @@ func (p *Prelude) json() []byte {
 // component, the run's origin, and its input, for whose canonical JSON it calls.
 func (r *Recorder) StartRun(s *Start, input func() []byte) {
 	r.start, r.input = s, input
-	r.event("run-started", slices.Clone(s.members)...)
+	r.event("run-started", s.members...)
 	if !r.Private() {
 		return
 	}
@@ -184,15 +184,18 @@ func (r *Recorder) StopRun(s *Stop) {
 		return
 	}
 	hash := resultHash(s.Result)
-	r.each(func(o *output, now string) {
+	r.each(func(o *output) {
 		r.stopped = true
+		write := func(kind string, members ...canon.Member) {
+			line, _ := r.lines.event(o.events+1, kind, members)
+			r.writeEvent(o, line)
+		}
 		dropped := canon.Counts(o.dropped)
 		if o.dropped != nil {
-			r.writeEvent(o, r.eventLine(o, now, "events-dropped", canon.Object(canon.Raw("counts", dropped))))
+			write("events-dropped", canon.Raw("counts", dropped))
 		}
-		r.writeEvent(o, r.eventLine(o, now, "run-stopped", canon.Object(
-			canon.Text("outcome", status(s.Reason == "")), canon.TextOrNull("reason", s.Reason), FailureKind(s.FailKind), hash,
-			canon.Raw("usage", s.Usage.JSON(canon.Raw("events_dropped", dropped))))))
+		write("run-stopped", FailureKind(s.FailKind), canon.Text("outcome", status(s.Reason == "")), canon.TextOrNull("reason", s.Reason), hash,
+			canon.Raw("usage", s.Usage.JSON(canon.Raw("events_dropped", dropped))))
 	})
 }
 
