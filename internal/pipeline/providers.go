@@ -13,6 +13,15 @@ import (
 type assembly struct {
 	*kernel.Kernel
 	providers []host.Acquired
+	secrets   []string
+}
+
+// secrets returns the credentials of the providers that have been started.
+func (a *App) secrets() []string {
+	if last := a.latest.Load(); last != nil {
+		return last.secrets
+	}
+	return nil
 }
 
 // prepare reads the credentials and obtains the OAuth grants, the first time.
@@ -60,7 +69,7 @@ func (a *App) assemble(ctx context.Context, set *host.Set) (*kernel.Kernel, erro
 		diag.From(err).ProviderActivity = len(providers) > 0
 		return nil, err
 	}
-	a.latest.Store(&assembly{k, providers})
+	a.latest.Store(&assembly{k, providers, set.Secrets()})
 	return k, nil
 }
 

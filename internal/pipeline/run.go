@@ -130,6 +130,7 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 func (a *App) Recorder(ref string, sinks ...record.Sink) *record.Recorder {
 	r := record.New(cmp.Or(a.Manifest.RunID, ref), cmp.Or(a.Manifest.TraceID, a.Manifest.RunID, ref), sinks...)
 	r.SetOrigin(a.origin)
+	r.SetSecrets(a.secrets)
 	return r
 }
 
