@@ -170,11 +170,11 @@ func TestCall(t *testing.T) {
 		}
 	}
 	says(t, w.ptc(0, "replay call last --prompt 1 --dry-run --append", "Twice."), `{"messages":[{"content":"first","role":"user"}],"system":"Be brief.\n\nTwice."}`)
-	says(t, w.ptc(0, "replay call --replace", `"user"`, "--times", "last", "--prompt=-1", "--dry-run"), `"The --times says: aaa","role":"user"`)
+	says(t, w.ptc(0, "replay call --replace", `"user"`, "-x", "last", "--prompt=-1", "--dry-run"), `"The -x says: aaa","role":"user"`)
 	says(t, w.ptc(0, "replay call last --prompt 1 --dry-run --replace", " brief", ""), `"system":"Be."`)
 	for line, want := range map[string]string{
 		"--prompt 3 --replace aa b": "more than once", "--prompt 3 --replace e b": "more than once", "--prompt 1 --replace role b": "is not in",
-		"--prompt 1 --replace first": "OLD NEW", "--prompt 1 --times 6": "from 1 to 5", "--prompt 1.5": "integer", "": "--prompt N is required",
+		"--prompt 1 --replace first": "OLD NEW", "--prompt 1 --replace first --dry-run": "OLD NEW", "--prompt 1 --times 6": "from 1 to 5", "--prompt 1.5": "integer", "": "--prompt N is required",
 	} {
 		says(t, w.ptc(2, "replay call last "+line), want)
 	}
