@@ -34,9 +34,7 @@ func (c *call) debugFolder() string { return cmp.Or(c.flag("debug-dir"), evidenc
 
 // startRecording begins the debug record, and says where it goes. If it cannot, it says why and returns nil.
 func (c *call) startRecording(private bool) *debugrecord.Record {
-	r, err := debugrecord.Start(c.debugFolder(), c.ref, private, func(why error) {
-		c.note("warning: the debug record has stopped: %s\n", fault.Printable(why.Error()))
-	})
+	r, err := debugrecord.Start(c.debugFolder(), c.ref, private, c.recordingStopped)
 	switch {
 	case errors.Is(err, debugrecord.ErrLeftOut):
 		c.note("warning: %v\n", err)
@@ -46,6 +44,10 @@ func (c *call) startRecording(private bool) *debugrecord.Record {
 		c.sayRecording(r)
 	}
 	return r
+}
+
+func (c *call) recordingStopped(why error) {
+	c.note("warning: the debug record has stopped: %s\n", fault.Printable(why.Error()))
 }
 
 func (c *call) sayRecording(r *debugrecord.Record) {

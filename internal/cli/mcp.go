@@ -18,17 +18,28 @@ func mcpCommand() command {
 		operands: "[COMMAND…]",
 		summary:  "Be an MCP server on stdio, whose one tool evaluates a program",
 		about: "Programs run in a mission of --manifest; or over the tools of the MCP server that COMMAND\n" +
-			"starts (put -- before it); or else with no tools.",
+			"starts (put -- before it); or else with no tools.\n" +
+			"With --debug, it has the tools of a debugger instead, and starts runs of --manifest.",
 		flags: []flag{
 			{name: "manifest", value: "FILE", help: "The manifest or project file that declares the mission"},
 			{name: "mission", value: "NAME", help: `The mission to serve; by default the only one, or "default"`},
+			{name: "debug", value: "DIR", help: "Serve the inspect_* and mutate_* tools, over the debug records in DIR"},
 			hostFlag(), envFileFlag(), authorizeFlag(),
 		},
-		run: serveMCP,
+		exclusive: [][]string{{"debug", "mission"}},
+		run:       serveMCP,
 	}
 }
 
 func serveMCP(ctx context.Context, c *call) error {
+	for _, name := range [...]string{"mission", "host-config", "env-file", "authorize-mcp"} {
+		if c.has(name) && !c.has("manifest") {
+			return c.command.misuse("--%s needs --manifest", name)
+		}
+	}
+	if c.has("debug") {
+		return c.serveDebugger(ctx)
+	}
 	app, mission, err := c.servedMission(ctx)
 	if err != nil {
 		return err
@@ -40,6 +51,21 @@ func serveMCP(ctx context.Context, c *call) error {
 		err = c.speakMCP(ctx, codeMode)
 	}
 	return cmp.Or(err, app.Close())
+}
+
+func (c *call) serveDebugger(ctx context.Context) error {
+	if len(c.operands) > 0 {
+		return diag.New(diag.ConflictingArguments, "--debug and a COMMAND cannot be given together")
+	}
+	config := c.configure(c.flag("manifest"))
+	if c.projectErr != nil {
+		return c.projectErr
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	debugger := mcpserver.NewDebugger(c.flag("debug"), config, c.recordingStopped)
+	err := c.speakMCP(ctx, debugger.Tools)
+	return cmp.Or(err, debugger.Close())
 }
 
 func (c *call) speakMCP(ctx context.Context, sets ...mcpserver.ToolSet) error {
@@ -61,11 +87,6 @@ func (c *call) servedMission(ctx context.Context) (*pipeline.App, string, error)
 	}
 	if c.has("manifest") {
 		return c.manifestMission(ctx)
-	}
-	for _, name := range [...]string{"mission", "host-config", "env-file", "authorize-mcp"} {
-		if c.has(name) {
-			return nil, "", c.command.misuse("--%s needs --manifest", name)
-		}
 	}
 	var doc *host.Document
 	if len(c.operands) > 0 {

@@ -6,6 +6,8 @@
 // turns of one kernel.Session, so they share definitions. Each has the limits
 // of a whole run, and a provider that has died is started again for the next.
 // A server can therefore last for days.
+//
+// A Debugger is another set of tools, for reading and extending debug records.
 package mcpserver
 
 import (

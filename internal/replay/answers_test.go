@@ -187,7 +187,7 @@ func TestCall(t *testing.T) {
 	}
 	says(t, w.ptc(0, "replay call last --prompt 2 --model small --replace second 2nd"), `"as_recorded":false`)
 	sent(6, `"small"`, "2nd")
-	says(t, w.ptc(4, "replay call last --prompt 1 --times 5 --append refuse"), "connectivity_rejected")
+	says(t, w.ptc(4, "replay call last --prompt 1 --times 5 --append refuse"), "HTTP 400")
 	sent(7)
 	w.must(os.Rename(w.dir+"/ptc-host.json", w.dir+"/moved.json"))
 	w.unplug()

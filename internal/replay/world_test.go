@@ -25,11 +25,12 @@ const secret = "the-key-of-the-model"
 
 // A world is a folder with the shop application, and its model and its MCP server on loopback.
 type world struct {
-	t       *testing.T
-	dir     string
-	env     []string
-	servers []*httptest.Server
-	tickets atomic.Int64 // given out by the tool "ticket"
+	t        *testing.T
+	dir      string
+	env      []string
+	servers  []*httptest.Server
+	received atomic.Int64 // requests, by both servers
+	tickets  atomic.Int64 // given out by the tool "ticket"
 
 	mu       sync.Mutex
 	requests []string // to the model
@@ -42,7 +43,7 @@ func newWorld(t *testing.T, model func(w http.ResponseWriter, r *http.Request, b
 	w := &world{t: t, dir: t.TempDir(), env: []string{"MODEL_KEY=" + secret}}
 	w.must(os.Chmod(w.dir, 0o700))
 	w.must(os.CopyFS(w.dir, os.DirFS("testdata/shop")))
-	chat := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+	chat := w.listen(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		w.mu.Lock()
 		w.requests = append(w.requests, string(body))
@@ -51,8 +52,7 @@ func newWorld(t *testing.T, model func(w http.ResponseWriter, r *http.Request, b
 		model(out, r, string(body), n)
 	}))
 	server := w.warehouse()
-	tools := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
-	w.servers = []*httptest.Server{chat, tools}
+	tools := w.listen(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(w.unplug)
 	const both = `"installation_revision": "r1", "accepts_data": ["normal", "private_inspection"]`
 	w.write("ptc-host.json", `{"credentials": {"key": {"env": "MODEL_KEY"}}, "limits": {"protocol_errors": 600}, "install": {
@@ -65,6 +65,15 @@ func newWorld(t *testing.T, model func(w http.ResponseWriter, r *http.Request, b
 			"ticket": {"as": "ticket", "effect": "write", "model_visible": true},
 			"hang": {"as": "hang", "effect": "read"}, "lookup": {"as": "order", "effect": "write"}}}}}`)
 	return w
+}
+
+func (w *world) listen(h http.Handler) *httptest.Server {
+	s := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		w.received.Add(1)
+		h.ServeHTTP(out, r)
+	}))
+	w.servers = append(w.servers, s)
+	return s
 }
 
 func (w *world) warehouse() *mcp.Server {

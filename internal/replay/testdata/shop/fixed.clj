@@ -2,6 +2,6 @@
 
 (defn units
   "Returns the units of an article in stock."
-  {:signature "(sku :string) -> :int"}
+  {:signature "(sku :string) -> :int?"}
   [sku]
   (:on_hand (:value (tool/warehouse.lookup {:sku sku}))))
