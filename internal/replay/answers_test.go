@@ -46,6 +46,9 @@ func TestExportedFile(t *testing.T) {
 	whole := w.read("r.inspection.jsonl")
 	w.write("cut.inspection.jsonl", whole[:strings.Index(whole, "reply 3")])
 	says(t, w.ptc(0, "replay export cut.inspection.jsonl --out cut.jsonl"), "warning: the record ends before", "cut.jsonl: 1")
+	w.write("old.inspection.jsonl", strings.Replace(whole, `"run-origin"`, `"unknown"`, 1))
+	says(t, w.ptc(0, "replay export old.inspection.jsonl --out old.jsonl"), "warning", "PtcRunner", "old.jsonl: 3")
+	says(t, w.ptc(1, "replay export old.inspection.jsonl --out-dir old"), "record_version_differs")
 
 	w.workflow(`(mapv #(llm/request {:model % :messages [{:role :user :content "x"}]}) ["model" "small"])`, "")
 	w.ptc(0, live+"--inspect two.inspection.jsonl")
@@ -53,8 +56,10 @@ func TestExportedFile(t *testing.T) {
 	w.workflow(`1`, "")
 	w.ptc(0, live+"--inspect none.inspection.jsonl")
 	says(t, w.ptc(1, "replay export none.inspection.jsonl --out none.jsonl"), "no model gave a reply")
-	if left, _ := filepath.Glob(w.dir + "/[tn][wo][on]*[oe].jsonl"); left != nil {
-		t.Errorf("the refusals left %q", left)
+	for _, name := range []string{"old", "two.jsonl", "none.jsonl"} {
+		if _, err := os.Stat(filepath.Join(w.dir, name)); err == nil {
+			t.Errorf("a refusal left %s", name)
+		}
 	}
 }
 

@@ -180,6 +180,19 @@ func TestNoDamagedRecordMatches(t *testing.T) {
 	says(t, w.ptc(1, "replay check public/t.jsonl --debug-dir none"), "only a trace")
 }
 
+func TestCheckOfASession(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`(ask "x")`, "")
+	w.ptc(0, "repl --debug -m ptc.json --host-config ptc-host.json -e", "(def a (app/run {}))", "-e", "[a (app/run {})]")
+	says(t, w.ptc(0, "replay check last"), "2 prompts, 0 tool calls, 2 entries")
+	says(t, w.ptc(1, "replay check last", w.candidate(`[(ask "x")]`)), "entry 2 ends differently", `- "[\"reply 1\" \"reply 2\"]"`)
+
+	late := w.command("repl")
+	late.Stdin = strings.NewReader("(def a 1)\n:debug\n(def b 2)\n")
+	w.must(late.Run())
+	says(t, w.ptc(1, "replay check last"), "record_incomplete", "middle of the session")
+}
+
 func TestCheckRefusesALostClock(t *testing.T) {
 	w := newWorld(t, counting)
 	w.workflow(`(count (map (fn [_] (System/currentTimeMillis)) (range 10001)))`, "")

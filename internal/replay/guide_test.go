@@ -17,14 +17,14 @@ func shopModel(w http.ResponseWriter, _ *http.Request, body string, _ int) {
 	}
 }
 
-// TestGuide runs the commands of docs/replay.md, and holds it to what they print. There, … stands for any text.
+// TestGuide runs the commands of docs/replay.md, which need servers, and holds it to what they print. There, … is any text.
 func TestGuide(t *testing.T) {
 	page, err := os.ReadFile("../../docs/replay.md")
 	w := newWorld(t, shopModel)
 	w.must(err)
 	says(t, string(page), w.read("stock.clj"))
 	var ran []string
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+	for _, block := range regexp.MustCompile("(?s)```shell-session\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		for _, step := range strings.Split("\n"+block[1], "\n$ ptc ")[1:] {
 			line, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
 			out, _ := w.command(strings.Fields(line)...).CombinedOutput()
