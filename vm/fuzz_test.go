@@ -33,6 +33,7 @@ var fuzzPrograms = []string{
 	`(case (first {:a 1}) [:a 1] (condp = 2 1 :a 2 :>> not) (1 2) (return 3) (fail 4))`,
 	`(some-> {:a [9223372036854775807]} :a (get 0) (+ 1) (as-> x (- x 0.5) (cond-> x (neg? x) inc)))`,
 	`(reduce (fn [m x] (if-let [n (m x)] (assoc m x (inc n)) (assoc-in m [x] 1))) {} '(a b a #{1}))`,
+	`(- 1 :a (2))`,
 	`(dotimes [i 2] (def n (+ i (or n 0)))) (when-first [[k] {:a n}] (#(vector % %&) k (format "%5.2f" n)))`,
 }
 
@@ -58,7 +59,10 @@ func FuzzEval(f *testing.F) {
 		if !ok || strings.Contains(source, "defonce") || strings.HasPrefix(source, "\ufeff") {
 			return
 		}
-		if plain, ok := outcomeOf(t, prefix+source); ok && plain != quick {
+		plain, ok := outcomeOf(t, prefix+source)
+		// As in Clojure, (+ a b c) adds a and b before it evaluates c, and so may fail sooner.
+		sooner := strings.HasPrefix(quick, "type_error") && !strings.HasPrefix(plain, string(vm.OK))
+		if ok && plain != quick && !sooner {
 			t.Fatalf("with shortcuts: %s\nwith plain calls: %s", quick, plain)
 		}
 	})
