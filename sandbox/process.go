@@ -121,8 +121,14 @@ func (p *process) roundTrip(header, body []byte) (v verdict, _ []byte, err error
 // from a refused allocation, so its dying words are the only sign of one.
 func (p *process) autopsy(what string) *Error {
 	said := string(p.stderr.kept)
-	if strings.Contains(said, "out of memory") || strings.Contains(said, "cannot allocate memory") {
-		return fail(MemoryLimit, "%s took the sandbox process over its memory limit", what)
+	for _, sign := range [...]string{
+		"out of memory", "cannot allocate memory",
+		"pthread_create failed", // a thread's stack, where the program is linked with C
+		"runtime.(*spanQueue)",  // the collector's queue, which it uses unchecked
+	} {
+		if strings.Contains(said, sign) {
+			return fail(MemoryLimit, "%s took the sandbox process over its memory limit", what)
+		}
 	}
 	return fail(Crash, "the sandbox process ended during %s (%v) %s", what, p.exitErr, firstLine(said))
 }
