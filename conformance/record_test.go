@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"path"
 	"slices"
@@ -62,14 +63,18 @@ func endings(t *testing.T, c *suite.Case, recorder *record.Recorder) (reasons []
 		listed, _ := turn.Expect["reasons"].([]any)
 		return slices.Contains(listed, any(reason)) || listed == nil && reason == ""
 	}
-	l := limits.Ceilings()
-	if heap := c.Limits["heap_bytes"]; heap != 0 {
+	l := limits.Defaults()
+	l[limits.RunDuration], l[limits.EvaluationTimeout], l[limits.SubordinateSourceBytes] = 600_000, 600_000, 1_000_000
+	// What must run out of memory may as well do so soon.
+	if heap := c.Limits["heap_bytes"]; allows(c.Turn, "memory_exceeded") {
+		l[limits.EvaluationHeap] = min(cmp.Or(heap, 1<<20), 1<<20) / 8
+	} else if heap != 0 {
 		l[limits.EvaluationHeap] = heap / 8
 	}
 	if c.Turns == nil && allows(c.Turn, "timeout") {
 		l[limits.EvaluationTimeout] = 50
 	} else if slices.ContainsFunc(turns, func(turn suite.Turn) bool { return allows(turn, "timeout") }) {
-		l[limits.EvaluationTimeout] = 2000
+		l[limits.EvaluationTimeout] = 1000
 	}
 	k, err := kernel.New(&kernel.Config{Limits: l, Missions: map[string]kernel.Mission{"m": {}}})
 	if err != nil {

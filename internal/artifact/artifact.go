@@ -34,6 +34,10 @@ type Destination struct {
 	path string // as the user gave it
 	dir  string // the real folder
 	name string
+
+	// Unsynced spares Write the wait for the disk, about 3 ms. The file is still
+	// whole if the process dies, but may be cut short if the machine does.
+	Unsynced bool
 }
 
 // Write publishes data.
@@ -53,7 +57,7 @@ func (d *Destination) WriteRecoverable(recovery string, data []byte) (kept bool,
 }
 
 func (d *Destination) writeThrough(staging string, data []byte, mode fs.FileMode) (kept bool, err error) {
-	if err := create(staging, data, mode); err != nil {
+	if err := create(staging, data, mode, !d.Unsynced); err != nil {
 		return false, document.FileError(d.path, err)
 	}
 	if err := os.Link(staging, filepath.Join(d.dir, d.name)); err != nil {
@@ -69,7 +73,7 @@ func (d *Destination) writeThrough(staging string, data []byte, mode fs.FileMode
 // under a name of our own choosing, which can be made again from others.
 func Replace(path string, data []byte, mode fs.FileMode) error {
 	staging := (&Destination{dir: filepath.Dir(path)}).staging()
-	err := create(staging, data, mode)
+	err := create(staging, data, mode, true)
 	if err == nil {
 		err = os.Rename(staging, path)
 	}
@@ -110,7 +114,7 @@ func fill(dir string, files []File) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
-		if err := create(path, f.Data, OwnerOnly); err != nil {
+		if err := create(path, f.Data, OwnerOnly, true); err != nil {
 			return err
 		}
 	}
@@ -119,13 +123,13 @@ func fill(dir string, files []File) error {
 
 func (d *Destination) staging() string { return filepath.Join(d.dir, ".ptc-"+rand.Text()+".tmp") }
 
-// create writes a new file through to the disk, or leaves nothing.
-func create(path string, data []byte, mode fs.FileMode) error {
+// create writes a new file, through to the disk if sync is set, or leaves nothing.
+func create(path string, data []byte, mode fs.FileMode, sync bool) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode) //nolint:gosec // in a checked folder
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil {
+	if _, err = f.Write(data); err == nil && sync {
 		err = f.Sync()
 	}
 	if closeErr := f.Close(); err == nil {

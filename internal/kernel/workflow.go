@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -139,9 +140,9 @@ func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 		d.Why.Message += " with the kind " + kind
 	}
 	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
-	hint := "--debug shows the value, and --inspect FILE.inspection.jsonl keeps it"
-	if host.lastFailure != "" {
-		hint = host.lastFailure + "; " + hint
+	hint := host.lastFailure
+	if !r.Recorder.Private() {
+		hint = strings.TrimPrefix(hint+"; --debug shows the value, and --inspect FILE.inspection.jsonl keeps it", "; ")
 	}
 	end.fail("explicit_failure", d.WithHint("%s", hint))
 }

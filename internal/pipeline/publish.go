@@ -93,7 +93,11 @@ func reserveTrace(dir, ref string, private bool) (*pending, error) {
 	if err := os.MkdirAll(dir, mode); err != nil {
 		return nil, traceKind.refuse(document.FileError(dir, err))
 	}
-	return traceKind.reserve(dir+string(filepath.Separator)+name, private)
+	p, err := traceKind.reserve(dir+string(filepath.Separator)+name, private)
+	if err == nil {
+		p.to.Unsynced = !private // it may drop events anyway, and one cut short reads as unfinished
+	}
+	return p, err
 }
 
 func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
