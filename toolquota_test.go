@@ -275,3 +275,19 @@ func TestToolsTimingChangesNothing(t *testing.T) {
 		t.Errorf("the outcomes differ: %v", outcomes)
 	}
 }
+
+// A worker keeps the Go stack that it once needed. Each of these fits the quota alone.
+func TestWaitingWorkersPayForTheirStacks(t *testing.T) {
+	const prelude = `
+		(defn down [n] (when (pos? n) (mapv down [(dec n)]) nil))
+		(def chain (reduce (fn [v _] [v]) 1 (range 9000)))`
+	env := newEnv(t, ptc.Limits{Timeout: time.Minute}, tool("wait", func(context.Context, arguments) (any, error) { return nil, nil }))
+	for _, deep := range []string{`(down 4000)`, `(flatten chain)`} {
+		for workers, want := range map[int]string{1: "[nil]", 8: "memory_exceeded"} {
+			source := fmt.Sprintf("%s (pmap (fn [_] %s (tool/wait)) (range %d))", prelude, deep, workers)
+			if got := verdict(env.NewSession().Eval(t.Context(), source, nil)); got != want {
+				t.Errorf("%s in %d workers gave %s, want %s", deep, workers, got, want)
+			}
+		}
+	}
+}

@@ -142,5 +142,6 @@ func (m *machine) payReentry() error {
 	}
 	err := m.Alloc(reentryBytes)
 	m.paidReentries = m.reentries + 1
+	m.StackBytes = max(m.StackBytes, (m.reentries-m.inherited)*reentryBytes)
 	return err
 }

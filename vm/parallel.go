@@ -24,6 +24,9 @@ type worker struct {
 	globals table
 	lines   rt.Lines
 	running *worker
+	goStack int // the meter's StackBytes
+
+	slack int // the bytes of the coroutine's Go stack that it has used, and is not using
 
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
@@ -39,11 +42,12 @@ func (m *machine) swap(w *worker) {
 	m.globals, w.globals = w.globals, m.globals
 	m.Prints.Lines, w.lines = w.lines, m.Prints.Lines
 	m.worker, w.running = w.running, m.worker
+	m.StackBytes, w.goStack = w.goStack, m.StackBytes
 }
 
 func (w *worker) trace(walk *value.Walker) {
 	w.stack.trace(walk)
-	walk.Add((workerSegment + len(w.held)) * value.Size)
+	walk.Add((workerSegment+len(w.held))*value.Size + w.slack)
 	walk.VisitAll(w.held)
 	walk.Visit(w.globals.vector)
 }
@@ -131,6 +135,10 @@ func (b *batch) turn(w *worker) {
 	b.m.swap(w)
 	_, waits := w.resume()
 	if b.m.swap(w); waits {
+		// One deep stack is a fixed cost of an evaluation, but one for each worker is not.
+		billed := w.slack
+		w.slack = max(w.goStack-(w.stack.reentries-w.stack.inherited)*reentryBytes, 0)
+		b.m.Charge(max(w.slack-billed, 0))
 		b.waiting = append(b.waiting, w)
 	} else {
 		b.m.retire(w)

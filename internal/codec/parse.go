@@ -227,6 +227,9 @@ func (r *reader) number() (value.Value, bool) {
 		first, sign = 1, -1
 	}
 	end, n := digits(s, first, 0)
+	if end > 64 {
+		r.h.Tick(end / 32) // it may yet be refused
+	}
 	switch {
 	case end == first:
 		return value.Nil, r.expected(wantValue)
@@ -256,6 +259,7 @@ func (r *reader) float(s string, point int, n uint64, sign float64) (value.Value
 			from++
 		}
 		if end, _ = digits(s, from, 0); end == from {
+			r.h.Tick(end / 32)
 			return value.Nil, r.fail(Malformed, r.i+end, "a number needs a digit in its exponent")
 		}
 	} else if end <= 16 {
@@ -263,11 +267,11 @@ func (r *reader) float(s string, point int, n uint64, sign float64) (value.Value
 		r.i += end
 		return value.Float(sign * float64(n) / math.Pow10(end-point-1)), true
 	}
-	if end == maxNumber {
-		return value.Nil, r.fail(Malformed, r.i, "a number has too many digits")
-	}
 	if r.h.Step(floatSteps+end) != nil {
 		return value.Nil, false
+	}
+	if end == maxNumber {
+		return value.Nil, r.fail(Malformed, r.i, "a number has too many digits")
 	}
 	f, err := strconv.ParseFloat(s[:end], 64)
 	if err != nil {

@@ -31,6 +31,7 @@ const (
 const (
 	ration       = 4096 // steps between two looks at the clock
 	bytesPerStep = 64
+	levelBytes   = 512               // about what Go's stack grows by for a level of data
 	huge         = math.MaxInt64 / 8 // sums of a few of these cannot overflow
 )
 
@@ -51,6 +52,9 @@ type Roots interface {
 type Meter struct {
 	fuel int64 // steps left in the ration
 	room int64 // bytes that may be charged before the next measurement
+
+	// StackBytes estimates the most that Go's stack has held. A stack is slow to shrink again.
+	StackBytes int
 
 	granted  int64 // steps handed out as fuel
 	ceiling  int64 // room plus the bytes in use
@@ -78,7 +82,7 @@ func (m *Meter) Start(ctx context.Context, limits Limits, roots Roots) {
 	m.granted = min(ration, limits.Steps)
 	m.fuel = m.granted
 	m.room, m.ceiling = limits.HeapBytes, limits.HeapBytes
-	m.measured, m.peak, m.freed = 0, 0, 0
+	m.measured, m.peak, m.freed, m.StackBytes = 0, 0, 0, 0
 	if ctx.Err() != nil {
 		m.Interrupt()
 	}
@@ -111,5 +115,6 @@ func (m *Meter) Descend(depth int) error {
 	if depth > MaxDataDepth {
 		return m.Trip(fault.New(fault.DepthExceeded, "data is nested more than %d levels deep", MaxDataDepth))
 	}
+	m.StackBytes = max(m.StackBytes, depth*levelBytes)
 	return m.Step(1)
 }

@@ -22,6 +22,8 @@ var awkward = []family{
 		`(nest 17 #(* % %) 3)`},
 	{`"1"`, `""`, `(times 1000 (times 1000 "a"))`, `(str (times 2000 "a") "b")`, `(times 100000 " ")`, `(times 50000 "é\r\n")`, `(times 100000 "9")`,
 		`(str "a" (times 50000 "\u0301"))`, `(times 50000 "[")`, `(str "[" (times 9000 "{\"a\":[1.5,\"\\n\"]},") "1]")`,
+		`(str "0." (times 400 (times 1000 "1")))`, `(str "0." (times 300 (times 1000 "1")) "e")`, `(times 300 (times 1000 "0"))`,
+		`(str "\"" (times 300 (times 1000 "a")))`, `(str "{\"" (times 50000 "\\u00e9") "\":1,")`, `(str "2020-01-02T03:04:05." (times 100000 "1") "Z")`,
 		`(times 20000 "%999999d$0")`, `(times 20000 "(a|")`, `(times 20000 "İß-a/")`},
 	{`:a`, `(keyword (times 100000 "a-"))`},
 	{`[1 2]`, `[]`, `(range 10000)`, `(assoc (range 10000) 5 0)`, `(repeat 5000 (times 50000 "a"))`, `(repeat 5000 (range 5000))`,
