@@ -202,7 +202,7 @@ func lookup(args []string) (*command, []string, error) {
 		}
 	}
 	if family := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, args[0]+" ") }); len(family) > 0 {
-		return nil, nil, diag.New(diag.InvalidCommand, "%q needs a second word", args[0]).WithHint("the commands are %s", strings.Join(family, ", "))
+		return nil, nil, diag.New(diag.InvalidCommand, "%q must be followed by one of its commands", args[0]).WithHint("they are %s", strings.Join(family, ", "))
 	}
 	d := diag.New(diag.InvalidCommand, "%q is not a command", args[0])
 	if near := fault.Nearest(args[0], names); near != "" {

@@ -93,7 +93,7 @@ func (w *world) fetch(method, url, body string, headers ...string) string {
 	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
 	w.must(err)
-	defer response.Body.Close() //nolint:errcheck // it was only read
+	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	w.must(err)
 	return response.Status + " " + string(text)

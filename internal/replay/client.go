@@ -52,7 +52,7 @@ func (p Port) ask(ctx context.Context, method, path string) (*Status, error) {
 	if err != nil {
 		return nil, none
 	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
+	defer response.Body.Close()
 	status := new(Status)
 	if err := json.UnmarshalRead(io.LimitReader(response.Body, longest), status); err != nil || status.Run == "" {
 		return nil, none
