@@ -83,6 +83,19 @@ func near(path string) []string {
 	return []string{folder}
 }
 
+// namesakes returns the two files that a debug record would have, if path is one of them.
+func namesakes(path string) Files {
+	stem := path
+	for _, suffix := range [...]string{InspectionSuffix, PrivateTraceSuffix, TraceSuffix} {
+		stem = strings.TrimSuffix(stem, suffix)
+	}
+	files := Files{Trace: stem + PrivateTraceSuffix, Inspection: stem + InspectionSuffix}
+	if _, err := os.Stat(files.Trace); err != nil {
+		files.Trace = stem + TraceSuffix
+	}
+	return files
+}
+
 // search returns the files in folders and their project subfolders. It passes over what cannot be read.
 func search(folders []string) (traces, inspections []string) {
 	for _, folder := range folders {
@@ -131,15 +144,23 @@ func firstHead(path string) (h Head) {
 }
 
 // holding returns the file that begins with the run id, or "". Most are named after it.
-func holding(paths []string, id string) string {
-	for _, named := range [...]bool{true, false} {
-		for _, path := range paths {
-			if id != "" && strings.HasPrefix(filepath.Base(path), id+".") == named && firstHead(path).RunID == id {
-				return path
-			}
+// Of the others it takes the newest, since a manifest can give all its runs one id.
+func holding(paths []string, id string) (found string) {
+	if id == "" {
+		return ""
+	}
+	for _, path := range paths {
+		if strings.HasPrefix(filepath.Base(path), id+".") && firstHead(path).RunID == id {
+			return path
 		}
 	}
-	return ""
+	var last Head
+	for _, path := range paths {
+		if h := firstHead(path); h.RunID == id && h.Time.After(last.Time) {
+			found, last = path, h
+		}
+	}
+	return found
 }
 
 // holdingLater returns the trace that has the run id after another, or "".

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -178,6 +179,19 @@ func TestNoDamagedRecordMatches(t *testing.T) {
 	w.must(os.Mkdir(filepath.Join(w.dir, "public"), 0o700))
 	w.write("public/t.jsonl", trace)
 	says(t, w.ptc(1, "replay check public/t.jsonl --debug-dir none"), "only a trace")
+}
+
+func TestCheckFindsEachRunOfOneID(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`(mapv (fn [_] (ask "x")) (range (:n input)))`, "")
+	w.write("ptc.json", strings.Replace(w.read("ptc.json"), `"version": 1,`, `"version": 1, "events": {"run_id": "nightly"},`, 1))
+	var records []string
+	for _, n := range []string{"2", "3", "4"} {
+		w.write("in.json", `{"n": `+n+`}`)
+		records = append(records, regexp.MustCompile(`\S+\.inspection\.jsonl`).FindString(w.ptc(0, live+"--debug --input in.json")))
+		says(t, w.ptc(0, "replay check last"), n+" prompts")
+	}
+	says(t, w.ptc(0, "replay check", records[0])+w.ptc(0, "replay check", records[1]), "2 prompts", "3 prompts")
 }
 
 func TestCheckOfASession(t *testing.T) {
