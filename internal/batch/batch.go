@@ -65,6 +65,8 @@ func (s *session) run(ctx context.Context) {
 	var wg sync.WaitGroup
 	for range s.MaxInFlight {
 		wg.Go(func() {
+			ctx, cancel := context.WithCancel(ctx) // or every run would take one context's lock
+			defer cancel()
 			for j := s.take(); j != nil; j = s.take() {
 				s.do(ctx, j)
 			}

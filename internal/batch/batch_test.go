@@ -305,7 +305,7 @@ func TestFaultsThatStopTheBatch(t *testing.T) {
 	batchtest.Start(t, full).Expect(1, "not run", "results.jsonl: file too large")
 	done := len(w.Results("out"))
 
-	w.batch("--resume", "--trace-dir", "out/traces", "--inspect-dir", "out/payloads").Expect(0, "40 of 40")
+	w.batch("--resume", "--trace-dir", "out/traces", "--inspect", "out/payloads").Expect(0, "40 of 40")
 	ref := w.Results("out")[[2]int{1, 40}].Ref
 	batchtest.Contains(t, w.Read("out/traces/"+ref+".jsonl")+w.Read("out/payloads/"+ref+".inspection.jsonl"), "run-stopped")
 	if traces, _ := os.ReadDir(filepath.Join(w.Dir, "out/traces")); done == 0 || len(traces) != 40-done {
@@ -348,10 +348,21 @@ func TestCompare(t *testing.T) {
 	w.ptc("batch", "compare", "out", "base").Expect(2, "base is not a batch's folder")
 }
 
+func TestValuesOnlyWithDebug(t *testing.T) {
+	w := newWorld(t, "", `{"value":"hunter2"}`)
+	w.Write("app.clj", "(ns app) (defn run [input] (fail (:value input)))")
+	w.batch().Expect(1, "--debug")
+	w.ptc(arguments("in.jsonl", "debug", "--debug")...).Expect(1, "hunter2")
+	if results := w.Read("out/results.jsonl"); strings.Contains(results, "hunter2") {
+		t.Error(results)
+	}
+}
+
 func TestPrivate(t *testing.T) {
-	w := newWorld(t, "", `{"value":"hunter2"}`, `{"value":"hunter2","$expect":1}`, `{"$check":"(hunter2"}`, `{"value":"hunter2","$check":"inc"}`)
-	p := w.batch("--private")
-	p.Expect(1, "1 of 4 runs passed, 2 missed, 1 failed")
+	w := newWorld(t, "", `{"value":"hunter2"}`, `{"value":"hunter2","$expect":1}`, `{"$check":"(hunter2"}`, `{"value":"hunter2","$check":"inc"}`,
+		`{"task":"(fail :hunter2)"}`)
+	p := w.batch("--private", "--debug")
+	p.Expect(1, "1 of 5 runs passed, 2 missed, 2 failed")
 	compare := w.ptc("batch", "compare", "out", "out")
 	compare.Expect(0)
 	if shown := p.Said() + compare.Said() + w.Read("out/results.jsonl") + w.Read("out/report.json") + w.Read("out/report.md"); strings.Contains(shown, "hunter2") {

@@ -29,6 +29,8 @@ type Local struct {
 	TraceDir, InspectionDir, ResultDir string
 	// ResultBytes, if set, fails a run whose result is too large to be sent on.
 	ResultBytes int
+	// Values lets the explanation of a failure quote run-time values.
+	Values bool
 
 	made sync.Once
 }
@@ -49,7 +51,7 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if request.Input, err = want.parse(ctx, l.App.Manifest, j.Input); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return resultOf(l.App.Refuse(&request, err)), nil
+		return resultOf(l.App.Refuse(&request, err), l.Values), nil
 	}
 
 	began := time.Now()
@@ -68,7 +70,7 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 		o.Fail(diag.New(diag.ResultLimitExceeded, "the result has %d bytes, and only %d can be sent back", len(o.Result), l.ResultBytes))
 	}
 
-	r := resultOf(o)
+	r := resultOf(o, l.Values)
 	r.Latency, r.spending = Milliseconds(took), spending(request.Tally.Spending())
 	if r.Verdict == Passed {
 		// A signal must not turn a finished run into a miss. The check has a time limit of its own.
@@ -99,13 +101,13 @@ func (l *Local) destinations(ref string) pipeline.Destinations {
 func Refused(j *Job, why *diag.Diagnostic) *Result {
 	o := &pipeline.Outcome{Envelope: (&pipeline.Request{Ref: j.Ref}).Unstarted()}
 	o.Fail(why)
-	return resultOf(o)
+	return resultOf(o, false)
 }
 
-func resultOf(o *pipeline.Outcome) *Result {
+func resultOf(o *pipeline.Outcome, values bool) *Result {
 	r := &Result{Facts: Facts{Verdict: Passed}, Envelope: o.JSON()}
 	if d, ok := errors.AsType[*diag.Diagnostic](o.Err()); ok {
-		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.Explain(false), d.Message()))
+		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.Explain(values), d.Message()))
 		if o.Kind != "" && o.Kind != r.Kind {
 			r.Kind += "/" + o.Kind
 		}

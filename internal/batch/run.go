@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -50,7 +51,10 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	_, _ = os.Remove(f.path(reportJSON)), os.Remove(f.path(reportText))
 
 	s.inputs, s.began = newLines(inputs), time.Now()
+	// With little alive, the collector would stop every core each few hundred runs. These pages are never touched.
+	ballast := make([]byte, 16<<20)
 	s.watch(ctx, c.Err)
+	runtime.KeepAlive(ballast)
 	r, err := f.report(s.summary)
 	if err != nil {
 		return false, err
@@ -103,7 +107,7 @@ func (s *session) watch(ctx context.Context, stderr io.Writer) {
 		s.run(ctx)
 	}()
 
-	frames, syncs := time.Tick(100*time.Millisecond), time.Tick(time.Second)
+	frames, syncs := time.Tick(100*time.Millisecond), time.Tick(250*time.Millisecond)
 	for draining := false; ; {
 		select {
 		case <-done:

@@ -24,7 +24,8 @@ func batchCommand() command {
 			flag{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source for this batch"},
 			flag{name: "private", help: "Make the runs private; each result goes to DIR/private/REF.json"},
 			flag{name: "trace-dir", value: "DIR", help: "Write each run's trace to DIR/REF.jsonl"},
-			flag{name: "inspect-dir", value: "DIR", help: "Write each run's payloads to DIR/REF.inspection.jsonl, owner-only"},
+			flag{name: "inspect", value: "DIR", help: "Write each run's payloads to DIR/REF.inspection.jsonl, owner-only"},
+			flag{name: "debug", help: "Show run-time values when explaining a failure"},
 		),
 		run: runBatch,
 	}
@@ -58,7 +59,7 @@ func runBatch(ctx context.Context, c *call) (err error) {
 	}
 	options.MaxInFlight = cmp.Or(options.MaxInFlight, runtime.GOMAXPROCS(0))
 	options.Application, options.Private = app.Digests().Effective, app.Private()
-	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect-dir")}
+	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect"), Values: c.has("debug")}
 	if app.Private() {
 		local.ResultDir = filepath.Join(options.Out, "private")
 	}

@@ -91,22 +91,24 @@ func (e *Envelope) Value() []byte {
 	return e.Result
 }
 
-// JSON returns e as canonical JSON, with more members if there are any.
-func (e *Envelope) JSON(more ...canon.Member) []byte {
+// JSON returns e as canonical JSON.
+func (e *Envelope) JSON() []byte {
+	var class, states, failure, execution canon.Member
 	status, result, secondary := "ok", e.Result, e.Errors
 	if len(e.Errors) > 0 {
 		status, secondary = "error", e.Errors[1:min(len(e.Errors), 1+maxSecondaryErrors)]
-		more = append(more, canon.Raw("error", e.Errors[0].JSON()))
+		failure = canon.Raw("error", e.Errors[0].JSON())
 	}
 	if r := e.Run; r != nil {
 		result = canon.Object(canon.Text("result_class", string(r.Class)), canon.Raw("value", result).If(r.Class == Normal))
-		more = append(more, canon.Text("artifact_class", string(r.Class)), canon.Raw("execution", r.execution()), canon.Raw("artifact_state",
-			canon.Object(canon.Text("trace", string(r.Trace)), canon.Text("inspection", string(r.Inspection)), canon.Text("result", string(r.Result)))))
+		class, execution = canon.Text("artifact_class", string(r.Class)), canon.Raw("execution", r.execution())
+		states = canon.Raw("artifact_state",
+			canon.Object(canon.Text("inspection", string(r.Inspection)), canon.Text("result", string(r.Result)), canon.Text("trace", string(r.Trace))))
 	}
-	return canon.Object(append(more,
-		canon.Int("schema_version", 2), canon.Text("command", e.Command), canon.Text("run_ref", e.Ref), canon.Text("status", status),
-		canon.Raw("result", result).If(e.Run == nil || status == "ok"),
-		canon.Raw("secondary_errors", canon.Array(secondary, (*diag.Diagnostic).JSON)).If(e.Run != nil || status != "ok"))...)
+	return canon.Object(
+		class, states, canon.Text("command", e.Command), failure, execution,
+		canon.Raw("result", result).If(e.Run == nil || status == "ok"), canon.Text("run_ref", e.Ref), canon.Int("schema_version", 2),
+		canon.Raw("secondary_errors", canon.Array(secondary, (*diag.Diagnostic).JSON)).If(e.Run != nil || status != "ok"), canon.Text("status", status))
 }
 
 func (r *Run) execution() []byte {

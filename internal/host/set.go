@@ -39,6 +39,8 @@ type Acquired struct {
 	Snapshot    json.RawMessage   // its entry in the trace's connector_snapshots; canonical
 	Model       bool              // its one capability is provider.ModelRequest
 	Default     bool              // it is the model whose config says "default"
+
+	perRun bool
 }
 
 // Secrets returns the credentials that were read, so that a record can leave them out.
@@ -48,6 +50,9 @@ func (s *Set) Secrets() []string {
 	}
 	return slices.Collect(maps.Values(s.slots[0].supplies.secrets)) // the slots share them
 }
+
+// Stale reports whether another run needs a new Acquire: the provider has died, or keeps state for each run.
+func (a Acquired) Stale() bool { return a.perRun || !running(a.Provider) }
 
 // Acquire returns the providers for one run, in the manifest's order with the
 // workflow's first. The first call starts them, concurrently; a later one
@@ -75,7 +80,7 @@ func (s *Set) Acquire(ctx context.Context) ([]Acquired, error) {
 			Provider: sl.provider, Snapshot: sl.record, Model: sl.model, Default: sl.preferred,
 		}
 		if stateful, ok := sl.provider.(provider.PerRun); ok {
-			all[i].Provider = stateful.ForRun()
+			all[i].Provider, all[i].perRun = stateful.ForRun(), true
 		}
 	}
 	return all, nil
@@ -90,7 +95,7 @@ func (s *Set) open(ctx context.Context, dependent bool) error {
 	var once sync.Once
 	var first error
 	for _, sl := range s.slots {
-		if len(sl.needs) > 0 != dependent || sl.running() {
+		if len(sl.needs) > 0 != dependent || running(sl.provider) {
 			continue
 		}
 		if dependent {
@@ -107,9 +112,9 @@ func (s *Set) open(ctx context.Context, dependent bool) error {
 	return first
 }
 
-func (sl *slot) running() bool {
-	mortal, ok := sl.provider.(provider.Mortal)
-	return sl.provider != nil && (!ok || mortal.Alive())
+func running(p provider.Provider) bool {
+	mortal, ok := p.(provider.Mortal)
+	return p != nil && (!ok || mortal.Alive())
 }
 
 func (sl *slot) start(ctx context.Context) error {

@@ -142,7 +142,7 @@ func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
 	hint := host.lastFailure
 	if !r.Recorder.Private() {
-		hint = strings.TrimPrefix(hint+"; --debug shows the value, and --inspect FILE.inspection.jsonl keeps it", "; ")
+		hint = strings.TrimPrefix(hint+"; --debug shows the value, and --inspect keeps it", "; ")
 	}
 	end.fail("explicit_failure", d.WithHint("%s", hint))
 }

@@ -66,9 +66,9 @@ type App struct {
 	options host.Options
 	origin  func() record.Origin
 
-	lock   chan struct{} // guards set and closed; not a mutex, so that a run can stop waiting
+	lock   chan struct{} // guards set; not a mutex, so that a run can stop waiting
 	set    *host.Set
-	closed bool
+	closed atomic.Bool
 	latest atomic.Pointer[assembly]
 }
 

@@ -2,11 +2,14 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/kernel"
+	"github.com/ptc/ptc/internal/limits"
 )
 
 // An assembly is a kernel, and the providers it was made for.
@@ -33,7 +36,7 @@ func (a *App) prepare(ctx context.Context) (_ *host.Set, err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if a.closed {
+	if a.closed.Load() {
 		return nil, diag.New(diag.ProviderUnavailable, "the application has been closed")
 	}
 	if a.set == nil {
@@ -52,15 +55,43 @@ func (a *App) Kernel(ctx context.Context) (*kernel.Kernel, error) {
 	return a.assemble(ctx, set)
 }
 
+// current returns the last kernel, or nil if it will not do. Most runs stop here, and so take no lock.
+func (a *App) current() *kernel.Kernel {
+	last := a.latest.Load()
+	if last == nil || a.closed.Load() || slices.ContainsFunc(last.providers, host.Acquired.Stale) {
+		return nil
+	}
+	return last.Kernel
+}
+
+// start is Kernel for a run. It also returns when the run's clock began, for providers start on that clock.
+func (a *App) start(ctx context.Context) (*kernel.Kernel, time.Time, error) {
+	if k := a.current(); k != nil && ctx.Err() == nil {
+		return k, time.Now(), nil
+	}
+	set, err := a.prepare(ctx)
+	began := time.Now()
+	if err != nil {
+		return nil, began, err
+	}
+	starting, cancel := context.WithDeadline(ctx, began.Add(a.config.Limits.Duration(limits.RunDuration)))
+	defer cancel()
+	k, err := a.assemble(starting, set)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		d := diag.New(diag.RunTimeout, "the providers had not started in time").WithHint("%s", a.config.Limits.Advice(limits.RunDuration))
+		d.ProviderActivity = true
+		return nil, began, d
+	}
+	return k, began, err
+}
+
 func (a *App) assemble(ctx context.Context, set *host.Set) (*kernel.Kernel, error) {
 	providers, err := set.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// The last kernel will do unless a provider has restarted, or keeps state for each run.
-	same := func(x, y host.Acquired) bool { return x.Provider == y.Provider }
-	if last := a.latest.Load(); last != nil && slices.EqualFunc(last.providers, providers, same) {
-		return last.Kernel, nil
+	if k := a.current(); k != nil { // another run has just done the work
+		return k, nil
 	}
 	config := a.config
 	config.Providers = providers
@@ -77,7 +108,7 @@ func (a *App) assemble(ctx context.Context, set *host.Set) (*kernel.Kernel, erro
 func (a *App) Close() error {
 	a.lock <- struct{}{}
 	defer func() { <-a.lock }()
-	if a.closed = true; a.set == nil {
+	if a.closed.Store(true); a.set == nil {
 		return nil
 	}
 	return a.set.Close()

@@ -3,13 +3,10 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
-	"time"
 
-	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/envelope"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
@@ -89,25 +86,14 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 			err = fmt.Errorf("panic: %v\n%s", bug, debug.Stack())
 		}
 	}()
-	set, err := a.prepare(ctx)
+	k, began, err := a.start(ctx)
 	if err != nil {
 		return err
 	}
-	options := kernel.Options{Input: r.Input, Started: time.Now(), Tally: r.Tally, BeforeWrite: r.BeforeWrite}
+	options := kernel.Options{Input: r.Input, Started: began, Tally: r.Tally, BeforeWrite: r.BeforeWrite}
 	if r.Input.IsNil() {
 		options.Input = a.Input
 	}
-	starting, cancel := context.WithDeadline(ctx, options.Started.Add(a.config.Limits.Duration(limits.RunDuration)))
-	k, err := a.assemble(starting, set)
-	cancel()
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		d := diag.New(diag.RunTimeout, "the providers had not started in time").WithHint("%s", a.config.Limits.Advice(limits.RunDuration))
-		d.ProviderActivity = true
-		return d
-	} else if err != nil {
-		return err
-	}
-
 	sinks := r.Sinks
 	if p.trace != nil || p.inspection != nil {
 		sinks = append([]record.Sink{a.Sink(p.trace.writer(), p.inspection.writer())}, sinks...)

@@ -28,6 +28,7 @@ type child struct {
 	incoming chan jsonrpc.Message
 	gone     context.Context // ends when a pipe breaks, or at shut
 	end      context.CancelFunc
+	onGone   func()
 
 	mu      sync.Mutex
 	pending map[jsonrpc.ID]*exchange
@@ -44,11 +45,10 @@ func startChild(cfg *Config, onGone func()) (link, error) {
 		return nil, err
 	}
 	c := &child{
-		process: p, cfg: cfg, executableSum: make(chan *string, 1), pending: map[jsonrpc.ID]*exchange{},
+		process: p, cfg: cfg, onGone: onGone, executableSum: make(chan *string, 1), pending: map[jsonrpc.ID]*exchange{},
 		outgoing: make(chan []byte), incoming: make(chan jsonrpc.Message),
 	}
 	c.gone, c.end = context.WithCancel(context.Background())
-	context.AfterFunc(c.gone, onGone)
 	go func() { c.executableSum <- fileSum(path) }() // while the server starts
 	go c.writeLines()
 	go c.readLines()
@@ -154,7 +154,11 @@ func (c *child) deliver(msg jsonrpc.Message) {
 	}
 }
 
-func (c *child) hangUp() { c.end() }
+// hangUp tells the owner first, so that the run after a failed call already finds the server dead.
+func (c *child) hangUp() {
+	c.onGone()
+	c.end()
+}
 
 func (c *child) shut(ctx context.Context, session *sdk.ClientSession) {
 	c.hangUp()
