@@ -26,7 +26,7 @@ const (
 
 // mainCalled keeps Load from starting a program that would not stop at Main,
 // but run all over again.
-var mainCalled atomic.Bool //nolint:gochecknoglobals // a fact about the process
+var mainCalled atomic.Bool
 
 // Main is the entry of the child processes. Call it first in main, and in
 // TestMain. In a child it never returns; otherwise it returns at once.
@@ -115,7 +115,7 @@ func lower(resource int, to int64) error {
 	if err := syscall.Getrlimit(resource, &limit); err != nil {
 		return err
 	}
-	n := min(limit.Cur, uint64(to)) //nolint:gosec // never negative
+	n := min(limit.Cur, uint64(to))
 	return syscall.Setrlimit(resource, &syscall.Rlimit{Cur: n, Max: n})
 }
 

@@ -51,7 +51,7 @@ func (m *Module) spawn() (*process, error) {
 		loaded: make(chan struct{}), exited: make(chan struct{}),
 	}
 	p.life, p.kill = context.WithCancel(m.life)
-	cmd := exec.CommandContext(p.life, path) //nolint:gosec // this very program
+	cmd := exec.CommandContext(p.life, path)
 	cmd.Args, cmd.Env, cmd.ExtraFiles = []string{childName}, []string{}, theirs
 	cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = &p.stderr, time.Second, childAttributes()
 

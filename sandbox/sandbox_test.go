@@ -57,13 +57,13 @@ func wantAnswer(t testing.TB, m *sandbox.Module, tool, args, want string) {
 	}
 }
 
-func wantReason(t testing.TB, err error, want sandbox.Reason) *sandbox.Error {
+func wantReason(t testing.TB, err error, want sandbox.Reason) sandbox.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*sandbox.Error](err)
 	if !ok || failure.Reason != want {
 		t.Fatalf("got %#v, want %s", err, want)
 	}
-	return failure
+	return *failure
 }
 
 // commit has m's guest misbehave, and checks how that ends.
@@ -78,7 +78,8 @@ func commit(t testing.TB, m *sandbox.Module, vice w.Vice) {
 		return
 	}
 	_, err := m.Call(t.Context(), vice.Name, nil)
-	if text := wantReason(t, err, sandbox.Reason(vice.Reason)).Error(); len(text) > 4200 {
+	wantReason(t, err, sandbox.Reason(vice.Reason))
+	if text := err.Error(); len(text) > 4200 {
 		t.Errorf("the error is %d bytes long", len(text))
 	}
 }

@@ -35,8 +35,8 @@ var errOversized = errors.New("a message is over its limit")
 
 func send(w io.Writer, header, body []byte) error {
 	start := make([]byte, 8, 8+len(header))
-	binary.BigEndian.PutUint32(start, uint32(len(header)))   //nolint:gosec // both are bounded far below 4 GiB
-	binary.BigEndian.PutUint32(start[4:], uint32(len(body))) //nolint:gosec // as above
+	binary.BigEndian.PutUint32(start, uint32(len(header)))
+	binary.BigEndian.PutUint32(start[4:], uint32(len(body)))
 	if _, err := w.Write(append(start, header...)); err != nil || len(body) == 0 {
 		return err
 	}

@@ -37,7 +37,7 @@ func (d *Destination) Append(data []byte, mode fs.FileMode) error {
 		return document.FileError(d.path, err)
 	}
 	defer folder.Close()
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil { //nolint:gosec // a descriptor fits
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
 		return document.FileError(d.path, err)
 	}
 	content, has, err := d.existing(mode)

@@ -97,7 +97,7 @@ func (d *Destination) WriteFolder(files []File, accept func(staged string) bool)
 	if err := os.Mkdir(staging, 0o700); err != nil {
 		return document.FileError(d.path, err)
 	}
-	defer os.RemoveAll(staging) //nolint:errcheck // after the rename there is nothing to remove
+	defer os.RemoveAll(staging)
 	err := fill(staging, files)
 	if err == nil && (accept == nil || accept(staging)) {
 		err = renameNew(staging, filepath.Join(d.dir, d.name))
@@ -125,7 +125,7 @@ func (d *Destination) staging() string { return filepath.Join(d.dir, ".ptc-"+ran
 
 // create writes a new file, through to the disk if sync is set, or leaves nothing.
 func create(path string, data []byte, mode fs.FileMode, sync bool) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode) //nolint:gosec // in a checked folder
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func checkAncestors(dir string) error {
 }
 
 func ownerOf(info fs.FileInfo) int {
-	return int(info.Sys().(*syscall.Stat_t).Uid) //nolint:errcheck,forcetypeassert // always so on Unix
+	return int(info.Sys().(*syscall.Stat_t).Uid)
 }
 
 // OwnFolder makes sure that path is a real folder that only we may enter, making it if need be.

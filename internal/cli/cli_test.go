@@ -158,11 +158,14 @@ func TestInterruptCancelsAndRecords(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // the status is checked below
+	}()
 	select {
-	case err := <-ended:
-		t.Fatalf("it ended before asking the model: %v", err)
+	case <-ended:
+		t.Fatalf("it ended before asking the model: %v", cmd.ProcessState)
 	case <-asked:
 	}
 	if err := cmd.Process.Signal(os.Interrupt); err != nil {

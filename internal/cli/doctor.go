@@ -55,7 +55,7 @@ func doctor(ctx context.Context, c *call) error {
 		report.Checks = append([]host.Check{
 			{Name: "runtime", Status: "pass", Code: "supported"},
 			application,
-			{Name: "viewer", Status: "warn", Code: "optional_unavailable"},
+			{Name: "viewer", Status: "pass", Code: "available"}, // it is built in
 		}, report.Checks...)
 		result, err := canonical(report)
 		return result, cmp.Or(err, failure)

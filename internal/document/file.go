@@ -36,7 +36,7 @@ const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
 // ReadFile reads a regular file of at most limit bytes. Its errors, like those
 // of Folder.Read, are sentences for people that start with the name as given.
 func ReadFile(path string, limit int64) ([]byte, error) {
-	f, err := os.OpenFile(path, readFlags, 0) //nolint:gosec // the user named it
+	f, err := os.OpenFile(path, readFlags, 0)
 	if err != nil {
 		return nil, FileError(path, err)
 	}
@@ -48,7 +48,7 @@ func ReadFileOrPipe(path string, limit int64) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
 		return ReadFile(path, limit)
 	}
-	f, err := os.Open(path) //nolint:gosec // the user named it
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, FileError(path, err)
 	}

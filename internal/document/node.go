@@ -27,7 +27,8 @@ func (d *Document) Root() Node { return Node{doc: d, item: d.root} }
 // Err returns the first fault, as a *diag.Diagnostic, or nil.
 func (d *Document) Err() error {
 	if d.err == nil && d.root.repeated != nil {
-		d.Root().failRepeated().Path = nil
+		d.Root().failRepeated()
+		d.err.Path = nil
 	}
 	if d.err == nil {
 		return nil
@@ -69,9 +70,9 @@ func (n Node) fail(code diag.Code, p fault.Place, format string, args ...any) *d
 	return n.doc.err
 }
 
-func (n Node) failRepeated() *diag.Diagnostic {
+func (n Node) failRepeated() {
 	again := n.item.repeated
-	return n.fail(n.doc.rules.Duplicate, n.doc.place(again.keyAt), "repeats the key %q", again.key)
+	_ = n.fail(n.doc.rules.Duplicate, n.doc.place(again.keyAt), "repeats the key %q", again.key)
 }
 
 // Sealed returns n such that faults anywhere inside it take n's path.
@@ -152,7 +153,7 @@ func (n Node) Get(key string) Node {
 func (n Node) Need(key string) Node {
 	member := n.Get(key)
 	if n.Present() && !member.Present() {
-		member.fail(n.doc.rules.Missing, n.Place(), "is required")
+		_ = member.fail(n.doc.rules.Missing, n.Place(), "is required")
 	}
 	return member
 }

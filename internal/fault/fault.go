@@ -93,7 +93,7 @@ func From(err error) *Error {
 	return &Error{Reason: Internal, Message: "internal error", Detail: err.Error(), Cause: err}
 }
 
-// Recover, deferred, turns a panic into an internal error.
+// Recover turns a panic into an internal error, when deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
 		*err = New(Internal, "internal error").WithDetail("%v\n%s", r, debug.Stack())

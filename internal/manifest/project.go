@@ -36,7 +36,7 @@ type Viewer struct {
 func ReadProject(path string) (*Project, error) {
 	data, _ := document.ReadFile(path, maxManifestBytes)
 	if !bytes.Contains(data, []byte(`"`+projectKind+`"`)) {
-		return nil, nil //nolint:nilnil // no project is no fault
+		return nil, nil
 	}
 	const invalid = diag.ProjectSchemaInvalid
 	doc, err := document.Parse(path, data, document.Rules{Syntax: invalid, Duplicate: invalid, Limit: invalid, Missing: invalid, Invalid: invalid})

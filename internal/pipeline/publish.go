@@ -84,7 +84,7 @@ func (a *App) reserve(r *Request) (_ *publication, err error) {
 
 func reserveTrace(dir, ref string, private bool) (*pending, error) {
 	if dir == "" {
-		return nil, nil //nolint:nilnil // not wanted
+		return nil, nil
 	}
 	name, mode := ref+".jsonl", fs.FileMode(0o755)
 	if private {
@@ -102,7 +102,7 @@ func reserveTrace(dir, ref string, private bool) (*pending, error) {
 
 func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
 	if path == "" {
-		return nil, nil //nolint:nilnil // not wanted
+		return nil, nil
 	}
 	if strings.HasSuffix(path, "/") {
 		return nil, diag.New(k.invalid, "%s names a folder, and a file is needed", path)

@@ -35,7 +35,7 @@ func HistoryFile() string {
 // which must not end ctx. With no history file, entries last only for the session.
 func (r *REPL) Edit(ctx context.Context, history string) error {
 	t := &terminal{State: liner.NewLiner(), history: history}
-	defer t.Close() //nolint:errcheck // it never fails
+	defer t.Close()
 
 	// A Ctrl-C that just misses its form must not end the process.
 	stray := make(chan os.Signal, 1)

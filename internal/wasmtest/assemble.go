@@ -72,7 +72,7 @@ func Echo() string {
 // IfTool runs code and exits if the tool's name is as long as name, which is
 // the quickest way to give one guest many tools.
 func IfTool(name, code string) string {
-	size := int32(len("tool\x00" + name + "\x00")) //nolint:gosec // a short name
+	size := int32(len("tool\x00" + name + "\x00"))
 	return Const(iovec, counted) + CallArgs + Drop +
 		Const(counted) + Load + Const(size) + Equal + If + code + Const(0) + CallExit + End
 }
@@ -123,4 +123,4 @@ func section(id int, entries ...string) string {
 
 func sized(s string) string { return number(len(s)) + s }
 
-func number(n int) string { return string(binary.AppendUvarint(nil, uint64(n))) } //nolint:gosec // never negative
+func number(n int) string { return string(binary.AppendUvarint(nil, uint64(n))) }

@@ -9,7 +9,7 @@ import (
 
 // Print returns a guest that prints text.
 func Print(text string) Guest {
-	return Guest{Data: text, Main: Write(1, Data, int32(len(text)))} //nolint:gosec // within one page
+	return Guest{Data: text, Main: Write(1, Data, int32(len(text)))}
 }
 
 // A Vice is one way for a guest to misbehave: a tool of Unruly.
@@ -58,10 +58,10 @@ func Build(pkg string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	out := filepath.Join(dir, "guest.wasm")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", out, pkg) //nolint:gosec,noctx // a test's own package
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", out, pkg)
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if said, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building %s: %w\n%s", pkg, err, said)
 	}
-	return os.ReadFile(out) //nolint:gosec // just built
+	return os.ReadFile(out)
 }

@@ -261,7 +261,6 @@ func TestTheExample(t *testing.T) {
 		t.Errorf("the README does not show %s%s", stdout, stderr)
 	}
 
-
 	// The example's own files lie just outside the folder that it is granted.
 	if err := os.Symlink("../README.md", filepath.Join(dir, "data", "link")); err != nil {
 		t.Fatal(err)
