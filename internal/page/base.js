@@ -8,7 +8,8 @@ root.classList.add("live");
 // Storage may be refused, as it is to a file in some browsers.
 try { root.dataset.theme = localStorage.getItem("ptc-theme") ?? ""; } catch {}
 
-const isDark = () => root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+const isDark = () => root.dataset.theme ? root.dataset.theme === "dark" : systemDark.matches;
 const labelTheme = () => one("#theme").textContent = isDark() ? "Light theme" : "Dark theme";
 
 function toggleTheme() {
@@ -17,6 +18,7 @@ function toggleTheme() {
   labelTheme();
 }
 one("#theme").onclick = toggleTheme;
+systemDark.onchange = labelTheme;
 labelTheme();
 
 const localTime = new Intl.DateTimeFormat(undefined, {dateStyle: "medium", timeStyle: "medium"});

@@ -76,10 +76,11 @@ func findsTheCause(b *browsertest.Browser) {
 func looksRight(b *browsertest.Browser) {
 	const background = `getComputedStyle(document.body).backgroundColor`
 	light := b.Eval(background)
-	b.Screen(1100, 1000, "light")
+	b.Screen(1100, 912, "light")
 	b.Screenshot("light")
 	b.Screen(1100, 4000, "dark")
 	b.Want(background+` == "`+light+`"`, "false")
+	b.Await(`$("#theme").innerText == "Light theme"`)
 	b.Screenshot("dark")
 	b.Type("t")
 	b.Want(background, light)

@@ -79,6 +79,7 @@ type flow struct {
 	turns   map[[2]int]*group // the turns of parallel agents interleave
 	current *group            // takes the next step that is in no known turn
 	prompts map[int]*prompt   // the latest of each conversation
+	forms   int               // of a session, so far
 }
 
 func flowOf(run *evidence.Run) ([]*group, []*node) {
@@ -95,7 +96,7 @@ func (f *flow) visit(s *evidence.Step) {
 	switch s.Kind {
 	case evidence.KindWorkflow, evidence.KindProgram:
 		if s.Parent == nil && s.Entry > 0 {
-			f.current = f.begin("Form " + strconv.Itoa(s.Entry))
+			f.forms, f.current = f.forms+1, nil
 		}
 		first := f.add(s, program, "")
 		f.visitChildren(s)
@@ -165,7 +166,9 @@ func (f *flow) begin(name string) *group {
 
 func (f *flow) groupOf(s *evidence.Step) *group {
 	if s.Turn == 0 {
-		if f.current == nil {
+		if f.current == nil && f.forms > 0 {
+			f.current = f.begin("Form " + strconv.Itoa(f.forms))
+		} else if f.current == nil {
 			f.current = f.begin("Workflow")
 		}
 		return f.current

@@ -76,7 +76,7 @@ func TestKilledRun(t *testing.T) {
 	if got := steps(page); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	contains(t, textOf(page, whole), "(+ 40 2)", "Result42", "Waiting for the model")
+	contains(t, textOf(page, whole), "(+ 40 2)", "Result42", "Waiting for a reply from model")
 	contains(t, textOf(page, quotas), "to llm-request3 of 128")
 
 	// A kill can come at any byte.
@@ -212,13 +212,13 @@ func TestFullTrace(t *testing.T) {
 	t.Parallel()
 	app := agenttest.New(t, agenttest.Reply{Program: `(oops)`}, agenttest.Reply{Program: `1`}, agenttest.Reply{Program: `(fail "late")`})
 	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), `"limits": {`, `"limits": {"normal_event_count": 16, `, 1))
-	app.Write("traces/.keep", "")
-	app.Run(5, "run", "--trace-dir", "traces", "--inspect", "run.inspection.jsonl")
+	app.Write("apart/.keep", "")
+	app.Run(5, "run", "--trace-dir", "traces", "--inspect", "apart/run.inspection.jsonl")
 	page := app.Run(0, "report", app.Only("traces/*.jsonl"), "--out", "-")
 	if contains(t, page, "later steps are missing"); textOf(page, heading) != "Failed" {
 		t.Errorf("the heading is %q", textOf(page, heading))
 	}
-	contains(t, textOf(app.Run(0, "report", "run.inspection.jsonl", "--debug-dir", "traces", "--out", "-"), verdict), "Turn 3", `(fail "late")`)
+	contains(t, textOf(app.Run(0, "report", "apart/run.inspection.jsonl", "--debug-dir", "traces", "--out", "-"), verdict), "Turn 3", `(fail "late")`)
 }
 
 // Whatever the reader accepts must render: records with lines missing, and with values that no writer of ours gives.
