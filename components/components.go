@@ -1,40 +1,20 @@
-// Package components compiles PTC-Lisp source files into a bundle: a frozen set
-// of namespaces whose exports any number of evaluations can call.
+// Package components compiles your own PTC-Lisp libraries, for the programs of a ptc.Env to call.
 //
-// A component is a file of ns, defn, defn- and def forms. It sees the exports of
-// the components it names as dependencies, and nothing else. Build checks each
-// name and call, computes the constants, wraps every function that has a
-// signature in its checks, and infers which tools each export needs.
-//
-// An Override replaces the source of one component, once two hashes have shown
-// that it is the source meant, and was written against the one it replaces.
-// Gate judges whether such a candidate is fit to be promoted.
-//
-// The text of an error from this package is one fixed line for each kind of
-// fault. It has a method Explain(bool) string that gives the cause and the place.
+// A component is a file of ns, defn, defn- and def forms; docs/components.md has the rules.
+// It sees the exports of the components that it names as dependencies, and nothing else.
+// Every error from this package is a [*lang.Error].
 package components
 
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/record"
-	"github.com/ptc/ptc/internal/rt"
-)
-
-// The bounds of a bundle.
-const (
-	maxComponents  = 128
-	maxEdges       = 512
-	maxSourceBytes = 2_000_000
+	"github.com/ptc/ptc/lang"
 )
 
 // A Component is one source file.
@@ -45,134 +25,89 @@ type Component struct {
 	Dependencies []string // IDs, in any order
 }
 
-func (c *Component) file() string { return cmp.Or(c.File, c.ID) }
-
-func sourceHash(source string) string { return canon.Sum([]byte(source)) }
+// Libraries returns the shipped libraries with these IDs and all that they depend on, sorted by ID.
+func Libraries(ids ...string) ([]Component, error) {
+	libraries, err := bundle.Libraries(ids...)
+	if err != nil {
+		d := diag.From(err)
+		d.Code = diag.BundleInvalid // there is no manifest to blame
+		return nil, public(d)
+	}
+	components := make([]Component, len(libraries))
+	for i, l := range libraries {
+		components[i] = Component(l)
+	}
+	return components, nil
+}
 
 // A Bundle is compiled components. It is immutable, and safe for concurrent use.
 type Bundle bundle.Bundle
 
-// Hash identifies the sources and dependencies of b, in hex. It is empty if b has no component.
-func (b *Bundle) Hash() string { return (*bundle.Bundle)(b).Prelude().Hash }
-
-// Build compiles components, in any order, into a bundle. Each dependency must
-// be among them; Libraries supplies the shipped ones.
+// Build compiles components, in any order, into a bundle. It checks each name and call, and computes
+// the constants. Each dependency must be among the components; [Libraries] supplies the shipped ones.
 func Build(ctx context.Context, components ...Component) (*Bundle, error) {
-	b, _, err := build(ctx, components)
-	return (*Bundle)(b), err
-}
-
-// A unit is one compiled component.
-type unit struct {
-	namespaces []*namespace
-	shared     bool // it is a shipped library, compiled once for the process
-}
-
-func build(ctx context.Context, components []Component) (*bundle.Bundle, map[string]*unit, error) {
-	ordered, err := order(components)
+	b, err := bundle.Build(ctx, internal(components)...)
 	if err != nil {
-		return nil, nil, err
+		return nil, public(err)
 	}
-	units := make(map[string]*unit, len(ordered))
-	namespaces, owners := map[string]*rt.Namespace{}, map[string]string{}
-	for _, c := range ordered {
-		dependencies := make([]*unit, len(c.Dependencies))
-		for i, id := range c.Dependencies {
-			dependencies[i] = units[id]
-		}
-		u, err := compileOrShare(ctx, c, dependencies)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, ns := range u.namespaces {
-			if owner, taken := owners[ns.Name]; taken {
-				return nil, nil, ns.file.fail(ns.form, ns.form, "the component %s has already declared the namespace %s", owner, ns.Name)
-			}
-			namespaces[ns.Name], owners[ns.Name] = ns.Namespace, c.ID
-		}
-		units[c.ID] = u
-	}
-	return bundle.New(prelude(ordered), namespaces), units, nil
+	return (*Bundle)(b), nil
 }
 
-// order returns copies of the components in compile order: each after its
-// dependencies, and the smallest ID first among those that are ready.
-func order(components []Component) ([]*Component, error) {
-	waiting := make(map[string]*Component, len(components))
-	edges, bytes := 0, 0
-	for _, c := range components {
-		if !document.IsID(c.ID) || waiting[c.ID] != nil {
-			return nil, diag.New(diag.BundleInvalid, "the component id %.128q is repeated, or is not %s", c.ID, document.IDRule)
-		}
-		c.Dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
-		waiting[c.ID] = &c
-		edges, bytes = edges+len(c.Dependencies), bytes+len(c.Source)
+// Hash identifies the sources and dependencies of b, in hex. It is empty if b has no component.
+func (b *Bundle) Hash() string { return (*bundle.Bundle)(b).Hash() }
+
+// An Override is a candidate for the source of one component, such as a model might propose.
+type Override struct {
+	ID     string // of the component that it would replace
+	Source string
+	// AcceptWidenedEffect lets an export need a new tool, or have a higher effect.
+	AcceptWidenedEffect bool
+}
+
+// Gate returns nil if o is fit to take the place of its component in base: the bundle compiles
+// both ways, each export that a model is shown has a docstring and a signature, and none reaches
+// further than before. It calls no tool. A candidate that compiles but is not fit has the
+// reason "gate_failed", and a message that names each export at fault.
+func Gate(ctx context.Context, base []Component, o Override) error {
+	replaced := Component{ID: o.ID}
+	if i := slices.IndexFunc(base, func(c Component) bool { return c.ID == o.ID }); i >= 0 {
+		replaced = base[i]
 	}
-	if len(components) > maxComponents || edges > maxEdges || bytes > maxSourceBytes {
-		return nil, diag.New(diag.BundleLimitExceeded, "with its libraries the bundle has %d components, %d dependencies and %d bytes of source; the limits are %d, %d and %d",
-			len(components), edges, bytes, maxComponents, maxEdges, maxSourceBytes)
-	}
-	ids := slices.Sorted(maps.Keys(waiting))
-	for _, id := range ids {
-		for _, dependency := range waiting[id].Dependencies {
-			if waiting[dependency] == nil {
-				return nil, notSelected(id, dependency, ids)
+	candidate := bundle.NewOverride("", bundle.Component(replaced), o.Source)
+	candidate.Provenance.AcceptWidenedEffect = &o.AcceptWidenedEffect
+	report, err := bundle.Gate(ctx, internal(base), "", candidate)
+	switch {
+	case err != nil:
+		return public(err)
+	case report.Err != nil:
+		return public(report.Err)
+	case !report.Passed():
+		var failures []string
+		for _, c := range report.Criteria {
+			if !c.Passed() {
+				failures = append(failures, c.String())
 			}
 		}
+		return &lang.Error{Reason: "gate_failed", Message: strings.Join(strings.Fields(strings.Join(failures, "; ")), " ")}
 	}
-	blocker := func(id string) int {
-		return slices.IndexFunc(waiting[id].Dependencies, func(d string) bool { return waiting[d] != nil })
-	}
-	var ordered []*Component
-	for len(ids) > 0 {
-		ready := slices.IndexFunc(ids, func(id string) bool { return blocker(id) < 0 })
-		if ready < 0 {
-			return nil, cycle(ids[0], func(id string) string { return waiting[id].Dependencies[blocker(id)] })
-		}
-		ordered = append(ordered, waiting[ids[ready]])
-		delete(waiting, ids[ready])
-		ids = slices.Delete(ids, ready, ready+1)
-	}
-	return ordered, nil
+	return nil
 }
 
-func notSelected(id, dependency string, selected []string) error {
-	d := diag.New(diag.BundleInvalid, "the component %s depends on %.128q, which is not among the components beside it", id, dependency)
-	if isLibrary(dependency) {
-		return d.WithHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
+func internal(components []Component) []bundle.Component {
+	converted := make([]bundle.Component, len(components))
+	for i, c := range components {
+		converted[i] = bundle.Component(c)
 	}
-	if near := fault.Nearest(dependency, selected); near != "" {
-		return d.WithHint("did you mean %q?", near)
-	}
-	return d
+	return converted
 }
 
-// cycle follows next from id until it comes round.
-func cycle(id string, next func(string) string) error {
-	var path []string
-	for ; !slices.Contains(path, id); id = next(id) {
-		path = append(path, id)
+// public returns the explanation of a diagnostic, whose own text names neither cause nor place.
+func public(err error) error {
+	d := diag.From(err)
+	why := *d.Why
+	if d.Code == diag.RunCanceled && why.Reason == "" {
+		why.Reason, why.Message = fault.Canceled, why.Cause.Error()
 	}
-	path = append(path[slices.Index(path, id):], id)
-	return diag.New(diag.BundleInvalid, "components depend on each other in a cycle: %s", strings.Join(path, " → "))
-}
-
-func prelude(ordered []*Component) record.Prelude {
-	var p record.Prelude
-	var frames []canon.Record
-	index := map[string]int{}
-	for i, c := range ordered {
-		listed := record.Component{ID: c.ID, Source: c.Source, SourceHash: sourceHash(c.Source)}
-		for _, id := range c.Dependencies {
-			listed.Dependencies = append(listed.Dependencies, index[id])
-		}
-		slices.Sort(listed.Dependencies)
-		index[c.ID], p.Components = i, append(p.Components, listed)
-		frames = append(frames, canon.Record{Kind: 1, Name: c.ID, Payload: canon.Object(
-			canon.Raw("dependencies", canon.Strings(c.Dependencies)), canon.Text("source_hash", listed.SourceHash))})
-	}
-	if frames != nil {
-		p.Hash = canon.Frame("ptc.frozen-bundle.v2", frames)
-	}
-	return p
+	why.Reason = cmp.Or(why.Reason, fault.Reason(d.Code))
+	return lang.ErrorOf(&why)
 }

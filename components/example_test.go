@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/ptc/ptc"
 	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/lang"
 )
 
 func ExampleBuild() {
@@ -14,8 +16,13 @@ func ExampleBuild() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(len(bundle.Hash()))
-	// Output: 64
+	env, err := ptc.New(ptc.Config{Components: bundle})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := env.NewSession().Eval(context.Background(), `(shop/total 3)`, nil)
+	fmt.Println(result.Value, err)
+	// Output: 360 <nil>
 }
 
 func ExampleLibraries() {
@@ -32,19 +39,15 @@ func ExampleLibraries() {
 }
 
 func ExampleGate() {
-	base := components.Component{ID: "shop", Source: `(ns shop) (defn total [n] 0)`}
-	candidate := `(ns shop) (defn total "The cost of n pens." {:signature "(n :int) -> :int"} [n] (tool/prices {}))`
+	ctx, base := context.Background(), []components.Component{{ID: "shop", Source: `(ns shop) (defn total [n] 0)`}}
+	candidate := components.Override{ID: "shop", Source: `(ns shop)
+		(defn total "The cost of n pens." {:signature "(n :int) -> :int"} [n] (* n (tool/price {})))`}
 
-	report, err := components.Gate(context.Background(), []components.Component{base}, "shop/total", components.NewOverride("", base, candidate))
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, c := range report.Criteria {
-		fmt.Println(c.ID, c.Status)
-	}
+	fmt.Println(lang.ErrorOf(components.Gate(ctx, base, candidate)).Reason) // the base calls no tool
+
+	candidate.AcceptWidenedEffect = true
+	fmt.Println(components.Gate(ctx, base, candidate))
 	// Output:
-	// G1 pass
-	// G2 pass
-	// G3 fail
-	// G4 pass
+	// gate_failed
+	// <nil>
 }

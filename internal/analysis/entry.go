@@ -3,7 +3,7 @@ package analysis
 import (
 	_ "embed"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -13,8 +13,8 @@ var entrySource string
 
 // EntryComponent returns the namespace entry, which calls EntryTools. It is no
 // shipped library, so an application may still use the name.
-func EntryComponent() components.Component {
-	return components.Component{ID: "entry", Source: entrySource}
+func EntryComponent() bundle.Component {
+	return bundle.Component{ID: "entry", Source: entrySource}
 }
 
 // EntryTools returns the four reads as tools. For each call, open is given its "run_id", or "".

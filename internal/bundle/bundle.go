@@ -1,5 +1,16 @@
-// Package bundle is what package components builds, as the rest of the module
-// sees it: (*bundle.Bundle)(b) converts a *components.Bundle for free.
+// Package bundle compiles PTC-Lisp source files into a frozen set of namespaces
+// whose exports any number of evaluations can call.
+//
+// A component is a file of ns, defn, defn- and def forms. It sees the exports of
+// the components it names as dependencies, and nothing else. Build checks each
+// name and call, computes the constants, wraps every function that has a
+// signature in its checks, and infers which tools each export needs.
+//
+// An Override replaces the source of one component, once two hashes have shown
+// that it is the source meant, and was written against the one it replaces.
+// Gate judges whether such a candidate is fit to be promoted.
+//
+// Errors are diagnostics. Package components is the part that embedders see.
 package bundle
 
 import (
@@ -21,8 +32,8 @@ type Bundle struct {
 	exports []*rt.Definition
 }
 
-// New returns the bundle of these namespaces, which the components of prelude declare.
-func New(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bundle {
+// newBundle returns the bundle of these namespaces, which the components of prelude declare.
+func newBundle(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bundle {
 	b := &Bundle{scope: rt.Scope{Namespaces: namespaces}, prelude: prelude}
 	for _, ns := range namespaces {
 		for _, d := range ns.Definitions {
@@ -46,7 +57,7 @@ func (b *Bundle) With(other *Bundle) *Bundle {
 	if b != nil {
 		maps.Copy(namespaces, b.scope.Namespaces)
 	}
-	return New(b.Prelude(), namespaces)
+	return newBundle(b.Prelude(), namespaces)
 }
 
 // Scope returns the namespaces, for rt.Config.
@@ -64,6 +75,9 @@ func (b *Bundle) Prelude() record.Prelude {
 	}
 	return b.prelude
 }
+
+// Hash identifies the sources and dependencies of b, in hex. It is empty if b has no component.
+func (b *Bundle) Hash() string { return b.Prelude().Hash }
 
 // Exports returns the definitions that are not private, sorted by ref. They must not be written.
 func (b *Bundle) Exports() []*rt.Definition {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/analysis"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/debugrecord"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/kernel"
@@ -34,7 +34,7 @@ func (s *sessionRecorder) start(ctx context.Context) error {
 		s.sayRecording(s.record)
 		return nil
 	}
-	library, err := components.Build(ctx, analysis.EntryComponent())
+	library, err := bundle.Build(ctx, analysis.EntryComponent())
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/limits"
@@ -99,7 +99,7 @@ func (c *call) promote(ctx context.Context) error {
 }
 
 // baseComponents returns the target's components, and its entry if it has one.
-func (c *call) baseComponents() (base []components.Component, entry string, err error) {
+func (c *call) baseComponents() (base []bundle.Component, entry string, err error) {
 	var ceilings limits.Set // no host document is read and nothing runs, so any limit will do
 	for l := range limits.All() {
 		_, ceilings[l] = l.Range()
@@ -127,7 +127,7 @@ func (c *call) baseComponents() (base []components.Component, entry string, err 
 	return nil, "", diag.New(diag.OverrideInvalid, "the manifest has no mission %q", c.flag("target-mission")).WithHint("its missions are %q", names)
 }
 
-func (c *call) candidate(base []components.Component) (*components.Override, error) {
+func (c *call) candidate(base []bundle.Component) (*bundle.Override, error) {
 	ids := make([]string, len(base))
 	for i, component := range base {
 		ids[i] = component.ID
@@ -140,8 +140,8 @@ func (c *call) candidate(base []components.Component) (*components.Override, err
 	if err != nil {
 		return nil, err
 	}
-	o := components.NewOverride(c.flag("target-mission"), base[i], source)
-	o.Provenance = components.Provenance{RunID: c.flag("origin-run-id"), PromptHash: c.flag("origin-prompt-hash"), AuthoredAt: c.flag("origin-authored-at")}
+	o := bundle.NewOverride(c.flag("target-mission"), base[i], source)
+	o.Provenance = bundle.Provenance{RunID: c.flag("origin-run-id"), PromptHash: c.flag("origin-prompt-hash"), AuthoredAt: c.flag("origin-authored-at")}
 	if c.has("accept-widened-effect") {
 		o.Provenance.AcceptWidenedEffect = new(true)
 	}
@@ -170,8 +170,8 @@ func (c *call) candidateSource() (string, error) {
 }
 
 // gate judges the staged candidate through its descriptor, which is the way a run would take.
-func (c *call) gate(ctx context.Context, descriptor string, base []components.Component, entry string) error {
-	o, err := components.ReadOverride(descriptor)
+func (c *call) gate(ctx context.Context, descriptor string, base []bundle.Component, entry string) error {
+	o, err := bundle.ReadOverride(descriptor)
 	if err != nil {
 		if d := diag.From(err); d.Path != nil && *d.Path == "/provenance" {
 			key, rule, _ := strings.Cut(strings.TrimPrefix(d.Why.Message, "provenance."), " ")
@@ -179,7 +179,7 @@ func (c *call) gate(ctx context.Context, descriptor string, base []components.Co
 		}
 		return err
 	}
-	report, err := components.Gate(ctx, base, entry, o)
+	report, err := bundle.Gate(ctx, base, entry, o)
 	if err == nil {
 		err = ctx.Err()
 	}

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/llm"
@@ -63,7 +63,7 @@ func shopAgent(t testing.TB, model provider.Provider, functions int) *Config {
 	for i := 1; i < functions; i++ {
 		source += fmt.Sprintf(`(defn stock-%d "What is on the shelf." {:signature "(shelf :string) -> [{sku :string, count :int}]"} [shelf] [])`, i)
 	}
-	shop, err := components.Build(t.Context(), components.Component{ID: "shop", Source: source})
+	shop, err := bundle.Build(t.Context(), bundle.Component{ID: "shop", Source: source})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/contract"
@@ -41,8 +40,8 @@ import (
 
 // Config is an application, ready to run.
 type Config struct {
-	Workflow *components.Bundle // may be nil
-	Entry    string             // "namespace/name"; empty if only sessions will be opened
+	Workflow *bundle.Bundle // may be nil
+	Entry    string         // "namespace/name"; empty if only sessions will be opened
 	Missions map[string]Mission
 	Limits   limits.Set
 	Result   *contract.Schema // nil if results have no contract
@@ -51,16 +50,16 @@ type Config struct {
 	Providers []host.Acquired
 
 	// The rest is only for the trace's first event.
-	Labels   []byte               // canonical JSON, with name, model and provider as fingerprints
-	Override *components.Override // as applied
-	Profile  []byte               // canonical JSON: the id and digest of an analysis profile
+	Labels   []byte           // canonical JSON, with name, model and provider as fingerprints
+	Override *bundle.Override // as applied
+	Profile  []byte           // canonical JSON: the id and digest of an analysis profile
 }
 
 // A Mission is what one mission may use.
 type Mission struct {
-	Bundle    *components.Bundle // may be nil
-	Data      value.Value        // a frozen map, or nil
-	Providers []string           // aliases
+	Bundle    *bundle.Bundle // may be nil
+	Data      value.Value    // a frozen map, or nil
+	Providers []string       // aliases
 }
 
 // A Kernel is immutable, and safe for concurrent use.
@@ -108,7 +107,7 @@ func (env *environment) String() string {
 // need, and that the entry can be called. Its error is a *diag.Diagnostic.
 func New(c *Config) (*Kernel, error) {
 	k := &Kernel{limits: c.Limits, result: c.Result, missions: map[string]*environment{}, hasTools: len(c.Providers) > 0}
-	k.workflow = &environment{bundle: (*bundle.Bundle)(c.Workflow)}
+	k.workflow = &environment{bundle: c.Workflow}
 	names := slices.Sorted(maps.Keys(c.Missions))
 	for _, name := range names {
 		k.missions[name] = k.newMission(name, c.Missions[name])
@@ -154,7 +153,7 @@ func (k *Kernel) CanWrite() bool {
 }
 
 func (k *Kernel) newMission(name string, m Mission) *environment {
-	env := &environment{place: record.Place(name), bundle: (*bundle.Bundle)(m.Bundle), data: m.Data}
+	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data}
 	// A missing key is an error in a mission, but code shared with the workflow may look for its input.
 	h := scratchHeap()
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
@@ -284,11 +283,11 @@ func identity(c *Config) record.Identity {
 	if o := c.Override; o != nil {
 		// Strings and a boolean have a JSON form.
 		flat, _ := json.Marshal([]struct {
-			Target         components.Target     `json:"target"`
-			ComponentID    string                `json:"component_id"`
-			BaseSourceHash string                `json:"base_source_hash"`
-			SourceHash     string                `json:"source_hash"`
-			Provenance     components.Provenance `json:",embed"`
+			Target         bundle.Target     `json:"target"`
+			ComponentID    string            `json:"component_id"`
+			BaseSourceHash string            `json:"base_source_hash"`
+			SourceHash     string            `json:"source_hash"`
+			Provenance     bundle.Provenance `json:",embed"`
 		}{{o.Target, o.ComponentID, o.BaseSourceHash, o.SourceHash, o.Provenance}})
 		id.Overrides, _ = canon.JSON(flat)
 	}

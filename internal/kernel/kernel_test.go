@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/contract"
 	"github.com/ptc/ptc/internal/diag"
@@ -46,14 +46,14 @@ func hang(ctx context.Context) (string, error) {
 	return "", ctx.Err()
 }
 
-func buildApp(t testing.TB, body string) *components.Bundle {
+func buildApp(t testing.TB, body string) *bundle.Bundle {
 	t.Helper()
 	needs := []string{"agent.core", "kernel", "runtime"}
 	if !strings.Contains(body, "agent.core/") {
 		needs = needs[1:]
 	}
-	libraries, _ := components.Libraries(needs...)
-	b, err := components.Build(t.Context(), append(libraries, components.Component{ID: "app", Dependencies: needs,
+	libraries, _ := bundle.Libraries(needs...)
+	b, err := bundle.Build(t.Context(), append(libraries, bundle.Component{ID: "app", Dependencies: needs,
 		Source: `(ns app) (defn- in [source] (kernel/eval-source "default" source)) (defn run [input] ` + body + ")"})...)
 	if err != nil {
 		t.Fatal(diag.From(err).Explain(true))

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
@@ -107,11 +106,11 @@ func (s *Session) Use(k *Kernel) {
 
 // Record adds a sink to the session's recorder, and gives later forms a library
 // and its tools to read that record with. The application's own names come first.
-func (s *Session) Record(sink record.Sink, library *components.Bundle, tools []provider.Capability) error {
+func (s *Session) Record(sink record.Sink, library *bundle.Bundle, tools []provider.Capability) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	k, env := *s.run.Kernel, *s.run.workflow
-	env.bundle, env.tools = env.bundle.With((*bundle.Bundle)(library)), map[string]*dispatch.Tool{}
+	env.bundle, env.tools = env.bundle.With(library), map[string]*dispatch.Tool{}
 	for _, capability := range tools {
 		tool, err := dispatch.NewTool(capability)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // ContentDigest identifies the application's documents, whatever their layout
 // and whatever the input. It needs ReadFiles, and o if that has been applied.
-func (m *Manifest) ContentDigest(o *components.Override) string {
+func (m *Manifest) ContentDigest(o *bundle.Override) string {
 	manifest, _ := decode(m.root.Raw()).(map[string]any)
 	manifest["input"] = map[string]any{"$ptc_input": "excluded"}
 	records := []canon.Record{{Kind: manifestRecord, Payload: typed(manifest)}}
@@ -57,7 +57,7 @@ func (m *Manifest) ContentDigest(o *components.Override) string {
 }
 
 // identity returns an override without its path and provenance.
-func identity(o *components.Override) []byte {
+func identity(o *bundle.Override) []byte {
 	return canon.Object(
 		canon.Raw("target", canon.Object(canon.Text("environment", o.Target.Environment), canon.Some("mission", o.Target.Mission))),
 		canon.Text("component_id", o.ComponentID), canon.Text("base_source_hash", o.BaseSourceHash), canon.Text("source_hash", o.SourceHash))

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/contract"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
@@ -38,7 +38,7 @@ func (m *Manifest) ReadFiles() error {
 				}
 				sources[c.file.name] = string(data)
 			}
-			e.Components = append(e.Components, components.Component{ID: c.id, File: c.file.name, Source: sources[c.file.name], Dependencies: c.dependencies})
+			e.Components = append(e.Components, bundle.Component{ID: c.id, File: c.file.name, Source: sources[c.file.name], Dependencies: c.dependencies})
 			count, edges, size = count+1, edges+len(c.dependencies), size+len(sources[c.file.name])
 			if count > maxComponents || edges > maxEdges || size > maxSourceBytes {
 				return m.rules.Fail(diag.SchemaViolation, c.file.at, "the workflow and the missions together may have %d components, %d dependencies and %d bytes of source; this makes %d, %d and %d",
@@ -56,9 +56,9 @@ func (m *Manifest) ReadFiles() error {
 }
 
 func (m *Manifest) addLibraries(e *Environment) error {
-	libraries, err := components.Libraries(e.libraries...)
+	libraries, err := bundle.Libraries(e.libraries...)
 	for _, c := range e.local {
-		if slices.ContainsFunc(libraries, func(l components.Component) bool { return l.ID == c.id }) {
+		if slices.ContainsFunc(libraries, func(l bundle.Component) bool { return l.ID == c.id }) {
 			return m.rules.Fail(diag.SchemaViolation, c.file.at, "the id %q belongs to a library that a selected one depends on", c.id).
 				WithHint("give the component another id")
 		}

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/contract"
 	"github.com/ptc/ptc/internal/diag"
@@ -62,7 +62,7 @@ type Environment struct {
 	Providers []string        // of a mission: aliases
 
 	// ReadFiles fills in Components, with the libraries last.
-	Components []components.Component
+	Components []bundle.Component
 
 	local     []local
 	libraries []string
@@ -198,7 +198,7 @@ func (e *Environment) readComponents(list document.Node) {
 		if id = n.Get("library"); id.Present() {
 			n.Object("library")
 			e.libraries = append(e.libraries, id.ID())
-			if _, err := components.Libraries(id.ID()); err != nil {
+			if _, err := bundle.Libraries(id.ID()); err != nil {
 				id.Fail("is not a shipped library").WithHint("%s", diag.From(err).Why.Hint).Path = nil
 			}
 		} else {

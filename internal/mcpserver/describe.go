@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/value"
@@ -32,11 +32,11 @@ func describe(ctx context.Context, k *kernel.Kernel, mission string) (string, er
 
 // reference calls agent.prompt/reference, so that one text describes the language to every model.
 func reference(ctx context.Context, modelContext string) (string, error) {
-	libraries, err := components.Libraries("agent.prompt")
+	libraries, err := bundle.Libraries("agent.prompt")
 	if err != nil {
 		return "", err
 	}
-	b, err := components.Build(ctx, libraries...)
+	b, err := bundle.Build(ctx, libraries...)
 	if err != nil {
 		return "", err
 	}

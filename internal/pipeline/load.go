@@ -14,7 +14,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/diag"
@@ -140,11 +139,11 @@ func (a *App) override(path string) error {
 	if path == "" {
 		return nil
 	}
-	o, err := components.ReadOverride(path)
+	o, err := bundle.ReadOverride(path)
 	if err != nil {
 		return err
 	}
-	selected := map[string][]components.Component{}
+	selected := map[string][]bundle.Component{}
 	for _, e := range a.Manifest.Environments() {
 		selected[e.Name] = e.Components
 	}
@@ -161,13 +160,13 @@ func (a *App) override(path string) error {
 func (a *App) compile(ctx context.Context) (err error) {
 	m, c := a.Manifest, &a.config
 	c.Entry, c.Limits, c.Result, c.Labels = m.Entry, m.Providers.Limits, m.ResultContract.Schema, m.Labels
-	if c.Workflow, err = components.Build(ctx, m.Workflow.Components...); err != nil {
+	if c.Workflow, err = bundle.Build(ctx, m.Workflow.Components...); err != nil {
 		return err
 	}
 	c.Missions = make(map[string]kernel.Mission, len(m.Missions))
 	for _, e := range m.Missions {
 		mission := kernel.Mission{Providers: e.Providers}
-		if mission.Bundle, err = components.Build(ctx, e.Components...); err != nil {
+		if mission.Bundle, err = bundle.Build(ctx, e.Components...); err != nil {
 			return err
 		}
 		if mission.Data, err = missionData(ctx, e.Data); err != nil {
@@ -175,7 +174,7 @@ func (a *App) compile(ctx context.Context) (err error) {
 		}
 		c.Missions[e.Name] = mission
 	}
-	if err := (*bundle.Bundle)(c.Workflow).CheckEntry(m.Entry); err != nil {
+	if err := c.Workflow.CheckEntry(m.Entry); err != nil {
 		return diag.From(err).At(m.EntryAt)
 	}
 	return nil

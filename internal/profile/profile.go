@@ -11,9 +11,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/analysis"
 	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/evidence"
@@ -82,8 +82,8 @@ func fixedLimits() limits.Set {
 }
 
 // components are in compile order.
-func (p Profile) components() []components.Component {
-	all, _ := components.Libraries("analysis") // it is shipped
+func (p Profile) components() []bundle.Component {
+	all, _ := bundle.Libraries("analysis") // it is shipped
 	if slices.Reverse(all); p == Private {
 		all = append(all, analysis.EntryComponent())
 	}

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/evidence"
@@ -40,7 +40,7 @@ func NewID() string {
 
 // Open starts the session id over a capture. Its own trace goes to trace, which may be nil.
 func (p Profile) Open(ctx context.Context, id string, c *evidence.Capture, trace io.Writer) (*Session, error) {
-	bundle, err := components.Build(ctx, p.components()...)
+	bundle, err := bundle.Build(ctx, p.components()...)
 	if err != nil {
 		return nil, err
 	}

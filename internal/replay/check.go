@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/components"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/host"
@@ -127,7 +127,7 @@ func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
 	var edited []string
 	for _, was := range run.Components {
 		for _, e := range app.Manifest.Environments() {
-			if e.Name == was.Mission && slices.ContainsFunc(e.Components, func(c components.Component) bool { return c.ID == was.ID && c.Source != was.Source }) {
+			if e.Name == was.Mission && slices.ContainsFunc(e.Components, func(c bundle.Component) bool { return c.ID == was.ID && c.Source != was.Source }) {
 				edited = append(edited, was.ID)
 			}
 		}

@@ -1,4 +1,4 @@
-package components
+package bundle
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/fault"
@@ -18,42 +17,48 @@ import (
 
 // A Report is what Gate found.
 type Report struct {
-	Outcome     string      `json:"outcome"`     // "pass" or "fail"
-	Environment string      `json:"environment"` // "workflow" or "mission/NAME"
-	Criteria    []Criterion `json:"criteria"`
-
-	// Err says why G1 failed. It is nil if G1 passed.
-	Err error `json:"-"`
+	Environment string // "workflow" or "mission/NAME"
+	Criteria    []Criterion
+	Err         error // why G1 failed; nil if it passed
 }
 
 // A Criterion is the answer to one of the gate's questions.
 type Criterion struct {
-	ID      string                     `json:"id"`
-	Status  string                     `json:"status"` // "pass", "fail", or "blocked" if it could not be asked
-	Summary string                     `json:"summary"`
-	Detail  map[string]json.RawMessage `json:"detail"`
+	id, status, summary string
+	detail              map[string]json.RawMessage
 }
 
 const (
 	passed  = "pass"
 	failed  = "fail"
-	blocked = "blocked"
+	blocked = "blocked" // the question could not be asked
 )
 
-// Passed reports whether the candidate is fit to be promoted.
-func (r *Report) Passed() bool { return r.Outcome == passed }
+// Passed reports whether the candidate meets c.
+func (c Criterion) Passed() bool { return c.status == passed }
 
-// String returns a line for each criterion, with the details that are not empty under it.
+// String returns a line for c, and under it one for each detail that is not empty.
+func (c Criterion) String() string {
+	text := fmt.Sprintf("%s %s: %s", c.id, c.status, c.summary)
+	for _, key := range slices.Sorted(maps.Keys(c.detail)) {
+		if detail := string(c.detail[key]); !slices.Contains([]string{"[]", "false", `{"removed":[]}`}, detail) {
+			text += fmt.Sprintf("\n      %s: %s", key, fault.Printable(detail))
+		}
+	}
+	return text
+}
+
+// Passed reports whether the candidate is fit to be promoted.
+func (r *Report) Passed() bool {
+	return !slices.ContainsFunc(r.Criteria, func(c Criterion) bool { return !c.Passed() })
+}
+
+// String returns the environment and each criterion.
 func (r *Report) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "environment: %s\n", r.Environment)
 	for _, c := range r.Criteria {
-		fmt.Fprintf(&b, "  %s %s: %s\n", c.ID, c.Status, c.Summary)
-		for _, key := range slices.Sorted(maps.Keys(c.Detail)) {
-			if detail := string(c.Detail[key]); !slices.Contains([]string{"[]", "false", `{"removed":[]}`}, detail) {
-				fmt.Fprintf(&b, "      %s: %s\n", key, fault.Printable(detail))
-			}
-		}
+		fmt.Fprintf(&b, "  %s\n", c)
 	}
 	return b.String()
 }
@@ -72,7 +77,7 @@ func Gate(ctx context.Context, base []Component, entry string, o *Override) (*Re
 	if err := o.Apply(environments); err != nil {
 		return nil, err
 	}
-	r := &Report{Outcome: passed, Environment: o.Target.String()}
+	r := &Report{Environment: o.Target.String()}
 	g1 := Criterion{"G1", passed, "the candidate compiles in its environment", map[string]json.RawMessage{
 		"environment": canon.AppendString(nil, r.Environment), "component_id": canon.AppendString(nil, o.ComponentID),
 	}}
@@ -87,26 +92,23 @@ func Gate(ctx context.Context, base []Component, entry string, o *Override) (*Re
 		after, err = survey(ctx, environments[o.Target.Mission], o.ComponentID)
 	}
 	if err != nil {
-		g1.Status, g1.Summary, g1.Detail["reason"] = failed, failure, canon.AppendString(nil, string(diag.From(err).Code))
+		g1.status, g1.summary, g1.detail["reason"] = failed, failure, canon.AppendString(nil, string(diag.From(err).Code))
 	} else {
 		accepted := o.Provenance.AcceptWidenedEffect != nil && *o.Provenance.AcceptWidenedEffect
 		g2, g3 = documented(after), contained(before, after, accepted)
 		if entry != "" {
 			if err = after.bundle.CheckEntry(entry); err != nil {
-				g1.Status, g1.Summary, g1.Detail["entry"] = failed, "the workflow's entry can no longer be called", canon.AppendString(nil, entry)
+				g1.status, g1.summary, g1.detail["entry"] = failed, "the workflow's entry can no longer be called", canon.AppendString(nil, entry)
 			}
 		}
 	}
 	r.Err, r.Criteria = err, []Criterion{g1, g2, g3, {"G4", passed, "an override keeps the declared dependencies", map[string]json.RawMessage{}}}
-	if slices.ContainsFunc(r.Criteria, func(c Criterion) bool { return c.Status != passed }) {
-		r.Outcome = failed
-	}
 	return r, nil
 }
 
 // A surface is a bundle's exports, parted into one component's and the others'.
 type surface struct {
-	bundle      *bundle.Bundle
+	bundle      *Bundle
 	own, others []*rt.Definition
 	byRef       map[string]*rt.Definition
 }
@@ -148,7 +150,7 @@ func documented(s surface) Criterion {
 	}
 	c := Criterion{"G2", passed, "every export that a model is shown is documented", map[string]json.RawMessage{"exports": list(lacking)}}
 	if lacking != nil {
-		c.Status, c.Summary = failed, "an export that a model is shown needs a docstring and a :signature (a constant, a :type)"
+		c.status, c.summary = failed, "an export that a model is shown needs a docstring and a :signature (a constant, a :type)"
 	}
 	return c
 }
@@ -180,9 +182,9 @@ func contained(before, after surface, accepted bool) Criterion {
 		"surface_changes": canon.Object(canon.Raw("removed", canon.Strings(removed))),
 	}}
 	if widened != nil && accepted {
-		c.Summary = "an export reaches further than in the base, and that was accepted"
+		c.summary = "an export reaches further than in the base, and that was accepted"
 	} else if widened != nil {
-		c.Status, c.Summary = failed, "an export reaches further than in the base; --accept-widened-effect allows it"
+		c.status, c.summary = failed, "an export reaches further than in the base; --accept-widened-effect allows it"
 	}
 	return c
 }

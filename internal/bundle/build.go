@@ -1,0 +1,157 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/rt"
+)
+
+// The bounds of a bundle.
+const (
+	maxComponents  = 128
+	maxEdges       = 512
+	maxSourceBytes = 2_000_000
+)
+
+// A Component is one source file.
+type Component struct {
+	ID           string
+	File         string // how errors name it; the ID if empty
+	Source       string
+	Dependencies []string // IDs, in any order
+}
+
+func (c *Component) file() string { return cmp.Or(c.File, c.ID) }
+
+func sourceHash(source string) string { return canon.Sum([]byte(source)) }
+
+// Build compiles components, in any order, into a bundle. Each dependency must
+// be among them; Libraries supplies the shipped ones.
+func Build(ctx context.Context, components ...Component) (*Bundle, error) {
+	b, _, err := build(ctx, components)
+	return b, err
+}
+
+// A unit is one compiled component.
+type unit struct {
+	namespaces []*namespace
+	shared     bool // it is a shipped library, compiled once for the process
+}
+
+func build(ctx context.Context, components []Component) (*Bundle, map[string]*unit, error) {
+	ordered, err := order(components)
+	if err != nil {
+		return nil, nil, err
+	}
+	units := make(map[string]*unit, len(ordered))
+	namespaces, owners := map[string]*rt.Namespace{}, map[string]string{}
+	for _, c := range ordered {
+		dependencies := make([]*unit, len(c.Dependencies))
+		for i, id := range c.Dependencies {
+			dependencies[i] = units[id]
+		}
+		u, err := compileOrShare(ctx, c, dependencies)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, ns := range u.namespaces {
+			if owner, taken := owners[ns.Name]; taken {
+				return nil, nil, ns.file.fail(ns.form, ns.form, "the component %s has already declared the namespace %s", owner, ns.Name)
+			}
+			namespaces[ns.Name], owners[ns.Name] = ns.Namespace, c.ID
+		}
+		units[c.ID] = u
+	}
+	return newBundle(prelude(ordered), namespaces), units, nil
+}
+
+// order returns copies of the components in compile order: each after its
+// dependencies, and the smallest ID first among those that are ready.
+func order(components []Component) ([]*Component, error) {
+	waiting := make(map[string]*Component, len(components))
+	edges, bytes := 0, 0
+	for _, c := range components {
+		if !document.IsID(c.ID) || waiting[c.ID] != nil {
+			return nil, diag.New(diag.BundleInvalid, "the component id %.128q is repeated, or is not %s", c.ID, document.IDRule)
+		}
+		c.Dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
+		waiting[c.ID] = &c
+		edges, bytes = edges+len(c.Dependencies), bytes+len(c.Source)
+	}
+	if len(components) > maxComponents || edges > maxEdges || bytes > maxSourceBytes {
+		return nil, diag.New(diag.BundleLimitExceeded, "with its libraries the bundle has %d components, %d dependencies and %d bytes of source; the limits are %d, %d and %d",
+			len(components), edges, bytes, maxComponents, maxEdges, maxSourceBytes)
+	}
+	ids := slices.Sorted(maps.Keys(waiting))
+	for _, id := range ids {
+		for _, dependency := range waiting[id].Dependencies {
+			if waiting[dependency] == nil {
+				return nil, notSelected(id, dependency, ids)
+			}
+		}
+	}
+	blocker := func(id string) int {
+		return slices.IndexFunc(waiting[id].Dependencies, func(d string) bool { return waiting[d] != nil })
+	}
+	var ordered []*Component
+	for len(ids) > 0 {
+		ready := slices.IndexFunc(ids, func(id string) bool { return blocker(id) < 0 })
+		if ready < 0 {
+			return nil, cycle(ids[0], func(id string) string { return waiting[id].Dependencies[blocker(id)] })
+		}
+		ordered = append(ordered, waiting[ids[ready]])
+		delete(waiting, ids[ready])
+		ids = slices.Delete(ids, ready, ready+1)
+	}
+	return ordered, nil
+}
+
+func notSelected(id, dependency string, selected []string) error {
+	d := diag.New(diag.BundleInvalid, "the component %s depends on %.128q, which is not among the components beside it", id, dependency)
+	if isLibrary(dependency) {
+		return d.WithHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
+	}
+	if near := fault.Nearest(dependency, selected); near != "" {
+		return d.WithHint("did you mean %q?", near)
+	}
+	return d
+}
+
+// cycle follows next from id until it comes round.
+func cycle(id string, next func(string) string) error {
+	var path []string
+	for ; !slices.Contains(path, id); id = next(id) {
+		path = append(path, id)
+	}
+	path = append(path[slices.Index(path, id):], id)
+	return diag.New(diag.BundleInvalid, "components depend on each other in a cycle: %s", strings.Join(path, " → "))
+}
+
+func prelude(ordered []*Component) record.Prelude {
+	var p record.Prelude
+	var frames []canon.Record
+	index := map[string]int{}
+	for i, c := range ordered {
+		listed := record.Component{ID: c.ID, Source: c.Source, SourceHash: sourceHash(c.Source)}
+		for _, id := range c.Dependencies {
+			listed.Dependencies = append(listed.Dependencies, index[id])
+		}
+		slices.Sort(listed.Dependencies)
+		index[c.ID], p.Components = i, append(p.Components, listed)
+		frames = append(frames, canon.Record{Kind: 1, Name: c.ID, Payload: canon.Object(
+			canon.Raw("dependencies", canon.Strings(c.Dependencies)), canon.Text("source_hash", listed.SourceHash))})
+	}
+	if frames != nil {
+		p.Hash = canon.Frame("ptc.frozen-bundle.v2", frames)
+	}
+	return p
+}
