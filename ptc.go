@@ -77,7 +77,8 @@ type Env struct {
 	option rt.Option // configure, bound once
 }
 
-// New returns an Env. It fails if a limit is negative, or a tool's name is invalid or taken.
+// New returns an Env. It fails if a limit is negative, if a tool's name is
+// invalid or taken, or if a component needs a tool that is not among the Tools.
 func New(c Config) (*Env, error) {
 	l := c.Limits
 	if min(int64(l.Timeout), l.HeapBytes, l.Steps, l.ResultBytes, int64(l.ToolCalls), int64(l.ToolCallsPerName), l.ToolBytes) < 0 {
@@ -87,7 +88,15 @@ func New(c Config) (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Env{limits: l, tools: tools, scope: (*bundle.Bundle)(c.Components).Scope()}
+	b := (*bundle.Bundle)(c.Components)
+	for _, export := range b.Exports() {
+		for _, name := range export.Tools {
+			if tools[name] == nil {
+				return nil, fmt.Errorf("ptc: %s needs the tool %s, which is not among the Tools", export.Ref(), name)
+			}
+		}
+	}
+	e := &Env{limits: l, tools: tools, scope: b.Scope()}
 	e.option = rt.With(e.configure)
 	return e, nil
 }

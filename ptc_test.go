@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc"
+	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -68,6 +69,42 @@ func TestNewRefusesABadConfig(t *testing.T) {
 		if _, err := ptc.New(config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+func TestKeysFindFieldsAndStayAsWritten(t *testing.T) {
+	type request struct {
+		UserID  string            `json:"userId"`
+		MaxRows int               `json:"max-rows"`
+		Late    int               `json:"days_late"`
+		Headers map[string]string `json:"headers"`
+	}
+	const literal = `{:user-id "u" :max-rows 2 :days-late 3 :headers {"Content-Type" "csv"}}`
+	const want = "{u 2 3 map[Content-Type:csv]}"
+	show := ptc.NewTool("show", ptc.Read, func(_ context.Context, r request) (string, error) { return fmt.Sprint(r), nil })
+	session := newEnv(t, ptc.Limits{Timeout: time.Minute}, show).NewSession()
+
+	if got := verdict(session.Eval(t.Context(), "(tool/show "+literal+")", nil)); got != `"`+want+`"` {
+		t.Errorf("the tool got %s", got)
+	}
+	var decoded request
+	result, err := session.Eval(t.Context(), literal, nil)
+	if err := errors.Join(err, result.Decode(&decoded)); err != nil || fmt.Sprint(decoded) != want {
+		t.Errorf("decoded %v, %v", decoded, err)
+	}
+	_, err = session.Eval(t.Context(), "(tool/show {:user 1})", nil)
+	if !strings.Contains(fmt.Sprint(err), "no argument user; the keys there are [days_late headers max-rows userId]") {
+		t.Errorf("a misspelt key gave %v", err)
+	}
+}
+
+func TestComponentsNeedTheirTools(t *testing.T) {
+	bundle, err := components.Build(t.Context(), components.Component{ID: "shop", Source: `(ns shop) (defn total [] (tool/price {}))`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err = ptc.New(ptc.Config{Components: bundle}); !strings.Contains(fmt.Sprint(err), "shop/total needs the tool price") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -30,15 +30,17 @@ const (
 // NewTool returns the tool that calls fn. A name is made of letters, digits, and . _ or -.
 //
 // The program's arguments, one map, are decoded into In by the rules of
-// encoding/json, with each - in a key read as _. A key that In lacks is an
-// error, so a misspelt argument is never ignored. Out is converted as data is.
+// encoding/json, except that a key finds a struct's field whatever its - and _:
+// :user-id fills "user_id" or "userId". A map gets its keys as they were written.
+// A key that a struct lacks is an error, so a misspelt argument is never ignored.
+// Out is converted as data is.
 //
 // fn gets the run's context, with the run's deadline, and may be called from
 // many goroutines at once. Its error, or its panic, is a tool_error that the
 // program can catch and read, so keep secrets out of the text. At the deadline
 // the run ends without waiting for fn.
 func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, In) (Out, error)) Tool {
-	c := provider.Capability{Name: name, Effect: provider.Write, ModelVisible: true}
+	c := provider.Capability{Name: name, Effect: provider.Write, ModelVisible: true, ExactKeys: true}
 	if effect == Read {
 		c.Effect = provider.Read
 	}

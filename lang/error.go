@@ -40,7 +40,7 @@ func positionOf(p fault.Place) Position {
 	return Position{p.Source.Name, line, column}
 }
 
-// ErrorOf returns the Error that err is or wraps. Any other error becomes an InternalError.
+// ErrorOf returns the Error that err is or wraps, and nil for nil. Any other error becomes an InternalError.
 func ErrorOf(err error) *Error {
 	f, ok := err.(*fault.Error) //nolint:errorlint // an Error inside it is a tool's, from another evaluation
 	if !ok {

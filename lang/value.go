@@ -128,7 +128,8 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 	}
 }
 
-// Decode stores v in what out points to, as json.Unmarshal would. Integers keep their precision.
+// Decode stores v in what out points to, as json.Unmarshal would. But integers keep
+// their precision, and a key finds a struct's field whatever its - and _.
 func (v Value) Decode(out any) error { return native.ToGo(value.Value(v), out) }
 
 // MarshalJSON writes keywords as their names, sets as arrays and dates as text.

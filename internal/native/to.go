@@ -19,8 +19,8 @@ import (
 )
 
 // ToGo stores the JSON form of a frozen value in what out points to, by the
-// rules of encoding/json. But in an any, an integer is an int64 or a *big.Int;
-// and if out points to a Value, it gets v itself.
+// rules of encoding/json. But a key finds its field whatever its - and _; in an any,
+// an integer is an int64 or a *big.Int; and if out points to a Value, it gets v itself.
 func ToGo(v value.Value, out any) error {
 	target := reflect.ValueOf(out)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
@@ -39,7 +39,8 @@ func ToGo(v value.Value, out any) error {
 }
 
 var decoding = sync.OnceValue(func() json.Options {
-	return json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
+	return json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.MatchCaseSensitiveDelimiter(false),
+		json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
 })
 
 // UnmarshalArguments decodes a tool's arguments as ToGo would, but refuses a key
@@ -53,7 +54,7 @@ func UnmarshalArguments(text []byte, out any) error {
 	name := value.Clip(string(e.JSONPointer[1:]), 80)
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("there is no argument %s", name)
+		return fmt.Errorf("there is no argument %s; the keys there are %v", name, planOf(e.GoType).names)
 	case e.Err != nil:
 		return fmt.Errorf("the argument %s is invalid: %w", name, e.Err)
 	}
