@@ -15,10 +15,12 @@ import (
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/pipeline"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/version"
 )
 
 // Options say where an application is, and what to change in it. Both may be empty.
@@ -72,10 +74,14 @@ func (s *script) submit(ctx context.Context, session *kernel.Session, forms []*e
 
 // rebuild returns the kernel and the input of a run, with the change that o asks for.
 func rebuild(ctx context.Context, run *evidence.Run, o Options) (*kernel.Kernel, value.Value, error) {
-	var enforced limits.Set
+	enforced := limits.Defaults()
 	for l := range limits.All() {
+		n, known := run.Origin.Limits[l.String()]
+		if !known && run.Origin.Version != version.Number {
+			continue // the limit is newer than the record
+		}
 		low, high := l.Range()
-		if enforced[l] = run.Origin.Limits[l.String()]; enforced[l] < low || enforced[l] > high {
+		if enforced[l] = n; n < low || n > high {
 			return nil, value.Nil, diag.New(diag.RecordVersionDiffers, "the record has no usable %s", l)
 		}
 	}
@@ -121,12 +127,18 @@ func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
 		d.Private = run.Private
 		return diag.New(diag.ApplicationChanged, "it no longer loads: %s", strings.TrimSpace(d.Error()+"\n"+d.Explain(false))).WithHint(hint)
 	}
-	if app.ContentDigest() == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
+	m, digest := app.Manifest, app.ContentDigest()
+	if run.Origin.Version != version.Number && digest != "" {
+		override, _ := bundle.ReadOverride(run.Origin.Override) // nil for none; loading has read it
+		m = withLibrariesOf(run, *m)
+		digest = m.ContentDigest(override)
+	}
+	if digest == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
 		return nil
 	}
 	var edited []string
 	for _, was := range run.Components {
-		for _, e := range app.Manifest.Environments() {
+		for _, e := range m.Environments() {
 			if e.Name == was.Mission && slices.ContainsFunc(e.Components, func(c bundle.Component) bool { return c.ID == was.ID && c.Source != was.Source }) {
 				edited = append(edited, was.ID)
 			}
@@ -136,6 +148,23 @@ func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
 		return diag.New(diag.ApplicationChanged, "these components have other source: %s", strings.Join(slices.Compact(edited), ", ")).WithHint(hint)
 	}
 	return diag.New(diag.ApplicationChanged, "the manifest, a contract or the override is not as it was").WithHint(hint)
+}
+
+// withLibrariesOf returns a copy of m whose shipped libraries have the source that they had in run.
+// They belong to a release, so a later one's edits to them are no change of the application.
+func withLibrariesOf(run *evidence.Run, m manifest.Manifest) *manifest.Manifest {
+	m.Missions = slices.Clone(m.Missions)
+	for _, e := range m.Environments() {
+		e.Components = slices.Clone(e.Components)
+		for i, c := range e.Components {
+			shipped, _ := bundle.Libraries(c.ID) // none, for one of the application's own
+			at := slices.IndexFunc(run.Components, func(was evidence.Component) bool { return was.Mission == e.Name && was.ID == c.ID })
+			if at >= 0 && slices.ContainsFunc(shipped, func(l bundle.Component) bool { return l.Source == c.Source }) {
+				e.Components[i].Source = run.Components[at].Source
+			}
+		}
+	}
+	return &m
 }
 
 // A catalog is a provider whose tools a script answers for.

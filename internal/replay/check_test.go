@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/version"
 )
 
@@ -168,10 +170,9 @@ func TestNoDamagedRecordMatches(t *testing.T) {
 
 	for text, want := range map[string][]string{
 		whole[:len(whole)-20]: {"replay/record_incomplete", "ends before the run does"},
-		strings.Replace(whole, `"version":"`+version.Number, `"version":"0.0.1`, 1): {"replay/record_version_differs", "ptc 0.0.1 made the record"},
-		strings.ReplaceAll(whole, `"schema_version":5`, `"schema_version":6`):       {"replay/record_version_differs", "is 6"},
-		strings.Replace(whole, `"run-origin"`, `"unknown"`, 1):                      {"replay/record_version_differs", "PtcRunner"},
-		strings.Replace(whole, `"run_duration_ms":`, `"other":`, 1):                 {"replay/record_version_differs", "run_duration_ms"},
+		strings.ReplaceAll(whole, `"schema_version":5`, `"schema_version":6`): {"replay/record_version_differs", "is 6"},
+		strings.Replace(whole, `"run-origin"`, `"unknown"`, 1):                {"replay/record_version_differs", "PtcRunner"},
+		strings.Replace(whole, `"run_duration_ms":`, `"other":`, 1):           {"replay/record_version_differs", "run_duration_ms"},
 	} {
 		w.write("e.inspection.jsonl", text)
 		says(t, w.ptc(1, "replay check e.inspection.jsonl"), want...)
@@ -179,6 +180,30 @@ func TestNoDamagedRecordMatches(t *testing.T) {
 	w.must(os.Mkdir(filepath.Join(w.dir, "public"), 0o700))
 	w.write("public/t.jsonl", trace)
 	says(t, w.ptc(1, "replay check public/t.jsonl --debug-dir none"), "only a trace")
+}
+
+// TestCheckOfAnEarlierRelease has a record from before a limit was added and a library edited.
+func TestCheckOfAnEarlierRelease(t *testing.T) {
+	w := newWorld(t, programs(`(return 1)`))
+	w.ptc(0, live+"--debug")
+	m, err := manifest.Read(filepath.Join(w.dir, "ptc.json"), limits.Defaults())
+	w.must(err)
+	w.must(m.ReadFiles())
+	now := m.ContentDigest(nil)
+	for i, c := range m.Workflow.Components {
+		m.Workflow.Components[i].Source = strings.Replace(c.Source, "(ns agent.main", "(ns  agent.main", 1)
+	}
+	name := w.find(".ptc/*.inspection.jsonl")
+	earlier := strings.NewReplacer(`"version":"`+version.Number, `"version":"0.0.1`, `"protocol_errors":`, `"other":`,
+		"(ns agent.main", "(ns  agent.main", now, m.ContentDigest(nil)).Replace(w.read(name))
+	const note = "Another version made the record: ptc 0.0.1"
+
+	w.write(name, earlier)
+	says(t, w.ptc(0, "replay check last"), "match: 1 prompt", note)
+	w.write(name, strings.ReplaceAll(earlier, `"system":"`, `"system":"Once upon a time. `))
+	says(t, w.ptc(1, "replay check last"), "prompt 1 differs", note)
+	w.write("stock.clj", w.read("fixed.clj"))
+	says(t, w.ptc(1, "replay check last"), "application_changed", "other source: stock\n")
 }
 
 func TestCheckFindsEachRunOfOneID(t *testing.T) {

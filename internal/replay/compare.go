@@ -11,6 +11,7 @@ import (
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/version"
 )
 
 // A Report is the outcome of a Check.
@@ -153,7 +154,6 @@ func (r *Report) Text(payloads bool) string {
 	switch {
 	case r.Match():
 		say(nil, nil, "match: %s%s", census(r.was), sameEnding(r.was))
-		return b.String()
 	case r.first == nil:
 		say(was, now, "first difference: the run %s, after the same calls", newEnding(r.was, r.now))
 	case r.missed:
@@ -166,8 +166,11 @@ func (r *Report) Text(payloads bool) string {
 			say(was, now, "\nOn the recorded answers, the run then %s.", newEnding(r.was, r.now))
 		}
 	}
-	if slices.ContainsFunc(r.was.Steps, timeMattered) {
+	if !r.Match() && slices.ContainsFunc(r.was.Steps, timeMattered) {
 		say(nil, nil, "\nThe recorded run was canceled or hit a time limit, and a replay does not take the same time.")
+	}
+	if made := r.was.Origin.Version; made != version.Number {
+		say(nil, nil, "\nAnother version made the record: ptc %s, and this is %s. Prompts and the wording of errors can differ between them.", made, version.Number)
 	}
 	return b.String()
 }

@@ -20,7 +20,6 @@ import (
 
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
-	"github.com/ptc/ptc/internal/version"
 )
 
 // Open is evidence.Open for a record that has its inspection file.
@@ -68,11 +67,8 @@ func flawSoFar(run *evidence.Run) *diag.Diagnostic {
 		return incomplete("the inspection file ran out of room for what a replay needs")
 	case run.Origin == nil && ended:
 		return diag.New(diag.RecordVersionDiffers, "the record does not say which application ran, or on what input, as PtcRunner's do not").WithHint(recordAgain)
-	case run.Origin == nil, run.Origin.Version == version.Number && run.Input == nil:
+	case run.Origin == nil, run.Input == nil:
 		return incomplete("the record ends before it says what ran")
-	case run.Origin.Version != version.Number:
-		return diag.New(diag.RecordVersionDiffers, "ptc %s made the record, and this is ptc %s", run.Origin.Version, version.Number).
-			WithHint("use that version, or %s", recordAgain)
 	}
 	if all := forms(run); len(all) > 0 && !strings.HasSuffix(all[0].ID, "-evaluation-1") {
 		return incomplete("recording began in the middle of the session, so the earlier forms are unknown")
