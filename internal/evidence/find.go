@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ptc/ptc/internal/document"
 	"github.com/ptc/ptc/internal/record"
@@ -43,8 +45,8 @@ func Find(ref string, folders ...string) (files Files, id string, err error) {
 	if id = ref; ref == "last" {
 		id = newest(slices.Concat(traces, inspections))
 	}
-	files = Files{Trace: holding(traces, id), Inspection: holding(inspections, id)}
-	if files.Trace == "" && id != "" {
+	files.Inspection = holding(inspections, id, "")
+	if files.Trace = holding(traces, id, files.Inspection); files.Trace == "" && id != "" {
 		files.Trace = holdingLater(traces, id)
 	}
 	switch where := strings.Join(folders, " or "); {
@@ -63,15 +65,15 @@ func findPartner(path string, folders []string) (Files, error) {
 	traces, inspections := search(append(near(path), folders...))
 	id := firstHead(path).RunID
 	if strings.HasSuffix(path, InspectionSuffix) {
-		return Files{Trace: holding(traces, id), Inspection: path}, nil
+		return Files{Trace: holding(traces, id, path), Inspection: path}, nil
 	}
-	return Files{Trace: path, Inspection: holding(inspections, id)}, nil
+	return Files{Trace: path, Inspection: holding(inspections, id, path)}, nil
 }
 
 // InspectionOf returns the inspection file of the run id that lies near its trace, or "".
 func InspectionOf(id, trace string) string {
 	_, inspections := search(near(trace))
-	return holding(inspections, id)
+	return holding(inspections, id, trace)
 }
 
 // near returns the folder of a file and, if that is one of a project's, the one above.
@@ -81,19 +83,6 @@ func near(path string) []string {
 		return []string{folder, filepath.Dir(folder)}
 	}
 	return []string{folder}
-}
-
-// namesakes returns the two files that a debug record would have, if path is one of them.
-func namesakes(path string) Files {
-	stem := path
-	for _, suffix := range [...]string{InspectionSuffix, PrivateTraceSuffix, TraceSuffix} {
-		stem = strings.TrimSuffix(stem, suffix)
-	}
-	files := Files{Trace: stem + PrivateTraceSuffix, Inspection: stem + InspectionSuffix}
-	if _, err := os.Stat(files.Trace); err != nil {
-		files.Trace = stem + TraceSuffix
-	}
-	return files
 }
 
 // search returns the files in folders and their project subfolders. It passes over what cannot be read.
@@ -143,24 +132,35 @@ func firstHead(path string) (h Head) {
 	return h
 }
 
-// holding returns the file that begins with the run id, or "". Most are named after it.
-// Of the others it takes the newest, since a manifest can give all its runs one id.
-func holding(paths []string, id string) (found string) {
+// holding returns the file that begins with the run id, or "". other is the run's other file, if that is known.
+//
+// Most files are named after their run, or like the other. A manifest can give all its
+// runs one id, so of the rest it takes the one that began nearest to the other, or to now.
+func holding(paths []string, id, other string) (found string) {
 	if id == "" {
 		return ""
 	}
 	for _, path := range paths {
-		if strings.HasPrefix(filepath.Base(path), id+".") && firstHead(path).RunID == id {
+		if name := stem(path); (name == id || name == stem(other)) && firstHead(path).RunID == id {
 			return path
 		}
 	}
-	var last Head
+	at, least := cmp.Or(firstHead(other).Time, time.Now()), time.Duration(math.MaxInt64)
 	for _, path := range paths {
-		if h := firstHead(path); h.RunID == id && h.Time.After(last.Time) {
-			found, last = path, h
+		if h := firstHead(path); h.RunID == id && h.Time.Sub(at).Abs() <= least {
+			found, least = path, h.Time.Sub(at).Abs()
 		}
 	}
 	return found
+}
+
+// stem returns the name of either file without its ending.
+func stem(path string) string {
+	name := filepath.Base(path)
+	for _, suffix := range [...]string{InspectionSuffix, PrivateTraceSuffix, TraceSuffix} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return name
 }
 
 // holdingLater returns the trace that has the run id after another, or "".
