@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/user"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -46,7 +48,7 @@ func wantText(t *testing.T, path, want string) {
 func TestCheck(t *testing.T) {
 	enter(t)
 	must(t, os.Symlink("nowhere", "dangling"), os.MkdirAll("open/inner", 0o700), os.Mkdir("sticky", 0o700),
-		os.Chmod("open", 0o770), os.Chmod("sticky", 0o777|fs.ModeSticky),
+		os.Chmod("open", 0o707), os.Chmod("sticky", 0o777|fs.ModeSticky),
 		os.Symlink("open/inner", "into-open"), os.Symlink("../sticky", "open/out"))
 	for path, want := range map[string]error{
 		"new": nil, "sticky/new": nil, "dangling": fs.ErrExist, "sticky/": fs.ErrExist, "missing/new": fs.ErrNotExist,
@@ -55,6 +57,25 @@ func TestCheck(t *testing.T) {
 		if _, err := Check(path); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
+	}
+}
+
+func TestOnlyAGroupOfOneMayWrite(t *testing.T) {
+	const groups = "root:x:0:\nann:x:1000:\nbo:x:1001:bo\ncy:x:1002:www\nusers:x:100:\n"
+	for u, want := range map[user.User]string{
+		{Username: "ann", Gid: "1000"}: "1000", {Username: "bo", Gid: "1001"}: "1001",
+		{Username: "cy", Gid: "1002"}: "", {Username: "ann", Gid: "100"}: "", {Username: "root", Gid: "0"}: "",
+	} {
+		if got := privateGroup(&u, groups); got != want {
+			t.Errorf("%s in group %s: got %q, want %q", u.Username, u.Gid, got, want)
+		}
+	}
+
+	enter(t)
+	must(t, os.Chown(".", -1, os.Getegid()), os.Chmod(".", 0o770))
+	alone := ownGroup() == strconv.Itoa(os.Getegid())
+	if _, err := Check("new"); errors.Is(err, ErrUnsafe) == alone {
+		t.Errorf("got %v, though being alone in the group is %v", err, alone)
 	}
 }
 

@@ -69,7 +69,7 @@ func checkAncestors(dir string) error {
 			if owner := ownerOf(info); owner != 0 && owner != os.Geteuid() {
 				return fmt.Errorf("%w: %s belongs to another user", ErrUnsafe, dir)
 			}
-			if info.Mode()&0o022 != 0 && info.Mode()&fs.ModeSticky == 0 {
+			if othersMayWrite(info) && info.Mode()&fs.ModeSticky == 0 {
 				return fmt.Errorf("%w: other users may write to %s; run chmod go-w on it, or write elsewhere", ErrUnsafe, dir)
 			}
 		}
