@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 	"go.temporal.io/sdk/client"
@@ -22,13 +23,15 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/version"
 	"github.com/ptc/ptc/sandbox"
 )
 
 const usage = `Usage: ptc-temporal worker MANIFEST [FLAGS]
        ptc-temporal submit MANIFEST --inputs FILE --out DIR [FLAGS]
+       ptc-temporal --version
 
-Add --help to either for its flags. "ptc docs temporal" is the manual.
+Add --help to a command for its flags. "ptc docs temporal" is the manual.
 `
 
 // errNotPassed ends a submit that has already said why.
@@ -58,6 +61,9 @@ func dispatch(ctx context.Context, args []string) error {
 		return work(ctx, newCommand(name), args[1:])
 	case "submit":
 		return submit(ctx, newCommand(name), args[1:])
+	case "--version":
+		fmt.Println(version.Number)
+		return nil
 	case "help", "--help", "-h":
 		fmt.Print(usage)
 		return nil
@@ -75,11 +81,19 @@ type command struct {
 func newCommand(name string) *command {
 	c := &command{FlagSet: pflag.NewFlagSet(name, pflag.ContinueOnError)}
 	c.SortFlags = false
-	c.Usage = func() { fmt.Printf("Usage: ptc-temporal %s MANIFEST [FLAGS]\n\n%s", name, c.FlagUsages()) }
-	c.StringVar(&c.address, "address", "", "Temporal's `HOST:PORT`, in place of TEMPORAL_ADDRESS")
-	c.StringVar(&c.queue, "task-queue", "", "The task queue's `NAME`; by default, one made from the application's digest")
-	c.StringVar(&c.override, "component-override-descriptor", "", "The `FILE` that replaces one component's source")
+	c.Usage = c.help
+	c.StringVar(&c.address, "address", "", "HOST:PORT\tTemporal's address, in place of TEMPORAL_ADDRESS")
+	c.StringVar(&c.queue, "task-queue", "", "NAME\tThe task queue; by default, one made from the application's digest")
+	c.StringVar(&c.override, "component-override-descriptor", "", "FILE\tReplace one component's source")
 	return c
+}
+
+// help lists the flags. The usage of each is the name of its value, a tab, and its meaning.
+func (c *command) help() {
+	fmt.Printf("Usage: ptc-temporal %s MANIFEST [FLAGS]\n\n", c.Name())
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	c.VisitAll(func(f *pflag.Flag) { fmt.Fprintf(table, "  --%s %s\n", f.Name, f.Usage) })
+	_ = table.Flush() // there is nowhere else to say it
 }
 
 func (c *command) parse(args []string) error {

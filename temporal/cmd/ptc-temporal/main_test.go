@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/ptc/ptc/internal/batch/batchtest"
+	"github.com/ptc/ptc/internal/version"
 )
 
 const asCommand = "PTC_TEST_AS_COMMAND"
@@ -63,6 +64,7 @@ func TestOnAServer(t *testing.T) {
 
 	for name, test := range map[string]func(*cluster){
 		"a worker is killed": workerKilled, "the submitter is killed": submitterKilled, "canceling": canceling, "sizes": sizes, "digests": digests,
+		"every slot is taken": busyWorker,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -81,8 +83,8 @@ func (c *cluster) start(args ...string) *batchtest.Process {
 	return batchtest.Start(c.t, cmd)
 }
 
-func (c *cluster) worker() *batchtest.Process {
-	p := c.start("worker", "ptc.json", "--host-config", "host.json")
+func (c *cluster) worker(flags ...string) *batchtest.Process {
+	p := c.start(append([]string{"worker", "ptc.json", "--host-config", "host.json"}, flags...)...)
 	p.AwaitText("serving sha256:")
 	return p
 }
@@ -167,6 +169,18 @@ func submitterKilled(c *cluster) {
 	worker.Expect(0)
 }
 
+func busyWorker(c *cluster) {
+	c.Write("in.jsonl", `{"look":"hold"}`)
+	c.worker("--max-in-flight", "1")
+	p := c.submit()
+	p.Await(func() bool { return len(c.Held) == 1 })
+	p.Kill()
+	if err := os.Remove(filepath.Join(c.Dir, "in.jsonl")); err != nil {
+		c.t.Fatal(err)
+	}
+	c.submit("--resume").Expect(3, "in.jsonl") // which is opened only once a worker has answered
+}
+
 func canceling(c *cluster) {
 	c.Write("in.jsonl", `{"look":"hold-read"}`, `{"save":"hold-write"}`, `{}`)
 	c.worker()
@@ -232,6 +246,7 @@ func TestRefusals(t *testing.T) {
 	c.submit("--repeat", "0").Expect(2, "--repeat")
 	c.start("submit", "ptc.json").Expect(2, "--inputs FILE is required")
 	c.start("submit", "--help").Expect(0, "--max-tokens N")
+	c.start("--version").Expect(0, version.Number)
 	c.start("wrker").Expect(2, "not a command")
 	c.start("worker", "ptc.json").Expect(3, "provider_unknown")
 

@@ -59,12 +59,12 @@ func submit(ctx context.Context, c *command, args []string) error {
 func (s *submitter) parse(c *command, args []string) (*batch.Options, error) {
 	for _, f := range batch.Flags() {
 		if f.Value == "" {
-			c.Bool(f.Name, false, f.Help)
+			c.Bool(f.Name, false, "\t"+f.Help)
 		} else {
-			c.String(f.Name, "", fmt.Sprintf("`%s`: %s", f.Value, f.Help))
+			c.String(f.Name, "", f.Value+"\t"+f.Help)
 		}
 	}
-	c.DurationVar(&s.heartbeat, "worker-timeout", 30*time.Second, "Give up on a worker that is silent for this `TIME`")
+	c.DurationVar(&s.heartbeat, "worker-timeout", 30*time.Second, "TIME\tGive up on a worker that is silent for this long; by default 30s")
 	if err := c.parse(args); err != nil {
 		return nil, err
 	}

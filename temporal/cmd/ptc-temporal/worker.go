@@ -36,10 +36,10 @@ type activities struct {
 func work(ctx context.Context, c *command, args []string) (err error) {
 	var config app.Config
 	local := &batch.Local{ResultBytes: maxPayloadBytes}
-	c.StringVar(&config.Host, "host-config", "", "The host document's `FILE`")
-	c.StringVar(&config.EnvFile, "env-file", "", "A `FILE` of NAME=VALUE lines for its credentials")
-	c.StringVar(&local.TraceDir, "trace-dir", "", "Write each run's trace to `DIR`/REF.jsonl")
-	slots := c.Int("max-in-flight", 8, "Have at most `N` runs under way at once")
+	c.StringVar(&config.Host, "host-config", "", "FILE\tThe host document")
+	c.StringVar(&config.EnvFile, "env-file", "", "FILE\tNAME=VALUE lines for its credentials")
+	c.StringVar(&local.TraceDir, "trace-dir", "", "DIR\tWrite each run's trace to DIR/REF.jsonl")
+	slots := c.Int("max-in-flight", 8, "N\tRuns under way at once; by default 8")
 	if err := c.parse(args); err != nil {
 		return err
 	} else if *slots < 1 {
@@ -81,9 +81,8 @@ func (a *activities) serve(ctx context.Context, queue string, slots int) error {
 		MaxHeartbeatThrottleInterval: heartbeatInterval, OnFatalError: func(err error) { fatal <- err },
 	})
 	w.RegisterWorkflowWithOptions(runWorkflow, workflow.RegisterOptions{Name: runName})
-	w.RegisterWorkflowWithOptions(describeWorkflow, workflow.RegisterOptions{Name: describeName})
+	w.RegisterWorkflowWithOptions(a.describe, workflow.RegisterOptions{Name: describeName})
 	w.RegisterActivityWithOptions(a.run, activity.RegisterOptions{Name: runName})
-	w.RegisterActivityWithOptions(a.describe, activity.RegisterOptions{Name: describeName})
 	err := w.Start()
 	if err == nil {
 		defer w.Stop()
@@ -97,7 +96,9 @@ func (a *activities) serve(ctx context.Context, queue string, slots int) error {
 	return unavailable("Temporal: %v", err)
 }
 
-func (a *activities) describe(context.Context) (description, error) { return a.description, nil }
+// describe is a workflow with no activity, which would wait for a slot behind every queued run.
+// It ends in its first task, so no other worker ever replays it.
+func (a *activities) describe(workflow.Context) (description, error) { return a.description, nil }
 
 func (a *activities) run(ctx context.Context, o order, input []byte) ([]byte, error) {
 	info := activity.GetInfo(ctx)

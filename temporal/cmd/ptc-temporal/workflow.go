@@ -11,7 +11,7 @@ import (
 // Histories outlive processes, so a change to what these take, give or do needs a new name.
 const (
 	runName      = "ptc.run.v1"      // a workflow, and its activity
-	describeName = "ptc.describe.v1" // the same
+	describeName = "ptc.describe.v1" // a workflow
 	writeSignal  = "ptc.write.v1"
 
 	// The types of the errors that a submitter tells apart.
@@ -37,12 +37,6 @@ type description struct {
 type order struct {
 	Effective              string
 	RunDuration, Heartbeat time.Duration
-}
-
-func describeWorkflow(ctx workflow.Context) (d description, err error) {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 10 * time.Second})
-	err = workflow.ExecuteActivity(ctx, describeName).Get(ctx, &d)
-	return d, err
 }
 
 // runWorkflow returns a run's packed result. It retries by itself, because
