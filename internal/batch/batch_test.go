@@ -126,6 +126,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 	for text, want := range map[string]string{
 		"\xff\xfe{\x00}\x00": "UTF-16", "[\n{}\n]": "jq -c '.[]'", `[{"a":1}]`: "array", "{\r\n\"a\":1}": "over lines", "\ufeff\n \n": "holds no input",
+		"{}\r{}\r": "CR alone",
 	} {
 		w.Write("odd.jsonl", text)
 		w.ptc(arguments("odd.jsonl", "other")...).Expect(3, "odd.jsonl", want)

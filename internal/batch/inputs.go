@@ -89,6 +89,8 @@ func checkFirst(name string, text []byte) error {
 		return diag.New(diag.InputInvalid, "%s holds a JSON array, and a batch needs one object a line", name).WithHint("jq -c '.[]' converts it")
 	case start == "{":
 		return diag.New(diag.InputInvalid, "%s spreads an object over lines, and a batch needs one a line", name).WithHint("jq -c . converts it")
+	case bytes.Contains(text, []byte("}\r{")):
+		return diag.New(diag.InputInvalid, "%s ends its lines with CR alone", name).WithHint("save it with LF or CRLF")
 	}
 	return nil
 }
