@@ -45,24 +45,15 @@ func blocks(text, language string) []string {
 // TestTranscripts runs each page's console blocks in turn, beside a copy of the examples. In an answer, … is any text.
 func TestTranscripts(t *testing.T) {
 	forPages(t, func(t *testing.T, _, text string) {
-		exchanges := strings.Split(strings.Join(blocks(text, "console"), ""), "\n$ ")[1:]
-		if len(exchanges) == 0 {
+		transcript := strings.Join(blocks(text, "console"), "")
+		if transcript == "" {
 			return
 		}
 		dir := t.TempDir()
 		if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")); err != nil {
 			t.Fatal(err)
 		}
-		for _, exchange := range exchanges {
-			line, want, _ := strings.Cut(exchange+"\n", "\n")
-			cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
-			cmd.Dir, cmd.Env = dir, []string{"PATH=" + filepath.Dir(testbin.Path(t)) + ":" + os.Getenv("PATH")}
-			got, err := cmd.CombinedOutput()
-			pattern := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*") + `$`)
-			if fails := strings.HasPrefix(want, "error"); (err != nil) != fails || !pattern.Match(got) {
-				t.Errorf("%s: %v, and\n%swant\n%s", line, err, got, want)
-			}
-		}
+		testbin.Console(t, dir, transcript)
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,8 +88,9 @@ func rebuild(ctx context.Context, run *evidence.Run, o Options) (*kernel.Kernel,
 		}
 	}
 	path := cmp.Or(o.Manifest, run.Origin.Manifest)
-	app, err := pipeline.Unhosted(ctx, path, run.Origin.Override, enforced)
-	if err = unchanged(run, app, err); err == nil && o.Override != "" {
+	override := overrideOf(run.Origin, path)
+	app, err := pipeline.Unhosted(ctx, path, override, enforced)
+	if err = unchanged(run, app, override, err); err == nil && o.Override != "" {
 		app, err = pipeline.Unhosted(ctx, path, o.Override, enforced)
 	}
 	if err != nil {
@@ -108,6 +111,15 @@ func rebuild(ctx context.Context, run *evidence.Run, o Options) (*kernel.Kernel,
 	return k, input, err
 }
 
+// overrideOf returns the path of the descriptor that a run had, or "". One that is gone is taken to have moved with the manifest.
+func overrideOf(was *evidence.Origin, manifest string) string {
+	beside, err := filepath.Rel(filepath.Dir(was.Manifest), was.Override)
+	if _, gone := os.Stat(was.Override); gone == nil || err != nil || was.Override == "" {
+		return was.Override
+	}
+	return filepath.Join(filepath.Dir(manifest), beside)
+}
+
 // Input returns the input that run had, for a new run of app.
 func Input(ctx context.Context, run *evidence.Run, app *pipeline.App) (value.Value, error) {
 	if run.Input.Kind() != '{' {
@@ -116,8 +128,8 @@ func Input(ctx context.Context, run *evidence.Run, app *pipeline.App) (value.Val
 	return app.Manifest.ParseInput(ctx, "the recorded input", run.Input)
 }
 
-// unchanged fails unless app, which loading gave with the error loading, is the application that run ran.
-func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
+// unchanged fails unless app, which loading with that override gave with the error loading, is the application that run ran.
+func unchanged(run *evidence.Run, app *pipeline.App, override string, loading error) error {
 	const hint = "restore it, or name a copy with --manifest; to try a change, materialize it as an override"
 	if loading != nil {
 		d := diag.From(loading)
@@ -129,9 +141,9 @@ func unchanged(run *evidence.Run, app *pipeline.App, loading error) error {
 	}
 	m, digest := app.Manifest, app.ContentDigest()
 	if run.Origin.Version != version.Number && digest != "" {
-		override, _ := bundle.ReadOverride(run.Origin.Override) // nil for none; loading has read it
+		o, _ := bundle.ReadOverride(override) // nil for none; loading has read it
 		m = withLibrariesOf(run, *m)
-		digest = m.ContentDigest(override)
+		digest = m.ContentDigest(o)
 	}
 	if digest == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
 		return nil
@@ -190,7 +202,7 @@ func Resume(ctx context.Context, run *evidence.Run, n int, app *pipeline.App, re
 	case !answered(all[:n]):
 		return nil, incomplete("the record ends before form %d does", n)
 	}
-	if err := unchanged(run, app, nil); err != nil {
+	if err := unchanged(run, app, run.Origin.Override, nil); err != nil {
 		return nil, err
 	}
 	input, err := Input(ctx, run, app)
