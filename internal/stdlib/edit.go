@@ -23,7 +23,7 @@ var edits = []rt.Builtin{{
 }, {
 	Name:     "merge",
 	Args:     "[& maps]",
-	Doc:      "Returns a map of all the entries, later ones winning.",
+	Doc:      "Returns a map of all the entries, later ones winning. After the first map, a vector of [key value] pairs will do for one.",
 	Examples: examples{{Source: `(merge {:a 1} nil {:a 2 :b 3})`, Want: `{:a 2 :b 3}`}},
 	Edit:     mergeMaps,
 }, {
@@ -153,11 +153,20 @@ func mergeMaps(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if a[0].IsNil() && !a[i].IsNil() {
 			a[0] = value.EmptyMap
 		}
-		if !a[i].IsNil() {
+		if isEntries(a[i]) {
+			for j := 0; j < a[i].Len() && err == nil; j++ {
+				err = conjOne(t, a, a[i].At(j))
+			}
+		} else if !a[i].IsNil() {
 			err = conjOne(t, a, a[i])
 		}
 	}
 	return a[0], err
+}
+
+// isEntries tells what filter leaves of a map from one [key value] pair, which it would pass for at two entries.
+func isEntries(v value.Value) bool {
+	return v.Is(value.KindVector) && (v.Len() == 0 || isPair(v.At(0)) && (v.Len() != 2 || isPair(v.At(1))))
 }
 
 // setKey returns a map, vector or nil with key set to val, whose claim the caller vouches for.

@@ -254,11 +254,26 @@ func concatItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 		}
 		size += t.Count(coll)
 	}
+	if len(a) > 0 && dwarfsRest(a[0], size) {
+		a[0] = a[0].Shared()
+		for i := 1; i < len(a) && t.Step(1) == nil; i++ {
+			for x := range t.All(a[i]) {
+				a[0] = t.Append(a[0], x)
+			}
+		}
+		return a[0].Shared(), t.Err()
+	}
 	out, _ := t.NewBuilder(size)
 	for i := 0; i < len(a) && t.Err() == nil; i++ {
 		addItems(t, &out, a[i])
 	}
 	return out.Done()
+}
+
+// dwarfsRest reports whether v is a vector so long that adding to it, up to size,
+// is cheaper than copying it. That keeps a loop of (concat acc items) linear.
+func dwarfsRest(v value.Value, size int) bool {
+	return v.Is(value.KindVector) && v.Len() > 128+4*(size-v.Len())
 }
 
 func reverseItems(t *rt.Thread, a rt.Args) (value.Value, error) {
