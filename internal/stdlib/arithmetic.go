@@ -143,8 +143,18 @@ func wantNumber(a rt.Args, i int) *fault.Error {
 	switch {
 	case a[i].Is(value.KindString):
 		e.Hint = "parse-long and parse-double read a number from text, and str joins text"
+	case isDate(a[i]):
+		e.Hint = ".toEpochDay, inst-ms and .toMillis give a date or a Duration as a number"
 	case a[i].Is(value.KindVector) && len(a) == 1:
 		e.Hint = "apply passes the items of a collection as arguments: (apply max xs)"
+	}
+	return e
+}
+
+// hintAtQuot adds to e, an error over what should have been an integer, where a float tends to come from.
+func hintAtQuot(e *fault.Error, got value.Value) *fault.Error {
+	if got.IsFloat() {
+		e.Hint = "/ always gives a float: divide with quot, or convert with long"
 	}
 	return e
 }

@@ -71,7 +71,7 @@ func bitOperator(small func(x, y int64) int64, large bigOperator) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		for i, x := range a {
 			if !isInteger(x) {
-				return value.Nil, a.Want(i, "an integer")
+				return value.Nil, hintAtQuot(a.Want(i, "an integer"), x)
 			}
 		}
 		return foldNumbers(t, a, op)
@@ -92,7 +92,7 @@ func admitComplements(t *rt.Thread, integers ...value.Value) error {
 
 func invertBits(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if !isInteger(a[0]) {
-		return value.Nil, a.Want(0, "an integer")
+		return value.Nil, hintAtQuot(a.Want(0, "an integer"), a[0])
 	}
 	return subtract(t, value.Int(-1), a[0])
 }
@@ -103,10 +103,10 @@ type bitFunction func(t *rt.Thread, x value.Value, n int) (value.Value, error)
 func atBit(f bitFunction) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if !isInteger(a[0]) {
-			return value.Nil, a.Want(0, "an integer")
+			return value.Nil, hintAtQuot(a.Want(0, "an integer"), a[0])
 		}
 		if !isNaturalInteger(a[1]) {
-			return value.Nil, a.Want(1, "an integer that is not negative")
+			return value.Nil, hintAtQuot(a.Want(1, "an integer that is not negative"), a[1])
 		}
 		n, err := a.Int(1)
 		if err != nil {

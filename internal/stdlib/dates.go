@@ -141,8 +141,18 @@ func dateArgument(a rt.Args, i int, classes javatime.Class) (javatime.Time, erro
 		return d, nil
 	}
 	e := wantJavaType(a, i, classes.String())
-	if a[i].Is(value.KindString) {
+	switch {
+	case a[i].Is(value.KindString):
 		e.Hint = "LocalDate/parse and Instant/parse read a date from text"
+	case a[i].IsNumber():
+		e.Hint = "Instant/ofEpochMilli and Instant/ofEpochSecond make a date of a number"
+	case !ok || d.Class == javatime.Duration:
+	case d.Class == javatime.LocalDate:
+		e.Hint = `count days with (- (.toEpochDay end) (.toEpochDay start)), or take midnight: (Instant/parse (str date "T00:00:00Z"))`
+	case classes == javatime.LocalDate:
+		e.Hint = "its day in UTC is (LocalDate/parse (subs (str x) 0 10))"
+	default:
+		e.Hint = "inst-ms gives its milliseconds, which Instant/ofEpochMilli and java.util.Date. take"
 	}
 	return d, e
 }
@@ -166,7 +176,8 @@ func dateParser(parse func(string) (javatime.Time, bool), example string) rt.Fun
 		}
 		d, ok := parse(text)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example)
+			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).
+				WithHint(`LocalDate/parse reads a day alone, such as (subs s 0 10); Instant/parse needs a time and an offset, such as (str day "T00:00:00Z")`)
 		}
 		return dateValue(t, d)
 	}

@@ -179,11 +179,15 @@ func setKey(t *rt.Thread, coll, key, val value.Value) (value.Value, error) {
 	case !coll.Is(value.KindVector):
 		return value.Nil, rt.Mismatch(coll, "only a map or a vector has keys to set")
 	case !key.IsInt():
-		return value.Nil, rt.Mismatch(key, "the key of a vector must be an integer")
+		return value.Nil, wantIndex(key)
 	case key.Int() < 0 || key.Int() > int64(coll.Len()):
 		return value.Nil, fault.New(fault.RuntimeError, "the index is out of range").WithDetail("%d in a vector of %d", key.Int(), coll.Len())
 	}
 	return t.SetAt(coll, int(key.Int()), val), nil
+}
+
+func wantIndex(key value.Value) error {
+	return hintAtQuot(rt.Mismatch(key, "the key of a vector must be an integer"), key)
 }
 
 func assocKeys(t *rt.Thread, a rt.Args) (v value.Value, err error) {
@@ -270,6 +274,9 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 	}
 	key := path[depth]
 	if !coll.Is(value.KindMap) {
+		if coll.Is(value.KindVector) && !key.IsInt() { // or else f would fail first, over a nil
+			return value.Nil, wantIndex(key)
+		}
 		child, _ := t.Get(coll, key)
 		if !coll.IsOwned() || !coll.IsFlat() {
 			child = child.Shared()

@@ -83,7 +83,9 @@ func checkSequential(v value.Value) error {
 	}
 	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil")
 	if e.Reason = fault.DestructureError; v.Is(value.KindMap) {
-		e.Hint = "take a map apart with {:keys [a b]}"
+		e.Hint = "take a map apart with {:keys [a b]}, or its entries with (seq m)"
+	} else if v.Is(value.KindSet) {
+		e.Hint = "(seq s) gives the members of a set in order"
 	}
 	return e
 }

@@ -86,7 +86,7 @@ func textMethod(receiver string, accepts func(value.Value) bool, fn rt.Func) rt.
 		if accepts(a[0]) {
 			v, err = fn(t, a)
 		} else {
-			err = rt.Mismatch(a[0], "the receiver must be "+receiver)
+			err = wantReceiver(a[0], receiver)
 		}
 		if err == nil {
 			return v, nil
@@ -100,6 +100,14 @@ func textMethod(receiver string, accepts func(value.Value) bool, fn rt.Func) rt.
 		}
 		return value.Nil, e
 	}
+}
+
+func wantReceiver(got value.Value, receiver string) error {
+	e := rt.Mismatch(got, "the receiver must be "+receiver)
+	if got.IsCollection() {
+		e.Hint = "for a collection there are count, empty?, contains? and nth"
+	}
+	return e
 }
 
 func stringMethod(fn rt.Func) rt.Func {

@@ -200,6 +200,12 @@ func wantJavaType(a rt.Args, i int, what string) *fault.Error {
 	return e
 }
 
+func wantJavaNumber(a rt.Args, i int) *fault.Error {
+	e := wantNumber(a, i)
+	e.Reason = fault.JavaTypeError
+	return e
+}
+
 // badJavaValue returns the error for a value of the right type that cannot be used.
 func badJavaValue(got value.Value, format string, args ...any) *fault.Error {
 	return fault.New(fault.JavaDomainError, format, args...).WithDetail("%s", got.Brief())
@@ -210,7 +216,7 @@ func onJavaNumbers(f rt.Func) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		for i, x := range a {
 			if !x.IsNumber() {
-				return value.Nil, wantJavaType(a, i, "a number")
+				return value.Nil, wantJavaNumber(a, i)
 			}
 		}
 		return f(t, a)
@@ -220,7 +226,7 @@ func onJavaNumbers(f rt.Func) rt.Func {
 // javaLongArgument returns argument i, any number that fits 64 bits without its fraction.
 func javaLongArgument(a rt.Args, i int) (int64, error) {
 	if !a[i].IsNumber() {
-		return 0, wantJavaType(a, i, "a number")
+		return 0, wantJavaNumber(a, i)
 	}
 	n, ok := truncate64(a[i])
 	if !ok {

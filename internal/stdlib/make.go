@@ -148,7 +148,7 @@ func emptyLike(coll value.Value) value.Value {
 func numberRange(t *rt.Thread, a rt.Args) (value.Value, error) {
 	for i, x := range a {
 		if !x.IsNumber() {
-			return value.Nil, a.Want(i, "a number")
+			return value.Nil, wantNumber(a, i)
 		}
 	}
 	start, end, step := value.Int(0), a[0], value.Int(1)

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -197,7 +198,12 @@ func transduceColl(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return t.Call1(f, acc)
+	if acc, err = t.Call1(f, acc); err != nil {
+		if e, ok := err.(*fault.Error); ok && e.Reason == fault.ArityMismatch && e.Place.Source == nil { //nolint:errorlint // it is never wrapped
+			e.Hint = "transduce ends by calling f on the result alone: pass (completing f)"
+		}
+	}
+	return acc, err
 }
 
 var completed = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {

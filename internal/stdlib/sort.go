@@ -3,6 +3,7 @@ package stdlib
 import (
 	"slices"
 
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -99,7 +100,10 @@ func (o sortOrder) before(x, y value.Value) (bool, error) {
 	}
 	if o.f.IsNil() {
 		order, err := o.t.Compare(x, y)
-		return order*o.sign < 0, err
+		if err != nil {
+			return false, explainUnordered(err, x, y)
+		}
+		return order*o.sign < 0, nil
 	}
 	switch verdict, err := o.t.Call2(o.f, x, y); {
 	case err != nil || verdict.Is(value.KindBool):
@@ -109,6 +113,18 @@ func (o sortOrder) before(x, y value.Value) (bool, error) {
 	default:
 		return false, rt.Mismatch(verdict, "the comparator must return a number or a boolean")
 	}
+}
+
+// explainUnordered adds to the error of comparing x and y, unless it is a limit, which values they were.
+func explainUnordered(err error, x, y value.Value) error {
+	e := fault.From(err)
+	if e.Reason != fault.TypeError {
+		return err
+	}
+	if e.Detail = x.Brief() + " and " + y.Brief(); x.Is(value.KindMap) {
+		return e.WithHint("order maps by a key: (sort-by :name rows)")
+	}
+	return e.WithHint("make the keys one type, as with str or parse-double")
 }
 
 // itemsToSort returns a builder that holds a copy of the items of coll.
@@ -179,7 +195,9 @@ func extremeByKey(sign int) rt.Func {
 			key, err := sel.of(t, x)
 			order := sign
 			if err == nil && !key.IsNil() && !t.Held[bestKey].IsNil() {
-				order, err = t.Compare(key, t.Held[bestKey])
+				if order, err = t.Compare(key, t.Held[bestKey]); err != nil {
+					err = explainUnordered(err, key, t.Held[bestKey])
+				}
 			}
 			if err != nil {
 				return value.Nil, err

@@ -237,6 +237,9 @@ func trimmer(leading, trailing func(rune) bool) rt.Func {
 
 // subjectAndPart returns a subject, and the string after it.
 func subjectAndPart(t *rt.Thread, a rt.Args) (s, part string, err error) {
+	if a[0].IsCollection() {
+		return "", "", a.Want(0, "a string").WithHint("to search a collection use contains?, some or .indexOf")
+	}
 	if err := subjectArg(t, a); err != nil {
 		return "", "", err
 	}
