@@ -151,7 +151,15 @@ func reword(err error) error {
 	case errors.Is(err, json.ErrUnknownName):
 		return fmt.Errorf("%s is not a field of a request", value.Clip(string(e.JSONPointer), 80))
 	}
-	return fmt.Errorf("%s has the wrong type", e.JSONPointer)
+	switch e.JSONPointer {
+	case "/source", "/session":
+		return fmt.Errorf("%s must be a string", e.JSONPointer)
+	case "/close":
+		return errors.New("/close must be true or false")
+	case "/limits":
+		return errors.New("/limits must be an object")
+	}
+	return fmt.Errorf("%s must be a positive integer, in plain digits", e.JSONPointer)
 }
 
 func (s *server) limits(r *request) meter.Limits {

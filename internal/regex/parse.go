@@ -278,6 +278,8 @@ func (p *parser) group(start int) *node {
 	case p.skip("<"):
 		n = p.capture()
 		p.nameGroup(start, p.groupName())
+	case p.skip("P<"):
+		p.fail(start+len("(?"), "a named group is written (?<name>…), with no P")
 	default:
 		if p.setFlags(); p.accept(')') {
 			return nil

@@ -52,6 +52,8 @@ func (r *reader) token() (Form, error) {
 		e := r.fail(start, "the character %q cannot stand here", c)
 		if unicode.Is(unicode.Quotation_Mark, c) {
 			e.Hint = `strings take straight double quotes: "text"`
+		} else if c == '|' {
+			e.Hint = "write (or a b), or (bit-or a b)"
 		}
 		return Form{}, e
 	case "nil":
@@ -62,6 +64,9 @@ func (r *reader) token() (Form, error) {
 	if isDigit(word[0]) || len(word) > 1 && (word[0] == '-' || word[0] == '+') && isDigit(word[1]) {
 		v, err := r.number(word, start)
 		return Form{Value: v}, err
+	}
+	if strings.HasPrefix(r.text[r.at:], ":") { // Clojure would read one symbol, and a symbol and a keyword would mislead
+		return Form{}, r.fail(r.at, "a name cannot hold a colon").WithHint("a keyword starts with its colon, after a space: {:a 1}")
 	}
 	return Form{Kind: Symbol, Value: value.FrozenString(word)}, nil
 }
@@ -125,7 +130,8 @@ func (r *reader) float(word string, start int) (value.Value, error) {
 	case math.IsInf(x, 0) || math.IsInf(y, 0):
 		return value.Nil, r.fail(start, "%s is too large for a float", value.Clip(word, 40))
 	case err != nil, strings.Trim(over, "0123456789+-.eE") != "", !allDigits(under, 10), isRatio && !allDigits(over[1:]+"0", 10):
-		return value.Nil, r.fail(start, "%s is not a number", value.Clip(word, 40)).WithHint("a name cannot start with a digit")
+		return value.Nil, r.fail(start, "%s is not a number", value.Clip(word, 40)).
+			WithHint("numbers are written as 1000, 1.5, 2e-3, 1/2 or 0xff, and a name cannot start with a digit")
 	case y == 0:
 		return value.Nil, r.fail(start, "%s divides by zero", value.Clip(word, 40))
 	}
