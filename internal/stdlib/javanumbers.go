@@ -188,7 +188,7 @@ var javaNumbers = []rt.Builtin{{
 	Doc:      "Tests whether the character is in upper case.",
 	Examples: examples{{Source: `(Character/isUpperCase \a)`, Want: `false`}},
 }, {
-	Name: "Character/isWhitespace", Args: "[c]", Fn: characterTest(javaIsWhitespace),
+	Name: "Character/isWhitespace", Args: "[c]", Fn: characterTest(isTextSpace),
 	Doc:      "Tests whether the character is white space at which a line may break.",
 	Examples: examples{{Source: `(Character/isWhitespace \tab)`, Want: `true`}},
 }}
@@ -360,12 +360,4 @@ func javaIsLowerCase(r rune) bool {
 }
 func javaIsUpperCase(r rune) bool {
 	return unicode.IsUpper(r) || unicode.Is(unicode.Other_Uppercase, r)
-}
-
-func javaIsWhitespace(r rune) bool {
-	switch r {
-	case 0x85, 0xa0, 0x2007, 0x202f: // next line, and the spaces that do not break
-		return false
-	}
-	return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f
 }

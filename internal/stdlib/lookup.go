@@ -195,15 +195,19 @@ func itemAt(i int64) rt.Func {
 	}
 }
 
-func firstOfFirst(t *rt.Thread, a rt.Args) (v value.Value, err error) {
-	if v, err = itemAt(0)(t, a); err != nil {
-		return v, err
-	}
+// firstCollection returns the first item of the first argument, which must be seqable itself.
+func firstCollection(t *rt.Thread, a rt.Args) (value.Value, error) {
+	v, err := itemAt(0)(t, a)
 	if !v.IsSeqable() {
 		return value.Nil, rt.Mismatch(v, "the first item must be a collection")
 	}
-	v, _ = t.Nth(v, 0)
-	return v, nil
+	return v, err
+}
+
+func firstOfFirst(t *rt.Thread, a rt.Args) (value.Value, error) {
+	head, err := firstCollection(t, a)
+	v, _ := t.Nth(head, 0)
+	return v, err
 }
 
 func lastItem(t *rt.Thread, a rt.Args) (value.Value, error) {

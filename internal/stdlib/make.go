@@ -43,7 +43,7 @@ var makers = []rt.Builtin{{
 	Args:     "[coll]",
 	Doc:      "Returns coll, since nothing is lazy.",
 	Examples: examples{{Source: `(doall (map inc [1]))`, Want: `[2]`}},
-	Fn:       func(_ *rt.Thread, a rt.Args) (value.Value, error) { return a[0], nil },
+	Fn:       firstArg,
 }, {
 	Name:     "dorun",
 	Args:     "[coll]",

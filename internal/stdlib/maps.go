@@ -121,7 +121,7 @@ func entrySide(side int, ofMap func(*value.Heap, value.Value) value.Value) rt.Fu
 		}
 		out, _ := t.NewBuilder(a[0].Len())
 		for pair := range t.All(a[0]) {
-			if !pair.Is(value.KindVector) || pair.Len() != 2 {
+			if !isPair(pair) {
 				return value.Nil, a.Want(0, "a map").WithHint("a vector will do only if its items are [key value] pairs")
 			}
 			out.Add(pair.At(side))

@@ -129,7 +129,7 @@ func isSpelledOut(t *rt.Thread, v value.Value) bool {
 		return false
 	}
 	for x := range t.All(v) {
-		if !x.Is(value.KindString) || x.Len() == 0 || t.GraphemeLen(x.Text()) < x.Len() {
+		if !isCharacter(t, x) {
 			return false
 		}
 	}

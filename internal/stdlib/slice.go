@@ -218,15 +218,8 @@ func itemsAfter(t *rt.Thread, a rt.Args, n int) (value.Value, error) {
 func restItems(t *rt.Thread, a rt.Args) (value.Value, error) { return itemsAfter(t, a, 1) }
 
 func nfirst(t *rt.Thread, a rt.Args) (value.Value, error) {
-	coll, err := a.Seq(0)
-	if err != nil {
-		return value.Nil, err
-	}
-	head, _ := t.Nth(coll, 0)
-	if !head.IsSeqable() {
-		return value.Nil, rt.Mismatch(head, "the first item must be a collection")
-	}
-	return nilIfEmpty(itemsFrom(t, head, 1), nil)
+	head, err := firstCollection(t, a)
+	return nilIfEmpty(itemsFrom(t, head, 1), err)
 }
 
 func nthrest(t *rt.Thread, a rt.Args) (value.Value, error) {

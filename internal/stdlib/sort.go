@@ -254,5 +254,5 @@ func keysWithinReversed(t *rt.Thread, a rt.Args) (_ value.Value, err error) {
 	if a[0], err = keysWithin(t, a); err != nil || a[0].IsNil() {
 		return value.Nil, err
 	}
-	return t.Call1(t.Builtins.Lookup("reverse").Value(), a[0])
+	return reverseItems(t, a)
 }
