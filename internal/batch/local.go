@@ -107,7 +107,7 @@ func Refused(j *Job, why *diag.Diagnostic) *Result {
 func resultOf(o *pipeline.Outcome, values bool) *Result {
 	r := &Result{Facts: Facts{Verdict: Passed}, Envelope: o.JSON()}
 	if d, ok := errors.AsType[*diag.Diagnostic](o.Err()); ok {
-		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.Explain(values), d.Message()))
+		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.ExplainUnder(values), d.Message()))
 		if o.Kind != "" && o.Kind != r.Kind {
 			r.Kind += "/" + o.Kind
 		}

@@ -47,6 +47,7 @@ func runBatch(ctx context.Context, c *call) (err error) {
 	}
 	defer func() { err = cmp.Or(app.Close(), err) }() // a provider that may still be running matters most
 
+	c.values = c.has("debug")
 	// A missing credential shows now, before there is a folder.
 	starting, stop := interruptible(ctx)
 	_, err = app.Kernel(starting)

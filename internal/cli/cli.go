@@ -139,7 +139,11 @@ func (c *call) explain(d *diag.Diagnostic) {
 	if d.Private && d.Code.Entry().Exit == documentFault {
 		hint = `; a private run says no more, but "ptc validate" does`
 	}
-	c.note("error: %v (run_ref: %s)%s\n%s", d, c.ref, hint, d.Explain(c.values || d.Code == diag.InternalError))
+	explain := d.Explain
+	if c.command != nil && slices.ContainsFunc(c.command.flags, func(f flag) bool { return f.name == "debug" }) {
+		explain = d.ExplainUnder
+	}
+	c.note("error: %v (run_ref: %s)%s\n%s", d, c.ref, hint, explain(c.values || d.Code == diag.InternalError))
 }
 
 // An exitStatus ends a command that has already said what went wrong.

@@ -42,6 +42,7 @@ func doctor(ctx context.Context, c *call) error {
 		if err != nil {
 			return nil, err
 		}
+		c.values = plan != nil && !plan.Private() // what a provider said is the finding
 		report, failure := doc.Doctor(ctx, plan, host.DoctorOptions{
 			Options: config.Providers, Connect: c.has("connect"), ShowSelectors: c.has("show-model-selectors"),
 		})

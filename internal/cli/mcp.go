@@ -37,6 +37,7 @@ func serveMCP(ctx context.Context, c *call) error {
 			return c.command.misuse("--%s needs --manifest", name)
 		}
 	}
+	c.values = true // no program has run when it fails, and a server that did not start says why
 	if c.has("debug") {
 		return c.serveDebugger(ctx)
 	}

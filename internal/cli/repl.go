@@ -199,7 +199,7 @@ func (c *call) replFailure(err error) error {
 	if f, ok := errors.AsType[*repl.Failure](err); ok {
 		more = f.Context()
 	} else if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		more = d.Explain(false)
+		more = d.Explain(true) // a session shows values anyway
 	} else if errors.Is(err, context.Canceled) {
 		detail = "the session was interrupted"
 	}

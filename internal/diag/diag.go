@@ -171,6 +171,15 @@ func (d *Diagnostic) Explain(values bool) string {
 	return strings.TrimPrefix(strings.TrimPrefix(d.Why.Explain(values), ": "), "\n")
 }
 
+// ExplainUnder is Explain for a command that has --debug. Without the flag, it says if there is more to see.
+func (d *Diagnostic) ExplainUnder(debug bool) string {
+	text := d.Explain(debug)
+	if text != d.Explain(true) {
+		text += "hint: --debug shows more\n"
+	}
+	return text
+}
+
 // JSON returns the closed record, as canonical JSON.
 func (d *Diagnostic) JSON() []byte {
 	null := []byte("null")

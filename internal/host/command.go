@@ -21,9 +21,9 @@ func OfCommand(argv []string) *Document {
 		stdio.Command = path
 	}
 	narrow := func(_ document.Node, run *limits.Set) recipe {
-		return recipe{config: map[string]any{}, open: func(ctx context.Context, s *supplies) (provider.Provider, error) {
+		return recipe{config: map[string]any{}, open: func(ctx context.Context, _ *supplies) (provider.Provider, error) {
 			return mcp.Open(ctx, mcp.Config{
-				Stdio: &stdio, MapAll: true, Version: s.version, MaxCatalogTools: maxCatalogTools,
+				Stdio: &stdio, MapAll: true, MaxCatalogTools: maxCatalogTools,
 				StartTimeout: time.Minute, // it may have to download itself
 				Timeout:      run.Duration(limits.EvaluationTimeout), MaxResultBytes: run.Int(limits.CapabilityResultBytes),
 			})

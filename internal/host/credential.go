@@ -95,6 +95,9 @@ func (v *vault) lookUp(variable string) (string, error) {
 	if secret, ok := os.LookupEnv(variable); ok {
 		return secret, nil
 	}
+	if v.envFile != "" {
+		return "", fmt.Errorf("%s is not set, in %s or in the environment", variable, v.envFile)
+	}
 	return "", fmt.Errorf("%s is not set; export it, or give it in an --env-file", variable)
 }
 
@@ -103,7 +106,7 @@ func (v *vault) lookUp(variable string) (string, error) {
 func parseEnv(text string) (map[string]string, error) {
 	variables := map[string]string{}
 	number := 0
-	for line := range strings.Lines(strings.TrimPrefix(text, document.BOM)) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, document.BOM))) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue

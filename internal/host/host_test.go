@@ -178,7 +178,7 @@ func TestSelect(t *testing.T) {
 	}{
 		{Request{Workflow: selecting("x")}, diag.ProviderUnknown, "it installs m, p, r, t"},
 		{Request{Mission: selecting("m")}, diag.PlacementDenied, "move it to providers.workflow"},
-		{Request{Workflow: selecting(`m {"max_request_bytes":1000001}`)}, bad, "providers.workflow[0].config.max_request_bytes must be an integer from 1 to 1000000"},
+		{Request{Workflow: selecting(`m {"max_request_bytes":1000001}`)}, bad, "providers.workflow[0].config.max_request_bytes is 1000001, and the ceiling is 1000000"},
 		{Request{Workflow: selecting(`m {"model":"other"}`)}, bad, `unknown key "model"`},
 		{Request{Workflow: selecting(`r {"max_entries":1}`)}, bad, "unknown key"},
 		{Request{Workflow: selecting(`m {"default":true}`, `r {"default":true}`)}, bad, "both be the default"},

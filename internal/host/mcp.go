@@ -30,7 +30,7 @@ func readMCP(d *Document, n document.Node) driver {
 		granted, allow, visible := grantTools(tools, config)
 		settings := func(s *supplies) mcp.Config {
 			cfg := via.bind(s)
-			cfg.Tools, cfg.Snapshot, cfg.Version = granted, identity, s.version
+			cfg.Tools, cfg.Snapshot = granted, identity
 			cfg.Timeout = milliseconds(narrowed.get("timeout_ms"))
 			cfg.MaxCatalogTools, cfg.MaxResultBytes = int(narrowed.get("max_catalog_tools")), int(narrowed.get("max_result_bytes"))
 			return cfg

@@ -17,14 +17,12 @@ type Options struct {
 	EnvFile   string                  // --env-file; read only if a selected provider needs a variable
 	Authorize []string                // --authorize-mcp: aliases
 	ShowURL   func(alias, url string) // asks a person to open url; required with Authorize
-	Version   string                  // ours, as told to MCP servers
 }
 
 // supplies are what one recipe needs from outside the documents.
 type supplies struct {
 	alias   string
 	secrets map[string]string // by credential name
-	version string
 	grant   *mcp.Grant
 	peer    provider.Provider // what the recipe needs, once that is open
 }
@@ -63,7 +61,7 @@ func (p *Plan) prepare(ctx context.Context, o Options, passed func(alias, operat
 			return nil, c.explain(opCredentials, err)
 		}
 		passed(c.Alias, opCredentials)
-		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets, version: o.Version}})
+		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets}})
 	}
 	for _, sl := range s.slots {
 		if sl.authorize != nil && !slices.Contains(o.Authorize, sl.Alias) {
@@ -124,9 +122,8 @@ func diagnose(err error) *diag.Diagnostic {
 		return diag.From(err)
 	}
 	d := diag.New(failure.Code, "%s", failure.Detail)
-	if failure.Stderr != "" {
-		d.Why.Message += "; --debug shows what it printed"
-		d.WithDetail("%s; it printed:\n%s", failure.Detail, failure.Stderr)
+	if failure.Said != "" {
+		d.WithDetail("it said:\n%s", failure.Said)
 	}
 	return d
 }

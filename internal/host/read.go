@@ -154,7 +154,12 @@ func (cs ceilings) narrow(config document.Node, run *limits.Set, otherKeys ...st
 	cs = slices.Clone(cs)
 	for i := range cs {
 		c := &cs[i]
-		c.value = or(config.Get(c.name), c.value, between(c.low, c.value))
+		asked := or(config.Get(c.name), c.value, between(c.low, c.high))
+		if asked > c.value {
+			config.Get(c.name).Fail("is %d, and the ceiling is %d", asked, c.value).
+				WithHint(`ask for less, or raise it under the installation's "ceilings" in the host document`)
+		}
+		c.value = asked
 		for _, l := range c.caps {
 			c.value = min(c.value, run[l])
 		}

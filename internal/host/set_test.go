@@ -142,6 +142,7 @@ func TestCredentials(t *testing.T) {
 		{credential: `"env":"PTC_SET"`, sent: "from-env"},
 		{credential: `"env":"PTC_SET"`, envFile: "OTHER=1", sent: "from-env"},
 		{credential: `"env":"PTC_SET"`, envFile: "\ufeff# note\r\n\r\nexport PTC_SET = a=b#c$D # note\r\n", sent: "a=b#c$D"},
+		{credential: `"env":"PTC_SET"`, envFile: "# note\rPTC_SET=a\rOTHER=b\r", sent: "a"},
 		{credential: `"env":"PTC_SET"`, envFile: `PTC_SET="a #'b" # note`, sent: "a #'b"},
 		{credential: `"file":"key"`, file: "\ufeffk\r\n", envFile: "never read", sent: "k"},
 		{credential: `"env":"PTC_UNSET"`, fault: "PTC_UNSET is not set"},

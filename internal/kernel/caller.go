@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
@@ -23,7 +22,7 @@ type caller struct {
 	trace       *record.Evaluation
 	turn        record.Turn // of the agent that is running; see suspendTurn
 	answer      value.Value // of the last call
-	lastFailure string      // the last failed call, in words that hold no run-time value
+	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
 }
 
 // Activity is what an evaluation did with its tools.
@@ -129,9 +128,8 @@ func (env *environment) route(t *rt.Thread, request value.Value) (*dispatch.Tool
 
 // note takes account of a failed call, and returns the failure that the program is to see.
 func (c *caller) note(name string, f *dispatch.Failure) *dispatch.Failure {
-	c.lastFailure = fmt.Sprintf("the last tool call to fail was %s, with %v", name, f)
-	if name == provider.ModelRequest && f.Details != "" {
-		c.lastFailure += " (" + f.Details + ")" // our own clients wrote them
+	if c.place == record.Workflow {
+		c.lastFailure = c.describe(name, f)
 	}
 	if f.Kind == dispatch.ProviderError {
 		c.Denied = c.Denied || f.Reason == string(provider.Denied) ||

@@ -52,6 +52,9 @@ func (c *caller) kernelEval(t *rt.Thread, args value.Value) (value.Value, error)
 		return value.Nil, err
 	}
 	e.Duration = c.timing(time.Since(began))
+	if !e.Ran && e.Err != nil {
+		c.lastFailure = sentences("a mission's program was not run: "+e.Err.Message, e.Err.Hint)
+	}
 	outcome, err := e.fields(t, j.source)
 	if err != nil {
 		return value.Nil, err

@@ -88,7 +88,7 @@ func (s *Session) nameTheLimit(e *Evaluation, mission string) {
 	switch r := s.run; {
 	case e.Verdict != EvaluationError:
 	case e.Err.Reason == fault.MemoryExceeded && mission == "":
-		e.Err.Hint = strings.TrimPrefix(e.Err.Hint+"; "+r.limits.Advice(limits.WorkflowHeap), "; ")
+		e.Err.Hint = sentences(e.Err.Hint, r.limits.Advice(limits.WorkflowHeap))
 	case e.Err.Reason != fault.Timeout:
 	case r.remaining() == 0:
 		e.Err.Message, e.Err.Hint = "the program ran out of time", r.limits.Advice(limits.RunDuration)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -106,6 +105,9 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 	if end.Prints = result.Prints; err != nil {
 		end.Finished = false
 		r.stopped(end, faultOf(err), time.Since(began))
+		if why := end.Err.Why; end.Err.Code == diag.WorkflowFailed {
+			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value
+		}
 	}
 }
 
@@ -113,7 +115,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
 	json, err := codec.AppendJSON(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
 	if form, ok := errors.AsType[*codec.FormError](err); ok {
-		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "the result cannot be written as JSON: %v", form).WithDetail("at %q", form.Pointer()))
+		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "%v", form).WithDetail("at %q", form.Pointer()))
 	} else if errors.Is(err, codec.ErrTooLarge) {
 		end.fail(string(diag.ResultLimitExceeded), diag.New(diag.ResultLimitExceeded, "the result's JSON is too long").
 			WithHint("%s", r.limits.Advice(limits.TerminalResultBytes)))
@@ -136,15 +138,15 @@ func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
 func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 	r.keepFailValue(end, v)
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
-	if kind := record.KnownFailureKind(end.failKind); kind != "" {
+	kind, advice := record.KnownFailureKind(end.failKind), agentAdvice(end.failKind)
+	if advice != "" {
+		kind = end.failKind // a word of ours, even where a trace may not name it
+	}
+	if kind != "" {
 		d.Why.Message += " with the kind " + kind
 	}
 	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
-	hint := host.lastFailure
-	if !r.Recorder.Private() {
-		hint = strings.TrimPrefix(hint+"; --debug shows the value, and --inspect keeps it", "; ")
-	}
-	end.fail("explicit_failure", d.WithHint("%s", hint))
+	end.fail("explicit_failure", d.WithHint("%s", sentences(advice, host.lastFailure)))
 }
 
 // keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
@@ -201,10 +203,7 @@ func (r *run) timedOut(end *ending, why *fault.Error, took time.Duration) {
 
 func (r *run) hitLimit(end *ending, limit limits.Limit, why *fault.Error) {
 	r.Recorder.LimitStopped(string(why.Reason))
-	if why.Hint != "" {
-		why.Hint += "; "
-	}
-	why.Hint += r.limits.Advice(limit)
+	why.Hint = sentences(why.Hint, r.limits.Advice(limit))
 	end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
 }
 

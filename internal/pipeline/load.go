@@ -24,7 +24,6 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
-	"github.com/ptc/ptc/internal/version"
 )
 
 // Config names an application's documents. Only Manifest is required.
@@ -87,7 +86,6 @@ func (h *Handle) App() *App { return h.app }
 // starts nothing. Its error is a *diag.Diagnostic, or that of ctx.
 func Load(ctx context.Context, c Config) (_ *App, err error) {
 	a := &App{options: c.Providers, lock: make(chan struct{}, 1)}
-	a.options.Version = version.Number
 	a.origin = sync.OnceValue(func() record.Origin { return a.describe(&c) })
 	defer func() {
 		if err != nil && (c.Private || a.Manifest != nil && a.Manifest.Providers.Private) {

@@ -9,7 +9,6 @@ import (
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
-	"github.com/ptc/ptc/internal/version"
 )
 
 // The applications of this file have one mission, and no workflow or Manifest.
@@ -28,7 +27,7 @@ func Bare(doc *host.Document) (*App, error) {
 	for _, in := range doc.Installations() {
 		request.Mission, mission.Providers = append(request.Mission, host.Selection{Name: in.Alias}), append(mission.Providers, in.Alias)
 	}
-	return oneMission(doc, host.Options{Version: version.Number}, request, DefaultMission, mission)
+	return oneMission(doc, host.Options{}, request, DefaultMission, mission)
 }
 
 // Only returns a without its workflow and its other missions, whose providers

@@ -14,9 +14,9 @@ type StartError struct {
 	// endpoint, but may name a file, a command or an upstream tool, so it
 	// belongs on stderr and in no envelope or trace.
 	Detail string
-	// Stderr is the end of what a server process printed, made safe for a
-	// terminal and with its credentials removed. Do not show it in a private run.
-	Stderr string
+	// Said is the other side's own account, without its credentials: the end of a
+	// process's stderr, or a model's refusal of the probe. Do not show it in a private run.
+	Said string
 }
 
 // Fail returns a *StartError whose Detail is formatted as by fmt.Sprintf.

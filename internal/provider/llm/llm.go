@@ -138,7 +138,22 @@ func (c *Client) Probe(ctx context.Context) error {
 	case wire.Status == http.StatusOK:
 		code = diag.ConnectivityProtocolError
 	}
-	return provider.Fail(code, "%s", failure.Details)
+	refusal := &provider.StartError{Code: code, Detail: failure.Details}
+	if code != diag.AuthenticationRejected { // vendors quote a part of the key
+		refusal.Said = fmt.Sprintf("%.1024s", provider.Redact([]byte(errorMessage(wire.Response)), c.cfg.Credential))
+	}
+	return refusal
+}
+
+// errorMessage returns the words in an error's body, which both dialects keep in one place, or "".
+func errorMessage(body []byte) string {
+	var reply struct {
+		Error struct {
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	_ = decodeReply(body, &reply) // any other body says nothing
+	return reply.Error.Message
 }
 
 func (c *Client) call(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
@@ -213,16 +228,31 @@ func (c *Client) post(ctx context.Context, wire *provider.ModelExchange) (stream
 	switch status := resp.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return false, &provider.Error{Reason: provider.AuthenticationFailed, Details: fmt.Sprintf("HTTP %d: the credential was refused", status)}
-	case status/100 == 3:
-		return false, unavailable(fmt.Sprintf("HTTP %d: redirects are not followed", status))
 	case status != http.StatusOK:
-		return false, unavailable(fmt.Sprintf("HTTP %d", status))
+		return false, unavailable(fmt.Sprintf("HTTP %d: %s", status, meaning(status)))
 	case errors.Is(err, web.ErrTooLarge):
 		return false, c.oversized()
 	case err != nil:
 		return false, unavailable(cutShort)
 	}
 	return web.IsStream(resp), nil
+}
+
+// meaning stands in for an error's body, which no program may see.
+func meaning(status int) string {
+	switch {
+	case status/100 == 3:
+		return "redirects are not followed"
+	case status == http.StatusPaymentRequired:
+		return "the account has no credit"
+	case status == http.StatusNotFound:
+		return "there is no such model, or no chat endpoint under this URL"
+	case status == http.StatusTooManyRequests:
+		return "a rate limit or quota is spent"
+	case status/100 == 5:
+		return "the server failed, or is overloaded"
+	}
+	return "the server refused the request"
 }
 
 // The details of an unusable reply.

@@ -221,9 +221,9 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 		probe   diag.Code
 	}{
 		{reply(401, secret), "authentication_failed: HTTP 401: the credential was refused", diag.AuthenticationRejected},
-		{reply(404, secret), "unavailable: HTTP 404 retryable", diag.ConnectivityRejected},
-		{reply(429, secret), "unavailable: HTTP 429 retryable", diag.ConnectivityRateLimited},
-		{reply(503, secret), "unavailable: HTTP 503 retryable", diag.ConnectivityUnavailable},
+		{reply(404, secret), "unavailable: HTTP 404: there is no such model, or no chat endpoint under this URL retryable", diag.ConnectivityRejected},
+		{reply(429, secret), "unavailable: HTTP 429: a rate limit or quota is spent retryable", diag.ConnectivityRateLimited},
+		{reply(503, secret), "unavailable: HTTP 503: the server failed, or is overloaded retryable", diag.ConnectivityUnavailable},
 		{http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
 		{func(w http.ResponseWriter, r *http.Request) {

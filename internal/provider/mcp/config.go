@@ -27,8 +27,7 @@ type Config struct {
 	StartTimeout    time.Duration
 	Timeout         time.Duration // of one call
 	MaxCatalogTools int
-	MaxResultBytes  int    // of a result as the program receives it
-	Version         string // ours, for clientInfo
+	MaxResultBytes  int // of a result as the program receives it
 }
 
 // A Tool maps one of the server's tools to a capability.
@@ -57,7 +56,7 @@ type Stdio struct {
 	InheritEnvironment bool
 	Attached           bool          // it gets our whole environment, in place of the two above, and our stderr
 	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
-	StderrBytes        int           // how much is kept for StartError.Stderr
+	StderrBytes        int           // how much is kept for StartError.Said
 }
 
 // HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.

@@ -25,6 +25,7 @@ import (
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
+	"github.com/ptc/ptc/internal/version"
 )
 
 // A Server is a provider.Provider for one running MCP server.
@@ -92,7 +93,7 @@ var errLeft = errors.New("the server left before it had answered")
 const handshakeVersion = "2025-11-25"
 
 // open makes one attempt, from the given protocol version or else the latest.
-func open(ctx context.Context, cfg Config, version string) (*Server, error) {
+func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 	s := &Server{cfg: cfg}
 	s.life, s.end = context.WithCancel(context.Background())
 	var err error
@@ -107,7 +108,7 @@ func open(ctx context.Context, cfg Config, version string) (*Server, error) {
 	}
 	// Else the SDK would wait, past ctx, to tell a silent server that we gave up.
 	keep := context.AfterFunc(ctx, s.link.hangUp)
-	if err = s.start(ctx, version); err == nil {
+	if err = s.start(ctx, protocol); err == nil {
 		if keep() {
 			return s, nil
 		}
@@ -177,8 +178,8 @@ func (s *Server) Close(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (s *Server) start(ctx context.Context, version string) error {
-	if err := s.connect(ctx, version); err != nil {
+func (s *Server) start(ctx context.Context, protocol string) error {
+	if err := s.connect(ctx, protocol); err != nil {
 		return err
 	}
 	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
@@ -187,8 +188,8 @@ func (s *Server) start(ctx context.Context, version string) error {
 	return s.acquire(ctx)
 }
 
-func (s *Server) connect(ctx context.Context, version string) error {
-	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: s.cfg.Version}, &sdk.ClientOptions{
+func (s *Server) connect(ctx context.Context, protocol string) error {
+	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: version.Number}, &sdk.ClientOptions{
 		Capabilities:   &sdk.ClientCapabilities{},
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would resend calls
 	})
@@ -210,7 +211,7 @@ func (s *Server) connect(ctx context.Context, version string) error {
 	})
 	ctx, ex := newExchange(ctx)
 	var err error
-	if s.session, err = client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: version}); err != nil && gaveUp && ex.outcome().refused {
+	if s.session, err = client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: protocol}); err != nil && gaveUp && ex.outcome().refused {
 		s.session, err = client.Connect(ctx, s.link, nil)
 	}
 	if err != nil {
@@ -234,7 +235,11 @@ func (s *Server) startFailure(ctx context.Context, step string, o outcome) error
 	case o.refused:
 		return provider.Fail(diag.ProviderUnavailable, "the server refused %s", step)
 	case ctx.Err() != nil:
-		return provider.Fail(diag.ProviderUnavailable, "the server did not answer %s within %v", step, s.cfg.StartTimeout)
+		key := "ceilings.timeout_ms"
+		if s.cfg.Stdio != nil {
+			key = "transport.start_timeout_ms"
+		}
+		return provider.Fail(diag.ProviderUnavailable, "the server did not answer %s within %v, the host document's %s", step, s.cfg.StartTimeout, key)
 	case o.fault != nil:
 		return provider.Fail(diag.ProviderUnavailable, "%s failed: %v", step, o.fault)
 	}

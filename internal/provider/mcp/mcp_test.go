@@ -25,7 +25,7 @@ const secret = "sk-canary-771"
 
 // base maps each of mcptest's tools to "t.NAME", and hang to "w.hang", a write.
 func base() Config {
-	cfg := Config{StartTimeout: time.Minute, Timeout: time.Minute, MaxCatalogTools: 128, MaxResultBytes: 100_000, Version: "1"}
+	cfg := Config{StartTimeout: time.Minute, Timeout: time.Minute, MaxCatalogTools: 128, MaxResultBytes: 100_000}
 	for name := range strings.FieldsSeq("result shaped line big slow env hang exit spawn seen digest mirror") {
 		cfg.Tools = append(cfg.Tools, Tool{Upstream: name, Name: "t." + name, Effect: provider.Read, BoundedFeedback: name == "result"})
 	}
@@ -130,10 +130,10 @@ func wantFailure(t *testing.T, err error, code diag.Code, part string) (stderr s
 	if !ok || e.Code != code || !strings.Contains(e.Detail, part) {
 		t.Fatalf("got %v, want %s: …%s…", err, code, part)
 	}
-	if text := e.Detail + e.Stderr; strings.Contains(text, "canary") || strings.Contains(text, "127.0.0.1") {
+	if text := e.Detail + e.Said; strings.Contains(text, "canary") || strings.Contains(text, "127.0.0.1") {
 		t.Errorf("a secret or an endpoint is in %q", text)
 	}
-	return e.Stderr
+	return e.Said
 }
 
 func eventually(t *testing.T, what string, ok func() bool) {

@@ -37,6 +37,9 @@ func (c *Stdio) locate() (string, error) {
 		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q must be an absolute path, or a bare name on PATH", c.Command)
 	}
 	path, err := exec.LookPath(c.Command)
+	if err != nil && strings.Contains(c.Command, " ") {
+		return "", provider.Fail(diag.EnvironmentUnavailable, "command was not found; no shell splits it, so its arguments belong in args")
+	}
 	if err != nil {
 		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
 	}

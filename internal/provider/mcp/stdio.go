@@ -173,7 +173,7 @@ func (c *child) explain(failure *provider.StartError) {
 	if code := c.cmd.ProcessState.ExitCode(); code > 0 {
 		failure.Detail += " (" + c.cmd.ProcessState.String() + ")"
 	}
-	failure.Stderr = strings.TrimSpace(printable(provider.Redact(c.stderr, c.cfg.secrets()...), "\n\t"))
+	failure.Said = strings.TrimSpace(printable(provider.Redact(c.stderr, c.cfg.secrets()...), "\n\t"))
 }
 
 // Connect returns one session's view of the pipes. Closing it leaves the
