@@ -279,11 +279,16 @@ func strIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	lo := t.SkipChars(a[0], 0, max(from, 0))
-	if i := indexText(&t.Heap, s[lo:], part); i >= 0 {
-		return charIndex(&t.Heap, a[0], lo+i), nil
+	from = max(from, 0)
+	lo := t.SkipChars(a[0], 0, from)
+	switch i := indexText(&t.Heap, s[lo:], part); {
+	case i < 0:
+		return value.Nil, nil
+	case lo == len(s): // from may lie past the end
+		return value.Int(int64(t.CharCount(a[0]))), nil
+	default:
+		return value.Int(int64(from + charsBetween(&t.Heap, a[0], lo, lo+i))), nil
 	}
-	return value.Nil, nil
 }
 
 func strLastIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -301,22 +306,21 @@ func strLastIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
 		latest = max(lo, t.SkipChars(a[0], lo, 1)-1)
 	}
 	if i := lastIndexText(&t.Heap, s, part, latest); i >= 0 {
-		return charIndex(&t.Heap, a[0], i), nil
+		return value.Int(int64(charsBetween(&t.Heap, a[0], 0, i))), nil
 	}
 	return value.Nil, nil
 }
 
-// charIndex returns the index of the character that holds a byte. So the "\n"
-// of a "\r\n" is found, as includes? finds it, and subs cuts around the pair.
-func charIndex(h *value.Heap, v value.Value, offset int) value.Value {
+// charsBetween counts characters from the one at lo up to the one that holds the byte at hi.
+// So the "\n" of a "\r\n" is found, as includes? finds it, and subs cuts around the pair.
+func charsBetween(h *value.Heap, v value.Value, lo, hi int) (count int) {
 	if v.IsPlain() {
-		return value.Int(int64(offset))
+		return hi - lo
 	}
-	var index int64
-	for s, at := v.Text(), 0; at < offset && h.Err() == nil; index++ {
-		if at += h.GraphemeLen(s[at:]); at > offset {
+	for s := v.Text(); lo < hi && h.Err() == nil; count++ {
+		if lo += h.GraphemeLen(s[lo:]); lo > hi {
 			break
 		}
 	}
-	return value.Int(index)
+	return count
 }
