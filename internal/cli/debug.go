@@ -78,9 +78,13 @@ func (c *call) review(files evidence.Files) {
 		return
 	}
 	command := c.journalCommand(run)
-	if j, err := run.Journal(evidence.Query{}); err == nil && j.Failure != nil && j.Failure.Entry > 0 && !run.Private {
-		c.note("debug: %s\n", fault.Printable(explainEntry(run, j.Failure.Entry)))
-		command += fmt.Sprint(" --entry ", j.Failure.Entry)
+	if j, err := run.Journal(evidence.Query{}); err == nil && j.Failure != nil && !run.Private {
+		for _, step := range explainSteps(run, j.Failure) {
+			c.note("debug: %s\n", fault.Printable(step))
+		}
+		if j.Failure.Entry > 0 && j.Failure.Prompt == 0 {
+			command += fmt.Sprint(" --entry ", j.Failure.Entry)
+		}
 	}
 	c.note("see: %s\n", fault.Printable(command))
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
@@ -52,9 +55,9 @@ func inspect(_ context.Context, c *call) error {
 	if q.RunID = run.RunID; c.has("text") {
 		text, err = layOut(run, read, q)
 	} else {
-		var json []byte
-		json, err = run.Inspect(read, q)
-		text = string(json)
+		var answer []byte
+		answer, err = run.Inspect(read, q)
+		text = string(answer)
 	}
 	if errors.Is(err, evidence.ErrNotFound) {
 		return diag.New(diag.RecordUnavailable, "%v", err)
@@ -89,6 +92,9 @@ func layOut(run *evidence.Run, read string, q evidence.Query) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if w.Field == "request" { // a part of one is no JSON, and stays as it is
+			return layOutRequest(*w.Text), nil
+		}
 		return *cmp.Or(w.Text, new("")), nil
 	}
 	j, err := run.Journal(q)
@@ -106,8 +112,11 @@ func layOut(run *evidence.Run, read string, q evidence.Query) (string, error) {
 	word := strings.NewReplacer("\t", " ", "\n", " ").Replace
 	_, _ = fmt.Fprintln(w, "ENTRY\tPROMPT\tTURN\tTYPE\tNAME\tMS\tSTATUS")
 	for _, l := range j.Records {
-		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", cell(l.Entry), cell(l.Prompt), cell(&l.Turn), l.Type, word(l.Name), l.Duration,
-			word(strings.TrimSuffix(l.Status+": "+l.Reason, ": ")))
+		status := strings.TrimSuffix(l.Status+": "+l.Reason, ": ")
+		if l.Type == evidence.KindNote {
+			status = cmp.Or(l.Reason, l.Status)
+		}
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", cell(l.Entry), cell(l.Prompt), cell(&l.Turn), l.Type, word(l.Name), l.Duration, word(status))
 	}
 	_ = w.Flush() // a Builder takes everything
 	subject := "run " + j.RunID
@@ -125,13 +134,63 @@ func explainCause(run *evidence.Run, cause *evidence.Cause) (text string) {
 	if text = "\n" + run.Explain(&cause.Error); cause.Value != nil {
 		text += "\nvalue: " + string(cause.Value)
 	}
-	if cause.Entry > 0 {
-		text += "\n\n" + explainEntry(run, cause.Entry)
+	for _, step := range explainSteps(run, cause) {
+		text += "\n\n" + step
 	}
 	return text
 }
 
-func explainEntry(run *evidence.Run, entry int) string {
-	j, _ := run.Journal(evidence.Query{Entry: &entry}) // the run has named it
-	return fmt.Sprintf("the last entry to fail was %d%s", entry, explainCause(run, j.Failure))
+// explainSteps lays out the entry and the prompt that a run's failure goes back to.
+func explainSteps(run *evidence.Run, cause *evidence.Cause) (texts []string) {
+	if cause.Entry > 0 {
+		j, _ := run.Journal(evidence.Query{Entry: &cause.Entry}) // the run has named it
+		texts = append(texts, fmt.Sprintf("the last entry to fail was %d%s", cause.Entry, explainCause(run, j.Failure)))
+	}
+	for _, field := range [...][2]string{{"reply", "gave no program that could be run; the reply was"}, {"error", "failed"}} {
+		// A call has one or the other, and there is no prompt 0.
+		w, err := run.Window("prompt", evidence.Query{Prompt: &cause.Prompt, Field: field[0], Limit: new(maxExplained)})
+		if err != nil || w.Text == nil {
+			continue
+		}
+		text := fmt.Sprintf("prompt %d %s:\n%s", cause.Prompt, field[1], cmp.Or(*w.Text, "(empty)"))
+		if w.Next != nil {
+			text += "…"
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// maxExplained is how many code points of a reply or an error explain a failure.
+const maxExplained = 1000
+
+// layOutRequest shows a request as the model reads it. One in a shape that we do not know stays JSON.
+func layOutRequest(request string) string {
+	var r struct {
+		System   string           `json:"system"`
+		Tools    []jsontext.Value `json:"tools"`
+		Messages []struct {
+			Role    string           `json:"role"`
+			Content string           `json:"content"`
+			Calls   []jsontext.Value `json:"tool_calls"`
+		} `json:"messages"`
+	}
+	if json.Unmarshal([]byte(request), &r) != nil || r.Messages == nil {
+		return request
+	}
+	var b strings.Builder
+	part := func(name, text string, lines []jsontext.Value) {
+		for _, line := range lines {
+			text = strings.TrimPrefix(text+"\n"+string(line), "\n")
+		}
+		if text != "" {
+			b.WriteString("[" + name + "]\n" + text + "\n\n")
+		}
+	}
+	part("system", r.System, nil)
+	part("tools", "", r.Tools)
+	for _, m := range r.Messages {
+		part(m.Role, m.Content, m.Calls)
+	}
+	return strings.TrimSuffix(b.String(), "\n\n")
 }

@@ -24,8 +24,10 @@ type Cause struct {
 	Error
 	Excerpt string         `json:"excerpt,omitzero"` // the line of Place, with a caret
 	Value   jsontext.Value `json:"value,omitzero"`   // given to fail
-	// Entry is, for a run, the last of its entries that failed.
-	Entry int `json:"last_failed_entry,omitzero"`
+	// For a run, these are the last entry that failed, and the last model call that failed or gave
+	// its agent no program. A mistake that the agent got past is neither.
+	Entry  int `json:"last_failed_entry,omitzero"`
+	Prompt int `json:"last_failed_prompt,omitzero"`
 }
 
 // A PromptEnd is how a model call ended.
@@ -152,10 +154,8 @@ func (r *Run) cause() *Cause {
 	if f := r.Failure; f != nil {
 		c.Message, c.Value = cmp.Or(f.Message, "the workflow called fail"), f.Value
 	}
+	c.Entry, c.Prompt = r.lastFailed()
 	for _, s := range slices.Backward(r.Steps) {
-		if s.Entry > 0 && s.Failed() {
-			c.Entry = cmp.Or(c.Entry, s.Entry)
-		}
 		if s.Kind == KindWorkflow && s.Evaluation.Error != nil && c.Place == nil {
 			c.Error, c.Excerpt = *s.Evaluation.Error, r.excerpt(s.Evaluation.Error.Place)
 		}
@@ -164,4 +164,24 @@ func (r *Run) cause() *Cause {
 		c.Code = r.Failure.Code
 	}
 	return c
+}
+
+// lastFailed returns the Entry and the Prompt of a run's Cause.
+func (r *Run) lastFailed() (entry, prompt int) {
+	past := map[int]bool{} // by conversation: a later program or reply went well
+	for _, s := range slices.Backward(r.Steps) {
+		switch {
+		case s.Kind != KindWorkflow && past[s.Conversation]:
+		case s.Entry > 0 && s.Failed():
+			entry = cmp.Or(entry, s.Entry)
+		case s.Kind == KindProgram:
+			past[s.Conversation] = true
+		case s.Kind == KindModel && s.Call.Result != nil:
+			if s.Failed() || s.Turn > 0 && s.program == nil {
+				prompt = cmp.Or(prompt, s.Prompt)
+			}
+			past[s.Conversation] = !s.Failed()
+		}
+	}
+	return entry, prompt
 }

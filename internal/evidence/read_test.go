@@ -45,6 +45,25 @@ func TestFindingTheCauseOfTurnNine(t *testing.T) {
 	}
 }
 
+func TestAMistakeThatWasPutRightIsNotBlamed(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		last reply
+		says string
+	}{
+		{reply{Text: "It is 360."}, "prompt 3 gave no program that could be run; the reply was:\nIt is 360."},
+		{reply{Status: 400, Text: "too long"}, "HTTP 400\ntoo long"},
+		{reply{Program: "2"}, "turn-limit"},
+	} {
+		app := agenttest.New(t, reply{Program: "(oops)"}, reply{Program: "1"}, c.last)
+		for _, said := range []string{app.Run(5, "run", "--debug"), app.Run(0, "inspect", "last", "journal", "--text")} {
+			contains(t, said, c.says)
+			lacks(t, said, "oops", "--entry")
+		}
+		contains(t, app.Run(0, "inspect", "last", "prompt", "--text"), "[system]\n", "[user]\nPrice the order.\n", "[assistant]\n{", "\n[tool]\n")
+	}
+}
+
 func TestAnEmptyReplyIsNotNull(t *testing.T) {
 	t.Parallel()
 	app := agenttest.New(t, reply{})

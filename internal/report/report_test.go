@@ -126,6 +126,7 @@ func TestCauses(t *testing.T) {
 		{"model", "", replies{{Program: `1`}, {Status: 401, Text: "bad key"}}, 5, "Failed on turn 2", []string{"authentication_failed"}},
 		{"tool", "", replies{{Program: `(fail (tool/orders.get {:id 7}))`}}, 5, "Failed on turn 1", []string{"domain_error", "(fail (tool/orders.get"}},
 		{"turns", "", replies{{Program: `(oops)`}, {Program: `1`}}, 5, "Failed on turn 2", []string{"The agent stops: turn-limit"}},
+		{"prose", "", replies{{Program: `(oops)`}, {Text: "It is 360."}}, 5, "Failed on turn 2", []string{"turn-limit", "no program", "It is 360."}},
 		{"workflow", `(inc (agent.core/run-value "Go." {"max_turns" 2}))`, replies{{Program: `(oops)`}, {Program: `(return "a")`}},
 			5, "Failed", []string{"type_error", "app.clj:2:19", "(inc (agent"}},
 		{"parallel", `(pmap #(agent.core/run-value % {"max_turns" 1}) ["A" "B"])`, replies{{Program: `(/ 1 "b")`}}, 5, "Failed on turn 1", []string{`(/ 1 "b")`}},

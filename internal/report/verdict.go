@@ -102,5 +102,22 @@ func (r *report) explain(heading string, n *node) {
 		r.callError(s, mostBytes)
 	default:
 		r.Put(`<p>?</p>`, r.gist(n))
+		if last := n.group.lastReply(); n.kind == note && last != nil {
+			r.Put(`<p class="dim">Its last reply had no program that could be run:</p>`)
+			r.message(last.Call.Value(), "Reply", mostBytes)
+		}
 	}
+}
+
+// lastReply returns the model call of a turn that came to no program, or nil.
+func (g *group) lastReply() (call *evidence.Step) {
+	for _, n := range g.nodes {
+		switch {
+		case n.kind == program:
+			return nil
+		case n.kind == reply && n.step.Call.Value() != nil && g.turn > 0:
+			call = n.step
+		}
+	}
+	return call
 }
