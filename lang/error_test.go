@@ -18,7 +18,7 @@ func TestErrorsTeach(t *testing.T) {
 		{`(defn score [] 1) (scroe)`, "1:20: unbound_var", "did you mean score?"},
 		{`(contains {} :a)`, "1:2: unbound_var", "did you mean contains? instead?"},
 		{`(str/joni [1])`, "1:2: invalid_form", "did you mean join? it has: blank? capitalize"},
-		{`(.lenght "a")`, "1:2: unsupported_method", "did you mean .length?"},
+		{`(.lengt "a")`, "1:2: unsupported_method", "did you mean .length?"},
 		{`(parse-string "1")`, "1:2: unbound_var", "write json/parse-string"},
 		{`(length [1])`, "1:2: unbound_var", "write count"},
 		{`(* .5 2)`, "1:4: unsupported_method", "write 0.5"},

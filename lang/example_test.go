@@ -83,3 +83,11 @@ func ExampleError_Explain() {
 	//   in tax, at 1:19
 	//   in the top level, at 2:1
 }
+
+func ExampleErrorOf() {
+	_, err := lang.Read(context.Background(), "(+ 1\n   [2)")
+	if e := lang.ErrorOf(err); e != nil {
+		fmt.Println(e.Reason, e.Line)
+	}
+	// Output: parse_error 2
+}

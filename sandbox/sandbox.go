@@ -14,7 +14,7 @@
 //		sandbox.Main()
 //		module, err := sandbox.Load(ctx, wasm, sandbox.Config{Timeout: time.Second})
 //		…
-//		result, err := module.Call(ctx, "csv.records", args)
+//		result, err := module.Call(ctx, "csv.parse", args)
 //	}
 //
 // docs/sandbox.md says what isolation is promised on Linux and on macOS.

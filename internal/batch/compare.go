@@ -135,7 +135,7 @@ func (x *side) add(r *stored) {
 	if x.Runs++; r.Verdict == Passed {
 		x.Passed++
 	}
-	d := digest(sha256.Sum256(r.outcome()))
+	d := sha256.Sum256(r.outcome())
 	if i, found := slices.BinarySearchFunc(x.digests, d, func(a, b digest) int { return bytes.Compare(a[:], b[:]) }); !found {
 		x.digests = slices.Insert(x.digests, i, d)
 	}
