@@ -12,7 +12,6 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
-	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/manifest"
 )
 
@@ -100,18 +99,11 @@ func (c *call) promote(ctx context.Context) error {
 
 // baseComponents returns the target's components, and its entry if it has one.
 func (c *call) baseComponents() (base []bundle.Component, entry string, err error) {
-	var ceilings limits.Set // no host document is read and nothing runs, so any limit will do
-	for l := range limits.All() {
-		_, ceilings[l] = l.Range()
-	}
 	path := c.configure(c.operands[0]).Manifest
 	if c.projectErr != nil {
 		return nil, "", c.projectErr
 	}
-	m, err := manifest.Read(path, ceilings)
-	if err == nil {
-		err = m.ReadFiles()
-	}
+	m, err := manifest.ReadUnhosted(path)
 	if err != nil {
 		return nil, "", err
 	}

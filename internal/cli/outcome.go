@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/ptc/ptc/internal/artifact"
@@ -25,7 +27,9 @@ func (c *call) conclude(e *envelope.Envelope, work func() (line []byte, err erro
 		}
 	}
 	destinations, err := c.envelopeDestinations()
-	if err != nil {
+	if errors.Is(err, fs.ErrExist) {
+		return diag.New(diag.EnvelopePublicationFailed, "%v", err).WithHint("ptc replaces nothing: choose a new name")
+	} else if err != nil {
 		return diag.New(diag.EnvelopePublicationFailed, "%v", err)
 	}
 

@@ -123,7 +123,7 @@ func newFile(path string) (to *artifact.Destination, err error) {
 		to, err = artifact.Check(path)
 	}
 	if errors.Is(err, fs.ErrExist) {
-		return nil, diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces no file: remove it, or choose another name")
+		return nil, diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces nothing: choose a new name")
 	} else if err != nil {
 		return nil, diag.New(diag.InvalidDestination, "%v", err)
 	}

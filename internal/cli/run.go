@@ -19,13 +19,12 @@ func runCommand() command {
 		about:    "MANIFEST may also be a project file. No file is ever replaced.",
 		flags: []flag{
 			hostFlag(), envFileFlag(), authorizeFlag(),
-			{name: "input", value: "FILE", help: "The input, in place of the manifest's; - is standard input"},
-			{name: "private-input", value: "FILE", help: "The same, and make the run private"},
+			inputFlag(), privateInputFlag(),
 			{name: "output", value: "FILE", help: "Also write the result to a new file"},
 			{name: "private-output", value: "FILE", help: "The same, owner-only, as a private run requires"},
 			{name: "trace-dir", value: "DIR", help: "Write the trace, which holds no payloads, to DIR/REF.jsonl"},
 			{name: "inspect", value: "FILE", help: "Write the payloads to a new, owner-only NAME.inspection.jsonl"},
-			{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source for this run"},
+			overrideFlag(),
 			debugFlag(), debugDirFlag(),
 			envelopeFlag(),
 		},
@@ -34,10 +33,28 @@ func runCommand() command {
 	}
 }
 
-func run(ctx context.Context, c *call) error {
+func inputFlag() flag {
+	return flag{name: "input", value: "FILE", help: "The input, in place of the manifest's; - is standard input"}
+}
+
+func privateInputFlag() flag {
+	return flag{name: "private-input", value: "FILE", help: "The same, and make the run private"}
+}
+
+func overrideFlag() flag {
+	return flag{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source"}
+}
+
+// configureRun is configure for a command that also takes an input and an override.
+func (c *call) configureRun() pipeline.Config {
 	config := c.configure(c.operands[0])
 	config.Override, config.Private = c.flag("component-override-descriptor"), c.has("private-input")
 	config.Input, config.Stdin = cmp.Or(c.flag("input"), c.flag("private-input")), c.stdin
+	return config
+}
+
+func run(ctx context.Context, c *call) error {
+	config := c.configureRun()
 	c.values = c.debugging()
 	request := pipeline.Request{Ref: c.ref, Last: true, Destinations: pipeline.Destinations{
 		Result: cmp.Or(c.flag("output"), c.flag("private-output")), OwnerOnly: c.has("private-output"),

@@ -12,10 +12,12 @@ func validateCommand() command {
 		name:     "validate",
 		operands: "MANIFEST",
 		summary:  "Check and compile an application, and print its digests",
-		about:    "It calls no entry, reads no credential and starts no provider.",
-		flags:    []flag{hostFlag(), envelopeFlag()},
+		about: "It calls no entry, reads no credential and starts no provider. So it explains\n" +
+			"the faults of a private application or input, which a run does not.",
+		flags:     []flag{hostFlag(), inputFlag(), privateInputFlag(), overrideFlag(), envelopeFlag()},
+		exclusive: [][]string{{"input", "private-input"}},
 		run: func(ctx context.Context, c *call) error {
-			config := c.configure(c.operands[0])
+			config := c.configureRun()
 			return c.answer(func() ([]byte, error) {
 				app, err := examine(ctx, config)
 				if err != nil {

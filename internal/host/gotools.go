@@ -76,17 +76,8 @@ func (tools goTools) check(alias string) error {
 }
 
 func (tools goTools) narrow(config document.Node, _ *limits.Set) recipe {
-	allow, visible := readAllowed(tools, config.Object("allow", "model_visible"))
-	var allowed goTools
-	for _, t := range tools {
-		if t.ModelVisible = slices.Contains(visible, t.Name); slices.Contains(allow, t.Name) {
-			allowed = append(allowed, t)
-		}
-	}
-	return recipe{
-		config: map[string]any{"allow": allow, "model_visible": visible},
-		open:   func(context.Context, *supplies) (provider.Provider, error) { return &allowed, nil },
-	}
+	granted, declared := narrowTools(tools, config.Object("allow", "model_visible"))
+	return recipe{config: declared, open: func(context.Context, *supplies) (provider.Provider, error) { return new(goTools(granted)), nil }}
 }
 
 func (tools *goTools) Capabilities() []provider.Capability { return *tools }

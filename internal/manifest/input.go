@@ -5,10 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/contract"
@@ -80,12 +84,12 @@ func (m *Manifest) GoInput(ctx context.Context, data any) (value.Value, error) {
 	switch {
 	case ctx.Err() != nil:
 		return value.Nil, ctx.Err()
-	case len(text) > MaxInputBytes || errors.Is(err, codec.ErrTooLarge):
+	case errors.Is(err, codec.ErrTooLarge):
 		return value.Nil, inputTooLarge()
 	case err != nil:
 		return value.Nil, diag.New(diag.InputInvalid, "the input has no JSON form: %v", err).In(diag.InputSource())
 	}
-	return m.ParseInput(ctx, "the input", text)
+	return m.ParseInputWith(ctx, text, nil)
 }
 
 func inputJSON(ctx context.Context, data any) (text []byte, err error) {
@@ -103,13 +107,20 @@ func inputJSON(ctx context.Context, data any) (text []byte, err error) {
 
 // ParseInput returns the input in data, which explanations call name.
 func (m *Manifest) ParseInput(ctx context.Context, name string, data []byte) (value.Value, error) {
-	return m.parseInput(ctx, name, data, diag.InputSource(), nil)
+	v, err := m.parseInput(ctx, name, data, diag.InputSource(), nil)
+	if broken, ok := errors.AsType[*contract.Violation](err); ok {
+		text := bytes.TrimPrefix(data, []byte(document.BOM))
+		line, column := fault.Place{Source: &fault.Source{Text: string(text)}, Offset: offsetOf(broken, text)}.LineColumn()
+		why := diag.From(err).Why
+		why.Message = fmt.Sprintf("%s:%d:%d%s", name, line, column, strings.TrimPrefix(why.Message, name))
+	}
+	return v, err
 }
 
 // An Edit returns the input that a JSON object holds.
 type Edit func(h *value.Heap, object value.Value) (value.Value, error)
 
-// ParseInputWith is ParseInput for an object that has more in it than the input.
+// ParseInputWith is ParseInput for text that is no file. With an edit, its object has more in it than the input.
 func (m *Manifest) ParseInputWith(ctx context.Context, data []byte, edit Edit) (value.Value, error) {
 	if len(data) > MaxInputBytes {
 		return value.Nil, inputTooLarge()
@@ -176,5 +187,35 @@ func (m *Manifest) checkInput(h *value.Heap, name string, v value.Value, source 
 	if len(violations) == 0 {
 		return nil
 	}
-	return diag.New(diag.InputContractFailed, "%s breaks %s: %v", name, c.file.name, &violations[0]).In(source).WithPath(violations[0].Path.Pointer())
+	broken := &violations[0]
+	d := diag.New(diag.InputContractFailed, "%s breaks %s: %v", name, c.file.name, broken).In(source).WithPath(broken.Path.Pointer())
+	d.Why.Cause = broken
+	return d
+}
+
+// offsetOf returns where a violation is in the checked JSON that has it. An
+// undeclared key is data and is never named, so its place is all that tells of it.
+func offsetOf(broken *contract.Violation, text []byte) int {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(text))
+	next := func() int { return len(text) - len(bytes.TrimLeft(text[dec.InputOffset():], " \t\r\n,:")) }
+	// enter goes into an object or array, to just past the first key or before the first item that is wanted.
+	enter := func(wanted func(key string, index int) bool) int {
+		open, _ := dec.ReadToken()
+		for i, isObject := 0, open.Kind() == '{'; ; i++ {
+			at, key := next(), jsontext.Null
+			if isObject {
+				key, _ = dec.ReadToken()
+			}
+			if wanted(key.String(), i) || dec.SkipValue() != nil {
+				return at
+			}
+		}
+	}
+	for _, s := range broken.Path {
+		enter(func(key string, index int) bool { return index == s.Index || s.Index < 0 && key == s.Name })
+	}
+	if broken.Keyword == "additionalProperties" && broken.Keys != nil {
+		return enter(func(key string, _ int) bool { return !slices.Contains(broken.Keys.Allowed, key) })
+	}
+	return next()
 }

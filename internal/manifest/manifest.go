@@ -110,10 +110,27 @@ func Read(path string, ceilings limits.Set) (*Manifest, error) {
 	}
 	m.read(doc.Root(), ceilings)
 	if err := doc.Err(); err != nil {
-		diag.From(err).Private = m.Providers.Private
+		d := diag.From(err)
+		if d.Private = m.Providers.Private; doc.Root().Get("install").Present() {
+			// Its line is not shown, since it may hold a credential.
+			d.At(fault.Place{}).WithHint("%s is a host document, which goes after --host-config", path)
+		}
 		return nil, err
 	}
 	return m, nil
+}
+
+// ReadUnhosted is Read and ReadFiles for a caller that has no host document, and so takes any limit.
+func ReadUnhosted(path string) (*Manifest, error) {
+	var highest limits.Set
+	for l := range limits.All() {
+		_, highest[l] = l.Range()
+	}
+	m, err := Read(path, highest)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.ReadFiles()
 }
 
 func applicationRules(source *diag.Source, secret bool) document.Rules {

@@ -71,15 +71,8 @@ func (a *App) describe(c *Config) record.Origin {
 // Identify returns the content digest of a manifest and its override, which may be "",
 // and whether the manifest makes runs private. It is for one who has no host document.
 func Identify(path, override string) (content string, private bool, err error) {
-	var highest limits.Set
-	for l := range limits.All() {
-		_, highest[l] = l.Range()
-	}
 	a := new(App)
-	if a.Manifest, err = manifest.Read(path, highest); err != nil {
-		return "", false, err
-	}
-	if err := a.Manifest.ReadFiles(); err != nil {
+	if a.Manifest, err = manifest.ReadUnhosted(path); err != nil {
 		return "", false, err
 	}
 	if err := a.override(override); err != nil {

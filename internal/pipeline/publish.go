@@ -120,7 +120,7 @@ func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
 func (k kind) refuse(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrExist):
-		return diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces no file: remove it, or choose another name")
+		return diag.New(diag.DestinationExists, "%v", err).WithHint("ptc replaces nothing: choose a new name")
 	case errors.Is(err, artifact.ErrUnsafe):
 		return diag.New(k.unsafe, "%v", err)
 	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):

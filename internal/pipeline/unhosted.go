@@ -17,13 +17,7 @@ func Unhosted(ctx context.Context, path, override string, enforced limits.Set) (
 		return nil, err
 	}
 	if path != "" {
-		var ceilings limits.Set
-		for l := range limits.All() {
-			_, ceilings[l] = l.Range()
-		}
-		if a.Manifest, err = manifest.Read(path, ceilings); err == nil {
-			err = a.Manifest.ReadFiles()
-		}
+		a.Manifest, err = manifest.ReadUnhosted(path)
 	}
 	if err == nil {
 		err = a.override(override)
