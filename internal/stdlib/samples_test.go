@@ -157,7 +157,7 @@ func (r *rig) signatures(b *rt.Builtin) (found []signature) {
 	}
 	limits := roomy
 	limits.Steps = 1 << 20
-	for n := 0; n <= 4; n++ {
+	for n := range 5 {
 		// A fourth argument is tried only where it is not just more of the same.
 		if !b.Accepts(n) || n == 4 && b.Accepts(5) && len(found) > 0 {
 			continue
