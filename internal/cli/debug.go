@@ -95,6 +95,9 @@ func (c *call) journalCommand(run *evidence.Run) string {
 	if c.has("debug-dir") || name != c.ref {
 		name = run.Files.Inspection
 	}
+	if strings.ContainsAny(name, " \t\n\"'`$&|;<>()[]{}*?!#~\\") {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
 	return "ptc inspect " + name + " journal --text"
 }
 

@@ -19,6 +19,7 @@ func transcriptCommand() command {
 		name:     "transcript",
 		operands: "RUN_ID",
 		summary:  "Write a run's model conversations to a file, as JSON",
+		about:    "RUN_ID may be \"last\".",
 		flags: []flag{
 			{name: "traces", value: "DIR", required: true, help: "The folder with the run's trace"},
 			{name: "inspection", value: "DIR", required: true, help: "The folder with its inspection file"},
@@ -45,6 +46,9 @@ func transcribe(runID, traces, inspection, output string) (code string, err erro
 	source := analysis.Source{MaxResultBytes: evidence.MaxInspectionCaptureBytes}
 	if err = outside(output, traces, inspection); err == nil {
 		source.Capture, err = profile.Capture(traces, inspection)
+	}
+	if err == nil && runID == "last" && len(source.Runs) > 0 {
+		runID = source.Runs[0].RunID
 	}
 	var conversation []byte
 	if err == nil {

@@ -109,6 +109,8 @@ func (a *assembler) runRecord(r *Record) {
 		a.Input = p.Value
 	case "run-result":
 		a.Result = p.Value
+	case "recorder-attached":
+		a.Attached = true
 	case "extras-stopped":
 		a.ExtrasStopped = true
 	}

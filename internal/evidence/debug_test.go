@@ -114,6 +114,8 @@ func TestPayloadsStayPrivate(t *testing.T) {
 	contains(t, shown, "mark-fail", "the last entry to fail was 3", "journal --text --entry 3")
 	lacks(t, app.Read(".ptc/"+last(t, app).RunID+".jsonl")+app.Read("e2.json"), markers...)
 
+	contains(t, app.Run(5, "run", "--debug", "--debug-dir", "it's here"), `see: ptc inspect 'it'\''s here/cmd-`)
+
 	private := app.Run(5, "run", "--private-input", "input.json", "--private-output", "out.json", "--debug", "--debug-dir", "p")
 	lacks(t, private+app.Read("p/*.private.jsonl"), markers...)
 	contains(t, app.Read("p/*.inspection.jsonl"), markers...)

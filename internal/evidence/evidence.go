@@ -72,6 +72,8 @@ type Run struct {
 	// ExtrasStopped says that the inspection file ran out of room for what
 	// PtcRunner does not record: outcomes, wire bodies, notes, the input.
 	ExtrasStopped bool
+	// Attached says that it is a REPL's record, whose forms could read it through the namespace entry.
+	Attached bool
 
 	// Live is for the process that runs it to set, so that reads call its open steps Running.
 	Live bool

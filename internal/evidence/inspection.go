@@ -70,7 +70,8 @@ type recordLine[Payload any] struct {
 func knownRecord(kind string) bool {
 	return slices.Contains([]string{"prelude-source", "capability-input", "capability-output", "mcp-request", "mcp-response",
 		"evaluation-source", "execution-prints", "execution-error", "run-result",
-		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note", "extras-stopped"}, kind)
+		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note",
+		"recorder-attached", "extras-stopped"}, kind)
 }
 
 func parseRecord(line []byte) (Record, error) {

@@ -58,13 +58,15 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 	ctx, cancel := context.WithDeadline(ctx, r.deadline)
 	defer cancel()
 
+	env := r.missions[mission]
+	if env == nil && mission != "" { // it takes no id, which would leave a gap in the record
+		return &Evaluation{Verdict: EvaluationError, Err: fault.New("unknown_mission", "there is no mission %q", mission)}
+	}
 	e := &Evaluation{ID: r.nextID(record.Place(mission))}
-	if env := r.missions[mission]; env != nil {
+	if env != nil {
 		r.inMission(ctx, e, &job{env: env, name: name, source: source, data: env.data})
-	} else if mission == "" {
-		s.inWorkflow(ctx, e, &job{env: r.workflow, name: name, source: source, data: s.data})
 	} else {
-		e.Verdict, e.Err = EvaluationError, fault.New("unknown_mission", "there is no mission %q", mission)
+		s.inWorkflow(ctx, e, &job{env: r.workflow, name: name, source: source, data: s.data})
 	}
 	e.Duration = time.Since(began)
 	s.nameTheLimit(e, mission)

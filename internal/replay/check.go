@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/analysis"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
@@ -50,7 +51,11 @@ func Check(ctx context.Context, run *evidence.Run, o Options) (*Report, error) {
 		k.Run(running, options)
 		cancel()
 	} else {
-		s.submit(ctx, k.Open(options, kernel.PerEvaluation), forms(run))
+		session := k.Open(options, kernel.PerEvaluation)
+		if err := giveReads(ctx, run, session); err != nil {
+			return nil, err
+		}
+		s.submit(ctx, session, forms(run))
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -60,6 +65,18 @@ func Check(ctx context.Context, run *evidence.Run, o Options) (*Report, error) {
 		return nil, diag.From(err)
 	}
 	return compare(run, again), nil
+}
+
+// giveReads gives a session the namespace entry, if the recorded one had it. Its tools too answer from the record.
+func giveReads(ctx context.Context, run *evidence.Run, session *kernel.Session) error {
+	if !run.Attached {
+		return nil
+	}
+	library, err := bundle.Build(ctx, analysis.EntryComponent())
+	if err != nil {
+		return err
+	}
+	return session.Record(record.Sink{}, library, analysis.EntryTools(func(string) (*evidence.Run, error) { return run, nil }))
 }
 
 // submit evaluates forms in turn, and returns the first whose verdict is not the recorded one, or nil.
@@ -215,6 +232,9 @@ func Resume(ctx context.Context, run *evidence.Run, n int, app *pipeline.App, re
 	}
 	s := newScript(run)
 	session := k.Open(&kernel.Options{Input: input, Script: s, Recorder: recorder}, kernel.PerEvaluation)
+	if err := giveReads(ctx, run, session); err != nil {
+		return nil, cmp.Or(err, session.Close("replay_differs"))
+	}
 	if form := s.submit(ctx, session, all[:n]); form != nil {
 		_ = session.Close("replay_differs") // the next error says more
 		return nil, cmp.Or[error](ctx.Err(), diag.New(diag.ApplicationChanged, "%s does not end as it did", title(form)))

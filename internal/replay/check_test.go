@@ -226,6 +226,9 @@ func TestCheckOfASession(t *testing.T) {
 	says(t, w.ptc(0, "replay check last"), "2 prompts, 0 tool calls, 2 entries")
 	says(t, w.ptc(1, "replay check last", w.candidate(`[(ask "x")]`)), "entry 2 ends differently", `- "[\"reply 1\" \"reply 2\"]"`)
 
+	w.ptc(0, "repl --debug -e (+,1,2) -e", `(get (entry/output {"entry" 1}) "text")`)
+	says(t, w.ptc(0, "replay check last"), "match", "2 entries")
+
 	late := w.command("repl")
 	late.Stdin = strings.NewReader("(def a 1)\n:debug\n(def b 2)\n")
 	w.must(late.Run())

@@ -133,6 +133,7 @@ func TestDebuggerSessions(t *testing.T) {
 		return c.call("mutate_submit_form", `"run_id": %q, "mission": %q, "source": %q, "confirm": true`, id, mission, source)
 	}
 	first := idOf(c.call("mutate_start_session", `"input_json": "{\"n\": 9007199254740993}", "confirm": true`))
+	says(t, submit(first, "typo", "1"), "unknown_mission")
 	submit(first, "", `(def said (:content (llm/request {:messages [{:role :user :content "x"}]}))) (def at (System/currentTimeMillis))`)
 	submit(first, "default", `(def n (:n (:value (tool/ticket {}))))`)
 	state := submit(first, "", `[said at (:n data/input)]`)
