@@ -62,7 +62,6 @@ var catalog = []Entry{
 
 	{"provider_declaration", 3, ProviderUnknown, false, "the provider is not installed"},
 	{"provider_declaration", 3, SelectionInvalid, false, "the provider's configuration is not valid"},
-	{"provider_declaration", 3, SelectionUnverifiable, false, "the provider's configuration cannot be checked"},
 	{"provider_declaration", 3, PlacementDenied, false, "the provider is not allowed in this environment"},
 	{"provider_declaration", 3, DependencyInvalid, false, "the provider needs another that is not selected"},
 	{"provider_declaration", 3, DataPolicyDenied, false, "the provider does not accept this run's data"},
@@ -70,8 +69,6 @@ var catalog = []Entry{
 	{"destination", 7, DestinationExists, false, "a destination already exists"},
 	{"destination", 7, PrivateDestinationRequired, false, "a private run needs --private-output"},
 	{"destination", 7, InvalidDestination, false, "a destination is not valid"},
-	{"destination", 7, TraceDirectoryMissing, false, "the trace folder does not exist"},
-	{"destination", 7, RecoveryReservationFailed, false, "the private result's recovery file cannot be made"},
 	{"destination", 7, InvalidTraceDestination, false, "the trace destination is not valid"},
 	{"destination", 7, TraceDestinationUnavailable, false, "the trace destination cannot be written"},
 	{"destination", 7, TraceDestinationUnsafe, false, "other users can change the trace destination"},
@@ -84,20 +81,14 @@ var catalog = []Entry{
 
 	{"local_preflight", 4, EnvironmentUnavailable, false, "something the provider needs is missing from this machine"},
 	{"local_preflight", 4, AdapterUnavailable, false, "there is no client for the provider"},
-	{"local_preflight", 4, LauncherUnavailable, false, "the provider cannot be launched"},
 	{"local_preflight", 4, LocalCheckTimeout, false, "the provider's local check timed out"},
 
-	{"active_preflight", 4, SelectionRejected, false, "the provider rejected its configuration"},
-	{"active_preflight", 4, SelectionValidationFailed, false, "the provider's configuration could not be validated"},
-	{"active_preflight", 4, SelectionValidationTimeout, false, "validating the provider's configuration timed out"},
 	{"active_preflight", 4, CredentialUnavailable, false, "a credential is missing or empty"},
 	{"active_preflight", 4, AuthorizationRequired, false, "the provider needs authorization"},
 	{"active_preflight", 4, AuthorizationRejected, false, "authorization was refused"},
 	{"active_preflight", 4, AuthenticationRejected, false, "the provider refused the credential"},
 	{"active_preflight", 4, ConnectivityRejected, false, "the provider refused the connection check"},
 	{"active_preflight", 4, ConnectivityProtocolError, false, "the provider broke its protocol during the connection check"},
-	{"active_preflight", 4, ConnectivityUnsupported, false, "the provider has no connection check"},
-	{"active_preflight", 4, ConnectivityOutcomeUnknown, false, "the outcome of the connection check is unknown"},
 	{"active_preflight", 4, ConnectivityTimeout, false, "the connection check timed out"},
 	{"active_preflight", 4, AuthorizationUnavailable, true, "the authorization server is unavailable"},
 	{"active_preflight", 4, ConnectivityUnavailable, true, "the provider cannot be reached"},
@@ -105,20 +96,16 @@ var catalog = []Entry{
 
 	{"provider_acquisition", 4, ProviderUnavailable, false, "the provider did not start"},
 	{"provider_acquisition", 4, ProviderProtocolError, false, "the provider broke its protocol"},
-	{"provider_acquisition", 4, ProviderPolicyChanged, false, "the provider's data policy changed"},
 	{"provider_acquisition", 4, CapabilityRequirementMissing, false, "a component needs a tool that is not granted"},
 
 	{"execution", 5, WorkflowFailed, false, "the workflow failed"},
-	{"execution", 5, MissionFailed, false, "a mission failed"},
-	{"execution", 5, ProviderFailed, false, "a provider failed"},
 
 	{"execution", 6, RunTimeout, false, "the run passed its time limit"},
 	{"execution", 6, RuntimeLimitExceeded, false, "the run passed a limit"},
 
 	{"execution", 130, RunCanceled, false, "the run was canceled"},
 
-	{"execution", 7, EventCaptureLimitExceeded, false, "the trace passed its limit"},
-	{"execution", 7, EventSinkUnavailable, false, "the trace cannot be recorded"},
+	{"execution", 7, EventSinkUnavailable, false, "the trace cannot be written, or has passed a normal_event or event_payload limit"},
 	{"execution", 7, InspectionCaptureLimitExceeded, false, "the inspection record passed its limit"},
 	{"execution", 7, InspectionSinkUnavailable, false, "the inspection record cannot be kept"},
 

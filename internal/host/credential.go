@@ -81,7 +81,7 @@ func (v *vault) read(c credential) (string, error) {
 
 func (v *vault) lookUp(variable string) (string, error) {
 	if v.envFile != "" && v.variables == nil {
-		data, err := document.ReadFile(v.envFile, maxEnvFileBytes)
+		data, err := document.ReadFileOrPipe(v.envFile, maxEnvFileBytes)
 		if err == nil {
 			v.variables, err = parseEnv(string(data))
 		}

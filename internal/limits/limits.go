@@ -63,7 +63,7 @@ var catalog = [count]struct {
 	ParallelTimeout:                {"parallel_timeout_ms", 60_000, 600_000, "One `pmap` or `pcalls`"},
 	WorkflowHeap:                   {"workflow_heap_words", 8_000_000, 8_000_000, "Live data of the entry call, in 8-byte words"},
 	EvaluationHeap:                 {"evaluation_heap_words", 1_250_000, 1_250_000, "Live data of a mission evaluation, in 8-byte words"},
-	ProviderHeap:                   {"provider_heap_words", 5_000_000, 5_000_000, "Live data of a provider call, in 8-byte words"},
+	ProviderHeap:                   {"provider_heap_words", 5_000_000, 5_000_000, "Nothing; accepted from PtcRunner's documents. A call is bounded by its bytes."},
 	LiveProviderTasks:              {"live_provider_tasks", 8, 8, "Provider calls and parallel workers at once"},
 	WorkflowCapabilityCalls:        {"workflow_capability_calls", 256, 4_096, "The workflow's tool calls"},
 	MissionCapabilityCalls:         {"mission_capability_calls", 256, 4_096, "The missions' tool calls"},
@@ -84,7 +84,7 @@ var catalog = [count]struct {
 	NormalEventBytes:               {"normal_event_bytes", 4_000_000, 64_000_000, "All trace events kept"},
 	ProviderCleanupTimeout:         {"provider_cleanup_timeout_ms", 5_000, 5_000, "Closing the providers"},
 	LocalPreflightTimeout:          {"local_preflight_timeout_ms", 5_000, 5_000, "A provider's local check"},
-	SelectionValidationTimeout:     {"selection_validation_timeout_ms", 5_000, 5_000, "Validating a provider's configuration"},
+	SelectionValidationTimeout:     {"selection_validation_timeout_ms", 5_000, 5_000, "Nothing; accepted from PtcRunner's documents"},
 	DoctorConnectivityTimeout:      {"doctor_connectivity_timeout_ms", 10_000, 10_000, "One probe of `ptc doctor --connect`"},
 }
 
