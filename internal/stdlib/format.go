@@ -70,6 +70,9 @@ func formatText(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err := h.Scan(len(template)); err != nil {
 		return value.Nil, err
 	}
+	if v, ok := formatBare(h, a); ok {
+		return v, nil
+	}
 	b := value.TextBuilder{Heap: h}
 	for turn := 0; template != ""; {
 		percent := strings.IndexByte(template, '%')
@@ -99,6 +102,32 @@ func formatText(t *rt.Thread, a rt.Args) (value.Value, error) {
 		template = rest
 	}
 	return b.Done()
+}
+
+// formatBare fills in a short template whose directives are all %s and %d, with
+// strings and integers. Most are such, and this takes half the instructions.
+func formatBare(h *value.Heap, a rt.Args) (value.Value, bool) {
+	var pieces [9]value.Value
+	template, n, from, turn := a[0].Text(), 0, 0, 1
+	if len(template) > 128 {
+		return value.Nil, false
+	}
+	for i := range len(template) {
+		if template[i] != '%' {
+			continue
+		}
+		if i+1 == len(template) || turn == len(a) || n+3 > len(pieces) || template[i+1] != 's' && (template[i+1] != 'd' || !a[turn].IsInt()) {
+			return value.Nil, false
+		}
+		if i > from {
+			pieces[n], n = a[0].Part(from, i), n+1
+		}
+		pieces[n], n, from, turn = a[turn], n+1, i+2, turn+1
+	}
+	if from < len(template) {
+		pieces[n], n = a[0].Part(from, len(template)), n+1
+	}
+	return h.Concat(pieces[:n], value.EmptyString)
 }
 
 // read parses what follows a percent sign.

@@ -98,7 +98,7 @@ func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []by
 	}
 	if d.verb == 'X' {
 		for i, c := range buf {
-			buf[i] = upperCase.ascii[c]
+			buf[i] = byte(upperCase.simple(rune(c)))
 		}
 	}
 	return bytes.TrimPrefix(buf, []byte("-"))

@@ -34,25 +34,20 @@ var textCases = []rt.Builtin{{
 
 // A letterCase is Unicode's full mapping to one case, without locale or context.
 type letterCase struct {
-	ascii  [utf8.RuneSelf]byte
+	from   byte // the first ASCII letter of the other case
 	simple func(rune) rune
 	expand func(rune) string // "" unless it becomes several code points
 }
 
 var (
-	upperCase = newLetterCase(unicode.ToUpper, expandUpper)
-	lowerCase = newLetterCase(unicode.ToLower, expandLower)
+	upperCase = &letterCase{'a', unicode.ToUpper, expandUpper}
+	lowerCase = &letterCase{'A', unicode.ToLower, expandLower}
 )
 
-func newLetterCase(simple func(rune) rune, expand func(rune) string) *letterCase {
-	c := &letterCase{simple: simple, expand: expand}
-	for r := range rune(utf8.RuneSelf) {
-		c.ascii[r] = byte(simple(r))
-	}
-	return c
-}
-
 func (c *letterCase) builtin(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if a[0].Is(value.KindString) && a[0].IsPlain() {
+		return t.Recase(a[0], c.from), nil
+	}
 	if err := subjectArg(t, a); err != nil {
 		return value.Nil, err
 	}
@@ -60,33 +55,16 @@ func (c *letterCase) builtin(t *rt.Thread, a rt.Args) (value.Value, error) {
 }
 
 func (c *letterCase) convert(h *value.Heap, v value.Value) (value.Value, error) {
-	s := v.Text()
-	if !v.IsPlain() {
-		b := value.TextBuilder{Heap: h}
-		b.Grow(len(s))
-		c.add(&b, s)
-		return b.Done()
-	}
-	if len(s) <= textWindow && c.keeps(s) {
-		return v, h.Scan(len(s))
-	}
-	return h.MapBytes(v, &c.ascii), nil
-}
-
-// keeps reports whether ASCII text is in this case already.
-func (c *letterCase) keeps(s string) bool {
-	for i := range len(s) {
-		if c.ascii[s[i]&0x7f] != s[i] {
-			return false
-		}
-	}
-	return true
+	b := value.TextBuilder{Heap: h}
+	b.Grow(v.Len())
+	c.add(&b, v.Text())
+	return b.Done()
 }
 
 func (c *letterCase) add(b *value.TextBuilder, s string) {
 	for _, r := range paidRunes(b.Heap, s) {
 		if r < utf8.RuneSelf {
-			b.AddByte(c.ascii[r])
+			b.AddByte(byte(c.simple(r)))
 		} else if several := c.expand(r); several != "" {
 			b.Add(several)
 		} else {

@@ -9,13 +9,24 @@ func (h *Heap) SameKey(a, b Value) bool {
 	case a.IsInt():
 		return a.n == b.n && b.IsInt()
 	case a.IsShortText():
-		return a.IsAlike(&b) && a.Ends() == b.Ends()
+		if !a.IsAlike(&b) {
+			return false
+		}
+		p, q, n := a.bytes(), b.bytes(), a.Len()
+		if n < 4 {
+			return n == 0 || trio(p, n) == trio(q, n)
+		}
+		a1, a2 := quads(p, n)
+		b1, b2 := quads(q, n)
+		return a1 == b1 && a2 == b2
 	}
 	return h.equal(a, b, true, 0)
 }
 
-// IsShortText reports whether v is a string or keyword of at most 16 bytes.
-func (v Value) IsShortText() bool { return v.IsName() && v.Len() <= 16 }
+const shortText = 16
+
+// IsShortText reports whether v is a string or keyword of at most shortText bytes.
+func (v Value) IsShortText() bool { return v.IsName() && v.Len() <= shortText }
 
 // IsAlike reports whether other has the kind and length of the text v.
 func (v *Value) IsAlike(other *Value) bool {

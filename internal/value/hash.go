@@ -19,10 +19,16 @@ func (h *Heap) Hash(v Value) uint64 {
 	switch {
 	case v.IsInt():
 		return mix(mix(v.n, 0), 0)
-	case v.IsShortText():
-		return hashText(v.Text(), v.n>>kindShift)
+	case !v.IsShortText():
+		return h.hash(v, 0)
 	}
-	return h.hash(v, 0)
+	var a, b uint64
+	if n := v.Len(); n >= 4 {
+		a, b = quads(v.bytes(), n)
+	} else if n > 0 {
+		a = trio(v.bytes(), n)
+	}
+	return mix(mix(a, b), v.n&(kindMask|lenMask))
 }
 
 func (h *Heap) hash(v Value, depth int) uint64 {
@@ -30,10 +36,13 @@ func (h *Heap) hash(v Value, depth int) uint64 {
 	sum := uint64(kind)
 	switch kind {
 	case KindString, KindKeyword, KindSymbol:
+		if v.Len() <= shortText {
+			return h.Hash(v.As(min(kind, KindKeyword)))
+		}
 		if v.Len() > MaxSiteKey && h.Scan(v.Len()) != nil {
 			return 0
 		}
-		return hashText(v.Text(), sum)
+		return hashLong(v.Text(), sum)
 	case KindInt:
 		return h.Hash(v)
 	case KindFloat:
@@ -78,19 +87,11 @@ func (h *Heap) hashEntries(m Value, depth int) (sum uint64) {
 	return sum
 }
 
-func hashText(s string, sum uint64) uint64 {
-	sum += uint64(len(s)) << 8
-	for ; len(s) > 16; s = s[16:] {
+// hashLong hashes more than shortText bytes.
+func hashLong(s string, sum uint64) uint64 {
+	last := s[len(s)-16:]
+	for sum += uint64(len(s)) << 8; len(s) > 16; s = s[16:] {
 		sum = mix(load64(s)^sum, load64(s[8:])) + sum
 	}
-	var a, b uint64
-	switch n := len(s); {
-	case n >= 8:
-		a, b = load64(s), load64(s[n-8:])
-	case n >= 4:
-		a, b = load32(s), load32(s[n-4:])
-	case n > 0:
-		a = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
-	}
-	return mix(mix(a, b), sum)
+	return mix(mix(load64(last), load64(last[8:])), sum)
 }

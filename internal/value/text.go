@@ -27,6 +27,20 @@ func (v Value) Text() string {
 	return unsafe.String((*byte)(unsafe.Add(v.p, v.offset())), v.Len())
 }
 
+func (v Value) bytes() unsafe.Pointer { return unsafe.Add(v.p, v.offset()) }
+
+// quads returns all of 4 to 16 bytes, by loads that overlap. Words differ in
+// length, and a branch on that is mispredicted often enough to cost more than the loads.
+func quads(p unsafe.Pointer, n int) (a, b uint64) {
+	last, step := unsafe.Add(p, n-4), n>>3<<2
+	return uint64(*(*uint32)(p))<<32 | uint64(*(*uint32)(unsafe.Add(p, step))), uint64(*(*uint32)(last))<<32 | uint64(*(*uint32)(unsafe.Add(last, -step)))
+}
+
+// trio is quads for 1 to 3 bytes.
+func trio(p unsafe.Pointer, n int) uint64 {
+	return uint64(*(*byte)(p)) | uint64(*(*byte)(unsafe.Add(p, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(p, n-1)))<<16
+}
+
 // Ends are the first and last bytes of a text. For one of at most 16, they are all of them.
 type Ends struct{ first, last uint64 }
 
@@ -82,18 +96,33 @@ func (h *Heap) NewKeyword(s string) Value { return h.NewString(s).As(KindKeyword
 // StringOf is NewString for bytes.
 func (h *Heap) StringOf(b []byte) Value { return h.NewString(view(b)) }
 
-// MapBytes returns a copy of a plain string with each byte b replaced by table[b], itself plain.
-func (h *Heap) MapBytes(v Value, table *[128]byte) Value {
-	s := v.Text()
-	buf := h.newText(len(s))
+// Recase returns a plain string with each letter of one case, that of a, changed to the other.
+func (h *Heap) Recase(v Value, a byte) Value {
+	n := v.Len()
+	if 4 <= n && n <= shortText {
+		if x, y := quads(v.bytes(), n); letters(x, a)|letters(y, a) == 0 {
+			return v
+		}
+	} else if n == 0 || n < 4 && letters(trio(v.bytes(), n), a) == 0 {
+		return v
+	}
+	buf := h.newText(n)
 	if buf == nil {
 		return EmptyString
 	}
-	out := buf[textHeaderSize:][:len(s)]
-	for i := range out {
-		out[i] = table[s[i]&0x7f]
+	copy(buf[textHeaderSize:], v.Text())
+	for out := buf[textHeaderSize:]; len(out) >= 8; out = out[8:] { // newText has rounded it up
+		w := binary.LittleEndian.Uint64(out)
+		binary.LittleEndian.PutUint64(out, w^letters(w, a)>>2)
 	}
-	return textValue(buf, len(s), plainBit)
+	return textValue(buf, n, plainBit)
+}
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// letters returns the top bit of each ASCII byte of w that is one of the 26 from a on.
+func letters(w uint64, a byte) uint64 {
+	return (w + ones*uint64(0x80-a)) &^ (w + ones*uint64(0x80-26-a)) & highs
 }
 
 func (h *Heap) copyText(s string, plain uint64) Value {
@@ -148,9 +177,13 @@ func (h *Heap) Substring(v Value, lo, hi int) Value {
 	return Value{p: v.p, n: bits | uint64(v.offset()+lo)<<offShift}
 }
 
+// Part is a Substring that is not empty, for Concat alone: it always shares, and is plain only if v is.
+func (v Value) Part(lo, hi int) Value {
+	return Value{p: unsafe.Add(v.bytes(), lo), n: tag(KindString) | v.n&plainBit | uint64(hi-lo)}
+}
+
 // plainness returns plainBit if s is plain. It tests eight bytes at a time.
 func plainness(s string) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; len(s) >= 8; s = s[8:] {
 		w := load64(s)
 		if cr := w ^ '\r'*ones; (w|(cr-ones)&^cr)&highs != 0 {
@@ -167,10 +200,6 @@ func plainness(s string) uint64 {
 
 func load64(s string) uint64 {
 	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))
-}
-
-func load32(s string) uint64 {
-	return uint64(binary.LittleEndian.Uint32(unsafe.Slice(unsafe.StringData(s), 4)))
 }
 
 // view returns b as a string that must not outlive the call it is passed to.

@@ -37,3 +37,23 @@ func TestTextFollowsAModel(t *testing.T) {
 		}
 	})
 }
+
+// Every length takes its own mix of loads, so each byte of each length is changed in turn.
+func TestEveryByteOfShortTextCounts(t *testing.T) {
+	forSeeds(t, 5, func(t *testing.T, g gen) {
+		h := g.h
+		for n := range 40 {
+			base := strings.Repeat("-", n)
+			for i := range n {
+				s := base[:i] + pick(g, "@", "A", "Z", "[", "`", "a", "z", "{", "\x7f") + base[i+1:]
+				v, copied, other := FrozenString(s), h.Substring(h.NewString("x"+s), 1, n+1), h.NewString(base)
+				if !h.SameKey(v, copied) || !h.Equal(v, copied) || h.Hash(v) != h.Hash(copied) || h.SameKey(v, other) || h.Hash(v) == h.Hash(other) {
+					t.Fatalf("%q is not told from %q, or not from itself", s, base)
+				}
+				if lower, upper := h.Recase(v, 'A').Text(), h.Recase(copied, 'a').Text(); lower != strings.ToLower(s) || upper != strings.ToUpper(s) {
+					t.Fatalf("%q became %q and %q", s, lower, upper)
+				}
+			}
+		}
+	})
+}
