@@ -88,6 +88,8 @@ func (m *machine) runProgram(parts *bytecode.Parts, r *Result) (err error) {
 			return stdlib.UnknownTool(m.Host, name)
 		}
 	}
-	m.globals.extend(&m.Heap, parts.Globals)
+	if len(parts.Globals) > 0 {
+		m.globals.extend(&m.Heap, parts.Globals)
+	}
 	return m.evaluate(parts.Main, r)
 }

@@ -7,7 +7,7 @@ import "github.com/ptc/ptc/internal/fault"
 // there. Functions become labels. It refuses a value that would print to more
 // than limit bytes for certain, so the copy, and any traversal of it, is bounded.
 func (h *Heap) Export(v Value, limit int64) (Value, error) {
-	if v.immediate() || v.Kind() <= KindBool {
+	if v.IsScalar() {
 		return v, h.Err()
 	}
 	defer h.Unmetered()()

@@ -168,21 +168,22 @@ func (s *sorter) sort(words []uint64) {
 	if s.err != nil || half > 4 && !s.less(words[half], words[half-1]) {
 		return
 	}
-	left, right, out := s.spare[:copy(s.spare, words[:half])], half, 0
-	for ; len(left) > 0 && right < len(words); out++ {
-		a, b := words[right], left[0]
+	left, l, r := s.spare[:copy(s.spare, words[:half])], 0, half
+	for l < len(left) && r < len(words) {
+		a, b := words[r], left[l]
 		less := a < b
 		if a^b <= s.index && !s.exact {
 			less = s.ask(a, b)
 		}
+		// Written so that Go needs no branch, which would be mispredicted every other time.
+		fromRight := 0
 		if less {
-			words[out] = a
-			right++
-		} else {
-			words[out], left = b, left[1:]
+			fromRight = 1
 		}
+		words[l+r-half] = b ^ (a^b)&-uint64(fromRight)
+		l, r = l+1-fromRight, r+fromRight
 	}
-	copy(words[out:], left)
+	copy(words[l+r-half:], left[l:])
 }
 
 // permute puts the item that words[i] indexes at i, cycle by cycle.

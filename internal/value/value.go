@@ -138,6 +138,9 @@ func (v Value) IsFloat() bool { return v.p == unsafe.Pointer(&numbers[1]) }
 // IsNumber reports whether v is an integer of any size or a float.
 func (v Value) IsNumber() bool { return v.immediate() || Kind(v.n>>kindShift) == KindBigInt }
 
+// IsScalar reports whether v is nil, a boolean or a small number, and so belongs to no heap.
+func (v Value) IsScalar() bool { return Kind(v.n>>kindShift) <= KindBool || v.immediate() }
+
 // IsName reports whether v is a string or a keyword: a flexible key.
 func (v Value) IsName() bool { return v.n>>(kindShift+1) == uint64(KindString>>1) && !v.immediate() }
 
