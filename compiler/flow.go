@@ -84,6 +84,8 @@ func (g *generator) branch(list jumps, n *node, truth bool) jumps {
 		return list
 	case n.kind == test:
 		return g.test(list, n, truth)
+	case n.kind == gather && n.builtin != nil && n.builtin.Name == "seq": // the items of a map, set or text need not be listed
+		return g.test(list, &node{op: bytecode.UnlessEmpty, kids: n.kids}, !truth)
 	case truth:
 		return g.jump(list, bytecode.If, g.operand(n), 0, value.Nil)
 	}

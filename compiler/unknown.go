@@ -106,6 +106,12 @@ func leftOut(name string) string {
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
 	case "instance?", "class":
 		return "use type, or a predicate such as string? or map?"
+	case "!=":
+		return "write not="
+	case "&&":
+		return "write and"
+	case "**", "expt":
+		return "write pow"
 	case "length", "len", "size":
 		return "write count"
 	case "doto", "time", "locking":

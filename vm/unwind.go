@@ -61,6 +61,9 @@ func (m *machine) blame(b *rt.Builtin, err error) error {
 	if miss := m.LastMiss(); e.Cause == rt.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
 		e.Clue = rt.MissClue(miss)
 	}
+	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && strings.HasPrefix(e.Message, "argument ") && b.Args != "" {
+		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order
+	}
 	if e.Builtin = b.Name; b.Name != "" && e.Reason.Catchable() {
 		e.Message = b.Name + ": " + e.Message
 	}

@@ -71,7 +71,7 @@ var makers = []rt.Builtin{{
 }, {
 	Name:     "cons",
 	Args:     "[x coll]",
-	Doc:      "Returns x followed by the items of coll. It copies them, so prefer conj in a loop.",
+	Doc:      "Returns x followed by the items of coll.",
 	Examples: examples{{Source: `(cons 0 [1 2])`, Want: `[0 1 2]`}},
 	Fn:       prependArgs,
 }, {
@@ -239,6 +239,12 @@ func prependArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
+	if dwarfsRest(coll, last+coll.Len()) {
+		for i := last - 1; i >= 0 && t.Step(1) == nil; i-- {
+			a[last] = t.Prepend(a[i], a[last])
+		}
+		return a[last], t.Err()
+	}
 	out, _ := t.NewBuilder(last + t.Count(coll))
 	out.AddAll(a[:last])
 	addItems(t, &out, coll)
@@ -262,6 +268,13 @@ func concatItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 			}
 		}
 		return a[0].Shared(), t.Err()
+	}
+	if len(a) == 2 && dwarfsRest(a[1], size) && a[0].Len() <= 32 {
+		a[0] = t.Vec(a[0])
+		for i := a[0].Len() - 1; i >= 0 && t.Step(1) == nil; i-- {
+			a[1] = t.Prepend(a[0].At(i), a[1])
+		}
+		return a[1], t.Err()
 	}
 	out, _ := t.NewBuilder(size)
 	for i := 0; i < len(a) && t.Err() == nil; i++ {

@@ -21,6 +21,7 @@ type Heap struct {
 	tip    uint64 // marks the vector slots that this evaluation may append to
 	shapes shapeCache
 	miss   Miss
+	cursor cursor
 	viewed []*block // the tries that remember a sorted view
 
 	keyDepth int // the depth of the traversals that are waiting on a lookup or a sort
@@ -70,6 +71,9 @@ func (h *Heap) forget() {
 	}
 	if h.miss.Map.p != nil {
 		h.miss = Miss{}
+	}
+	if h.cursor.text.p != nil {
+		h.cursor = cursor{}
 	}
 	for _, root := range h.viewed {
 		if root.mark != frozen {

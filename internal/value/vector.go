@@ -191,6 +191,25 @@ func (h *Heap) Append(v, x Value) Value {
 	return v
 }
 
+// Prepend returns vector v with x before its first item. It widens a tree's window
+// and copies one path. Where there is no slot before the window, it makes some.
+func (h *Heap) Prepend(x, v Value) Value {
+	n := v.Len()
+	if v.form() > 0 && v.offset() > 0 {
+		return h.setInTree(v.Shared().window(v.offset()-1, n+1), 0, x.Shared()).Shared()
+	}
+	room := spare(n) / 2
+	wide, slots := h.MakeVector(room + n)
+	if slots == nil {
+		return v
+	}
+	for i := 0; i < n; {
+		i += copy(slots[room+i:], v.Chunk(i))
+	}
+	defer h.Release(h.Hold(wide))
+	return h.setInTree(wide, room-1, x.Shared()).Shared().window(room-1, n+1)
+}
+
 // Pop returns vector v without its last item. An owned one keeps the slot for the next Append.
 func (h *Heap) Pop(v Value) Value {
 	n := v.Len() - 1
