@@ -78,6 +78,7 @@ func TestBashCompletes(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"val": "validate", "run ptc.json --private-": "--private-input --private-output", "docs mani": "manifests", "run ptc": "",
+		"replay c": "check call", "replay serve last --p": "--port",
 	} {
 		script := output(t, "completion", "bash") + "COMP_WORDS=(ptc " + line + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ptc; echo -n ${COMPREPLY[*]}"
 		if got, err := exec.CommandContext(t.Context(), "bash", "-c", script).CombinedOutput(); err != nil || string(got) != want {

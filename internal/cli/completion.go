@@ -31,6 +31,17 @@ func completionCommand() command {
 	}
 }
 
+// completions returns the commands, and a row for each first word that is none by itself.
+func completions() []command {
+	table := commands()
+	for _, name := range commandNames() {
+		if !slices.ContainsFunc(table, func(cmd command) bool { return cmd.name == name }) {
+			table = append(table, command{name: name})
+		}
+	}
+	return table
+}
+
 // offers returns the words that can follow cmd's name: its subcommands and its operand's choices.
 func (cmd *command) offers() (words []string) {
 	for _, sub := range commands() {
@@ -47,7 +58,7 @@ func (cmd *command) offers() (words []string) {
 // bashCompletion offers nothing where a file goes, which makes the shell offer files.
 func bashCompletion() string {
 	var cases strings.Builder
-	table := commands()
+	table := completions()
 	// A subcommand's pattern must come before its parent's.
 	slices.SortStableFunc(table, func(a, b command) int { return strings.Count(b.name, " ") - strings.Count(a.name, " ") })
 	for _, cmd := range table {
@@ -76,7 +87,7 @@ complete -o default -F _ptc ptc
 func fishCompletion() string {
 	var b strings.Builder
 	quote := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-	for _, cmd := range commands() {
+	for _, cmd := range completions() {
 		words := strings.Fields(cmd.name)
 		if len(words) == 1 {
 			fmt.Fprintf(&b, "complete -c ptc -n __fish_use_subcommand -f -a %s -d '%s'\n", cmd.name, quote.Replace(cmd.summary))
