@@ -10,7 +10,7 @@ import (
 )
 
 // Console runs in dir the lines of a transcript that begin with "$ ", and returns how many there are. Each must print
-// what follows it, where … is any text, and must succeed unless that begins with "error".
+// what follows it, where … is any text, and must succeed unless that begins with "error" and it has no ||.
 func Console(t testing.TB, dir, transcript string) int {
 	t.Helper()
 	exchanges := strings.Split(transcript, "\n$ ")[1:]
@@ -20,7 +20,7 @@ func Console(t testing.TB, dir, transcript string) int {
 		cmd.Dir, cmd.Env = dir, []string{"PATH=" + filepath.Dir(Path(t)) + ":" + os.Getenv("PATH")}
 		got, err := cmd.CombinedOutput()
 		pattern := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*") + `$`)
-		if fails := strings.HasPrefix(want, "error"); (err != nil) != fails || !pattern.Match(got) {
+		if fails := strings.HasPrefix(want, "error") && !strings.Contains(line, " || "); (err != nil) != fails || !pattern.Match(got) {
 			t.Errorf("%s: %v, and\n%.4000s\nwant\n%s", line, err, got, want)
 		}
 	}
