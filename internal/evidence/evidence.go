@@ -63,7 +63,7 @@ type Run struct {
 	Steps []*Step // all of them, in the order they began; a parent comes before its children
 
 	// The rest of these need the inspection file.
-	Origin     *Origin           // nil in PtcRunner's files
+	Origin     *record.Origin    // nil in PtcRunner's files
 	Input      jsontext.Value    // likewise
 	Providers  []record.Provider // likewise
 	Components []Component
@@ -81,20 +81,6 @@ type Run struct {
 	// The lines of the two files.
 	Events  []Event
 	Records []Record
-}
-
-// An Origin is where a run came from, and so how to run it again. Its paths are absolute, or "".
-type Origin struct {
-	Manifest        string           `json:"manifest"`
-	Host            string           `json:"host_config"`
-	Override        string           `json:"override_descriptor"`
-	EnvFile         string           `json:"env_file"`
-	ContentDigest   string           `json:"application_content_digest"`
-	EffectiveDigest string           `json:"effective_application_digest"`
-	Entry           string           `json:"entry"`
-	Version         string           `json:"version"`
-	Limits          map[string]int64 `json:"limits"` // by their keys in documents
-	Private         bool             `json:"private"`
 }
 
 // A Component is one source file of the workflow or of a mission.

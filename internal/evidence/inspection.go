@@ -30,7 +30,7 @@ type correlation struct {
 
 // payload has the fields of every known type, so that a line is read in one pass.
 type payload struct {
-	Origin
+	record.Origin
 	Exchange
 	Mission      string           `json:"mission_name"`
 	Conversation int              `json:"conversation"`

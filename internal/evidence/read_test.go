@@ -304,7 +304,9 @@ func BenchmarkRecording(b *testing.B) {
 			ways[i].times = append(ways[i].times, time.Since(start))
 		}
 	}
-	median := func(times []time.Duration) float64 { return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() }
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
+	}
 	b.ReportMetric(1000*median(ways[0].times), "plain-ms")
 	for _, w := range ways[1:] {
 		b.ReportMetric(median(w.times)/median(ways[0].times), w.name+"/plain")

@@ -164,6 +164,15 @@ func (s *Set) Read(object document.Node, host bool) {
 // Int returns a limit that counts things or bytes.
 func (s *Set) Int(l Limit) int { return int(s[l]) }
 
+// ByKey returns the limits under their keys in documents.
+func (s *Set) ByKey() map[string]int64 {
+	all := map[string]int64{}
+	for l := range All() {
+		all[l.String()] = s[l]
+	}
+	return all
+}
+
 // Duration returns a limit whose name ends in _ms.
 func (s *Set) Duration(l Limit) time.Duration { return time.Duration(s[l]) * time.Millisecond }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/replay"
 )
 
@@ -113,7 +114,7 @@ func (d *Debugger) overview(_ context.Context, in runName) ([]byte, error) {
 	}
 	failure, _ := json.Marshal(journal.Failure) // both were read from JSON
 	usage, _ := json.Marshal(run.Usage)
-	origin := cmp.Or(run.Origin, new(evidence.Origin))
+	origin := cmp.Or(run.Origin, new(record.Origin))
 	return canon.Object(append(d.summary(&run.Summary),
 		canon.Some("manifest", origin.Manifest), canon.Some("override_descriptor", origin.Override), canon.Int("steps", journal.Total),
 		bounded("input", run.Input), bounded("result", run.Result), bounded("failure", failure), canon.Raw("usage", usage),

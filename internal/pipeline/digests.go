@@ -64,7 +64,7 @@ func (a *App) describe(c *Config) record.Origin {
 	return record.Origin{
 		Manifest: absolute(c.Manifest), Host: absolute(c.Host), Override: absolute(c.Override), EnvFile: absolute(c.Providers.EnvFile),
 		ContentDigest: d.Content, EffectiveDigest: d.Effective, Entry: a.config.Entry, Version: version.Number,
-		Limits: a.config.Limits, Private: a.Private(),
+		Limits: a.config.Limits.ByKey(), Private: a.Private(),
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 func Blank() (_ *App, err error) {
 	a := &App{Manifest: new(manifest.Manifest), Input: value.EmptyMap, lock: make(chan struct{}, 1)}
 	a.config.Limits = limits.Defaults()
-	a.origin = func() record.Origin { return record.Origin{Version: version.Number, Limits: a.config.Limits} }
+	a.origin = func() record.Origin { return record.Origin{Version: version.Number, Limits: a.config.Limits.ByKey()} }
 	a.Plan, err = a.Host.Select(host.Request{Limits: a.config.Limits})
 	return a, err
 }

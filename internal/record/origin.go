@@ -5,18 +5,21 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/provider"
 )
 
-// An Origin is where a run came from, and so how to run it again.
+// An Origin is where a run came from, and so how to run it again. Its paths are absolute, or "".
 type Origin struct {
-	Manifest, Host, Override, EnvFile string // absolute paths; "" for none
-	ContentDigest, EffectiveDigest    string
-	Entry                             string
-	Version                           string // of ptc
-	Limits                            limits.Set
-	Private                           bool
+	Manifest        string           `json:"manifest"`
+	Host            string           `json:"host_config"`
+	Override        string           `json:"override_descriptor"`
+	EnvFile         string           `json:"env_file"`
+	ContentDigest   string           `json:"application_content_digest"`
+	EffectiveDigest string           `json:"effective_application_digest"`
+	Entry           string           `json:"entry"`
+	Version         string           `json:"version"` // of ptc
+	Limits          map[string]int64 `json:"limits"`  // by their keys in documents
+	Private         bool             `json:"private"`
 }
 
 // SetOrigin gives the recorder, before StartRun, a function to call if a sink is private.
@@ -24,8 +27,8 @@ func (r *Recorder) SetOrigin(origin func() Origin) { r.origin = origin }
 
 func (o Origin) members() []canon.Member {
 	var enforced []canon.Member
-	for l := range limits.All() {
-		enforced = append(enforced, canon.Int(l.String(), o.Limits[l]))
+	for key, n := range o.Limits {
+		enforced = append(enforced, canon.Int(key, n))
 	}
 	return []canon.Member{
 		canon.Some("manifest", o.Manifest), canon.Some("host_config", o.Host),

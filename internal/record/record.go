@@ -112,14 +112,14 @@ func (r *Recorder) add(o output) {
 }
 
 // Attach adds a sink to a session, between two of its evaluations. The sink
-// gets the start of the run, a record that says it was attached, and all that follows from now on.
+// gets the start of the run, and all that follows from now on, beginning with a record that says so.
 func (r *Recorder) Attach(s Sink) {
 	late := New(r.runID, r.traceID, s)
 	if late.origin, late.secrets = r.origin, r.secrets; r.start != nil {
 		late.StartRun(r.start, r.input)
 	}
-	late.extra("recorder-attached", canon.Object())
 	r.add(late.outputs[0])
+	r.extra("recorder-attached", canon.Object())
 }
 
 // Private reports whether payloads are kept. Ask before building one.

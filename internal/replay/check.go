@@ -129,7 +129,7 @@ func rebuild(ctx context.Context, run *evidence.Run, o Options) (*kernel.Kernel,
 }
 
 // overrideOf returns the path of the descriptor that a run had, or "". One that is gone is taken to have moved with the manifest.
-func overrideOf(was *evidence.Origin, manifest string) string {
+func overrideOf(was *record.Origin, manifest string) string {
 	beside, err := filepath.Rel(filepath.Dir(was.Manifest), was.Override)
 	if _, gone := os.Stat(was.Override); gone == nil || err != nil || was.Override == "" {
 		return was.Override

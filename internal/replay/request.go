@@ -16,6 +16,7 @@ import (
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // MaxTimes bounds how often one command sends a request, since each time costs money.
@@ -113,7 +114,7 @@ func (r *Request) Send(ctx context.Context, to Destination, times int, each func
 	if times < 1 || times > MaxTimes {
 		return diag.New(diag.InvalidArguments, "a request can be sent from 1 to %d times", MaxTimes)
 	}
-	origin := cmp.Or(r.run.Origin, new(evidence.Origin))
+	origin := cmp.Or(r.run.Origin, new(record.Origin))
 	if to.Host == "" {
 		to.Host, to.EnvFile = origin.Host, cmp.Or(to.EnvFile, origin.EnvFile)
 	}

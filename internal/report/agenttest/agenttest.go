@@ -124,7 +124,7 @@ func (a *App) Kill(when <-chan struct{}) {
 	select {
 	case <-when:
 		a.must(cmd.Process.Kill())
-		<-ended
+		<-ended //nolint:errcheck // it says that it was killed
 	case err := <-ended:
 		a.t.Fatalf("the run ended by itself: %v", err)
 	}
