@@ -161,11 +161,22 @@ func (p *parser) namespaces() []string {
 
 // choices lists what exists, after the nearest to name.
 func choices(name, lead string, names []string) string {
-	list := strings.Join(names[:min(len(names), maxListed)], " ")
+	return strings.TrimSpace(nearest(name, names) + " " + listed(lead, names))
+}
+
+func listed(lead string, names []string) string {
 	if len(names) > maxListed {
-		list += " …"
+		names = append(names[:maxListed:maxListed], "…")
 	}
-	return strings.TrimSpace(nearest(name, names) + " " + lead + " " + list)
+	return lead + " " + strings.Join(names, " ")
+}
+
+// javaChoices takes only a cut name or another letter case for a typo: a near name in Java, as MAX_VALUE is to MIN_VALUE, means something else.
+func javaChoices(name, lead string, names []string) string {
+	if slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) || strings.HasPrefix(other, name) }) {
+		return choices(name, lead, names)
+	}
+	return listed(lead, names)
 }
 
 func (p *parser) unknownNamespace(f *form, ns string) {
@@ -189,7 +200,8 @@ func (p *parser) unknownMember(f *form, ns, member string) {
 		return
 	default:
 		if members = p.builtins.Members(short); isJava(short) {
-			reason = fault.UnsupportedJavaMember
+			p.fail(fault.UnsupportedJavaMember, f, "%s has no %s", ns, clip(member)).Hint = javaChoices(member, "it has:", members)
+			return
 		}
 	}
 	p.fail(reason, f, "%s has no %s", ns, clip(member)).Hint = choices(member, "it has:", members)
@@ -201,7 +213,7 @@ func (p *parser) unknownMethod(f *form) {
 		p.fail(fault.UnsupportedMethod, f, "%s is read as a method", clip(name)).WithHint("a number starts with a digit: write 0%s", clip(name))
 		return
 	}
-	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = choices(f.Name(), "there are:", methods)
+	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = javaChoices(f.Name(), "there are:", methods)
 }
 
 func isMethod(name string) bool { return len(name) > 1 && name[0] == '.' && name[1] != '.' }

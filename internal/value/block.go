@@ -10,7 +10,7 @@ import (
 // A block is a header followed by size values. The header has the layout of a
 // Value, so the whole is allocated as one []Value, at any size.
 type block struct {
-	ref  unsafe.Pointer // a record's shape, a trie's sorted view, a closure's code
+	ref  unsafe.Pointer // a record's shape, what a trie knows of its order, a closure's code
 	mark uint32         // the last walk that saw it
 	size uint32
 }

@@ -26,26 +26,18 @@ func (h *Heap) Nth(v Value, i int64) (Value, bool) {
 		return h.Substring(v, lo, h.SkipChars(v, lo, 1)), true
 	}
 	if i == 0 && !v.isRecord() && v.block().ref == nil {
-		return h.least(v), true // a set used as a queue is edited before its order could serve twice
+		// A set used as a queue is edited before its order could serve twice.
+		if least := h.least(v.block(), 0, v.width()); least != nil && v.isMap() {
+			return h.Pair(*least, *least.next()), true
+		} else if least != nil {
+			return *least, true
+		}
 	}
 	m := h.sorted(v)
 	if i >= int64(m.Len()) {
 		return Nil, false
 	}
 	return h.entry(m, m.keys()[i], m.vals()[i]), true
-}
-
-func (h *Heap) least(m Value) Value {
-	leastKey, leastVal := Unbound(), Nil
-	for key, val := range h.Unordered(m) {
-		if leastKey.IsUnbound() || h.KeyOrder(key, leastKey) < 0 {
-			leastKey, leastVal = key, val
-		}
-	}
-	if leastKey.IsUnbound() {
-		return Nil
-	}
-	return h.entry(m, leastKey, leastVal)
 }
 
 // entry returns an item of a map or set, as a sequence has it.

@@ -13,6 +13,7 @@ import (
 //
 // A trie keeps no order. The first traversal sorts it into a record, which the
 // root remembers until it is edited, the heap is measured or the evaluation ends.
+// Any other node remembers only the least entry under it, until it is edited.
 const lastShift = 60
 
 // width returns the slots of an entry.
@@ -128,6 +129,7 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 			inUse := 1 + len(b.entries(shift, width))
 			*node = h.editable(*node, inUse, inUse)
 		}
+		node.block().touch()
 		if entry = node.block().slot(at); !entry.Is(kindNode) {
 			if shift >= lastShift || h.SameKey(*entry, key) {
 				break
@@ -136,13 +138,17 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 		}
 		node = entry
 	}
-	if root := m.block(); root.ref != nil {
-		root.ref = nil
-	}
 	if width == 1 {
 		return m, nil
 	}
 	return m, entry.next()
+}
+
+// touch makes a node that is being edited forget its order.
+func (b *block) touch() {
+	if b.ref != nil {
+		b.ref = nil
+	}
 }
 
 // next returns the slot after v, which the caller knows to exist.
@@ -155,6 +161,7 @@ func (h *Heap) insert(node *Value, shift uint, width, at int, bit uint64) *Value
 		*node = h.editable(*node, inUse, inUse+width)
 	}
 	b := node.block()
+	b.touch()
 	for i := inUse - 1; i >= at; i-- {
 		*b.slot(i + width) = *b.slot(i)
 	}
@@ -184,7 +191,6 @@ func (h *Heap) deleteFromTrie(m, key Value) Value {
 		return Value{p: unsafe.Pointer(&emptyRecord), n: m.n & kindMask}
 	}
 	m = h.deleteBelow(m, 0, m.width(), h.Hash(key), key)
-	m.block().ref = nil
 	m.n--
 	return m
 }
@@ -192,6 +198,7 @@ func (h *Heap) deleteFromTrie(m, key Value) Value {
 func (h *Heap) deleteBelow(node Value, shift uint, width int, hash uint64, key Value) Value {
 	inUse := 1 + len(node.block().entries(shift, width))
 	node = h.editable(node, inUse, inUse)
+	node.block().touch()
 	at, used, bit := h.locate(node.block(), shift, width, hash, key)
 	if !used {
 		return node // the meter tripped since the key was found
@@ -221,6 +228,34 @@ func eachBelow(b *block, shift uint, width int, yield func(key, val Value) bool)
 		}
 	}
 	return true
+}
+
+// least returns the entry with the least key under a node, or nil if the meter trips.
+// After an edit only one path has to be searched again, so a set can serve as a priority queue.
+func (h *Heap) least(b *block, shift uint, width int) (least *Value) {
+	if shift > 0 && b.ref != nil {
+		return (*Value)(b.ref)
+	}
+	entries := b.entries(shift, width)
+	for i := 0; i < len(entries); i += width {
+		entry := &entries[i]
+		if entry.Is(kindNode) {
+			entry = h.least(entry.block(), shift+branchBits, width)
+		}
+		if h.Step(1) != nil {
+			return nil
+		}
+		if least == nil || h.KeyOrder(*entry, *least) < 0 {
+			least = entry
+		}
+	}
+	if h.Err() != nil {
+		return nil
+	}
+	if shift > 0 && b.mark != frozen {
+		b.ref = unsafe.Pointer(least)
+	}
+	return least
 }
 
 // sorted returns a map or set as a record, of any length; an empty one if the meter refuses.
