@@ -59,7 +59,7 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 		if !ok {
 			return err
 		}
-		if m.result, r.Status = exit.Value, Returned; exit.Failed {
+		if m.Exit, m.result, r.Status = exit, exit.Value, Returned; exit.Failed {
 			r.Status = Failed
 		}
 	}
@@ -90,7 +90,7 @@ func (m *machine) finish(r *Result, err error) error {
 	m.Stop()
 	m.segment.clearFrom(0)
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
-	m.Config, m.Prints, m.ToolCalls = rt.Config{}, rt.Prints{}, 0
+	m.Config, m.Prints, m.ToolCalls, m.Exit = rt.Config{}, rt.Prints{}, 0, nil
 	m.globals, m.data, m.result, m.session = table{}, value.Nil, value.Nil, nil
 	machines.Put(m)
 	return err

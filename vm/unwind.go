@@ -21,7 +21,12 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 		if m.Tick(1); m.Err() != nil {
 			err = m.Err() // a limit outranks whatever it interrupted
 		}
-		if e, ok := err.(*fault.Error); ok { //nolint:errorlint // the rest is return or fail
+		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
+		case *rt.Exit:
+			if e.Failed && len(e.Places) < fault.MaxStack {
+				e.Places = append(e.Places, p.PlaceOf(pc))
+			}
+		case *fault.Error:
 			place := p.PlaceOf(pc)
 			if catch := p.NoteOf(pc).Catch; e.At(place).Reason.Catchable() && catch != 0 {
 				return m.catch(&p.Code[catch], fr, e), fr, nil

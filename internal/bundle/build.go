@@ -117,7 +117,7 @@ func order(components []Component) ([]*Component, error) {
 
 func notSelected(id, dependency string, selected []string) error {
 	d := diag.New(diag.BundleInvalid, "the component %s depends on %.128q, which is not among the components beside it", id, dependency)
-	if isLibrary(dependency) {
+	if IsLibrary(dependency) {
 		return d.WithHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
 	}
 	if near := fault.Nearest(dependency, selected); near != "" {

@@ -98,7 +98,7 @@ func (ns *namespace) aliases(scope *rt.Scope) (map[string]string, error) {
 }
 
 func dependencyHint(namespace string) string {
-	if isLibrary(namespace) {
+	if IsLibrary(namespace) {
 		return `select {"library": "` + namespace + `"}, and add "` + namespace + `" to this component's "dependencies"`
 	}
 	return `if another component declares ` + namespace + `, add its id to this component's "dependencies"`

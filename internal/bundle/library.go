@@ -32,7 +32,8 @@ var libraryDependencies = map[string][]string{
 	"workflow.event": nil,
 }
 
-func isLibrary(id string) bool {
+// IsLibrary reports whether a shipped library has this ID, which is also the name of its source.
+func IsLibrary(id string) bool {
 	_, ok := libraryDependencies[id]
 	return ok
 }
@@ -42,7 +43,7 @@ func Libraries(ids ...string) ([]Component, error) {
 	selected := map[string]bool{}
 	for pending := slices.Clone(ids); len(pending) > 0; pending = pending[1:] {
 		id := pending[0]
-		if !isLibrary(id) {
+		if !IsLibrary(id) {
 			known := slices.Sorted(maps.Keys(libraryDependencies))
 			d := diag.New(diag.SchemaViolation, "there is no library %.128q", id).WithHint("the libraries are %s", strings.Join(known, ", "))
 			if near := fault.Nearest(id, known); near != "" {
@@ -99,7 +100,7 @@ func (l *library) compile(libraries map[string]*library) (*unit, error) {
 // compileOrShare shares a library that is as shipped. Code links to the very
 // definitions it calls, so its dependencies must be as shipped too.
 func compileOrShare(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
-	if isLibrary(c.ID) && !slices.ContainsFunc(dependencies, func(u *unit) bool { return !u.shared }) {
+	if IsLibrary(c.ID) && !slices.ContainsFunc(dependencies, func(u *unit) bool { return !u.shared }) {
 		if l := shipped()[c.ID]; l.Source == c.Source && slices.Equal(l.Dependencies, c.Dependencies) {
 			return l.unit()
 		}

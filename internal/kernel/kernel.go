@@ -259,7 +259,7 @@ func (k *Kernel) compileEntry(ref string) error {
 	k.call = "(" + ref + " data/input)"
 	var err error
 	k.entry, err = compiler.Compile(context.Background(), k.call, compiler.Option(rt.With(func(c *rt.Config) {
-		c.Name, c.Scope = "the entry", k.workflow.bundle.Scope()
+		c.Name, c.Scope = entryName, k.workflow.bundle.Scope()
 	})))
 	if err != nil {
 		return diag.Wrap(diag.EntryInvalid, faultOf(err))

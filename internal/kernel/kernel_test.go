@@ -217,6 +217,11 @@ func TestFailInAWorkerKeepsItsKind(t *testing.T) {
 	}
 }
 
+func TestFailIsPlacedInTheUsersFile(t *testing.T) {
+	expect(t, application(t, "\n  (mapv #(fail %) [1])"), "--> app:2:10")
+	expect(t, application(t, "\n (agent.core/run \"task\" {\"max_turns\" 0})"), "called fail", "--> app:2:2")
+}
+
 func TestResultContract(t *testing.T) {
 	c := application(t, `(kernel/validate-result {:next-step :burn :secret 1})`)
 	c.Result, _ = contract.ParseSchema([]byte(`{"type":"object","properties":{"next-step":{"type":"string","enum":["ship"]}}}`))

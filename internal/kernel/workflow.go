@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/fault"
@@ -17,6 +18,9 @@ import (
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
+
+// entryName stands for the file of the entry expression, which is in none.
+const entryName = "the entry"
 
 // An Outcome is how a run ended.
 type Outcome struct {
@@ -95,7 +99,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)
 		c.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) error {
 			if status == rt.Failed {
-				r.explicitFailure(end, v, host)
+				r.explicitFailure(end, t.Exit, host)
 			} else {
 				r.deliver(t, end, v)
 			}
@@ -135,9 +139,14 @@ func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
 }
 
 // explicitFailure reports a call of fail. The value is shown only where it is asked for.
-func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
-	r.keepFailValue(end, v)
+func (r *run) explicitFailure(end *ending, exit *rt.Exit, host *caller) {
+	r.keepFailValue(end, exit.Value)
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
+	for _, place := range exit.Places {
+		if place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
+			d.Why.At(place) // the first in a file of the user's
+		}
+	}
 	kind, advice := record.KnownFailureKind(end.failKind), agentAdvice(end.failKind)
 	if advice != "" {
 		kind = end.failKind // a word of ours, even where a trace may not name it
@@ -145,7 +154,7 @@ func (r *run) explicitFailure(end *ending, v value.Value, host *caller) {
 	if kind != "" {
 		d.Why.Message += " with the kind " + kind
 	}
-	d.Why.Detail, _ = codec.Preview(scratchHeap(), v)
+	d.Why.Detail, _ = codec.Preview(scratchHeap(), exit.Value)
 	end.fail("explicit_failure", d.WithHint("%s", sentences(advice, host.lastFailure)))
 }
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/regex"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -23,6 +24,8 @@ type Thread struct {
 	Prints   Prints
 	// ToolCalls counts the calls that the Host let through.
 	ToolCalls int
+	// Exit is the return or fail that ended the program, if one has.
+	Exit *Exit
 	// Matcher is scratch that all searches share, so a match lasts only until the next callback.
 	Matcher regex.Matcher
 }
@@ -76,6 +79,7 @@ func (p *Panic) Error() string { return "panic: " + p.Text }
 type Exit struct {
 	Failed bool
 	Value  value.Value
+	Places []fault.Place // of a fail and the calls around it, innermost first
 }
 
 func (e *Exit) Error() string {
