@@ -2,7 +2,6 @@ package ptc_test
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -34,7 +33,7 @@ const (
 	honestTurn  = `(def total (+ total (worth (for [i (range 20)] {:id i :amount data/n})) (tool/double :n data/n))) total`
 )
 
-// A soak runs sessions at once, of which every tenth is runaway.
+// A soak runs sessions at once. If it has a deadline, every tenth is runaway.
 type soak struct {
 	testing.TB
 	sessions, turns int
@@ -66,7 +65,7 @@ func (s *soak) run(admitted int) (m soaked) {
 	admit := func(turn func()) { places <- struct{}{}; turn(); <-places }
 	start := time.Now()
 	for i := range sessions {
-		if sessions[i] = env.NewSession(); i%10 == 9 {
+		if sessions[i] = env.NewSession(); i%10 == 9 && s.deadline > 0 {
 			wg.Go(func() { s.runaway(sessions[i], i/10, admit) })
 		} else {
 			wg.Go(func() { s.honest(sessions[i], s.turns, admit) })
@@ -145,28 +144,27 @@ func TestSoak(t *testing.T) {
 	(&soak{TB: t, sessions: 100, turns: 20, deadline: 2 * time.Millisecond}).run(100)
 }
 
-// BenchmarkSoak runs 100,000 turns in 1,000 sessions: with every session let
-// loose at once, and with a host that admits two turns for each core.
+// BenchmarkSoak runs 100,000 turns in 1,000 sessions: with every session let loose at once,
+// with a host that admits one turn for each core, and with no runaways, whose deadlines take most of the time.
 //
-//	go test -run '^$' -bench Soak -benchtime 1x -cpu 1,2
+//	GOMAXPROCS=2 go test -run '^$' -bench Soak -benchtime 1x
 func BenchmarkSoak(b *testing.B) {
 	const sessions, turns = 1000, 100
-	for _, bounded := range []bool{false, true} {
-		b.Run(fmt.Sprint("admission=", bounded), func(b *testing.B) {
+	for _, way := range []struct {
+		name     string
+		admitted int
+		deadline time.Duration
+	}{{"all-at-once", sessions, 5 * time.Millisecond}, {"one-a-core", runtime.GOMAXPROCS(0), 5 * time.Millisecond}, {"honest", sessions, 0}} {
+		b.Run(way.name, func(b *testing.B) {
 			var m soaked
-			admitted := sessions
-			if bounded {
-				admitted = 2 * runtime.GOMAXPROCS(0)
-			}
 			for b.Loop() {
-				m = (&soak{TB: b, sessions: sessions, turns: turns, deadline: 5 * time.Millisecond}).run(admitted)
+				m = (&soak{TB: b, sessions: sessions, turns: turns, deadline: way.deadline}).run(way.admitted)
 			}
-			late := func(share float64) float64 {
-				return m.overshoots[int(share*float64(len(m.overshoots)-1))].Seconds() * 1e3
+			if n := len(m.overshoots); n > 0 {
+				b.ReportMetric(m.overshoots[n/2].Seconds()*1e3, "ms-median-overshoot")
+				b.ReportMetric(m.overshoots[n-1].Seconds()*1e3, "ms-worst-overshoot")
 			}
 			b.ReportMetric(sessions*turns/m.took.Seconds(), "turns/s")
-			b.ReportMetric(late(0.5), "ms-median-overshoot")
-			b.ReportMetric(late(1), "ms-worst-overshoot")
 			b.ReportMetric(float64(m.idleBytes), "B/idle-session")
 			b.ReportMetric(float64(m.peakBytes)/1e6, "MB-peak")
 			b.ReportMetric(float64(m.leakedBytes)/1e6, "MB-left")

@@ -51,10 +51,14 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	_, _ = os.Remove(f.path(reportJSON)), os.Remove(f.path(reportText))
 
 	s.inputs, s.began = newLines(inputs), time.Now()
-	// With little alive, the collector would stop every core each few hundred runs. These pages are never touched.
-	ballast := make([]byte, 16<<20)
+	// With little alive, the collector would stop every core each few hundred runs. These pages are never
+	// touched. Go clears the whole of an allocation that reuses any page, so they come in pieces.
+	var ballast [64][]byte
+	for i := range ballast {
+		ballast[i] = make([]byte, 256<<10)
+	}
 	s.watch(ctx, c.Err)
-	runtime.KeepAlive(ballast)
+	runtime.KeepAlive(&ballast)
 	r, err := f.report(s.summary)
 	if err != nil {
 		return false, err

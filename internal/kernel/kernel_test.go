@@ -218,8 +218,10 @@ func TestFailInAWorkerKeepsItsKind(t *testing.T) {
 }
 
 func TestFailIsPlacedInTheUsersFile(t *testing.T) {
-	expect(t, application(t, "\n  (mapv #(fail %) [1])"), "--> app:2:10")
-	expect(t, application(t, "\n (agent.core/run \"task\" {\"max_turns\" 0})"), "called fail", "--> app:2:2")
+	expect(t, application(t, "\n  (mapv #(fail %) [1])"), "--> app:2:9")
+	c := application(t, "\n (agent.core/run \"task\" {})", tool("llm-request", provider.Read, answering("", &provider.Error{Reason: provider.Denied})))
+	c.Providers[0].Destination, c.Providers[0].Model, c.Missions["default"] = host.Workflow, true, Mission{}
+	expect(t, c, "called fail", "--> app:2:2")
 }
 
 func TestResultContract(t *testing.T) {

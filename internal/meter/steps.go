@@ -3,6 +3,7 @@ package meter
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/ptc/ptc/internal/fault"
@@ -53,6 +54,10 @@ func (m *Meter) Refuel() error {
 func (m *Meter) Poll() error {
 	if m.err != nil {
 		return m.err
+	}
+	// A context ends by a timer, which waits 10 ms for a core if programs keep all of them busy.
+	if due, ok := m.ctx.Deadline(); ok && time.Until(due) <= 0 {
+		runtime.Gosched()
 	}
 	if deadline, ok := m.Deadline(); m.ctx.Err() != nil || ok && time.Until(deadline) <= 0 {
 		m.Interrupt()
