@@ -51,7 +51,7 @@ func (m *machine) canRepeat(f value.Value) bool {
 // repeat readies the frame at the top for calls of f, until leave.
 func (m *machine) repeat(f value.Value) (entry *instr, base frame) {
 	m.reentries++
-	*m.top.at(value.Size), *m.top.at(2 * value.Size) = f, linkTo(&nowhere)
+	m.top.open(f, value.Size, linkTo(&nowhere))
 	return bytecode.ProtoOf(f).Entry, m.top
 }
 
@@ -67,7 +67,6 @@ func (m *machine) mapClosure(f value.Value, items, results []value.Value) error 
 		if err := m.Step(1); err != nil {
 			return m.leave(base, err)
 		}
-		m.depth++
 		*base.at(0) = items[i]
 		v, err := m.run(entry, base)
 		if err != nil {
@@ -84,7 +83,6 @@ func (m *machine) testClosure(f value.Value, items []value.Value) (passed uint64
 		if err := m.Step(1); err != nil {
 			return 0, m.leave(base, err)
 		}
-		m.depth++
 		*base.at(0) = items[i]
 		v, err := m.run(entry, base)
 		if err != nil {

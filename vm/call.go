@@ -13,10 +13,9 @@ func (s *stack) admits(p *bytecode.Proto, base frame, bytes int32) bool {
 	return p.Params == bytes && s.fits(base, p.Frame) && s.depth < meter.MaxCallDepth
 }
 
-// open completes the frame of a closure, whose parameters are at base.
-func (s *stack) open(f value.Value, base frame, params int32, link value.Value) {
-	s.depth++
-	*base.at(params), *base.at(params + value.Size) = f, link
+// open completes the frame of a closure, whose parameters are in place.
+func (f frame) open(closure value.Value, params int32, link value.Value) {
+	*f.at(params), *f.at(params + value.Size) = closure, link
 }
 
 // call is the slow path of a call instruction. It stays in the loop if it can.
@@ -32,7 +31,8 @@ func (m *machine) call(pc *instr, fr frame, f value.Value) (*instr, frame, error
 			break
 		}
 		if m.stretch(base, bytecode.ProtoOf(f).Frame) {
-			m.open(f, base, params, linkTo(pc))
+			m.depth++
+			base.open(f, params, linkTo(pc))
 			return entry, base, nil
 		}
 		v, err = m.enterBeyond(f, entry, base.row(params))
@@ -80,7 +80,7 @@ func (m *machine) prepare(f value.Value, base frame, bytes int32) (entry *instr,
 
 // enter runs a closure for Go code. Its parameters are at base, and its frame fits.
 func (m *machine) enter(f value.Value, entry *instr, base frame, params int32) (value.Value, error) {
-	m.open(f, base, params, linkTo(&nowhere))
+	base.open(f, params, linkTo(&nowhere))
 	v, err := m.run(entry, base)
 	m.top = base
 	return v, err

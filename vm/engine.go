@@ -92,7 +92,7 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 			if folds {
 				entry = next(entry)
 			}
-			m.open(f, base, bytes, linkTo(&nowhere))
+			base.open(f, bytes, linkTo(&nowhere))
 			if v, err = m.run(entry, base); !folds {
 				v = v.Shared()
 			}

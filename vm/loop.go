@@ -13,6 +13,9 @@ import (
 // breaks falls to the slow path at the bottom. Every call there hands pc and fr
 // back, so neither is live across it and Go has no reason to spill them.
 func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
+	// On amd64 this line also moves the switch's jump into one 32-byte block. Where the linker
+	// happened to spread it over two cache lines, fib and loop took a quarter longer.
+	m.depth++
 	for {
 		var callee value.Value
 		var err error
@@ -243,7 +246,8 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		if callee.Is(value.KindClosure) {
 			p, inner := bytecode.ProtoOf(callee), fr.plus(pc.A)
 			if m.admits(p, inner, pc.B) && !m.Spend(1) {
-				m.open(callee, inner, pc.B, linkTo(pc))
+				m.depth++
+				inner.open(callee, pc.B, linkTo(pc))
 				pc, fr = p.Entry, inner
 				continue
 			}

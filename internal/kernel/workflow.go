@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/fault"
