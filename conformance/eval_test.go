@@ -1,3 +1,4 @@
+// Package conformance runs the cases that define the language, its limits and the command. README.md gives their format.
 package conformance
 
 import (
