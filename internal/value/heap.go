@@ -66,9 +66,7 @@ func (h *Heap) Stop() {
 
 // forget empties the caches, which would otherwise keep garbage alive unbilled.
 func (h *Heap) forget() {
-	if h.shapes.used {
-		h.shapes = shapeCache{}
-	}
+	h.shapes.forget()
 	if h.miss.Map.p != nil {
 		h.miss = Miss{}
 	}

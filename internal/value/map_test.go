@@ -173,3 +173,19 @@ func TestNestingSetsIsLinear(t *testing.T) {
 		t.Errorf("took %d steps", h.Steps())
 	}
 }
+
+func TestRowsBuiltKeyByKeyShareAShape(t *testing.T) {
+	forSeeds(t, 40, func(t *testing.T, g gen) {
+		var rows [2]Value
+		prefix := g.Int64()
+		for i := range rows {
+			rows[i] = EmptyMap
+			for k := range 12 {
+				rows[i] = g.h.Put(rows[i], g.h.NewKeyword(fmt.Sprint(prefix, "-", k)), Int(int64(i)))
+			}
+		}
+		if rows[0].shape() != rows[1].shape() {
+			t.Error("each row has its own")
+		}
+	})
+}

@@ -165,60 +165,10 @@ func (h *Heap) deleteFromRecord(m, key Value) Value {
 	if at < 0 {
 		return m
 	}
-	keys := m.keys()
-	step := h.shapes.entry(h, m, key)
-	if step.from != m.shape() || step.at != ^at {
-		shape := h.smallBlock(len(keys))
-		copy(shape.slots()[1:], keys[:at])
-		copy(shape.slots()[1+at:], keys[at+1:])
-		*step = transition{from: m.shape(), to: shape, at: ^at}
-		h.shapes.used = true
-	}
-	shrunk := h.newRecord(m, step.to, 0)
+	shrunk := h.newRecord(m, h.shrink(m, at), 0)
 	if m.isMap() {
 		copyFrom(m, shrunk.vals(), m.vals()[:at])
 		copyFrom(m, shrunk.vals()[at:], m.vals()[at+1:])
 	}
 	return shrunk
-}
-
-// A shapeCache remembers recent changes of shape, so that rows given the same
-// new key go on sharing one. It belongs to a heap, since shapes may be frozen.
-type shapeCache struct {
-	used    bool
-	entries [32]transition
-}
-
-type transition struct {
-	from, to *block
-	at       int // the index of the added key; complemented for a removed one
-}
-
-func (c *shapeCache) entry(h *Heap, m, key Value) *transition {
-	index := uint64(m.Len())
-	if key.IsName() {
-		index += h.Hash(key)
-	}
-	return &c.entries[index%uint64(len(c.entries))]
-}
-
-// extend returns m's shape with a new key, and the key's index.
-func (h *Heap) extend(m, key Value) (*block, int) {
-	step := h.shapes.entry(h, m, key)
-	if t := *step; t.from == m.shape() && t.at >= 0 {
-		// Comparing collections here would make nesting sets quadratic.
-		if last := *t.to.slot(1 + t.at); Identical(last, key) || key.IsName() && h.SameKey(last, key) {
-			return t.to, t.at
-		}
-	}
-	keys := m.keys()
-	at, _ := slices.BinarySearchFunc(keys, key, func(k, key Value) int { return h.KeyOrder(k, key)*2 - 1 })
-	shape := h.smallBlock(2 + len(keys))
-	slots := shape.slots()[1:]
-	copy(slots, keys[:at])
-	slots[at] = key
-	copy(slots[at+1:], keys[at:])
-	*step = transition{from: m.shape(), to: shape, at: at}
-	h.shapes.used = true
-	return shape, at
 }
