@@ -122,7 +122,7 @@ func split(path string) (dir, rest string) {
 		}
 		parent, name := filepath.Split(strings.TrimRight(path, "/"))
 		if name != "." {
-			rest = strings.ToLower(strings.ToUpper(norm.NFC.String(name))) + "/" + rest
+			rest = fold(name) + "/" + rest
 		}
 		if parent == "" {
 			if name == "." || name == "" {
@@ -132,4 +132,9 @@ func split(path string) (dir, rest string) {
 		}
 		path = parent
 	}
+}
+
+// fold knows the one everyday letter that folds to two. x/text/cases would add the ligatures, for 300 kB and a slower start.
+func fold(name string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.ToUpper(norm.NFC.String(name))), "ß", "ss")
 }

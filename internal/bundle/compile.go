@@ -145,6 +145,9 @@ func (c *compilation) deliver(t *rt.Thread, m *member, v value.Value, status rt.
 			return refuse(fault.MemoryExceeded, "the constants of this component take more than %d bytes", constantBytes)
 		}
 	}
+	if m.Constant && !rt.Callable(v) {
+		m.Accepts = func(n int) bool { return n == 0 }
+	}
 	if m.typ != nil {
 		if broken := m.typ.Check(&t.Heap, v); broken != nil {
 			return refuse(fault.ContractError, "%s is not of its :type: %v", m.Ref(), broken)

@@ -117,9 +117,19 @@ func parseDescriptor(name string, data []byte) (*Override, error) {
 		ComponentID:    root.Get("component_id").ID(),
 		BaseSourceHash: parseDigest(root.Get("base_source_hash")),
 		SourceHash:     parseDigest(root.Get("source_hash")),
-		Path:           root.Get("path").File(),
+		Path:           root.Get("path").Match("a file's name", func(s string) bool { return document.Confined(s) || escapes(s) }),
 	}
-	return o, doc.Err()
+	if err := doc.Err(); err != nil {
+		return nil, err
+	}
+	if escapes(o.Path) { // like a link that leads outside, it is no fault of the field's shape
+		return nil, invalidOverride(`path must be relative, and stay under this file's folder without ".."`).At(root.Get("path").Place())
+	}
+	return o, nil
+}
+
+func escapes(path string) bool {
+	return strings.HasPrefix(path, "/") || slices.Contains(strings.Split(path, "/"), "..")
 }
 
 func parseDigest(n document.Node) string {

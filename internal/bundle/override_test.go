@@ -32,7 +32,8 @@ func TestDescriptor(t *testing.T) {
 		{old: "{", edit: `{"target":{"environment":"workflow","mission":"m"},`, code: diag.OverrideInvalid, path: `"/target"`},
 		{old: "{", edit: `{"target":{"environment":"workflow"},`, code: diag.OverrideInvalid, path: "null"},
 		{old: "run-1", edit: "-1", code: diag.OverrideInvalid, path: `"/provenance"`},
-		{old: "candidate.clj", edit: "/candidate.clj", code: diag.OverrideInvalid, path: `"/path"`},
+		{old: "candidate.clj", edit: "", code: diag.OverrideInvalid, path: `"/path"`},
+		{old: "candidate.clj", edit: "/candidate.clj", code: diag.OverrideInvalid, path: "null"},
 		{old: "candidate.clj", edit: "outside.clj", code: diag.OverrideInvalid, path: "null"},
 		{old: "{", edit: strings.Repeat(" ", maxDescriptorBytes) + "{", code: diag.DocumentLimitExceeded, path: "null"},
 	} {

@@ -41,6 +41,7 @@ func runBatch(ctx context.Context, c *call) (err error) {
 		return c.projectErr
 	}
 	config.Override, config.Private, config.NoInput = c.flag("component-override-descriptor"), c.has("private"), true
+	config.Traced = c.has("trace-dir")
 	app, err := pipeline.Load(ctx, config)
 	if err != nil {
 		return err

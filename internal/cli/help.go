@@ -20,9 +20,12 @@ func helpCommand() command {
 			if len(c.operands) == 0 {
 				return c.print("%s", overview())
 			}
-			cmd, _, err := lookup(c.operands)
+			cmd, rest, err := lookup(c.operands)
 			if err != nil {
 				return err
+			}
+			if len(rest) > 0 {
+				return c.command.misuse("%q is one argument too many", rest[0])
 			}
 			return c.print("%s", cmd.help())
 		},

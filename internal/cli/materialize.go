@@ -158,6 +158,9 @@ func (c *call) candidateSource() (string, error) {
 	if pointer != "" && pointer[0] != '/' {
 		return "", c.command.misuse(`--result-pointer must start with "/", or be "" for the whole result`)
 	}
+	if strings.Count(pointer, "~") != strings.Count(pointer, "~0")+strings.Count(pointer, "~1") {
+		return "", c.command.misuse(`--result-pointer must write "~" as "~0", and a "/" in a key as "~1"`)
+	}
 	return doc.Root().Follow(pointer).Text(1, maxCandidateBytes), doc.Err()
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/debugrecord"
 	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/envelope"
 	"github.com/ptc/ptc/internal/pipeline"
 	"github.com/ptc/ptc/internal/record"
 )
@@ -55,7 +56,7 @@ func (c *call) configureRun() pipeline.Config {
 
 func run(ctx context.Context, c *call) error {
 	config := c.configureRun()
-	c.values = c.debugging()
+	config.Traced, c.values = c.has("trace-dir") || c.project.Trace, c.debugging()
 	request := pipeline.Request{Ref: c.ref, Last: true, Destinations: pipeline.Destinations{
 		Result: cmp.Or(c.flag("output"), c.flag("private-output")), OwnerOnly: c.has("private-output"),
 		TraceDir: c.flag("trace-dir"), Inspection: c.flag("inspect"),
@@ -66,6 +67,7 @@ func run(ctx context.Context, c *call) error {
 	var recording *debugrecord.Record
 	defer func() { c.endRecording(recording) }() // after a failure has been shown
 	e := request.Unstarted()
+	c.expectProjectArtifacts(e.Run)
 	return c.conclude(&e, func() ([]byte, error) {
 		app, err := pipeline.Load(ctx, config)
 		if err == nil {
@@ -91,6 +93,19 @@ func run(ctx context.Context, c *call) error {
 		}
 		return e.Value(), nil
 	})
+}
+
+// expectProjectArtifacts counts the project's artifacts as requested, though their paths must wait for the application.
+func (c *call) expectProjectArtifacts(r *envelope.Run) {
+	if c.project.Trace {
+		r.Trace = envelope.NotWritten
+	}
+	if c.project.Inspection {
+		r.Inspection = envelope.NotWritten
+	}
+	if c.project.Result {
+		r.Result = envelope.NotWritten
+	}
 }
 
 // addProjectDestinations adds the project's artifacts that no flag has placed elsewhere.

@@ -37,6 +37,8 @@ type Config struct {
 	NoInput bool
 	// Private makes the runs private, whatever the documents say.
 	Private bool
+	// Traced says that the runs will have a trace folder, so that a manifest that rules one out is refused with its other faults.
+	Traced bool
 
 	Providers host.Options
 	// Tools are installed beside the host document's providers, by alias.
@@ -107,6 +109,9 @@ func Load(ctx context.Context, c Config) (_ *App, err error) {
 	if err := a.override(c.Override); err != nil {
 		return nil, err
 	}
+	if err := a.checkIdentity(c.Traced); err != nil {
+		return nil, err
+	}
 	if err := a.compile(ctx); err != nil {
 		return nil, err
 	}
@@ -153,6 +158,15 @@ func (a *App) override(path string) error {
 	}
 	a.config.Override = o
 	return nil
+}
+
+// checkIdentity refuses a manifest that names its runs, if a trace folder is to name them too.
+func (a *App) checkIdentity(traced bool) error {
+	if !traced || a.Manifest.RunID+a.Manifest.TraceID == "" {
+		return nil
+	}
+	return diag.New(diag.EventIdentityConflict, "a trace in a folder is named by its run reference").
+		WithHint("remove run_id and trace_id from the manifest's events").In(diag.ManifestSource()).WithPath("/events")
 }
 
 func (a *App) compile(ctx context.Context) (err error) {

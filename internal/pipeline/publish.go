@@ -62,10 +62,10 @@ type publication struct{ trace, inspection, result *pending }
 
 // reserve checks the destinations. It makes the trace folder, and writes nothing else.
 func (a *App) reserve(r *Request) (_ *publication, err error) {
-	switch m := a.Manifest; {
-	case r.TraceDir != "" && m.RunID+m.TraceID != "":
-		return nil, diag.New(diag.EventIdentityConflict, "a trace in a folder is named by its run reference").
-			WithHint("remove run_id and trace_id from the manifest's events").In(diag.ManifestSource()).WithPath("/events")
+	if err := a.checkIdentity(r.TraceDir != ""); err != nil {
+		return nil, err
+	}
+	switch {
 	case r.Result != "" && a.Private() && !r.OwnerOnly:
 		return nil, diag.Wrap(diag.PrivateDestinationRequired, nil)
 	case r.Inspection != "" && !strings.HasSuffix(r.Inspection, InspectionSuffix):
