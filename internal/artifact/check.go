@@ -36,6 +36,9 @@ func Check(path string) (*Destination, error) {
 	return d, checkAncestors(written)
 }
 
+// StillSafe applies Check's rule about other users again, to the folder that a write will go to.
+func (d *Destination) StillSafe() error { return checkAncestors(d.dir) }
+
 // Free is Check without the rule about other users, for what holds no secret.
 func Free(path string) (*Destination, error) {
 	d, err := locate(path)

@@ -141,18 +141,31 @@ func (p *publication) publish(e *envelope.Envelope) {
 	// An inspection file that has lost a record is worse than none.
 	whole := len(e.Errors) == 0 || e.Errors[len(e.Errors)-1].Code != diag.InspectionCaptureLimitExceeded
 	if p.trace != nil {
-		e.Run.Trace = p.trace.settle(e, p.trace.to.Write(p.trace.data.Bytes(), p.trace.mode))
+		e.Run.Trace = p.trace.write(e, p.trace.data.Bytes())
 	}
 	if p.inspection != nil && whole {
-		e.Run.Inspection = p.inspection.settle(e, p.inspection.to.Write(p.inspection.data.Bytes(), p.inspection.mode))
+		e.Run.Inspection = p.inspection.write(e, p.inspection.data.Bytes())
 	}
-	switch {
-	case p.result == nil || e.Err() != nil:
+	if p.result == nil || e.Err() != nil {
+		return
+	}
+	switch err := p.result.to.StillSafe(); {
+	case err != nil:
+		e.Fail(p.result.refuse(err))
 	case e.Run.Class == envelope.Private:
 		e.Run.Result = p.result.writePrivate(e)
 	default:
 		e.Run.Result = p.result.settle(e, p.result.to.Write(e.Result, p.result.mode))
 	}
+}
+
+// write publishes a record, unless other users have gained its folder during the run.
+func (p *pending) write(e *envelope.Envelope, data []byte) envelope.State {
+	err := p.to.StillSafe()
+	if err == nil {
+		err = p.to.Write(data, p.mode)
+	}
+	return p.settle(e, err)
 }
 
 // writePrivate takes more care, for this file is the only copy of the result.
