@@ -21,11 +21,14 @@ var transducers = []rt.Builtin{{
 	Examples: examples{{Source: `(into [] cat [[1 2] [3]])`, Want: `[1 2 3]`}},
 	Fn:       refuseTransducerCall,
 }, {
-	Name:     "sequence",
-	Args:     "[coll] [xform coll]",
-	Doc:      "Returns the items of coll as a vector, passed through a transducer if there is one.",
-	Examples: examples{{Source: `(sequence (comp (filter odd?) (map inc)) [1 2 3])`, Want: `[2 4]`}},
-	Fn:       throughStages,
+	Name: "sequence",
+	Args: "[coll] [xform coll & colls]",
+	Doc:  "Returns the items of coll as a vector, passed through a transducer if there is one. Several collections go to its first stage, as they go to map.",
+	Examples: examples{
+		{Source: `(sequence (comp (filter odd?) (map inc)) [1 2 3])`, Want: `[2 4]`},
+		{Source: `(sequence (comp (map +) (filter odd?)) [1 2 3] [10 20])`, Want: `[11]`},
+	},
+	Fn: sequence,
 }, {
 	Name:     "eduction",
 	Args:     "[coll] [xform & xforms-then-coll]",
@@ -128,4 +131,26 @@ func throughStages(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	t.Hold(xform)
 	return runStages(t, xform, coll)
+}
+
+func sequence(t *rt.Thread, a rt.Args) (value.Value, error) {
+	if len(a) <= 2 {
+		return throughStages(t, a)
+	}
+	stages, err := stagesOf(t, a[0])
+	if err != nil {
+		return value.Nil, err
+	}
+	if len(stages) == 0 || builtinName(stages[0].At(0)) != "map" && builtinName(stages[0].At(0)) != "mapcat" {
+		return value.Nil, fault.New(fault.ArityError, "several collections need a transducer that starts with map or mapcat")
+	}
+	t.Hold(stages[0])
+	call := stages[0].Flat()
+	if a[1], err = t.Apply(call[0], call[1:], a[1:]); err != nil {
+		return value.Nil, err
+	}
+	if a[0], err = stageList.Bind(&t.Heap, stages[1:]); err != nil {
+		return value.Nil, err
+	}
+	return runStages(t, a[0], a[1])
 }
