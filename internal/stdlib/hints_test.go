@@ -9,12 +9,13 @@ import (
 	"github.com/ptc/ptc/vm"
 )
 
+func evalPatiently(t *testing.T, source string) (vm.Result, error) {
+	return vm.NewSession(vm.WithLimits(vm.Limits{Timeout: time.Minute})).Eval(t.Context(), source, lang.Value{})
+}
+
 // TestHints also runs what each hint leads to, so that none can advise a program that fails.
 func TestHints(t *testing.T) {
 	const names = `(def day (LocalDate/of 2024 1 2)) (def moment (Instant/ofEpochSecond 86400)) `
-	eval := func(source string) (vm.Result, error) {
-		return vm.NewSession(vm.WithLimits(vm.Limits{Timeout: time.Minute})).Eval(t.Context(), names+source, lang.Value{})
-	}
 	for _, c := range []struct{ wrong, says, right, want string }{
 		{`(.getYear moment)`, "(LocalDate/parse (subs (str x) 0 10))", `(.getYear (LocalDate/parse (subs (str moment) 0 10)))`, `1970`},
 		{`(Duration/between day day)`, ".toEpochDay", `(- (.toEpochDay day) (.toEpochDay day))`, `0`},
@@ -35,13 +36,78 @@ func TestHints(t *testing.T) {
 		{`(transduce (map inc) #(+ %1 %2) 0 [1])`, "(completing f)", `(transduce (map inc) (completing #(+ %1 %2)) 0 [1])`, `2`},
 		{`(let [[x & more] #{1}] x)`, "(seq s)", `(let [[x & more] (seq #{1})] x)`, `1`},
 	} {
-		if _, err := eval(c.wrong); err == nil {
+		if _, err := evalPatiently(t, names+c.wrong); err == nil {
 			t.Errorf("%s gives no error", c.wrong)
 		} else if e := lang.ErrorOf(err); !strings.Contains(e.Message+e.Hint, c.says) {
 			t.Errorf("%s: got %q with the hint %q, want %q", c.wrong, e.Message, e.Hint, c.says)
 		}
-		if result, err := eval(c.right); err != nil || result.Value.String() != c.want {
+		if result, err := evalPatiently(t, names+c.right); err != nil || result.Value.String() != c.want {
 			t.Errorf("%s: got %s (error: %v), want %s", c.right, result.Value, err, c.want)
 		}
 	}
+}
+
+// TestLeftOut runs the code that a hint gives in place of something the language lacks.
+func TestLeftOut(t *testing.T) {
+	const names = `(def date (LocalDate/of 2024 2 29)) (def end (LocalDate/of 2024 3 2)) (def instant (Instant/ofEpochSecond 90000))
+		(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
+	for name, want := range map[string]string{
+		"bounded-count":                      `3`,
+		"parse-uuid":                         `nil`,
+		"index-by":                           `{2 1 3 2}`,
+		"clojure.core/count-by":              `{2 2 3 1}`,
+		"find-first":                         `1`,
+		"dissoc-in":                          `{:a {}}`,
+		"bigdec":                             `"-23.00"`,
+		"json/read-str":                      `12`,
+		"Pattern/quote":                      `"\\Q12\\E"`,
+		"java.time.temporal.ChronoUnit/DAYS": `2`,
+		"ZoneId/of":                          `#java[java.time.LocalDate 1970-01-02]`,
+		"DayOfWeek/MONDAY":                   `false`,
+		"YearMonth/from":                     `"2024-02"`,
+		"clojure.math/floor-div":             `-3`,
+		"Math/floorMod":                      `10`,
+		"Integer/toBinaryString":             `"00001011"`,
+		"LocalDate/ofEpochDay":               `#java[java.time.LocalDate 1970-01-12]`,
+		"Duration/ofMillis":                  `#java[java.time.Instant 1970-01-02T01:00:00.011Z]`,
+		".matches":                           `"12"`,
+		".replaceAll":                        `"xx"`,
+		".replaceFirst":                      `"x2"`,
+		".toCharArray":                       `["1" "2"]`,
+		".minusWeeks":                        `#java[java.time.LocalDate 2023-12-14]`,
+		".plusMonths":                        `#java[java.time.LocalDate 2025-01-01]`,
+		".withDayOfMonth":                    `#java[java.time.LocalDate 2024-02-11]`,
+		".lengthOfMonth":                     `29`,
+		".getDayOfYear":                      `60`,
+		".getValue":                          `4`,
+		".getEpochSecond":                    `90000`,
+		".getHour":                           `1`,
+		".toInstant":                         `#java[java.time.Instant 1970-01-02T01:00:00Z]`,
+		".atStartOfDay":                      `#java[java.time.Instant 2024-02-29T00:00:00Z]`,
+	} {
+		_, err := evalPatiently(t, names+"("+name+" x)")
+		if err == nil {
+			t.Fatalf("%s gives no error", name)
+		}
+		hint := lang.ErrorOf(err).Hint
+		if result, err := evalPatiently(t, names+firstList(hint)); err != nil || result.Value.String() != want || !strings.Contains(hint, "(") {
+			t.Errorf("%s: the hint %q gives %s (error: %v), want %s", name, hint, result.Value, err, want)
+		}
+	}
+}
+
+// firstList returns the first parenthesized part of text.
+func firstList(text string) string {
+	depth := 0
+	for i, c := range text {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return text[strings.IndexByte(text, '(') : i+1]
+			}
+		}
+	}
+	return ""
 }
