@@ -104,6 +104,7 @@ func TestTranscript(t *testing.T) {
 	records := app.Read("i/*.jsonl")
 	app.Write("v4/a.inspection.jsonl", strings.ReplaceAll(records, `"schema_version":5`, `"schema_version":4`))
 	app.Write("bad/a.inspection.jsonl", records+"junk\n")
+	app.Write("cut/a.inspection.jsonl", records[:strings.Index(records, `{"correlation":{"capability_id"`)])
 	app.Write("none/.keep", "")
 	app.Write("t/inner/.keep", "")
 	transcript := func(status int, inspection, output string) string {
@@ -111,6 +112,7 @@ func TestTranscript(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"i", "nowhere/x.json", "destination_unavailable"}, {"nowhere", "x.json", "source_separation_failed"},
+		{"ptc.json", "x.json", "source_separation_failed"}, {"cut", "x.json", "incomplete_evidence"},
 		{"t", "x.json", "source_separation_failed"}, {"t/inner", "x.json", "source_separation_failed"}, {"i", "t/inner/x.json", "source_separation_failed"},
 		{"v4", "x.json", "unsupported_schema"}, {"bad", "x.json", "source_unavailable"}, {"none", "x.json", "evidence_unavailable"},
 	} {
@@ -195,6 +197,7 @@ func TestSnapshotProviders(t *testing.T) {
 		want               string
 	}{
 		{`{"name": "open"}`, `(mapv :source (:items (:value (tool/open.runs {}))))`, 0, `["sanitized"]`},
+		{`{"name": "open"}`, `(mapv #(:items (:value (tool/open.runs {% ""}))) [:run_id :name])`, 0, `[[],[]]`},
 		{`{"name": "all"}`, `(mapv :source (:items (:value (tool/all.runs {}))))`, 0, `"status":"ok"}` + "\n" + `["private","sanitized"]`},
 		{`{"name": "deep"}, {"name": "open"}`, "(mapv #(get-in % [:value :result :value :value]) [" + fmt.Sprintf(overview, "deep") + fmt.Sprintf(overview, "open") + "])", 0, `["first",null]`},
 		{`{"name": "all", "config": {"expose": false}}, {"name": "deep"}`, `(set (map #(subs (:name %) 0 4) (tool/cap-list {})))`, 0, `["deep"]`},

@@ -80,7 +80,7 @@ func (t *turn) follow(ended map[history][]*turn) (earlier []*turn) {
 }
 
 func (s *Source) conversation(r *evidence.Run) []byte {
-	p, complete := gather(r), !r.Torn
+	p, complete := gather(r), !r.Cut()
 	programs := map[string][]*item{}
 	for _, program := range p.programs {
 		programs[program.text("source")] = append(programs[program.text("source")], program)

@@ -43,15 +43,15 @@ func (s *Source) activity(r *evidence.Run) []byte {
 	}
 	if r.Records != nil {
 		p := gather(r)
-		private = available(true, s.whole(true, items("capability_calls", p.calls), items("provider_exchanges", p.exchanges),
+		private = available(true, s.whole(!r.Cut(), items("capability_calls", p.calls), items("provider_exchanges", p.exchanges),
 			items("execution_prints", p.prints), items("execution_errors", p.errors))...)
 	}
-	return canon.Object(canon.Raw("trace", s.page(events, "", 0)), canon.Raw("private", private), canon.Bool("complete?", true))
+	return canon.Object(canon.Raw("trace", s.page(events, "", 0)), canon.Raw("private", private), canon.Bool("complete?", !r.Cut()))
 }
 
 func (s *Source) source(r *evidence.Run) []byte {
 	p := gather(r)
-	return canon.Object(s.whole(true, items("effective_preludes", p.preludes), items("generated_programs", p.programs))...)
+	return canon.Object(s.whole(!r.Cut(), items("effective_preludes", p.preludes), items("generated_programs", p.programs))...)
 }
 
 func (s *Source) failure(r *evidence.Run) []byte {
@@ -72,7 +72,7 @@ func (s *Source) failure(r *evidence.Run) []byte {
 		return program.json(canon.TextOrNull("workflow_evaluation_id", workflow), canon.Text("relationship", relationship(program, workflow, p.errors)))
 	})
 	return canon.Object(canon.Raw("run", runJSON(r)), items("diagnostics", p.errors), canon.Raw("programs", programs),
-		items("effective_preludes", p.preludes), canon.Bool("private_evidence", r.Records != nil), canon.Bool("complete?", true),
+		items("effective_preludes", p.preludes), canon.Bool("private_evidence", r.Records != nil), canon.Bool("complete?", !r.Cut()),
 		canon.Text("trace_snapshot_hash", s.Traces.Hash), canon.TextOrNull("inspection_snapshot_hash", inspectionHash))
 }
 

@@ -18,19 +18,19 @@ import (
 
 // A filter selects runs. Its zero value selects all.
 type filter struct {
-	Status   string            `json:"status"`
-	RunID    string            `json:"run_id"`
-	TraceID  string            `json:"trace_id"`
-	Name     string            `json:"name"`
-	Model    string            `json:"model"`
-	Provider string            `json:"provider"`
+	Status   *string           `json:"status"`
+	RunID    *string           `json:"run_id"`
+	TraceID  *string           `json:"trace_id"`
+	Name     *string           `json:"name"`
+	Model    *string           `json:"model"`
+	Provider *string           `json:"provider"`
 	Tags     map[string]string `json:"tags"`
 	From     *time.Time        `json:"from"`
 	To       *time.Time        `json:"to"`
 }
 
 func (f *filter) rejects(r *evidence.Run) bool {
-	differ := func(want, got string) bool { return want != "" && want != got }
+	differ := func(want *string, got string) bool { return want != nil && (*want != got || got == "") }
 	for key, want := range f.Tags {
 		if got, ok := r.Labels.Tags[key]; !ok || got != want {
 			return true

@@ -30,11 +30,9 @@ func (c *call) debugging() bool {
 	return c.has("debug") || c.project.Debug
 }
 
-func (c *call) debugFolder() string { return cmp.Or(c.flag("debug-dir"), evidence.DebugFolder) }
-
 // startRecording begins the debug record, and says where it goes. If it cannot, it says why and returns nil.
 func (c *call) startRecording(private bool) *debugrecord.Record {
-	r, err := debugrecord.Start(c.debugFolder(), c.ref, private, c.recordingStopped)
+	r, err := debugrecord.Start(cmp.Or(c.flag("debug-dir"), evidence.DebugFolder), c.ref, private, c.recordingStopped)
 	switch {
 	case errors.Is(err, debugrecord.ErrLeftOut):
 		c.note("warning: %v\n", err)
@@ -91,8 +89,8 @@ func (c *call) review(files evidence.Files) {
 
 // journalCommand returns the command that lists the steps of run.
 func (c *call) journalCommand(run *evidence.Run) string {
-	name := run.RunID
-	if c.has("debug-dir") || name != c.ref {
+	name := c.ref
+	if c.has("debug-dir") {
 		name = run.Files.Inspection
 	}
 	if strings.ContainsAny(name, " \t\n\"'`$&|;<>()[]{}*?!#~\\") {
@@ -103,7 +101,7 @@ func (c *call) journalCommand(run *evidence.Run) string {
 
 // openRun reads the run that a RUN operand names.
 func (c *call) openRun(ref string) (*evidence.Run, error) {
-	run, err := evidence.Open(ref, c.debugFolder())
+	run, err := evidence.Open(ref, c.flag("debug-dir"))
 	if err == nil {
 		return run, nil
 	}

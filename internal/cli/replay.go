@@ -91,7 +91,7 @@ func replayCheck(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	run, err := replay.Open(c.operands[0], c.debugFolder())
+	run, err := replay.Open(c.operands[0], c.flag("debug-dir"))
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func written(err error) error {
 
 // openAnswers opens a record for its answers alone, which a flawed one still has.
 func (c *call) openAnswers() (*evidence.Run, error) {
-	run, err := replay.Open(c.operands[0], c.debugFolder())
+	run, err := replay.Open(c.operands[0], c.flag("debug-dir"))
 	if err != nil {
 		return nil, err
 	}

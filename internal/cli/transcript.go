@@ -65,7 +65,7 @@ func transcribe(runID, traces, inspection, output string) (code string, err erro
 	case is.Ambiguous:
 		return "ambiguous_evidence", errors.New("a model call could continue more than one conversation")
 	case !is.Complete:
-		return "incomplete_evidence", errors.New(`the record ends before the run's last model call does; "ptc inspect" reads it as it is`)
+		return "incomplete_evidence", errors.New(`the record was cut, or ends before the run's last model call does; "ptc inspect" reads it as it is`)
 	}
 	text := canon.Object(canon.Raw("conversation", conversation), canon.Text("run_id", runID), canon.Int("schema_version", 1))
 	return "destination_unavailable", to.Write(append(text, '\n'), artifact.OwnerOnly)

@@ -97,9 +97,16 @@ type Failure struct {
 	Value   jsontext.Value // given to fail; else nil
 }
 
+// Cut reports whether the inspection file ends early: in the middle of a line, or before a call or a program that the trace has.
+func (r *Run) Cut() bool {
+	return r.Files.Inspection != "" && (r.Torn || slices.ContainsFunc(r.Steps, func(s *Step) bool {
+		return (s.Kind == KindModel || s.Kind == KindTool) && s.Call.Arguments == nil || s.Kind == KindProgram && !s.Evaluation.recorded
+	}))
+}
+
 // Open reads the run that ref names. See Find.
-func Open(ref string, folders ...string) (*Run, error) {
-	files, id, err := Find(ref, folders...)
+func Open(ref, folder string) (*Run, error) {
+	files, id, err := Find(ref, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +136,8 @@ func Read(files Files, id string) (*Run, error) {
 		return nil, err
 	}
 	if files.Inspection != "" {
-		if err := run.join(&private); err != nil {
+		// The two files of a run that was cut short need not end together.
+		if err := run.join(&private, run.Status == Unfinished); err != nil {
 			return nil, err
 		}
 	}

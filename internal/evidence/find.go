@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"io"
 	"math"
@@ -23,65 +24,76 @@ const DebugIgnore = "# Debug records of ptc hold private data.\n/.gitignore\n/cm
 
 // Find returns the files and the id of the run that ref names: a run reference,
 // "last" for the one that began last, or the path of either file. The id is ""
-// for a path.
+// where the files say which run is meant.
 //
-// It looks in folders, or in DebugFolder if none is given, and in their
-// subfolders traces and inspection, where a project keeps its artifacts. For
-// the other file of a path it also looks beside it.
-func Find(ref string, folders ...string) (files Files, id string, err error) {
-	if len(folders) == 0 {
-		folders = []string{DebugFolder}
-	}
+// It looks in folder, or in DebugFolder if that is "", and in its subfolders
+// traces and inspection, where a project keeps its artifacts. The other file of
+// a path must be near it or in a folder that is given: a trace that was copied
+// out to be shared gains no payloads.
+func Find(ref, folder string) (files Files, id string, err error) {
 	if strings.HasSuffix(ref, TraceSuffix) || strings.ContainsRune(ref, filepath.Separator) {
-		files, err = findPartner(ref, folders)
+		files, err = findPartner(ref, folder)
 		return files, "", err
 	}
-	traces, inspections := search(folders)
+	folder = cmp.Or(folder, DebugFolder)
+	traces, inspections := search(folder)
+	all := slices.Concat(traces, inspections)
 	if id = ref; ref == "last" {
-		id = newest(slices.Concat(traces, inspections))
+		if id, err = newest(all); err != nil {
+			return Files{}, "", err
+		}
+	}
+	if id == "" {
+		return Files{}, "", refuse(ErrNotFound, "there is no run in %s", folder)
 	}
 	files.Inspection = holding(inspections, id, "")
-	if files.Trace = holding(traces, id, files.Inspection); files.Trace == "" && id != "" {
+	if files.Trace = holding(traces, id, files.Inspection); files.Trace == "" {
 		files.Trace = holdingLater(traces, id)
 	}
-	switch where := strings.Join(folders, " or "); {
-	case id == "":
-		return Files{}, "", refuse(ErrNotFound, "there is no run in %s", where)
-	case files == Files{}:
-		return Files{}, "", refuse(ErrNotFound, "there is no run %s in %s", id, where)
+	if files != (Files{}) {
+		return files, id, nil
 	}
-	return files, id, nil
+	// A debug record has its reference for a name, even where the manifest fixes the id inside.
+	if i := slices.IndexFunc(all, func(path string) bool { return stem(path) == ref }); i >= 0 {
+		return Find(all[i], folder)
+	}
+	return Files{}, "", refuse(ErrNotFound, "there is no run %s in %s", id, folder)
 }
 
-func findPartner(path string, folders []string) (Files, error) {
+func findPartner(path, folder string) (Files, error) {
 	if _, err := os.Stat(path); err != nil {
 		return Files{}, document.FileError(path, err)
 	}
-	traces, inspections := search(append(near(path), folders...))
-	id := firstHead(path).RunID
-	if strings.HasSuffix(path, InspectionSuffix) {
-		return Files{Trace: holding(traces, id, path), Inspection: path}, nil
+	folders := near(path)
+	if folder != "" {
+		folders = append(folders, folder)
 	}
-	return Files{Trace: path, Inspection: holding(inspections, id, path)}, nil
+	traces, inspections := search(folders...)
+	first, _ := firstHead(path) // reading it will say what is wrong
+	if strings.HasSuffix(path, InspectionSuffix) {
+		return Files{Trace: holding(traces, first.RunID, path), Inspection: path}, nil
+	}
+	return Files{Trace: path, Inspection: holding(inspections, first.RunID, path)}, nil
 }
 
 // InspectionOf returns the inspection file of the run id that lies near its trace, or "".
 func InspectionOf(id, trace string) string {
-	_, inspections := search(near(trace))
+	_, inspections := search(near(trace)...)
 	return holding(inspections, id, trace)
 }
 
 // near returns the folder of a file and, if that is one of a project's, the one above.
 func near(path string) []string {
 	folder := filepath.Dir(path)
-	if name := filepath.Base(folder); name == "traces" || name == "inspection" {
-		return []string{folder, filepath.Dir(folder)}
+	absolute, _ := filepath.Abs(folder) // "." has a name too
+	if name := filepath.Base(absolute); name == "traces" || name == "inspection" {
+		return []string{folder, filepath.Join(folder, "..")}
 	}
 	return []string{folder}
 }
 
 // search returns the files in folders and their project subfolders. It passes over what cannot be read.
-func search(folders []string) (traces, inspections []string) {
+func search(folders ...string) (traces, inspections []string) {
 	for _, folder := range folders {
 		for _, sub := range [...]string{"", "traces", "inspection"} {
 			t, i, _ := scan(filepath.Join(folder, sub))
@@ -99,7 +111,7 @@ func scan(folder string) (traces, inspections []string, err error) {
 	}
 	for _, e := range entries {
 		switch path := filepath.Join(folder, e.Name()); {
-		case e.IsDir() || strings.HasPrefix(e.Name(), "._"): // macOS leaves those in archives
+		case e.IsDir() || strings.HasPrefix(e.Name(), "._") || strings.HasPrefix(e.Name(), ".#"): // what macOS and Emacs leave
 		case strings.HasSuffix(path, InspectionSuffix):
 			inspections = append(inspections, path)
 		case strings.HasSuffix(path, TraceSuffix):
@@ -109,22 +121,35 @@ func scan(folder string) (traces, inspections []string, err error) {
 	return traces, inspections, nil
 }
 
-// firstHead returns the head of a file's first line, which is empty if there is none.
-func firstHead(path string) (h Head) {
+// firstHead returns the head of a file's first line, which is empty if there is none yet.
+func firstHead(path string) (h Head, err error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return Head{} // opening a pipe would wait
+		return Head{}, nil //nolint:nilerr // it is no record, and opening a pipe would wait
 	}
 	f, err := os.Open(path) //nolint:gosec // the user names the folder
 	if err != nil {
-		return Head{}
+		return Head{}, document.FileError(path, err)
 	}
 	defer f.Close()
-	line, _ := bufio.NewReader(io.LimitReader(f, record.MaxInspectionBytes)).ReadBytes('\n')
-	_, _ = eachLine(path, line, func(line []byte) error { return decode(line, &h) })
-	if h.check(h.Version, nil) != nil {
-		return Head{}
+	// Blank lines may come first.
+	var data []byte
+	for r := bufio.NewReader(io.LimitReader(f, record.MaxInspectionBytes)); err == nil; {
+		var line []byte
+		line, err = r.ReadBytes('\n')
+		if data = append(data, line...); len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
+			break
+		}
 	}
-	return h
+	_, err = eachLine(path, data, func(line []byte) error {
+		if err := decode(line, &h); err != nil {
+			return err
+		}
+		return h.check(h.Version, nil)
+	})
+	if err != nil {
+		return Head{}, err
+	}
+	return h, nil
 }
 
 // holding returns the file that begins with the run id, or "". other is the run's other file, if that is known.
@@ -136,13 +161,17 @@ func holding(paths []string, id, other string) (found string) {
 		return ""
 	}
 	for _, path := range paths {
-		if name := stem(path); (name == id || name == stem(other)) && firstHead(path).RunID == id {
+		if name := stem(path); name != id && name != stem(other) {
+			continue
+		}
+		if h, err := firstHead(path); h.RunID == id || err != nil { // a damaged file is not a missing one
 			return path
 		}
 	}
-	at, least := cmp.Or(firstHead(other).Time, time.Now()), time.Duration(math.MaxInt64)
+	partner, _ := firstHead(other)
+	at, least := cmp.Or(partner.Time, time.Now()), time.Duration(math.MaxInt64)
 	for _, path := range paths {
-		if h := firstHead(path); h.RunID == id && h.Time.Sub(at).Abs() <= least {
+		if h, _ := firstHead(path); h.RunID == id && h.Time.Sub(at).Abs() <= least {
 			found, least = path, h.Time.Sub(at).Abs()
 		}
 	}
@@ -167,13 +196,32 @@ func holdingLater(traces []string, id string) string {
 	return ""
 }
 
-// newest returns the id of the run whose file began last, or "".
-func newest(paths []string) string {
-	var last Head
+// newest returns the id of the run that began last, or "". It fails only if no file can be read.
+func newest(paths []string) (id string, err error) {
+	var runs []*Summary
+	var shared []string // traces that sessions may have added to
 	for _, path := range paths {
-		if h := firstHead(path); cmp.Or(h.Time.Compare(last.Time), cmp.Compare(h.RunID, last.RunID)) > 0 {
-			last = h
+		h, unreadable := firstHead(path)
+		if err = cmp.Or(err, unreadable); h.RunID == "" {
+			continue
+		}
+		runs = append(runs, &Summary{RunID: h.RunID, Start: h.Time})
+		if stem(path) != h.RunID && !strings.HasSuffix(path, InspectionSuffix) {
+			shared = append(shared, path)
 		}
 	}
-	return last.RunID
+	if runs == nil {
+		return "", err
+	}
+	later, _ := summarize(shared)
+	return slices.MinFunc(append(runs, later...), newestFirst).RunID, nil
+}
+
+// Name returns the reference of the command that made the run, if a file is named by it, or else the run's id.
+// A manifest can give all its runs one id.
+func (s *Summary) Name() string {
+	if name := stem(cmp.Or(s.Files.Trace, s.Files.Inspection)); strings.HasPrefix(name, "cmd-") {
+		return name
+	}
+	return s.RunID
 }

@@ -151,12 +151,12 @@ func (f *inspection) alone() (*Run, error) {
 	return run, nil
 }
 
-// join gives r the records of f, if they are about its trace.
-func (r *Run) join(f *inspection) error {
+// join gives r the records of f, if they are about its trace. A trace that is cut has lost an unknown number of events.
+func (r *Run) join(f *inspection, cut bool) error {
 	if len(f.records) > 0 && (f.runID() != r.RunID || f.records[0].TraceID != r.TraceID) {
 		return fmt.Errorf("%s is about another run than %s", f.path, r.Files.Trace)
 	}
-	if r.Files.Trace != "" {
+	if r.Files.Trace != "" && !cut {
 		if err := r.checkIDs(f); err != nil {
 			return err
 		}
@@ -165,13 +165,16 @@ func (r *Run) join(f *inspection) error {
 	return nil
 }
 
-// checkIDs checks that every call and evaluation in f began in the trace, or can be among its dropped events.
+// checkIDs checks that every component, call and evaluation in f is in the trace, or can be among its dropped events.
 func (r *Run) checkIDs(f *inspection) error {
 	type key struct{ event, id string }
 	known := map[key]bool{}
 	for i := range r.Events {
 		e := &r.Events[i]
 		known[key{e.Type, cmp.Or(e.data.CapabilityID, e.data.EvaluationID)}] = true
+	}
+	for _, id := range r.Events[0].componentIDs() {
+		known[key{"run-started", id}] = true
 	}
 	missing := map[string]int{}
 	for i := range f.records {
@@ -180,13 +183,15 @@ func (r *Run) checkIDs(f *inspection) error {
 		if k.id == "" {
 			k = key{"evaluation-started", about.EvaluationID}
 		}
+		if k.id == "" {
+			k = key{"run-started", about.ComponentID}
+		}
 		if k.id == "" || known[k] {
 			continue
 		}
 		known[k] = true
-		// A trace that is torn has lost an unknown number of events.
-		if missing[k.event]++; missing[k.event] > r.Dropped[k.event] && !r.Torn {
-			return fmt.Errorf("%s: record %d is about a step that is not in %s", f.path, f.records[i].Sequence, r.Files.Trace)
+		if missing[k.event]++; missing[k.event] > r.Dropped[k.event] {
+			return fmt.Errorf("%s: record %d is about a step or a component that is not in %s", f.path, f.records[i].Sequence, r.Files.Trace)
 		}
 	}
 	return nil

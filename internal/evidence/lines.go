@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,11 +42,14 @@ func (h *Head) check(version int, strangers jsontext.Value) (err error) {
 	return nil
 }
 
+const byteOrderMark = "\ufeff"
+
 // eachLine calls read for every line of the file at path that is not blank. A
-// last line with no end that is not whole JSON is torn, and is left out.
+// last line with no end that is not whole JSON is torn, and is left out. So are
+// the zeros that a power cut leaves at the end of a file.
 func eachLine(path string, data []byte, read func(line []byte) error) (torn bool, err error) {
 	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	for line := range bytes.Lines(bytes.TrimRight(bytes.TrimPrefix(data, []byte(byteOrderMark)), "\x00")) {
 		number++
 		text := bytes.TrimSpace(line)
 		switch {
@@ -67,8 +71,11 @@ func decode[T any](line []byte, into *T) error {
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("%s has the wrong type", cmp.Or(string(wrong.JSONPointer), "the line"))
 	}
-	if err != nil {
-		return errors.New("the line is not JSON")
+	switch {
+	case err == nil:
+		return nil
+	case !utf8.Valid(line):
+		return errors.New("the line is not UTF-8 text")
 	}
-	return nil
+	return errors.New("the line is not JSON")
 }

@@ -168,6 +168,50 @@ func TestPtcRunnersFiles(t *testing.T) {
 	contains(t, app.Run(1, "inspect", "last", "source", "--debug-dir", "ours"), "no inspection file")
 }
 
+func TestFindingARun(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, reply{Program: `(return "secret")`})
+	app.Run(0, "run", "--debug")
+	id := last(t, app).RunID
+	trace, records := app.Read(".ptc/"+id+".jsonl"), app.Read(".ptc/*.inspection.jsonl")
+
+	app.Write("shared/a.jsonl", trace)
+	lacks(t, app.Run(0, "report", "shared/a.jsonl", "--out", "-"), "secret")
+	contains(t, app.Run(0, "inspect", "shared/a.jsonl", "source", "--debug-dir", ".ptc"), "secret")
+
+	// A damaged file is named, and does not pass for a missing one.
+	app.Write("shared/a.inspection.jsonl", "junk\n"+records)
+	app.Write("bad/"+id+".jsonl", "\njunk\n"+trace)
+	contains(t, app.Run(1, "inspect", "shared/a.jsonl", "source"), "a.inspection.jsonl:1: the line is not JSON")
+	for _, ref := range []string{"last", id} {
+		contains(t, app.Run(1, "inspect", ref, "journal", "--debug-dir", "bad"), ".jsonl:2: the line is not JSON")
+	}
+
+	// After a power cut, the trace may be the shorter file.
+	first, _, _ := strings.Cut(trace, "\n")
+	app.Write("cut/a.jsonl", "\n"+first+"\n\x00\x00")
+	app.Write("cut/a.inspection.jsonl", records)
+	contains(t, app.Run(0, "inspect", "cut/a.jsonl", "source"), "secret")
+
+	app.Write("sessions/all.jsonl", "")
+	app.Run(0, "repl", "--trace", "sessions/all.jsonl", "-e", "1")
+	app.Run(1, "repl", "--trace", "sessions/all.jsonl", "-e", "(/ 1 0)")
+	contains(t, app.Run(0, "inspect", "last", "journal", "--debug-dir", "sessions"), `"status":"error"`)
+}
+
+// The reference finds each of them, and git ignores their reports.
+func TestRunsWhoseManifestFixesTheID(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, reply{Program: `(return "one")`}, reply{Program: `(return "two")`})
+	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), "{", `{"events": {"run_id": "nightly"},`, 1))
+	app.Run(0, "run", "--debug")
+	ref := strings.TrimSuffix(filepath.Base(app.Only(".ptc/cmd-*.report.html")), ".report.html")
+	app.Run(0, "run", "--debug")
+	for name, want := range map[string]string{ref: "one", "last": "two", "nightly": "two"} {
+		contains(t, app.Run(0, "inspect", name, "source"), want)
+	}
+}
+
 func capture(app *agenttest.App, traces, inspection string) error {
 	bounds := evidence.Bounds{Files: 2, Bytes: 1 << 20}
 	c, err := evidence.CaptureTraces(app.Path(traces), false, bounds)
@@ -204,7 +248,10 @@ func TestOneBadLineRefusesACapture(t *testing.T) {
 		{"3 files to read, and the limit is 2", map[string]string{"t/b.jsonl": "", "t/c.jsonl": ""}},
 		{"the limit is 1048576", map[string]string{"t/b.jsonl": strings.Repeat("\n", 1<<20)}},
 		{"schema_version is 4", map[string]string{"i/a.inspection.jsonl": edit(records, `"schema_version":5`, `"schema_version":4`)}},
-		{"a step that is not in", map[string]string{"i/a.inspection.jsonl": edit(records, `"capability_id":"`, `"capability_id":"x`)}},
+		{"that is not in", map[string]string{"i/a.inspection.jsonl": edit(records, `"capability_id":"`, `"capability_id":"x`)}},
+		{"record 1 is about a step or a component", map[string]string{"i/a.inspection.jsonl": edit(records, `"component_id":"`, `"component_id":"x`)}},
+		{"a.jsonl:1: the line is not UTF-8", map[string]string{"t/a.jsonl": "\xff\xfe" + trace}},
+		{"", map[string]string{"t/a.jsonl": trace + "\x00\x00", "t/.#a.jsonl": "junk"}},
 		{"none of the traces holds", map[string]string{"t/a.jsonl": ""}},
 		{"about the same run", map[string]string{"i/b.inspection.jsonl": records}},
 	} {

@@ -80,6 +80,27 @@ func parseEvent(line []byte) (Event, error) {
 	return Event{l.Head, l.Type, l.Data}, nil
 }
 
+// componentIDs returns the components that a run-started event names, the missions' too.
+func (e *Event) componentIDs() []string {
+	type prelude struct {
+		IDs []string `json:"component_ids"`
+	}
+	var l eventLine[struct {
+		Workflow prelude `json:"workflow_prelude"`
+		Missions map[string]struct {
+			Prelude prelude `json:"prelude"`
+		} `json:"missions"`
+	}]
+	if decode(e.Line, &l) != nil {
+		return nil
+	}
+	ids := l.Data.Workflow.IDs
+	for _, m := range l.Data.Missions {
+		ids = append(ids, m.Prelude.IDs...)
+	}
+	return ids
+}
+
 // parseTrace returns the runs of a trace in the order they began, with their events if keep is set.
 func parseTrace(path string, data []byte, keep bool) ([]*Run, error) {
 	var runs []*Run

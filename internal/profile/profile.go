@@ -45,7 +45,7 @@ func (p Profile) Resources() []string {
 // inspection files. Private traces are read only with those.
 func Capture(traces, inspection string) (*evidence.Capture, error) {
 	for _, folder := range [...]string{traces, inspection} {
-		if _, err := os.Stat(folder); folder != "" && err != nil {
+		if _, err := os.Stat(folder + "/"); folder != "" && err != nil { // the slash refuses a file
 			return nil, fmt.Errorf("%w: %w", ErrOverlap, document.FileError(folder, err))
 		}
 	}

@@ -23,8 +23,8 @@ import (
 )
 
 // Open is evidence.Open for a record that has its inspection file.
-func Open(ref string, folders ...string) (*evidence.Run, error) {
-	run, err := evidence.Open(ref, folders...)
+func Open(ref, folder string) (*evidence.Run, error) {
+	run, err := evidence.Open(ref, folder)
 	switch {
 	case errors.Is(err, evidence.ErrVersion):
 		return nil, diag.New(diag.RecordVersionDiffers, "%v", err)

@@ -67,7 +67,7 @@ func Render(run *evidence.Run, links ...page.Link) []byte {
 // A page with payloads goes beside the file that has them, and is as private.
 func Save(run *evidence.Run) (path string, err error) {
 	folder := filepath.Dir(cmp.Or(run.Files.Inspection, run.Files.Trace))
-	path = filepath.Join(folder, url.PathEscape(run.RunID)+".report.html")
+	path = filepath.Join(folder, url.PathEscape(run.Name())+".report.html")
 	return path, artifact.Replace(path, Render(run), artifact.OwnerOnly)
 }
 
