@@ -112,7 +112,7 @@ func (c *Capture) add(path string, data []byte) error {
 		return fmt.Errorf("%s and %s are about the same run", c.Runs[i].Files.Inspection, path)
 	}
 	run := *c.Runs[i] // the capture of the traces alone keeps its own
-	if err := run.join(&f, run.Torn); err != nil {
+	if err := run.join(&f); err != nil {
 		return err
 	}
 	run.assemble()

@@ -136,8 +136,7 @@ func Read(files Files, id string) (*Run, error) {
 		return nil, err
 	}
 	if files.Inspection != "" {
-		// The two files of a run that was cut short need not end together.
-		if err := run.join(&private, run.Status == Unfinished); err != nil {
+		if err := run.join(&private); err != nil {
 			return nil, err
 		}
 	}

@@ -151,12 +151,13 @@ func (f *inspection) alone() (*Run, error) {
 	return run, nil
 }
 
-// join gives r the records of f, if they are about its trace. A trace that is cut has lost an unknown number of events.
-func (r *Run) join(f *inspection, cut bool) error {
+// join gives r the records of f, if they are about its trace.
+func (r *Run) join(f *inspection) error {
 	if len(f.records) > 0 && (f.runID() != r.RunID || f.records[0].TraceID != r.TraceID) {
 		return fmt.Errorf("%s is about another run than %s", f.path, r.Files.Trace)
 	}
-	if r.Files.Trace != "" && !cut {
+	// An unfinished trace may be behind: it was cut, or read first while the run went on.
+	if r.Files.Trace != "" && r.Status != Unfinished {
 		if err := r.checkIDs(f); err != nil {
 			return err
 		}

@@ -250,6 +250,7 @@ func TestOneBadLineRefusesACapture(t *testing.T) {
 		{"schema_version is 4", map[string]string{"i/a.inspection.jsonl": edit(records, `"schema_version":5`, `"schema_version":4`)}},
 		{"that is not in", map[string]string{"i/a.inspection.jsonl": edit(records, `"capability_id":"`, `"capability_id":"x`)}},
 		{"record 1 is about a step or a component", map[string]string{"i/a.inspection.jsonl": edit(records, `"component_id":"`, `"component_id":"x`)}},
+		{"", map[string]string{"t/a.jsonl": first + "\n"}}, // a run that is still going
 		{"a.jsonl:1: the line is not UTF-8", map[string]string{"t/a.jsonl": "\xff\xfe" + trace}},
 		{"", map[string]string{"t/a.jsonl": trace + "\x00\x00", "t/.#a.jsonl": "junk"}},
 		{"none of the traces holds", map[string]string{"t/a.jsonl": ""}},
