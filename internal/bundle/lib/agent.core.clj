@@ -10,18 +10,19 @@
   (let [n (get config key)]
     (if (and n (<= 1 n high)) n default)))
 
+;; A key with hyphens also finds one with underscores, so every spelling that the signatures admit is read.
 (defn- settings [config check-result?]
-  (let [max-turns (within config "max_turns" 128 4)
-        threshold (get config "consolidate_at_turns_remaining")]
+  (let [max-turns (within config :max-turns 128 4)
+        threshold (:consolidate-at-turns-remaining config)]
     (when (and threshold (not (<= 1 threshold max-turns)))
       (host-failure :invalid-agent-config :invalid-consolidation-threshold))
     {:model (get config "model")
      :mission (or (get config "mission") "default")
      :max-turns max-turns
      :threshold threshold
-     :max-program (within config "max_program_chars" 1000000 64000)
-     :max-transcript (within config "max_transcript_chars" 1000000 262144)
-     :max-observation (within config "max_observation_chars" 65536 2048)
+     :max-program (within config :max-program-chars 1000000 64000)
+     :max-transcript (within config :max-transcript-chars 1000000 262144)
+     :max-observation (within config :max-observation-chars 65536 2048)
      :check-result? check-result?}))
 
 (defn- prompt-state [state]
@@ -163,4 +164,4 @@
   {:signature "(task :string, config {model :string?, mission :string?, max_turns :int?, max_program_chars :int?, max_transcript_chars :int?, max_observation_chars :int?, consolidate_at_turns_remaining :int?, result_envelope :bool?}) -> :any"}
   [task config]
   (let [value (value-of (converse task config false))]
-    (return (if (false? (get config "result_envelope")) value (result/ok value)))))
+    (return (if (false? (:result-envelope config)) value (result/ok value)))))

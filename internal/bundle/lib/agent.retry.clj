@@ -8,6 +8,6 @@
 (defn backoff-ms
   "Returns retry_backoff_ms times the turns taken, up to retry_backoff_max_ms, which defaults to retry_backoff_ms."
   [turn config]
-  (let [base (or (get config "retry_backoff_ms") 0)]
+  (let [base (or (:retry-backoff-ms config) 0)]
     (min (* base (inc turn))
-         (or (get config "retry_backoff_max_ms") base))))
+         (or (:retry-backoff-max-ms config) base))))
