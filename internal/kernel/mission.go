@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -195,7 +196,7 @@ func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.S
 		c.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) (err error) {
 			e.Verdict = map[rt.Status]Verdict{rt.OK: Continued, rt.Returned: Returned, rt.Failed: Failed}[status]
 			e.CapabilityFailure = status == rt.Failed && v.Is(value.KindMap) && value.Identical(v.Shared(), host.answer)
-			if e.Value, err = t.Export(v, limit); err == nil && j.crossing && e.Value.IsCollection() {
+			if e.Value, err = t.Export(v, limit); err == nil && j.crossing && !e.Value.IsName() {
 				defer t.Unmetered()()
 				_, err = project(&t.Heap, e.Value, 0) // while the turn can still be undone
 			}
@@ -222,7 +223,7 @@ func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.S
 
 // project copies a value that has left a mission into h, where it is billed.
 // Keywords become strings, so that untrusted code cannot forge the tags of an
-// envelope or an outcome.
+// envelope or an outcome, and nothing is left that the workflow could call.
 func project(h *value.Heap, v value.Value, depth int) (value.Value, error) {
 	if err := h.Descend(depth); err != nil {
 		return value.Nil, err
@@ -243,6 +244,26 @@ func project(h *value.Heap, v value.Value, depth int) (value.Value, error) {
 		return b.Done()
 	case v.IsCollection():
 		return projectKeyed(h, v, depth+1)
+	case v.Is(value.KindBuiltin): // other functions have left as labels
+		return h.NewLabel(v.TypeName(), v.FunctionText()), h.Err()
+	case v.Is(value.KindObject):
+		return projectObject(h, v, depth+1)
+	}
+	return v, nil
+}
+
+func projectObject(h *value.Heap, v value.Value, depth int) (_ value.Value, err error) {
+	switch o := v.Object().(type) {
+	case *value.Label:
+		if o.Type == "var" { // so that the outcome of a def has a JSON form
+			return h.NewString(o.Text), h.Err()
+		}
+	case *value.Exception:
+		projected := *o
+		if projected.Data, err = project(h, o.Data, depth); err == nil {
+			projected.Cause, err = project(h, o.Cause, depth)
+		}
+		return h.NewObject(&projected, 3*value.Size), cmp.Or(err, h.Err())
 	}
 	return v, nil
 }
