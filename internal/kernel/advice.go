@@ -44,10 +44,19 @@ func (c *caller) describe(name string, f *dispatch.Failure) string {
 	if name == provider.ModelRequest && f.Details != "" {
 		text += " (" + f.Details + ")" // our own clients wrote them
 	}
-	for i := range f.Violations {
-		text += "; " + f.Violations[i].Error()
+	return sentences(text, violations(f), c.remedy(name, f.Reason))
+}
+
+func refusalText(name string, f *dispatch.Failure) string {
+	return sentences("tool/"+name+": "+f.Reason, violations(f))
+}
+
+func violations(f *dispatch.Failure) string {
+	texts := make([]string, len(f.Violations))
+	for i := range texts {
+		texts[i] = f.Violations[i].Error()
 	}
-	return sentences(text, c.remedy(name, f.Reason))
+	return sentences(texts...)
 }
 
 func (c *caller) remedy(name, reason string) string {

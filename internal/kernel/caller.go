@@ -30,6 +30,8 @@ type Activity struct {
 	Called bool // a call reached a provider
 	Wrote  bool // one of those was not a read, so the program is not safe to repeat
 	Denied bool // a provider failed in a way that no other program would escape
+	// Refusal says how the last refused arguments broke their tool's schema, in the schema's words alone.
+	Refusal string
 }
 
 // CallTool implements rt.Host.
@@ -138,7 +140,12 @@ func (c *caller) note(name string, f *dispatch.Failure) *dispatch.Failure {
 	if f.Kind != dispatch.ProtocolError {
 		return f
 	}
-	c.noteRefusal(name, f)
+	if f.Violations != nil {
+		c.Refusal = refusalText(name, f)
+	}
+	if c.Recorder.Private() { // a refusal leaves no event
+		c.Recorder.Note(c.place, c.turn, "refusal", refusalText(name, f))
+	}
 	c.mu.Lock()
 	c.protocolErrors++
 	c.mu.Unlock()

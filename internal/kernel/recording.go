@@ -6,7 +6,6 @@ import (
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
@@ -98,16 +97,4 @@ func (c *caller) agentNote(t *rt.Thread, args value.Value) error {
 func (c *caller) suspendTurn() (turn record.Turn) {
 	turn, c.turn = c.turn, turn
 	return turn
-}
-
-// noteRefusal keeps why a call was refused, since it leaves no event.
-func (c *caller) noteRefusal(name string, f *dispatch.Failure) {
-	if !c.Recorder.Private() {
-		return
-	}
-	text := "tool/" + name + ": " + f.Reason
-	for i := range f.Violations {
-		text += "; " + f.Violations[i].Error()
-	}
-	c.Recorder.Note(c.place, c.turn, "refusal", text)
 }

@@ -88,7 +88,8 @@ func TestInFrontOfAServer(t *testing.T) {
 		"", `…(arguments: {due_by?: string or nil, meta?: object, tags?: [{text-color?: string (enum ["red"])}]}) -> any…`,
 		`(json/parse-string (say (tool/typed {:due_by nil :meta {"Content-Type" 0} :tags [{:text-color "red"}]})))`,
 		`{"due_by" nil "meta" {"Content-Type" 0} "tags" [{"text-color" "red"}]}`,
-		`(:details (tool/typed {:tags [{:text-color "blue"}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]`,
+		`(:details (tool/typed {:tags [{:text-color "blue"}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]…must be one of "red"`,
+		`(:value (tool/big {:txet "1"}))`, "nil\nA call was not sent. tool/big: invalid_arguments; …it allows only text",
 		`(:value (tool/shaped {:text "{\"structuredContent\":{\"unlisted\":1}}"}))`, `{"unlisted" 1}`,
 		`(sum (pmap #(count (say (tool/big {:text (str %)}))) (range 200)))`, "19900",
 		`(tool/big {:text "3000000"})`, `{:status :ok :value {"text" ["xxx…"]}} #<preview truncated…`,
@@ -111,6 +112,7 @@ func TestInFrontOfTheOfficialFilesystemServer(t *testing.T) {
 		`(doseq [n (range 3)] (tool/write_file {:path (str n ".txt") :content (str "é " n)}))`, "nil",
 		`(pmap #(get-in (tool/read_text_file {:path (str % ".txt")}) [:value :content]) (range 3))`, `["é 0" "é 1" "é 2"]`,
 		wordCount, "6",
+		`(tool/read_text_file {:pth "a"})`, "…the value lacks path…",
 		`(:details (tool/read_text_file {:path "absent"}))`, `"ENOENT…`)
 	if text, err := os.ReadFile(filepath.Join(dir, "2.txt")); string(text) != "é 2" {
 		t.Errorf("the file has %q: %v", text, err)
@@ -135,7 +137,7 @@ func TestLimitsApplyToEachCall(t *testing.T) {
 	for range 3 {
 		c.converse(
 			`(mapv #(:reason (tool/t.big {:text %})) ["1" "1" "1"])`, "[nil nil :capability_quota]",
-			`(mapv #(:reason (tool/t.big {:text %})) [1 1 "1"])`, "[:invalid_arguments :protocol_errors :run_closed]")
+			`(mapv #(:reason (tool/t.big {:text %})) [1 1 "1"])`, "[:invalid_arguments :protocol_errors :run_closed]…text must be of type string…")
 	}
 	c.converse(
 		`(loop [] (recur))`, "! error: timeout…run_duration_ms is 1500…",

@@ -40,6 +40,9 @@ func reply(e *kernel.Evaluation) string {
 			parts = append(parts, previewNote(e))
 		}
 	}
+	if e.Refusal != "" { // the envelope names no key, and the program may have dropped it
+		parts = append(parts, "A call was not sent. "+cut(e.Refusal, maxErrorChars))
+	}
 	return strings.Join(parts, "\n")
 }
 
