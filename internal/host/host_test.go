@@ -133,6 +133,7 @@ func offSchema() []badDocument {
 		{via(web + `,"auth":[{"scheme":"bearer","binding":"key"}],"oauth":` + oauth), bad, "not both"},
 		{via(web + `,"oauth":` + strings.Replace(oauth, `"client_secret_basic"`, `"none"`, 1)), bad, "client_secret_binding needs"},
 		{strings.Replace(one(model), `"literal"`, `"env":"A","literal"`, 1), bad, "exactly one of"},
+		{via(web + `,"oauth":` + oauth[:strings.Index(oauth, `"client":`)] + `"client":{"registration":"pre_registered","client_id":"c"}}`), bad, "exactly one of loopback_redirect"},
 		{`{"limits":{"protocol_errors":0},` + one(model)[1:], diag.InstalledLimitInvalid, "limits.protocol_errors"},
 		{`{"limits":{"local_preflight_timeout_ms":99},` + one(model)[1:], diag.InstalledLimitInvalid, "from 100 to 30000"},
 	}

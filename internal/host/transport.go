@@ -159,8 +159,8 @@ func (d *Document) readClient(n document.Node, o *mcp.OAuth) {
 		o.Refresh = o.Refresh && slices.Contains(grants, "refresh_token")
 	}
 	loopback, uris := n.Get("loopback_redirect"), n.Get("redirect_uris")
-	if present(loopback, uris) > 1 {
-		n.Fail("must have loopback_redirect or redirect_uris, not both")
+	if present(loopback, uris) != 1 {
+		n.Fail("must have exactly one of loopback_redirect and redirect_uris")
 	}
 	o.RedirectURIs = distinct(uris, 1, 16, secureURL)
 	if loopback = loopback.Object("host", "path"); loopback.Present() {
