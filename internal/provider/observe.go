@@ -25,7 +25,7 @@ type MCPExchange struct {
 	Transport string // "stdio" or "streamable_http"
 	RequestID int64
 	Request   []byte
-	Response  []byte // nil if none came
+	Response  []byte // nil if none came, or a very long one was of no use
 }
 
 type observerKey struct{}

@@ -19,7 +19,12 @@ import (
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
-const maxFeedbackBytes = 1024
+const (
+	maxFeedbackBytes = 1024
+	// A longer reply to a call that failed is not recorded. It could overflow
+	// the inspection file, and so end a run that can go on without it.
+	maxRefusedBytes = 1_500_000
+)
 
 // A boundTool is a mapping joined to what the catalog says of it.
 type boundTool struct {
@@ -46,21 +51,26 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	// The exchange says more, and more exactly, than CallTool's own results.
 	_, _ = s.session.CallTool(timed, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
 	o := ex.outcome()
+	var result []byte
+	switch {
+	case o.result != nil:
+		result, err = t.value(o.result)
+	case o.response == nil && ctx.Err() != nil:
+		err = ctx.Err()
+	default:
+		failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
+		failure.NotSent, err = !o.sent, failure
+	}
 	if observer := provider.ObserverFrom(ctx); observer != nil && o.sent {
+		if err != nil && len(o.response) > maxRefusedBytes {
+			o.response = nil
+		}
 		id, _ := o.id.Raw().(int64)
 		observer.ObserveMCP(provider.MCPExchange{
 			Transport: s.cfg.transport(), RequestID: id, Request: s.redactJSON(o.request), Response: s.redactJSON(o.response),
 		})
 	}
-	switch {
-	case o.result != nil:
-		return t.value(o.result)
-	case o.response == nil && ctx.Err() != nil:
-		return nil, ctx.Err()
-	}
-	failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
-	failure.NotSent = !o.sent
-	return nil, failure
+	return result, err
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {

@@ -157,6 +157,12 @@ func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acqui
 	if err != nil {
 		return c, a, badCatalog("the input schema of %q is unusable: %v", tool.Upstream, err)
 	}
+	var root struct {
+		Type string `json:"type"`
+	}
+	if json.Unmarshal(input.schema, &root) == nil && root.Type != "" && root.Type != "object" && !s.cfg.MapAll {
+		return c, a, badCatalog("the input schema of %q admits no object, so no call could pass it", tool.Upstream)
+	}
 	var output adapted
 	if listed.structured() {
 		if output, err = adaptSchema(listed.OutputSchema, policy{close: !s.cfg.MapAll}); err != nil {

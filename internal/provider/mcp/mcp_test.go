@@ -269,6 +269,8 @@ func TestBadCatalogs(t *testing.T) {
 		_, err := Open(t.Context(), cfg)
 		wantFailure(t, err, diag.ProviderProtocolError, part)
 	}
+	_, _, err := new(Server).bind(Tool{}, listing{InputSchema: []byte(`{"type":"string"}`)})
+	wantFailure(t, err, diag.ProviderProtocolError, "admits no object")
 }
 
 type recorder struct{ provider.MCPExchange }
@@ -287,5 +289,16 @@ func TestObserverSeesTheMessagesButNoSecret(t *testing.T) {
 	}
 	if !strings.Contains(string(r.Response), `"text":"[redacted]"`) || r.RequestID == 0 || r.Transport != "stdio" {
 		t.Errorf("observed %+v", r)
+	}
+}
+
+func TestObserverIsSparedAHugeRefusedReply(t *testing.T) {
+	s := start(t, overStdio(t, mcptest.Modern))
+	for size, kept := range map[string]bool{"200000": true, "1600000": false} {
+		var r recorder
+		equal(t, call(provider.WithObserver(t.Context(), &r), s, "t.big", size), "invalid_result: mcp_response_exceeded")
+		if r.Request == nil || (r.Response != nil) != kept {
+			t.Errorf("of %s bytes, %d were observed", size, len(r.Response))
+		}
 	}
 }
