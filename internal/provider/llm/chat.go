@@ -32,13 +32,17 @@ type chatMessage struct {
 	Content    jsontext.Value `json:"content"` // text, marked text, or null beside calls
 	ToolCalls  []chatCall     `json:"tool_calls,omitempty"`
 	ToolCallID string         `json:"tool_call_id,omitzero"`
+
+	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"`
+	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
 }
 
 type chatCall struct {
-	Index    int      `json:"index,omitzero"` // only in a stream
-	ID       string   `json:"id"`
-	Type     string   `json:"type"`
-	Function function `json:"function"`
+	Index    int            `json:"index,omitzero"` // only in a stream
+	ID       string         `json:"id"`
+	Type     string         `json:"type"`
+	Function function       `json:"function"`
+	Extra    jsontext.Value `json:"extra_content,omitzero"`
 }
 
 func encodeChat(req *request, r route, p Params, cache bool) ([]byte, error) {
@@ -64,6 +68,9 @@ func encodeChat(req *request, r route, p Params, cache bool) ([]byte, error) {
 		for _, c := range m.ToolCalls {
 			f := function{Name: c.Name, Arguments: canon.AppendString(nil, string(c.Args))}
 			sent.ToolCalls = append(sent.ToolCalls, chatCall{ID: c.ID, Type: "function", Function: f})
+		}
+		if r.echoes {
+			sent.restoreReasoning(m.ToolCalls)
 		}
 		out.Messages = append(out.Messages, sent)
 	}
@@ -95,6 +102,9 @@ type chatSaid struct {
 	Content   jsontext.Value `json:"content"` // text, null, or from some servers a list of parts
 	Refusal   string         `json:"refusal"`
 	ToolCalls []chatCall     `json:"tool_calls"`
+
+	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"`
+	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
 }
 
 type chatUsage struct {
@@ -171,7 +181,8 @@ func decodeChat(body []byte) (*response, error) {
 	}
 	said := reply.Choices[0].Message
 	text, err := said.text()
-	return out.fill(text, said.ToolCalls), err
+	out.fill(text, said.ToolCalls).keepReasoning(said)
+	return &out, err
 }
 
 // decodeChatStream joins the chunks of a stream. Without its end marker a

@@ -306,3 +306,22 @@ func TestSelectors(t *testing.T) {
 		}
 	}
 }
+
+func TestReasoningGoesBackWithItsCall(t *testing.T) {
+	const (
+		call  = `"id":"a","type":"function","function":{"name":"f","arguments":"{}"}`
+		extra = `"extra_content":{"google":{"thought_signature":"c2ln"}}`
+		own   = `"reasoning_content":"Hm.","reasoning_details":[{"type":"reasoning.encrypted","data":"ZA=="}]`
+		said  = `{"role":"assistant","content":null,` + own + `,"tool_calls":[{` + call + `,` + extra + `}]}`
+		bare  = `{"role":"assistant","content":null,"tool_calls":[{` + call + `}]}`
+		given = `"tool_calls":[{"args":{},"id":"a","name":"f","reasoning":{` + extra + `,` + own + `}}]`
+		then  = `,{"role":"tool","tool_call_id":"a","content":"1"}]}`
+	)
+	for model, want := range map[string]string{"openrouter:m": said, "openai-compat:http://127.0.0.1|m": said, "openai:m": bare} {
+		v := serve(t, Config{Model: model}, reply(200, `{"choices":[{"message":`+said+`}]}`))
+		if got := ask(t.Context(), v.Client, `{"messages":[{"role":"assistant",`+given+`}`+then); !strings.Contains(got, given) {
+			t.Errorf("%s gave %s", model, got)
+		}
+		equal(t, v.bodies[0], `{"model":"m","messages":[`+want+then)
+	}
+}

@@ -26,10 +26,11 @@ type message struct {
 // A pastCall is a call in the transcript: as a response gave it, or with its
 // name and arguments under "function". parseRequest leaves them in Name and Args.
 type pastCall struct {
-	ID       string         `json:"id"`
-	Name     string         `json:"name"`
-	Args     jsontext.Value `json:"args"`
-	Function *function      `json:"function"`
+	ID        string         `json:"id"`
+	Name      string         `json:"name"`
+	Args      jsontext.Value `json:"args"`
+	Function  *function      `json:"function"`
+	Reasoning reasoning      `json:"reasoning"`
 }
 
 type function struct {

@@ -23,6 +23,7 @@ type toolCall struct {
 	ArgsError string         `json:"args_error,omitzero"`
 	ID        string         `json:"id"`
 	Name      string         `json:"name"`
+	Reasoning reasoning      `json:"reasoning,omitzero"`
 }
 
 // abandon marks a call that the token limit cut off. Servers often close its

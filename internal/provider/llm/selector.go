@@ -17,6 +17,7 @@ type route struct {
 	messagesAPI      bool // Anthropic's own shape, not chat completions
 	completionTokens bool // max_tokens is spelled max_completion_tokens
 	cacheMarks       bool // nothing is cached unless the request marks it
+	echoes           bool // a call's reasoning is sent back
 	anonymous        bool // no credential is sent
 	public           bool // the selector may be shown
 }
@@ -28,7 +29,7 @@ func parseSelector(selector string) (route, error) {
 	case "openai":
 		r = route{base: "https://api.openai.com/v1", public: true, completionTokens: true}
 	case "openrouter":
-		r = route{base: "https://openrouter.ai/api/v1", public: true}
+		r = route{base: "https://openrouter.ai/api/v1", public: true, echoes: true}
 		r.cacheMarks = strings.HasPrefix(strings.TrimPrefix(model, "~"), "anthropic/")
 	case "anthropic":
 		r = route{base: "https://api.anthropic.com/v1", public: true, messagesAPI: true, cacheMarks: true}
@@ -36,7 +37,7 @@ func parseSelector(selector string) (route, error) {
 		r = route{base: "http://localhost:11434/v1", anonymous: true}
 	case "openai-compat":
 		base, name, named := strings.Cut(model, "|")
-		r.base, model = base, name
+		r.base, r.echoes, model = base, true, name
 		if !named {
 			model = "default"
 		}
