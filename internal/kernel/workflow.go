@@ -144,7 +144,7 @@ func (r *run) explicitFailure(end *ending, exit *rt.Exit, host *caller) {
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
 	for _, place := range exit.Places {
 		if place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
-			d.Why.At(place) // the first in a file of the user's
+			_ = d.Why.At(place) // the first in a file of the user's
 		}
 	}
 	kind, advice := record.KnownFailureKind(end.failKind), agentAdvice(end.failKind)
