@@ -30,6 +30,9 @@ type Option rt.Option
 // WithName sets the file name that errors show.
 func WithName(name string) Option { return Option(rt.With(func(c *rt.Config) { c.Name = name })) }
 
+// longSource is where the source itself becomes the likely cause of running out of memory.
+const longSource = 10_000
+
 // Compile compiles source, under the default limits of time and memory.
 // The error is a *lang.Error.
 func Compile(ctx context.Context, source string, options ...Option) (*Program, error) {
@@ -41,6 +44,9 @@ func Compile(ctx context.Context, source string, options ...Option) (*Program, e
 	p.config.FillDefaults()
 	unit := new(bytecode.Unit)
 	if err := p.compile(ctx, source, unit.Parts()); err != nil {
+		if e := fault.From(err); e.Reason == fault.MemoryExceeded && len(source) > longSource {
+			e.Hint = "compiling takes about 200 bytes for each form: pass a large literal as data, or as a string to json/parse-string"
+		}
 		return nil, lang.ErrorOf(err)
 	}
 	return (*Program)(unit), nil

@@ -37,6 +37,7 @@ func TestErrorsTeach(t *testing.T) {
 		{`(let [{:keys [b]} {:a 1}] (* 2 b))`, "1:27: type_error", ":b: that map has the keys :a"},
 		{`(> (get-in {:a {:b 1}} [:a :c]) 1)`, "1:1: type_error", ":c: that map has the keys :b"},
 		{`(update {"n" 1} :n inc)`, "1:1: type_error", `:n: that map has the keys "n"`},
+		{"[" + strings.Repeat("1 ", 100_000) + "]", "memory_exceeded", "as data"},
 		{`(update-in {} [:a :b] + 1)`, "1:1: type_error", "(fnil inc 0)"},
 	} {
 		_, e := evaluate(t, c.source)
