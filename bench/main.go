@@ -64,12 +64,16 @@ func bench(o options, out, progress io.Writer) (err error) {
 		defer func() { err = errors.Join(err, stop()) }()
 	}
 
-	base, failures := s.measureAll(1)
-	tables := base.comparison()
+	var tables string
+	var failures error
 	if o.scale {
-		large, more := s.measureAll(largeScale)
-		tables, failures = large.growth(base), errors.Join(failures, more)
+		tables, failures = s.measureGrowth()
+	} else {
+		var r report
+		r, failures = s.measureAll(1)
+		tables = r.comparison()
 	}
+	_, _ = fmt.Fprint(progress, "\n\n")
 	_, err = fmt.Fprintf(out, "%s%s, %s/%s, %d cores\n", tables, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	return errors.Join(failures, err)
 }
@@ -156,6 +160,18 @@ func (s suite) measureAll(scale int) (report, error) {
 		}
 		r.rows = append(r.rows, row{w, costs})
 	}
-	_, _ = fmt.Fprint(s.progress, "\n\n")
 	return r, errors.Join(failures...)
+}
+
+// measureGrowth takes each workload at both scales in turn, since a shared machine's speed drifts within a minute.
+func (s suite) measureGrowth() (tables string, failures error) {
+	base, large := report{engines: s.engines}, report{engines: s.engines}
+	for _, w := range s.workloads {
+		one := s
+		one.workloads = []workload{w}
+		b, err := one.measureAll(1)
+		l, more := one.measureAll(largeScale)
+		base.rows, large.rows, failures = append(base.rows, b.rows...), append(large.rows, l.rows...), errors.Join(failures, err, more)
+	}
+	return large.growth(base), failures
 }
