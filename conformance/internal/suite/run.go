@@ -154,7 +154,7 @@ func (p *program) check(c Case) *Failure {
 	var got reply
 	for n, turn := range c.turns() {
 		var err error
-		problem := ""
+		var problem string
 		if got, err = p.ask(c.request(n)); err != nil {
 			problem = err.Error()
 		} else {
