@@ -5,8 +5,9 @@ import (
 	"github.com/ptc/ptc/internal/value"
 )
 
-// nodesPerStep keeps long code without calls from running long between two looks at the clock.
-const nodesPerStep = 32
+// Long code without calls must not run long between two looks at the clock. A body of
+// more than freeNodes pays for its length, and a shorter one is spared the instruction.
+const freeNodes, nodesPerStep = 32, 8
 
 // control computes a node that jumps.
 func (g *generator) control(n *node, dst int) {
@@ -25,7 +26,7 @@ func (g *generator) control(n *node, dst int) {
 		g.shortCircuit(n, dst)
 	case repeat:
 		n.loop.head, g.closed = len(g.proto.Code), false
-		if n.loop.size > nodesPerStep {
+		if n.loop.size > freeNodes {
 			g.emit(bytecode.Pay, 0, 0, int32(n.loop.size/nodesPerStep), value.Nil)
 		}
 		g.into(n.kids[0], dst)

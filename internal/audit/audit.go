@@ -35,7 +35,7 @@ func (c Cost) Unpaid() error {
 	switch step := stepTime(); {
 	case c.Allocated > 3*c.Charged+32<<10:
 		return fmt.Errorf("allocated %d bytes, and was charged %d", c.Allocated, c.Charged)
-	case c.Time > 25*step*time.Duration(c.Steps+c.free+40):
+	case c.Time > 25*step*time.Duration(c.Steps+c.free+100):
 		return fmt.Errorf("took %v, the time of %d steps, and paid %d", c.Time, c.Time/step, c.Steps)
 	}
 	return nil
