@@ -123,8 +123,9 @@ func (p *process) autopsy(what string) *Error {
 	said := string(p.stderr.kept)
 	for _, sign := range [...]string{
 		"out of memory", "cannot allocate memory",
-		"pthread_create failed", // a thread's stack, where the program is linked with C
-		"runtime.(*spanQueue)",  // the collector's queue, which it uses unchecked
+		"pthread_create failed",                                          // a thread's stack, where the program is linked with C
+		"runtime.(*spanQueue)",                                           // the collector's queue, which it uses unchecked
+		"ThreadSanitizer failed to allocate", "address space collisions", // in a build with -race
 	} {
 		if strings.Contains(said, sign) {
 			return fail(MemoryLimit, "%s took the sandbox process over its memory limit", what)

@@ -126,6 +126,10 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 			m := scripted(t, program(`(str "pids " (get-in (tool/t.spawn {}) [:value "text" 0]) " end")`))
 			installation := strings.NewReplacer(`"big"`, `"spawn"`, "t.big", "t.spawn").Replace(child(mcptest.Modern))
 			cmd := command(t, application(t, hosting(`"m":`+m.installation+`,"t":`+installation+"}"), `"t.spawn"`, limits))
+			var out strings.Builder
+			if cmd.Stdout, cmd.Stderr = &out, &out; cmd.Start() != nil {
+				t.Fatal("ptc did not start")
+			}
 			go func() {
 				select {
 				case <-m.stalled:
@@ -135,11 +139,11 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 				case <-t.Context().Done():
 				}
 			}()
-			out, _ := cmd.CombinedOutput()
+			_ = cmd.Wait() // its output says how it ended
 			sent := m.last()
 			pids, _, _ := strings.Cut(sent[strings.LastIndex(sent, "pids ")+len("pids "):], " end")
-			if !strings.Contains(string(out), code) {
-				t.Errorf("got %s", out)
+			if !strings.Contains(out.String(), code) {
+				t.Errorf("got %s", &out)
 			}
 			mcptest.WaitGone(t, pids)
 		})

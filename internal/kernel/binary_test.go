@@ -75,7 +75,10 @@ func newWorld(t *testing.T, body, limits string, script ...http.HandlerFunc) *wo
 		`{"type":"object","properties":{"dry-run":{"type":"boolean"}},"required":["dry-run"]}`)},
 		func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			w.saves.Add(1)
-			w.onSave(ctx)
+			w.mu.Lock()
+			onSave := w.onSave
+			w.mu.Unlock()
+			onSave(ctx)
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(r.Params.Arguments)}}}, nil
 		})
 	notes := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
@@ -169,14 +172,16 @@ func TestEachToolResultFollowsItsCall(t *testing.T) {
 }
 
 func TestATimeoutEndsEveryRequest(t *testing.T) {
-	var open sync.WaitGroup
+	var open sync.RWMutex // each request holds it until it ends
 	w := newWorld(t, `(pmap (fn [_] `+agent+`) (range 3))`, `"workflow_timeout_ms":1500`, func(_ http.ResponseWriter, r *http.Request) {
-		open.Add(1)
-		defer open.Done()
+		open.RLock()
+		defer open.RUnlock()
 		<-r.Context().Done()
 	})
 	all := w.run(6, "workflow_timeout_ms is 1500")
-	if open.Wait(); strings.Count(all, `-started"`) != strings.Count(all, `-stopped"`) {
+	open.Lock()
+	defer open.Unlock()
+	if strings.Count(all, `-started"`) != strings.Count(all, `-stopped"`) {
 		t.Errorf("the trace has an open pair:\n%s", all)
 	}
 }
@@ -184,7 +189,9 @@ func TestATimeoutEndsEveryRequest(t *testing.T) {
 func TestAWriteThatTimesOutIsNotResent(t *testing.T) {
 	answered := make(chan struct{})
 	w := newWorld(t, agent, `"evaluation_timeout_ms":2000`, submit(save), submit(`(return 1)`))
+	w.mu.Lock()
 	w.onSave = func(context.Context) { <-answered }
+	w.mu.Unlock()
 	defer close(answered)
 	w.run(0)
 	if feedback := w.requests[1][3].Content; w.saves.Load() != 1 || !strings.Contains(feedback, "do not repeat") && !strings.Contains(feedback, "indeterminate") {
