@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -88,6 +90,9 @@ func TestTheCallAfterAnyViceWorks(t *testing.T) {
 	m := load(t, w.Unruly().Bytes(), sandbox.Config{})
 	for _, vice := range w.Vices() {
 		t.Run(vice.Name, func(t *testing.T) {
+			if info, _ := debug.ReadBuildInfo(); vice.Name == "grow-stack" && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+				t.Skip("with the race detector's own memory, the limit comes before the end of the stack")
+			}
 			commit(t, m, vice)
 			wantAnswer(t, m, "say", `{"n":9007199254740993}`, `{"n":9007199254740993}`)
 		})

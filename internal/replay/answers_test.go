@@ -37,7 +37,7 @@ func TestExportedFile(t *testing.T) {
 	says(t, w.ptc(0, "replay export r.inspection.jsonl --out f.jsonl"), "left out", "1", "written to f.jsonl: 3")
 	w.write("replay.json", strings.Replace(w.read("ptc-host.json"), `"model": {"source": "llm",`,
 		`"model": {"source": "llm_replay", "installation_revision": "r2", "fixtures": "f.jsonl"}, "unused": {"source": "llm",`, 1))
-	if got := w.ptc(0, "run ptc.json --host-config replay.json"); got != want || len(w.requests) != 4 {
+	if got := w.ptc(0, "run ptc.json --host-config replay.json"); got != want || len(w.asked()) != 4 {
 		t.Errorf("got  %swant %s", got, want)
 	}
 	says(t, w.ptc(7, "replay export r.inspection.jsonl --out f.jsonl"), "destination_exists")
@@ -106,7 +106,7 @@ func TestServe(t *testing.T) {
 
 	// Our own client cannot tell it from the model.
 	w.write("served.json", strings.ReplaceAll(w.read("ptc-host.json"), w.servers[0].URL, address+"/v1"))
-	if got := w.ptc(0, "run ptc.json --host-config served.json --inspect again.inspection.jsonl"); got != want || len(w.requests) != 2 {
+	if got := w.ptc(0, "run ptc.json --host-config served.json --inspect again.inspection.jsonl"); got != want || len(w.asked()) != 2 {
 		t.Errorf("got %s", got)
 	}
 	w.ptc(0, "replay export r.inspection.jsonl --out first.jsonl")
@@ -170,8 +170,8 @@ func TestCall(t *testing.T) {
 	w.ptc(0, live+"--debug")
 	sent := func(n int, parts ...string) {
 		t.Helper()
-		if says(t, w.requests[len(w.requests)-1], parts...); len(w.requests) != n {
-			t.Fatalf("%d requests were sent, and not %d", len(w.requests), n)
+		if says(t, w.asked()[len(w.asked())-1], parts...); len(w.asked()) != n {
+			t.Fatalf("%d requests were sent, and not %d", len(w.asked()), n)
 		}
 	}
 	says(t, w.ptc(0, "replay call last --prompt 1 --dry-run --append", "Twice."), `{"messages":[{"content":"first","role":"user"}],"system":"Be brief.\n\nTwice."}`)
@@ -187,8 +187,8 @@ func TestCall(t *testing.T) {
 	sent(3)
 
 	says(t, w.ptc(0, "replay call last --prompt 3 --times 2"), `"as_recorded":true,"attempt":1`, "reply 3", `"attempt":2`)
-	if sent(5); w.requests[4] != w.requests[2] {
-		t.Errorf("the run sent %s, and the command %s", w.requests[2], w.requests[4])
+	if sent(5); w.asked()[4] != w.asked()[2] {
+		t.Errorf("the run sent %s, and the command %s", w.asked()[2], w.asked()[4])
 	}
 	says(t, w.ptc(0, "replay call last --prompt 2 --model small --replace second 2nd"), `"as_recorded":false`)
 	sent(6, `"small"`, "2nd")

@@ -260,8 +260,8 @@ func TestPrivateRunsStayOwnerOnly(t *testing.T) {
 		w.ptc(7, "run ptc.json --host-config out-dir/ptc-host.json") + // the fixtures make a run private
 		w.ptc(0, "run ptc.json --host-config out-dir/ptc-host.json --private-output out-again.json")
 	says(t, said, "prompt 1 differs", "--private-output", "private_destination_required", "data_policy_denied")
-	if strings.Contains(said, "a-private-word") || strings.Contains(said, "reply 1") || strings.Contains(said, "reply 2") || len(w.requests) != 2 {
-		t.Errorf("after %d requests, the commands said:\n%s", len(w.requests), said)
+	if strings.Contains(said, "a-private-word") || strings.Contains(said, "reply 1") || strings.Contains(said, "reply 2") || len(w.asked()) != 2 {
+		t.Errorf("after %d requests, the commands said:\n%s", len(w.asked()), said)
 	}
 	says(t, w.read("out-check.txt")+w.read("out-request.json")+w.read("out-reply.json")+w.read("out-again.json"), "a-private-word!", "a-private-word", "reply 2", "reply 1")
 	w.must(filepath.WalkDir(w.dir, func(path string, d fs.DirEntry, err error) error {

@@ -87,7 +87,7 @@ func TestDebuggerFindsAndTestsAFix(t *testing.T) {
 	says(t, c.call("inspect_replay_check", last+", "+fix), `"match":false`, "then succeeds")
 	says(t, c.call("mutate_resend_call", last+`, "prompt": 1, "times": 2, "append": "Think.", "replace": {"old": "together", "new": "in all"}, "confirm": true`),
 		`"as_recorded":true,"attempt":1`, `"attempt":2`)
-	says(t, w.requests[3], "Think.", "in all")
+	says(t, w.asked()[3], "Think.", "in all")
 	says(t, c.call("mutate_start_run", `"like_run": "last", "confirm": true, `+fix), `"result":7`)
 	says(t, w.ptc(0, "replay check last"), "1 prompt", "the same result")
 
@@ -145,8 +145,8 @@ func TestDebuggerSessions(t *testing.T) {
 	c.refuses("no open session", "mutate_submit_form", `"run_id": %q, "source": "1", "confirm": true`, first)
 	third := idOf(c.call("mutate_fork_session", `"run_id": %q, "confirm": true`, first))
 	early := idOf(c.call("mutate_fork_session", `"run_id": %q, "forms": 0, "confirm": true`, second))
-	if again := submit(second, "", `[said at (:n data/input)]`); again != state || len(w.requests) != 1 || w.tickets.Load() != 2 {
-		t.Errorf("after %d requests and %d tickets, %s became %s", len(w.requests), w.tickets.Load(), state, again)
+	if again := submit(second, "", `[said at (:n data/input)]`); again != state || len(w.asked()) != 1 || w.tickets.Load() != 2 {
+		t.Errorf("after %d requests and %d tickets, %s became %s", len(w.asked()), w.tickets.Load(), state, again)
 	}
 	says(t, submit(second, "default", `[n (:n (:value (tool/ticket {})))]`), "[1 3]")
 	says(t, submit(third, "default", "n"), `"output":"2"`)

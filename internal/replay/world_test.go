@@ -36,6 +36,13 @@ type world struct {
 	requests []string // to the model
 }
 
+// asked returns the requests that the model has had.
+func (w *world) asked() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.requests
+}
+
 // newWorld takes a model, which gets the body of each request and its number, from 0.
 func newWorld(t *testing.T, model func(w http.ResponseWriter, r *http.Request, body string, n int)) *world {
 	t.Helper()
