@@ -88,8 +88,6 @@ func (m *machine) runProgram(parts *bytecode.Parts, r *Result) (err error) {
 			return stdlib.UnknownTool(m.Host, name)
 		}
 	}
-	if len(parts.Globals) > 0 {
-		m.globals.extend(&m.Heap, parts.Globals)
-	}
+	m.globals.extend(&m.Heap, parts.Globals)
 	return m.evaluate(parts.Main, r)
 }

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -105,12 +104,7 @@ func (d *Debugger) open(id string) (*evidence.Run, error) {
 	if id == "" || strings.ContainsRune(id, filepath.Separator) || strings.HasSuffix(id, evidence.TraceSuffix) {
 		return nil, errors.New("a run is named by its id, as inspect_runs gives it, or as last")
 	}
-	// A file has its run's reference for a name, even where the manifest fixes the id inside.
-	ref := filepath.Join(d.folder, id+evidence.InspectionSuffix)
-	if _, err := os.Stat(ref); err != nil {
-		ref = id
-	}
-	run, err := evidence.Open(ref, d.folder)
+	run, err := evidence.Open(id, d.folder)
 	if err != nil {
 		return nil, err
 	}
