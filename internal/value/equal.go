@@ -16,8 +16,8 @@ func (h *Heap) SameKey(a, b Value) bool {
 		if n < 4 {
 			return n == 0 || trio(p, n) == trio(q, n)
 		}
-		a1, a2 := quads(p, n)
-		b1, b2 := quads(q, n)
+		a1, a2 := overlap(p, n)
+		b1, b2 := overlap(q, n)
 		return a1 == b1 && a2 == b2
 	}
 	return h.equal(a, b, true, 0)

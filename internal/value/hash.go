@@ -24,7 +24,7 @@ func (h *Heap) Hash(v Value) uint64 {
 	}
 	var a, b uint64
 	if n := v.Len(); n >= 4 {
-		a, b = quads(v.bytes(), n)
+		a, b = overlap(v.bytes(), n)
 	} else if n > 0 {
 		a = trio(v.bytes(), n)
 	}

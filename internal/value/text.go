@@ -29,14 +29,15 @@ func (v Value) Text() string {
 
 func (v Value) bytes() unsafe.Pointer { return unsafe.Add(v.p, v.offset()) }
 
-// quads returns all of 4 to 16 bytes, by loads that overlap. Words differ in
-// length, and a branch on that is mispredicted often enough to cost more than the loads.
-func quads(p unsafe.Pointer, n int) (a, b uint64) {
-	last, step := unsafe.Add(p, n-4), n>>3<<2
-	return uint64(*(*uint32)(p))<<32 | uint64(*(*uint32)(unsafe.Add(p, step))), uint64(*(*uint32)(last))<<32 | uint64(*(*uint32)(unsafe.Add(last, -step)))
+// overlap returns all of 4 to 16 bytes, by two loads that may overlap.
+func overlap(p unsafe.Pointer, n int) (first, last uint64) {
+	if n >= 8 {
+		return *(*uint64)(p), *(*uint64)(unsafe.Add(p, n-8))
+	}
+	return uint64(*(*uint32)(p)), uint64(*(*uint32)(unsafe.Add(p, n-4)))
 }
 
-// trio is quads for 1 to 3 bytes.
+// trio is overlap for 1 to 3 bytes.
 func trio(p unsafe.Pointer, n int) uint64 {
 	return uint64(*(*byte)(p)) | uint64(*(*byte)(unsafe.Add(p, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(p, n-1)))<<16
 }
@@ -100,7 +101,7 @@ func (h *Heap) StringOf(b []byte) Value { return h.NewString(view(b)) }
 func (h *Heap) Recase(v Value, a byte) Value {
 	n := v.Len()
 	if 4 <= n && n <= shortText {
-		if x, y := quads(v.bytes(), n); letters(x, a)|letters(y, a) == 0 {
+		if x, y := overlap(v.bytes(), n); letters(x, a)|letters(y, a) == 0 {
 			return v
 		}
 	} else if n == 0 || n < 4 && letters(trio(v.bytes(), n), a) == 0 {
