@@ -23,8 +23,8 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 		}
 		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
 		case *rt.Exit:
-			if e.Failed && len(e.Places) < fault.MaxStack {
-				e.Places = append(e.Places, p.PlaceOf(pc))
+			if e.Failed && len(e.Stack) < fault.MaxStack {
+				e.Stack = append(e.Stack, fault.Frame{Function: p.Name, Place: p.PlaceOf(pc)})
 			}
 		case *fault.Error:
 			place := p.PlaceOf(pc)

@@ -142,8 +142,8 @@ func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
 func (r *run) explicitFailure(end *ending, exit *rt.Exit, host *caller) {
 	r.keepFailValue(end, exit.Value)
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
-	for _, place := range exit.Places {
-		if place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
+	for _, frame := range exit.Stack {
+		if place := frame.Place; place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
 			_ = d.Why.At(place) // the first in a file of the user's
 		}
 	}

@@ -79,7 +79,7 @@ func (p *Panic) Error() string { return "panic: " + p.Text }
 type Exit struct {
 	Failed bool
 	Value  value.Value
-	Places []fault.Place // of a fail and the calls around it, innermost first
+	Stack  []fault.Frame // of a fail and the calls around it, innermost first
 }
 
 func (e *Exit) Error() string {
