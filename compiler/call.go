@@ -20,6 +20,8 @@ func (p *parser) call(f *form) *node {
 		} else if d.Accepts != nil && !d.Accepts(len(forms)) && callee.number == 1 {
 			p.fail(fault.ArityError, f, "%s cannot take %s", d.Ref(), rt.Plural(len(forms), "argument")).
 				WithHint("its parameters are [%s]", strings.Join(d.Params, "] or ["))
+		} else {
+			p.doubt(f, d, nil)
 		}
 	case callee.kind != constant:
 	case v.Is(value.KindBuiltin):
@@ -48,6 +50,7 @@ func (p *parser) callBuiltin(f *form, b *rt.Builtin) *node {
 	}
 	args := p.exprs(forms)
 	if !b.Accepts(len(args)) {
+		p.doubt(f, nil, b)
 		return p.node(call, f.Start, append([]*node{p.constant(b.Value())}, args...)...) // to fail if it runs
 	}
 	return p.inline(b, f.Start, args...)

@@ -32,7 +32,7 @@ func (p *parser) tryCatch(f *form, forms []form) *node {
 	for end < len(forms) && forms[end].Head() != "catch" && forms[end].Head() != "finally" {
 		end++
 	}
-	body := p.body(f.Start, forms[:end], nil)
+	body := p.tryBody(f, forms[:end], end < len(forms))
 	if end == len(forms) {
 		return body
 	}

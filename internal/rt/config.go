@@ -59,6 +59,8 @@ type Member struct {
 	Name    string            // "ns/name", for stacks
 	Home    *Namespace        // whose definitions bare names reach, ahead of builtins
 	Aliases map[string]string // from :require, to builtin namespaces or those of Scope
+
+	Doubts []CallSite // the compiler adds to these
 }
 
 // A Turn is what the compiler sees of a session.

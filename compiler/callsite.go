@@ -1,0 +1,25 @@
+package compiler
+
+import "github.com/ptc/ptc/internal/rt"
+
+// doubt tells a component of the call f, of d or of b, unless its count of arguments is known to be right.
+func (p *parser) doubt(f *form, d *rt.Definition, b *rt.Builtin) {
+	m, n := p.config.Member, len(f.Items)-1
+	if m == nil || d != nil && d.Accepts != nil && d.Accepts(n) {
+		return
+	}
+	p.charge(recordSize)
+	m.Doubts = append(m.Doubts, rt.CallSite{Place: p.place(f.Start), Arguments: n, Definition: d, Builtin: b})
+}
+
+// tryBody parses the body of a try. If that has a catch, a wrong call in it may be meant, and is not doubted.
+func (p *parser) tryBody(f *form, forms []form, caught bool) *node {
+	m := p.config.Member
+	if m == nil || !caught {
+		return p.body(f.Start, forms, nil)
+	}
+	before := m.Doubts
+	body := p.body(f.Start, forms, nil)
+	m.Doubts = before
+	return body
+}
