@@ -44,7 +44,8 @@ func Build(ctx context.Context, components ...Component) (*Bundle, error) {
 // A unit is one compiled component.
 type unit struct {
 	namespaces []*namespace
-	shared     bool // it is a shipped library, compiled once for the process
+	shared     bool             // it is a shipped library, compiled once for the process
+	wrongCall  *diag.Diagnostic // the first; see CheckCalls
 }
 
 func build(ctx context.Context, components []Component) (*Bundle, map[string]*unit, error) {
@@ -71,7 +72,11 @@ func build(ctx context.Context, components []Component) (*Bundle, map[string]*un
 		}
 		units[c.ID] = u
 	}
-	return newBundle(prelude(ordered), namespaces), units, nil
+	b := newBundle(prelude(ordered), namespaces)
+	for _, c := range ordered {
+		b.wrongCall = cmp.Or(b.wrongCall, units[c.ID].wrongCall)
+	}
+	return b, units, nil
 }
 
 // order returns copies of the components in compile order: each after its

@@ -30,6 +30,8 @@ type Bundle struct {
 	scope   rt.Scope
 	prelude record.Prelude
 	exports []*rt.Definition
+
+	wrongCall *diag.Diagnostic // see CheckCalls
 }
 
 // newBundle returns the bundle of these namespaces, which the components of prelude declare.

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -46,6 +47,7 @@ func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, er
 			visible[ns.Name] = ns.Namespace
 		}
 	}
+	compiled := &unit{namespaces: namespaces}
 	for _, ns := range namespaces {
 		scope := &rt.Scope{Namespaces: maps.Clone(visible)}
 		scope.Namespaces[ns.Name] = ns.Namespace
@@ -55,9 +57,10 @@ func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, er
 		if err := ns.infer(h); err != nil {
 			return nil, job.refused(err, ns.form)
 		}
+		compiled.wrongCall = cmp.Or(compiled.wrongCall, ns.firstWrongCall())
 		ns.members = nil
 	}
-	return &unit{namespaces: namespaces}, nil
+	return compiled, nil
 }
 
 // namespace defines the functions, which may refer to anything, and then the
@@ -119,6 +122,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, sc
 		return c.uncompilable(err, m, site, scope)
 	}
 	code := (*bytecode.Unit)(program).Parts()
+	m.doubts = site.Doubts
 	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
 		if i := slices.IndexFunc(m.Uses, func(d *rt.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {

@@ -58,6 +58,7 @@ type member struct {
 	typ       *contract.Type
 	declared  string   // its :effect
 	tools     []string // that it names, or lists in :requires
+	doubts    []rt.CallSite
 }
 
 // parse reads the namespaces of f, and checks all that can be without compiling.

@@ -23,6 +23,9 @@ func validateCommand() command {
 				if err != nil {
 					return nil, err
 				}
+				if err := app.CheckCalls(); err != nil {
+					return nil, err
+				}
 				return app.Digests().JSON(), nil
 			})
 		},
