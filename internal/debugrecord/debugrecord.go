@@ -31,7 +31,7 @@ type Record struct {
 	stopped bool
 }
 
-// Close ends the record, and reports whether it was kept. That of a run which never started is removed.
+// Close ends the record, and reports whether it was kept. One with no line is removed.
 func (r *Record) Close() (kept bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -143,7 +143,12 @@ func (d *Diagnostic) Message() string {
 
 // Error returns "PHASE/CODE: [SUBJECT: ]MESSAGE", which is safe for any run.
 func (d *Diagnostic) Error() string {
-	entry, subject := d.Code.Entry(), ""
+	return d.Code.Entry().Phase + "/" + string(d.Code) + ": " + d.Headline()
+}
+
+// Headline returns Error without the phase and the code.
+func (d *Diagnostic) Headline() string {
+	subject := ""
 	if s := d.Subject; s != nil {
 		subject = s.Kind + "/" + s.Name + "/" + s.Operation
 		if o := s.Occurrence; o != nil {
@@ -151,7 +156,7 @@ func (d *Diagnostic) Error() string {
 		}
 		subject += ": "
 	}
-	return entry.Phase + "/" + string(entry.Code) + ": " + subject + fault.Printable(d.Message())
+	return subject + fault.Printable(d.Message())
 }
 
 // Unwrap returns the explanation.

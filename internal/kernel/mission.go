@@ -50,6 +50,8 @@ type Evaluation struct {
 	Activity
 	// CapabilityFailure says that the value given to fail is the very answer of the last tool call.
 	CapabilityFailure bool
+
+	failStack []fault.Frame // of Failed
 }
 
 // Effect says what the evaluation did to its session: its continuation_effect.
@@ -195,6 +197,9 @@ func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.S
 		configure(c, host)
 		c.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) (err error) {
 			e.Verdict = map[rt.Status]Verdict{rt.OK: Continued, rt.Returned: Returned, rt.Failed: Failed}[status]
+			if status == rt.Failed {
+				e.failStack = t.Exit.Stack
+			}
 			e.CapabilityFailure = status == rt.Failed && v.Is(value.KindMap) && value.Identical(v.Shared(), host.answer)
 			if e.Value, err = t.Export(v, limit); err == nil && j.crossing && !e.Value.IsName() {
 				defer t.Unmetered()()

@@ -41,14 +41,14 @@ func (r *run) recordOutcome(trace *record.Evaluation, e *Evaluation) {
 	if !r.Recorder.Private() {
 		return
 	}
-	o := record.Outcome{Verdict: string(e.Verdict), Err: e.Err, Prints: e.Prints}
+	o := record.Outcome{Verdict: string(e.Verdict), Err: e.Err, Prints: e.Prints, FailStack: e.failStack}
 	if e.Err == nil {
 		var err error
 		if o.Printed, err = codec.Printed(scratchHeap(), e.Value, maxRecordedValue); err != nil {
 			o.Printed = preview(e.Value)
 		}
 	} else if exit, ok := errors.AsType[*rt.Exit](e.Err); ok && exit.Failed {
-		o.Failure = failJSON(exit.Value) // a worker's
+		o.Failure, o.FailStack = failJSON(exit.Value), exit.Stack // a worker's
 	}
 	if e.Verdict == Failed {
 		o.Failure = failJSON(e.Value)
@@ -61,7 +61,7 @@ func (r *run) recordEnding(trace *record.Evaluation, end *ending) {
 	if !r.Recorder.Private() {
 		return
 	}
-	o := record.Outcome{Verdict: string(Returned), Failure: end.failValue, Prints: end.Prints}
+	o := record.Outcome{Verdict: string(Returned), Failure: end.failValue, Prints: end.Prints, FailStack: end.failStack, Rejected: end.rejected}
 	if end.Err != nil {
 		o.Verdict, o.Err = string(EvaluationError), end.Err.Why
 	}

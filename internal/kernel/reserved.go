@@ -165,6 +165,7 @@ func (c *caller) resultContract(t *rt.Thread, args value.Value) (value.Value, er
 		return value.Nil, t.Err()
 	}
 	if answer.Bool("valid?", err == nil && broken == nil); err != nil || broken != nil {
+		c.noteRejection(broken)
 		answer.Set("details", dispatch.NewFields(&t.Heap).Bool("json_value", err == nil).Tag("value_kind", contract.JSONKind(v)).
 			Set("violations", dispatch.Vector(&t.Heap, broken, func(v contract.Violation) value.Value { return violation(t, &v) })).Done())
 	}

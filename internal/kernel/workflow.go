@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/ptc/ptc/internal/bundle"
@@ -42,6 +43,8 @@ type ending struct {
 	reason    string // for the trace
 	failKind  string
 	failValue []byte // JSON; only if the record is private
+	failStack []fault.Frame
+	rejected  []byte // JSON of a value that could not be the result; only if the record is private
 }
 
 func (e *ending) fail(reason string, d *diag.Diagnostic) {
@@ -102,6 +105,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 				r.explicitFailure(end, t.Exit, host)
 			} else {
 				r.deliver(t, end, v)
+				r.keepRejected(end, v)
 			}
 			return t.Err()
 		}
@@ -140,7 +144,7 @@ func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
 
 // explicitFailure reports a call of fail. The value is shown only where it is asked for.
 func (r *run) explicitFailure(end *ending, exit *rt.Exit, host *caller) {
-	r.keepFailValue(end, exit.Value)
+	r.keepFailValue(end, exit)
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
 	for _, frame := range exit.Stack {
 		if place := frame.Place; place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
@@ -159,8 +163,9 @@ func (r *run) explicitFailure(end *ending, exit *rt.Exit, host *caller) {
 }
 
 // keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
-func (r *run) keepFailValue(end *ending, v value.Value) {
-	h := scratchHeap()
+func (r *run) keepFailValue(end *ending, exit *rt.Exit) {
+	h, v := scratchHeap(), exit.Value
+	end.failStack = slices.DeleteFunc(slices.Clone(exit.Stack), func(f fault.Frame) bool { return f.Place.Source.Name == entryName })
 	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
 		end.failKind = kind.Text()
 	}
@@ -175,7 +180,7 @@ func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
 		why.Stack = why.Stack[:n-1] // the entry expression is in no file
 	}
 	if exit, ok := errors.AsType[*rt.Exit](why); ok && exit.Failed {
-		r.keepFailValue(end, exit.Value) // a worker's
+		r.keepFailValue(end, exit) // a worker's
 	}
 	switch why.Reason {
 	case fault.Timeout:
@@ -241,7 +246,7 @@ func recordFailure(err error) *diag.Diagnostic {
 func (e *ending) details() []canon.Member {
 	details := []canon.Member{record.FailureKind(e.failKind), canon.Raw("value", e.failValue)}
 	if e.reason == "explicit_failure" {
-		return details
+		return append(details, canon.Some("hint", agentAdvice(e.failKind)))
 	}
 	why := cmp.Or(e.Err.Why, new(fault.Error))
 	return append(details, canon.Text("message", why.Text()), canon.Some("hint", why.Advice()),

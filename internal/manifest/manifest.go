@@ -45,6 +45,7 @@ type Manifest struct {
 
 	RunID, TraceID string // for the run's records; "" for the run reference
 	Labels         []byte // canonical JSON, as a trace holds them
+	Name           string // the label, as it was written
 
 	folder document.Folder
 	root   document.Node
@@ -188,6 +189,7 @@ func (m *Manifest) read(root document.Node, ceilings limits.Set) {
 	m.Providers.Private = events.Get("policy").OneOf("normal", "private") == "private"
 	m.RunID, m.TraceID = events.Get("run_id").Text(1, 256), events.Get("trace_id").Text(1, 256)
 	m.Labels = readLabels(root.Get("labels"))
+	m.Name = root.Get("labels").Get("name").Text(0, 256)
 	m.Providers.Limits = readLimits(root.Get("limits"), ceilings)
 }
 

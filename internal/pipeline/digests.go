@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"path/filepath"
-
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/manifest"
@@ -54,18 +52,10 @@ func (a *App) ContentDigest() string {
 
 // describe returns what a private record says of the application that c loaded.
 func (a *App) describe(c *Config) record.Origin {
-	absolute := func(path string) string {
-		if whole, err := filepath.Abs(path); path != "" && err == nil {
-			return whole
-		}
-		return path
-	}
-	d := a.Digests()
-	return record.Origin{
-		Manifest: absolute(c.Manifest), Host: absolute(c.Host), Override: absolute(c.Override), EnvFile: absolute(c.Providers.EnvFile),
-		ContentDigest: d.Content, EffectiveDigest: d.Effective, Entry: a.config.Entry, Version: version.Number,
-		Limits: a.config.Limits.ByKey(), Private: a.Private(),
-	}
+	o, d := c.origin(a.Private()), a.Digests()
+	o.ContentDigest, o.EffectiveDigest = d.Content, d.Effective
+	o.Label, o.Entry, o.Limits = a.Manifest.Name, a.config.Entry, a.config.Limits.ByKey()
+	return o
 }
 
 // Identify returns the content digest of a manifest and its override, which may be "",

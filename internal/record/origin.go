@@ -16,6 +16,7 @@ type Origin struct {
 	EnvFile         string           `json:"env_file"`
 	ContentDigest   string           `json:"application_content_digest"`
 	EffectiveDigest string           `json:"effective_application_digest"`
+	Label           string           `json:"label"` // the manifest's label name
 	Entry           string           `json:"entry"`
 	Version         string           `json:"version"` // of ptc
 	Limits          map[string]int64 `json:"limits"`  // by their keys in documents
@@ -34,7 +35,7 @@ func (o Origin) members() []canon.Member {
 		canon.Some("manifest", o.Manifest), canon.Some("host_config", o.Host),
 		canon.Some("override_descriptor", o.Override), canon.Some("env_file", o.EnvFile),
 		canon.Some("application_content_digest", o.ContentDigest), canon.Some("effective_application_digest", o.EffectiveDigest),
-		canon.Some("entry", o.Entry), canon.Some("version", o.Version),
+		canon.Some("label", o.Label), canon.Some("entry", o.Entry), canon.Some("version", o.Version),
 		canon.Raw("limits", canon.Object(enforced...)), canon.Bool("private", o.Private),
 	}
 }

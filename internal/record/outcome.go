@@ -18,6 +18,9 @@ type Outcome struct {
 	Failure []byte       // the value given to fail, in canonical JSON; else nil
 	Err     *fault.Error // may be nil
 	Prints  []string
+
+	FailStack []fault.Frame // the call of fail and those around it, innermost first
+	Rejected  []byte        // what the entry gave that could not be the result, in canonical JSON; else nil
 }
 
 // Outcome keeps how the evaluation ended, and what it read from Clock. The recorder must be private.
@@ -25,6 +28,7 @@ func (e *Evaluation) Outcome(o *Outcome) {
 	readings := canon.Array(e.readings, func(t time.Time) []byte { return canon.AppendString(nil, t.UTC().Format(time.RFC3339Nano)) })
 	e.extra("evaluation-outcome", canon.Text("outcome", o.Verdict), canon.Some("printed", o.Printed),
 		canon.Raw("fail_value", o.Failure), canon.Raw("error", errorJSON(o.Err)), canon.Raw("prints", canon.Strings(o.Prints)),
+		canon.Raw("fail_stack", stackJSON(o.FailStack)).If(o.FailStack != nil), canon.Raw("rejected_result", o.Rejected),
 		canon.Raw("timings", canon.Array(e.timings, func(ms int64) []byte { return strconv.AppendInt(nil, ms, 10) })).If(e.timings != nil),
 		canon.Raw("clock", readings).If(e.readings != nil), canon.Bool("clock_truncated", true).If(e.moreReadings))
 }
@@ -63,11 +67,14 @@ func errorJSON(e *fault.Error) []byte {
 	if e == nil {
 		return nil
 	}
-	stack := canon.Array(e.Stack, func(f fault.Frame) []byte {
+	return canon.Object(canon.Some("reason", string(e.Reason)), canon.Text("message", e.Text()), canon.Some("hint", e.Advice()),
+		placeMember(e.Place), canon.Raw("stack", stackJSON(e.Stack)), canon.Int("frames_omitted", e.Omitted).If(e.Omitted > 0))
+}
+
+func stackJSON(stack []fault.Frame) []byte {
+	return canon.Array(stack, func(f fault.Frame) []byte {
 		return canon.Object(canon.Some("function", f.Function), placeMember(f.Place))
 	})
-	return canon.Object(canon.Some("reason", string(e.Reason)), canon.Text("message", e.Text()), canon.Some("hint", e.Advice()),
-		placeMember(e.Place), canon.Raw("stack", stack), canon.Int("frames_omitted", e.Omitted).If(e.Omitted > 0))
 }
 
 // placeMember names the source by its hash, for every mission's program has the same name.
