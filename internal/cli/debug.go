@@ -30,16 +30,21 @@ func (c *call) debugging() bool {
 	return c.has("debug") || c.project.Debug
 }
 
-// startRecording begins the debug record, and says where it goes. If it cannot, it says why and returns nil.
-func (c *call) startRecording(private bool) *debugrecord.Record {
+// startRecording begins the debug record of a, and says where it goes.
+func (c *call) startRecording(a *attempt) {
+	a.asked, a.record = true, c.openRecord(a.app.Private())
+	if a.record != nil {
+		c.sayRecording(a.record)
+	}
+}
+
+// openRecord creates the files of the debug record. If it cannot, it says why and returns nil.
+func (c *call) openRecord(private bool) *debugrecord.Record {
 	r, err := debugrecord.Start(cmp.Or(c.flag("debug-dir"), evidence.DebugFolder), c.ref, private, c.recordingStopped)
-	switch {
-	case errors.Is(err, debugrecord.ErrLeftOut):
+	if errors.Is(err, debugrecord.ErrLeftOut) {
 		c.note("warning: %v\n", err)
-	case err != nil:
+	} else if err != nil {
 		c.note("warning: nothing is recorded: %s\n", fault.Printable(err.Error()))
-	default:
-		c.sayRecording(r)
 	}
 	return r
 }
@@ -57,7 +62,7 @@ func (c *call) endRecording(r *debugrecord.Record) {
 	switch {
 	case r == nil:
 	case !r.Close():
-		c.note("debug: nothing ran, so there is no record\n")
+		c.note("debug: nothing could be written, so there is no record\n")
 	default:
 		c.note("debug: recorded in %s and %s\n", fault.Printable(r.Trace), fault.Printable(r.Inspection))
 		c.review(r.Files)
@@ -72,7 +77,7 @@ func (c *call) review(files evidence.Files) {
 		return
 	}
 	c.saveReport(run)
-	if run.Failure == nil {
+	if run.Failure == nil || run.Unstarted() {
 		return
 	}
 	command := c.journalCommand(run)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ptc/ptc/internal/analysis"
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/debugrecord"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/repl"
@@ -15,14 +14,13 @@ import (
 // A sessionRecorder is the debug record of a REPL, which may begin at any form.
 type sessionRecorder struct {
 	*call
-	session *kernel.Session
-	private bool
-	record  *debugrecord.Record // nil until it begins
+	attempt
+	session *kernel.Session // nil until it has started
 }
 
 // watch gives r the command :debug, and has its failures name the read that explains them.
-func (s *sessionRecorder) watch(c *call, r *repl.REPL, private bool) {
-	s.call, s.session, s.private, r.Refer = c, r.Session, private, s.refer
+func (s *sessionRecorder) watch(c *call, r *repl.REPL) {
+	s.call, s.session, r.Refer = c, r.Session, s.refer
 	r.Commands = append(r.Commands, repl.Command{
 		Name: ":debug", Help: "Record the session from here on, or say where the record is",
 		Run: func(ctx context.Context, _ string) error { return s.start(ctx) },
@@ -38,7 +36,8 @@ func (s *sessionRecorder) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.record = s.startRecording(s.private); s.record == nil {
+	s.startRecording(&s.attempt)
+	if s.record == nil {
 		return nil
 	}
 	return s.session.Record(s.record.Sink, library, analysis.EntryTools(s.read))

@@ -119,6 +119,9 @@ func layOut(run *evidence.Run, read string, q evidence.Query) (string, error) {
 		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", cell(l.Entry), cell(l.Prompt), cell(&l.Turn), l.Type, word(l.Name), l.Duration, word(status))
 	}
 	_ = w.Flush() // a Builder takes everything
+	if run.Unstarted() {
+		return fmt.Sprintf("run %s: did not start%s", j.RunID, explainCause(run, j.Failure)), nil
+	}
 	subject := "run " + j.RunID
 	if j.Entry != nil {
 		subject = fmt.Sprint("entry ", *j.Entry)
@@ -133,6 +136,9 @@ func explainCause(run *evidence.Run, cause *evidence.Cause) (text string) {
 	}
 	if text = "\n" + run.Explain(&cause.Error); cause.Value != nil {
 		text += "\nvalue: " + string(cause.Value)
+	}
+	if cause.Rejected != nil {
+		text += "\nrejected result: " + string(cause.Rejected)
 	}
 	for _, step := range explainSteps(run, cause) {
 		text += "\n\n" + step

@@ -170,6 +170,9 @@ func (a *analyst) capture() (*evidence.Capture, error) {
 	case c.Inspection != nil && c.Inspection.Runs == 0:
 		return nil, fmt.Errorf("%s holds no *%s file", a.folders["inspection"], evidence.InspectionSuffix)
 	}
+	for _, why := range c.Skipped {
+		a.note("warning: %s, and is left out\n", fault.Printable(why.Error()))
+	}
 	return c, nil
 }
 

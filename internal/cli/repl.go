@@ -72,7 +72,19 @@ func runREPL(ctx context.Context, c *call) error {
 	}
 	recorder := new(sessionRecorder)
 	defer func() { c.endRecording(recorder.record) }() // after a failure has been shown
-	return c.replFailure(c.workflowREPL(ctx, recorder))
+	err := c.workflowREPL(ctx, recorder)
+	if err != nil && recorder.session == nil {
+		c.recordUnstarted(&recorder.attempt, replRefusal(err))
+	}
+	return c.replFailure(err)
+}
+
+// replRefusal returns why a session did not start. What has no diagnostic is a fault of its arguments.
+func replRefusal(err error) *diag.Diagnostic {
+	if _, known := errors.AsType[*diag.Diagnostic](err); known || errors.Is(err, context.Canceled) {
+		return diag.From(err)
+	}
+	return diag.New(diag.InvalidArguments, "%v", err)
 }
 
 // workflowREPL is a session in a workflow's environment, or in an empty one.
@@ -81,10 +93,11 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 	if err != nil {
 		return err
 	}
-	app, err := c.replApp(ctx)
+	app, err := c.replApp(ctx, &recorder.config)
 	if err != nil {
 		return err
 	}
+	recorder.app = app
 	defer func() { err = cmp.Or(err, app.Close()) }()
 	if app.Private() {
 		if err := c.checkPrivateTerminal(); err != nil {
@@ -97,7 +110,7 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 		return err
 	}
 	r := &repl.REPL{Session: session.Session, Out: c.stdout, Err: c.stderr}
-	if recorder.watch(c, r, app.Private()); c.debugging() {
+	if recorder.watch(c, r); c.debugging() {
 		err = recorder.start(ctx)
 	}
 	if err == nil {
@@ -110,16 +123,17 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 	return errors.Join(err, session.Close(reason))
 }
 
-func (c *call) replApp(ctx context.Context) (*pipeline.App, error) {
+// replApp loads the application, and leaves in config what it was loaded from.
+func (c *call) replApp(ctx context.Context, config *pipeline.Config) (*pipeline.App, error) {
 	path := cmp.Or(c.flag("manifest"), c.flag("project"))
 	if path == "" {
 		return pipeline.Blank()
 	}
-	config := c.configure(path)
+	*config = c.configure(path)
 	if c.projectErr != nil {
 		return nil, c.projectErr
 	}
-	return pipeline.Load(ctx, config)
+	return pipeline.Load(ctx, *config)
 }
 
 // interactive reports whether the forms will come from a person.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/ptc/ptc/internal/debugrecord"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/envelope"
 	"github.com/ptc/ptc/internal/pipeline"
@@ -61,15 +60,23 @@ func run(ctx context.Context, c *call) error {
 		Result: cmp.Or(c.flag("output"), c.flag("private-output")), OwnerOnly: c.has("private-output"),
 		TraceDir: c.flag("trace-dir"), Inspection: c.flag("inspect"),
 	}}
+	a, e := &attempt{config: config}, request.Unstarted()
+	defer func() { c.endRecording(a.record) }() // after a failure has been shown
+	err := c.runAttempt(ctx, a, request, &e)
+	if err != nil && e.Run.Execution == envelope.NotStarted {
+		c.recordUnstarted(a, diag.From(cmp.Or(e.Err(), err)))
+	}
+	return err
+}
+
+func (c *call) runAttempt(ctx context.Context, a *attempt, request pipeline.Request, e *envelope.Envelope) error {
 	if err := request.Distinct(c.flag("envelope")); err != nil {
 		return err
 	}
-	var recording *debugrecord.Record
-	defer func() { c.endRecording(recording) }() // after a failure has been shown
-	e := request.Unstarted()
 	c.expectProjectArtifacts(e.Run)
-	return c.conclude(&e, func() ([]byte, error) {
-		app, err := pipeline.Load(ctx, config)
+	return c.conclude(e, func() ([]byte, error) {
+		app, err := pipeline.Load(ctx, a.config)
+		a.app = app
 		if err == nil {
 			err = c.addProjectDestinations(&request.Destinations, app.Private())
 		}
@@ -80,15 +87,15 @@ func run(ctx context.Context, c *call) error {
 			return nil, diag.Wrap(diag.PrivateDestinationRequired, nil) // the result would be lost
 		}
 		if c.debugging() {
-			recording = c.startRecording(app.Private())
+			c.startRecording(a)
 		}
-		if recording != nil {
-			request.Sinks = []record.Sink{recording.Sink}
+		if a.record != nil {
+			request.Sinks = []record.Sink{a.record.Sink}
 		}
 		// Until now a signal could simply end the process, even while it waited for input.
 		ctx, stop := interruptible(ctx)
 		defer stop()
-		if e = app.Run(ctx, request).Envelope; e.Err() == nil && app.Private() {
+		if *e = app.Run(ctx, request).Envelope; e.Err() == nil && app.Private() {
 			return []byte(`{"artifact_class":"private","status":"ok"}`), nil
 		}
 		return e.Value(), nil

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -85,7 +83,7 @@ func (a *assembler) record(r *Record) {
 		a.evaluationRecord(s, r)
 	case r.Type == "note":
 		s = a.add(&Step{Kind: KindNote, Name: p.Kind, Text: p.Text, Mission: p.Mission, Start: r.Time, Status: OK}, nil)
-		if p.Kind == "refusal" {
+		if p.Kind == "refusal" || p.Kind == "rejection" {
 			s.Status = Failed
 		}
 	default:
@@ -109,6 +107,8 @@ func (a *assembler) runRecord(r *Record) {
 		a.Input = p.Value
 	case "run-result":
 		a.Result = p.Value
+	case "execution-error": // of no evaluation, so the run never started
+		a.Failure = failureOf(p)
 	case "recorder-attached":
 		a.Attached = true
 	case "extras-stopped":
@@ -148,6 +148,7 @@ func (a *assembler) evaluationRecord(s *Step, r *Record) {
 		}
 	case "evaluation-outcome":
 		e.Outcome, e.Printed, e.FailValue, e.Error, e.Prints = p.Outcome, p.Printed, p.FailValue, p.Error, p.Prints
+		e.FailStack, e.Rejected = p.FailStack, p.Rejected
 		e.Clock, e.Timings, e.ClockTruncated = p.Clock, p.Timings, p.ClockTruncated
 		if a.stop(s, p.Outcome, r.Time); s.Kind == KindWorkflow && s.Failed() {
 			s.Status = Failed
@@ -155,13 +156,15 @@ func (a *assembler) evaluationRecord(s *Step, r *Record) {
 			s.Status = OK
 		}
 	case "execution-error":
-		var details struct {
-			Message string         `json:"message"`
-			Value   jsontext.Value `json:"value"`
-		}
-		_ = decode(p.Details, &details) // they are free in form
-		a.Failure = &Failure{Code: p.Kind, Reason: p.Reason, Message: details.Message, Value: details.Value}
+		a.Failure = failureOf(p)
 	}
+}
+
+func failureOf(p *payload) *Failure {
+	f := new(Failure)
+	_ = decode(p.Details, f) // they are free in form
+	f.Code, f.Reason = p.Kind, p.Reason
+	return f
 }
 
 // add adds s under parent or, if that is nil, under the evaluation that is running.
@@ -294,6 +297,9 @@ func (r *Run) Source(p *Place) (text string, ok bool) {
 		if is(c.Source) {
 			return c.Source, true
 		}
+	}
+	if f := r.Failure; f != nil && is(f.Source) {
+		return f.Source, true
 	}
 	return "", false
 }

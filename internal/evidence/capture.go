@@ -1,12 +1,15 @@
 package evidence
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/document"
@@ -28,12 +31,12 @@ const (
 	MaxInspectionCaptureBytes = 64_000_000
 )
 
-// A Capture is the runs of a folder as they were when it was read. Unlike List
-// it is all or nothing: one bad line refuses the folder. It is immutable.
+// A Capture is the runs of a folder as they were when it was read. It is immutable.
 type Capture struct {
 	Runs       []*Run // newest first; one has Steps only with its inspection file
 	Traces     Folder
 	Inspection *Folder // nil without private evidence
+	Skipped    []error // why files or runs were left out
 }
 
 // A Folder is what was captured of one.
@@ -51,33 +54,65 @@ func (c *Capture) Run(id string) *Run {
 }
 
 // CaptureTraces reads the traces in folder, with those of private runs if private is set.
+// One bad line refuses the folder. Only a file of other JSON lines, which can hold no run, is left out.
 func CaptureTraces(folder string, private bool, b Bounds) (*Capture, error) {
 	paths, _, err := scan(folder)
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !private && strings.HasSuffix(path, PrivateTraceSuffix) })
+	c := new(Capture)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return !private && strings.HasSuffix(path, PrivateTraceSuffix) || c.skip(foreign(path))
+	})
 	files, hash, err := readAll(folder, paths, b)
 	if err != nil {
 		return nil, err
 	}
 	parsed, problems := make([][]*Run, len(paths)), make([]error, len(paths))
 	inParallel(len(paths), func(i int) { parsed[i], problems[i] = parseTrace(paths[i], files[i], true) })
-	c, homes := new(Capture), map[string]string{}
+	homes := map[string]string{}
 	for i, runs := range parsed {
 		if problems[i] != nil {
 			return nil, problems[i]
 		}
 		for _, run := range runs {
-			if other, twice := homes[run.RunID]; twice {
-				return nil, fmt.Errorf("%s and %s hold the same run", other, paths[i])
+			if err := c.admit(run, homes); err != nil {
+				return nil, err
 			}
-			c.Runs, homes[run.RunID] = append(c.Runs, run), paths[i]
 		}
 	}
-	slices.SortFunc(c.Runs, func(a, b *Run) int { return newestFirst(&a.Summary, &b.Summary) })
-	c.Traces = Folder{len(paths), len(c.Runs), hash}
+	c.Traces.Files = len(paths)
+	c.seal(hash)
 	return c, nil
+}
+
+// foreign returns an error for a file whose first line is JSON with none of the keys that name a run.
+func foreign(path string) error {
+	data, _ := firstLine(path) // reading all of it will say what is wrong
+	line := jsontext.Value(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	var names struct {
+		Run   jsontext.Value `json:"run_id"`
+		Trace jsontext.Value `json:"trace_id"`
+	}
+	_ = decode(line, &names) // what is no object names none
+	if !line.IsValid() || names.Run != nil || names.Trace != nil {
+		return nil
+	}
+	return fmt.Errorf("%s is not a trace", path)
+}
+
+// admit adds a run, unless homes has a file that holds it already.
+func (c *Capture) admit(run *Run, homes map[string]string) error {
+	if other, twice := homes[run.RunID]; twice {
+		return fmt.Errorf("%s and %s hold the same run", other, run.Files.Trace)
+	}
+	c.Runs, homes[run.RunID] = append(c.Runs, run), run.Files.Trace
+	return nil
+}
+
+func (c *Capture) seal(hash string) {
+	slices.SortFunc(c.Runs, func(a, b *Run) int { return newestFirst(&a.Summary, &b.Summary) })
+	c.Traces.Runs, c.Traces.Hash = len(c.Runs), hash
 }
 
 // WithInspection returns c with the inspection files in folder, each of which must be about a run of c.
@@ -90,7 +125,7 @@ func (c *Capture) WithInspection(folder string, b Bounds) (*Capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined := &Capture{Runs: slices.Clone(c.Runs), Traces: c.Traces, Inspection: &Folder{Files: len(paths), Hash: hash}}
+	joined := &Capture{Runs: slices.Clone(c.Runs), Traces: c.Traces, Skipped: c.Skipped, Inspection: &Folder{Files: len(paths), Hash: hash}}
 	for i, path := range paths {
 		if err := joined.add(path, files[i]); err != nil {
 			return nil, err
@@ -121,23 +156,32 @@ func (c *Capture) add(path string, data []byte) error {
 	return nil
 }
 
-// readAll weighs the files of a folder before it reads any.
-func readAll(folder string, paths []string, b Bounds) (files [][]byte, hash string, err error) {
+// weigh returns the sizes of a folder's files, if they are within b.
+func weigh(folder string, paths []string, b Bounds) ([]int64, error) {
 	if len(paths) > b.Files {
-		return nil, "", refuse(document.ErrTooLarge, "%s has %d files to read, and the limit is %d", folder, len(paths), b.Files)
+		return nil, refuse(document.ErrTooLarge, "%s has %d files to read, and the limit is %d", folder, len(paths), b.Files)
 	}
 	sizes, total := make([]int64, len(paths)), int64(0)
 	for i, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, "", document.FileError(path, err)
+			return nil, document.FileError(path, err)
 		}
 		sizes[i], total = info.Size(), total+info.Size()
 	}
 	if total > b.Bytes {
-		return nil, "", refuse(document.ErrTooLarge, "%s has %d bytes to read, and the limit is %d", folder, total, b.Bytes)
+		return nil, refuse(document.ErrTooLarge, "%s has %d bytes to read, and the limit is %d", folder, total, b.Bytes)
 	}
-	files, named := make([][]byte, len(paths)), make([]canon.Record, len(paths))
+	return sizes, nil
+}
+
+// readAll weighs the files of a folder before it reads any.
+func readAll(folder string, paths []string, b Bounds) (files [][]byte, hash string, err error) {
+	sizes, err := weigh(folder, paths, b)
+	if err != nil {
+		return nil, "", err
+	}
+	files = make([][]byte, len(paths))
 	for i, path := range paths {
 		files[i], err = document.ReadFile(path, sizes[i])
 		if errors.Is(err, document.ErrTooLarge) || err == nil && int64(len(files[i])) != sizes[i] {
@@ -146,9 +190,16 @@ func readAll(folder string, paths []string, b Bounds) (files [][]byte, hash stri
 		if err != nil {
 			return nil, "", err
 		}
+	}
+	return files, hashOf(paths, files), nil
+}
+
+func hashOf(paths []string, files [][]byte) string {
+	named := make([]canon.Record, len(paths))
+	for i, path := range paths {
 		named[i] = canon.Record{Name: filepath.Base(path), Payload: files[i]}
 	}
-	return files, "sha256:" + canon.Frame("ptc.capture.v1", named), nil
+	return "sha256:" + canon.Frame("ptc.capture.v1", named)
 }
 
 // IsDebugFolder reports whether debug records are kept in folder, with traces and inspection files side by side.

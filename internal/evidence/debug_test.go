@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/report/agenttest"
@@ -240,9 +242,51 @@ func TestTheRunOutlivesItsRecord(t *testing.T) {
 	}
 	contains(t, app.Run(0, "run", "--debug", "--debug-dir", "ptc.json"), "warning: nothing is recorded", `"value":7`)
 
+}
+
+// Whatever keeps a run from starting, "last" is that run.
+func TestRunThatDidNotStart(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, reply{Program: `(return 7)`})
 	app.Write("taken.json", "")
-	contains(t, app.Run(7, "run", "--debug", "--debug-dir", "d", "--output", "taken.json"), "there is no record")
-	app.Only("d/*") // the .gitignore
+	app.Write("bad.json", `{"task": secret}`)
+	app.Write("project.json", `{"kind": "ptc-project", "version": 2}`)
+	for _, c := range []struct {
+		status     int
+		args, says string
+	}{
+		{7, "run --output taken.json", "destination_exists"},
+		{74, "run --envelope taken.json", "publication_failed"},
+		{2, "run --output a.json --envelope a.json", "conflicting_arguments"},
+		{3, "run --input absent.json", "absent.json"},
+		{3, "run --input bad.json", "bad.json:1:10"},
+		{3, "run --private-input bad.json", "bad.json:1:10"},
+		{1, "repl --manifest project.json -e 1", "project.json"},
+		{1, "repl absent.clj", "absent.clj"},
+	} {
+		app.Run(0, "run", "--debug")
+		out := app.Run(c.status, append(strings.Fields(c.args), "--debug")...)
+		run, private := last(t, app), strings.Contains(c.args, "private")
+		if !strings.Contains(out, "run_ref: "+run.RunID) || !run.Unstarted() || run.Status != evidence.Failed || run.Private != private {
+			t.Errorf("%s: the last run is %+v", c.args, run.Summary)
+		}
+		if private && strings.Contains(out, "secret") {
+			t.Errorf("a private input is shown: %s", out)
+		}
+		contains(t, app.Run(0, "inspect", "last", "journal", "--text"), "did not start", c.says)
+		contains(t, app.Run(1, "replay", "check", "last"), "did not start")
+		if trace := app.Read(".ptc/" + filepath.Base(run.Files.Trace)); strings.Contains(trace, ".json") {
+			t.Errorf("the trace has a path: %s", trace)
+		}
+	}
+
+	// A kill while the providers start leaves the files empty.
+	app.Write(".ptc/cmd-killed.jsonl", "")
+	later := time.Now().Add(time.Second) // a file's time is coarser than a line's
+	if err := os.Chtimes(app.Path(".ptc/cmd-killed.jsonl"), later, later); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, app.Run(1, "report", "last"), "cmd-killed.jsonl is empty", "the run before it is cmd-")
 }
 
 func TestRecordingREPL(t *testing.T) {

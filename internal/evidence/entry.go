@@ -244,7 +244,9 @@ func (r *Run) excerpt(p *Place) string {
 		return ""
 	}
 	text, ok := r.Source(p)
-	if !ok {
+	if !ok && r.Unstarted() && r.Failure != nil {
+		return r.Failure.Excerpt
+	} else if !ok {
 		return ""
 	}
 	return fault.Place{Source: &fault.Source{Name: p.File, Text: text}, Offset: p.Offset}.Excerpt()

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -83,8 +84,9 @@ func InspectionOf(id, trace string) string {
 }
 
 // near returns the folder of a file and, if that is one of a project's, the one above.
-func near(path string) []string {
-	folder := filepath.Dir(path)
+func near(path string) []string { return nearFolder(filepath.Dir(path)) }
+
+func nearFolder(folder string) []string {
 	absolute, _ := filepath.Abs(folder) // "." has a name too
 	if name := filepath.Base(absolute); name == "traces" || name == "inspection" {
 		return []string{folder, filepath.Join(folder, "..")}
@@ -121,17 +123,16 @@ func scan(folder string) (traces, inspections []string, err error) {
 	return traces, inspections, nil
 }
 
-// firstHead returns the head of a file's first line, which is empty if there is none yet.
-func firstHead(path string) (h Head, err error) {
+// firstLine returns a file as far as its first line that is not blank. What is no regular file has none.
+func firstLine(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return Head{}, nil //nolint:nilerr // it is no record, and opening a pipe would wait
+		return nil, nil //nolint:nilerr // it is no record, and opening a pipe would wait
 	}
 	f, err := os.Open(path) //nolint:gosec // the user names the folder
 	if err != nil {
-		return Head{}, document.FileError(path, err)
+		return nil, document.FileError(path, err)
 	}
 	defer f.Close()
-	// Blank lines may come first.
 	var data []byte
 	for r := bufio.NewReader(io.LimitReader(f, record.MaxInspectionBytes)); err == nil; {
 		var line []byte
@@ -139,6 +140,15 @@ func firstHead(path string) (h Head, err error) {
 		if data = append(data, line...); len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
 			break
 		}
+	}
+	return data, nil
+}
+
+// firstHead returns the head of a file's first line, which is empty if there is none yet.
+func firstHead(path string) (h Head, err error) {
+	data, err := firstLine(path)
+	if err != nil {
+		return Head{}, err
 	}
 	_, err = eachLine(path, data, func(line []byte) error {
 		if err := decode(line, &h); err != nil {
@@ -196,13 +206,16 @@ func holdingLater(traces []string, id string) string {
 	return ""
 }
 
-// newest returns the id of the run that began last, or "". It fails only if no file can be read.
+// newest returns the id of the run that began last, or "". It fails if no file can be
+// read, or if a debug record that has no line yet is newer, since the run before that would mislead.
 func newest(paths []string) (id string, err error) {
+	var blank []string
 	var runs []*Summary
 	var shared []string // traces that sessions may have added to
 	for _, path := range paths {
 		h, unreadable := firstHead(path)
 		if err = cmp.Or(err, unreadable); h.RunID == "" {
+			blank = append(blank, path)
 			continue
 		}
 		runs = append(runs, &Summary{RunID: h.RunID, Start: h.Time})
@@ -214,7 +227,26 @@ func newest(paths []string) (id string, err error) {
 		return "", err
 	}
 	later, _ := summarize(shared)
-	return slices.MinFunc(append(runs, later...), newestFirst).RunID, nil
+	last := slices.MinFunc(append(runs, later...), newestFirst)
+	for _, path := range blank {
+		if began, is := emptyRecord(path); is && began.After(last.Start) {
+			return "", refuse(ErrNotFound, "%v; the run before it is %s", errEmpty(path), last.RunID)
+		}
+	}
+	return last.RunID, nil
+}
+
+// emptyRecord reports whether path is the trace of a debug record that has no line, and when it was made.
+func emptyRecord(path string) (made time.Time, is bool) {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() > 0 || !strings.HasPrefix(stem(path), "cmd-") || strings.HasSuffix(path, InspectionSuffix) {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
+}
+
+func errEmpty(path string) error {
+	return fmt.Errorf("%s is empty: its run is still starting its providers, or was killed then", path)
 }
 
 // Name returns the reference of the command that made the run, if a file is named by it, or else the run's id.

@@ -46,12 +46,15 @@ type payload struct {
 	ResultHash   string           `json:"result_hash"`
 	Kind         string           `json:"kind"`
 	Reason       string           `json:"reason"`
+	Phase        string           `json:"phase"`
 	Text         string           `json:"text"`
 	Details      jsontext.Value   `json:"details"`
 
 	Outcome        string         `json:"outcome"`
 	Printed        string         `json:"printed"`
 	FailValue      jsontext.Value `json:"fail_value"`
+	FailStack      []Frame        `json:"fail_stack"`
+	Rejected       jsontext.Value `json:"rejected_result"`
 	Error          *Error         `json:"error"`
 	Prints         []string       `json:"prints"`
 	Clock          []time.Time    `json:"clock"`
@@ -145,7 +148,7 @@ func (f *inspection) alone() (*Run, error) {
 		case "run-result":
 			run.Status, run.ResultHash = OK, r.payload.ResultHash
 		case "execution-error":
-			run.Status, run.Reason = Failed, r.payload.Reason
+			run.Status, run.Reason, run.Phase = Failed, r.payload.Reason, r.payload.Phase
 		}
 	}
 	return run, nil

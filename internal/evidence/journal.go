@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -24,6 +25,8 @@ type Cause struct {
 	Error
 	Excerpt string         `json:"excerpt,omitzero"` // the line of Place, with a caret
 	Value   jsontext.Value `json:"value,omitzero"`   // given to fail
+	// Rejected is what the workflow gave, if that could not be the run's result.
+	Rejected jsontext.Value `json:"rejected_result,omitzero"`
 	// For a run, these are the last entry that failed, and the last model call that failed or gave
 	// its agent no program. A mistake that the agent got past is neither.
 	Entry  int `json:"last_failed_entry,omitzero"`
@@ -140,9 +143,18 @@ func (r *Run) causeOf(s *Step) *Cause {
 	case e.Error != nil:
 		return &Cause{Error: *e.Error, Excerpt: r.excerpt(e.Error.Place), Value: e.FailValue}
 	case e.FailValue != nil:
-		return &Cause{Error: Error{Reason: "explicit_failure", Message: "the program called fail"}, Value: e.FailValue}
+		c := &Cause{Error: Error{Reason: "explicit_failure", Message: "the program called fail"}, Value: e.FailValue}
+		r.placeFail(c, e)
+		return c
 	}
 	return &Cause{Error: Error{Reason: s.Status, Message: "no more was recorded"}}
+}
+
+// placeFail gives c the place where e called fail, if that was recorded.
+func (r *Run) placeFail(c *Cause, e *Evaluation) {
+	if site := e.FailSite(); site != nil {
+		c.Place, c.Stack, c.Excerpt = site.Place, site.Stack, r.excerpt(site.Place)
+	}
 }
 
 // cause returns why the run failed, or nil if it did not.
@@ -153,11 +165,22 @@ func (r *Run) cause() *Cause {
 	c := &Cause{Error: Error{Reason: r.Reason, Message: "no more was recorded"}}
 	if f := r.Failure; f != nil {
 		c.Message, c.Value = cmp.Or(f.Message, "the workflow called fail"), f.Value
+		c.Hint = f.Hint
+		if f.Error != nil {
+			c.Error, c.Excerpt = *f.Error, f.Excerpt
+			c.Reason, c.Message = cmp.Or(c.Reason, r.Reason), strings.TrimSuffix(f.Message+": "+c.Message, ": ")
+		}
 	}
 	c.Entry, c.Prompt = r.lastFailed()
 	for _, s := range slices.Backward(r.Steps) {
 		if s.Kind == KindWorkflow && s.Evaluation.Error != nil && c.Place == nil {
 			c.Error, c.Excerpt = *s.Evaluation.Error, r.excerpt(s.Evaluation.Error.Place)
+		}
+	}
+	if entry := r.EntryCall(); entry != nil {
+		c.Rejected = entry.Evaluation.Rejected
+		if entry.Evaluation.Error == nil {
+			r.placeFail(c, entry.Evaluation)
 		}
 	}
 	if r.Failure != nil {
@@ -176,7 +199,7 @@ func (r *Run) lastFailed() (entry, prompt int) {
 			entry = cmp.Or(entry, s.Entry)
 		case s.Kind == KindProgram:
 			past[s.Conversation] = true
-		case s.Kind == KindModel && s.Call.Result != nil:
+		case s.Kind == KindModel && s.Call.Result != nil && !s.Call.CutShort():
 			if s.Failed() || s.Turn > 0 && s.program == nil {
 				prompt = cmp.Or(prompt, s.Prompt)
 			}

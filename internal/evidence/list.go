@@ -29,6 +29,11 @@ func summarize(traces []string) ([]*Summary, []error) {
 		if err == nil {
 			parsed[i], err = parseTrace(traces[i], data, false)
 		}
+		if err == nil && len(data) == 0 {
+			if _, is := emptyRecord(traces[i]); is {
+				err = errEmpty(traces[i])
+			}
+		}
 		if err != nil {
 			parsed[i], problems[i] = nil, err
 		}

@@ -234,6 +234,7 @@ func TestOneBadLineRefusesACapture(t *testing.T) {
 	}{
 		{"", nil},
 		{"", map[string]string{"t/a.jsonl": edit(trace, "workflow-annotation", "from-the-future"), "t/b.private.jsonl": "junk", "t/sub/c.jsonl": "junk"}},
+		{"", map[string]string{"t/inputs.jsonl": `{"id": 1}` + "\n" + strings.Repeat("[]\n", 1<<20), "t/more.jsonl": "[1]\n"}},
 		{"a.jsonl:2: the line is not JSON", map[string]string{"t/a.jsonl": first + "\nsecret\n" + rest}},
 		{"the last line is not JSON", map[string]string{"t/a.jsonl": trace + `{"secret`}},
 		{"must begin with run-started", map[string]string{"t/a.jsonl": rest}},

@@ -6,6 +6,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/dispatch"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -21,7 +24,7 @@ const (
 	KindKernel     Kind = "kernel"     // a call of a reserved tool, whose Call never has payloads
 	KindAnnotation Kind = "annotation" // named progress or agent-action
 	KindLimit      Kind = "limit"      // named by the limit's reason
-	KindNote       Kind = "note"       // named correction, retry or stop by an agent's loop, refusal for a call that was not made, or abandoned, with the id of a program whose caller stopped waiting
+	KindNote       Kind = "note"       // named correction, retry or stop by an agent's loop, refusal for a call that was not made, rejection for a value that breaks the result contract, or abandoned, with the id of a program whose caller stopped waiting
 )
 
 // A Step is one thing that happened in a run.
@@ -66,6 +69,8 @@ type Evaluation struct {
 	Outcome   string         // as a program's Status, in the workflow too; "" if what follows was not recorded
 	Printed   string         // the value as pr-str shows it; "" after an error and for the entry
 	FailValue jsontext.Value // given to fail; else nil
+	FailStack []Frame        // the call of fail and those around it, innermost first
+	Rejected  jsontext.Value // what the entry gave, if that could not be the run's result
 	Error     *Error
 	Prints    []string
 
@@ -84,6 +89,26 @@ type Error struct {
 	Place         *Place  `json:"place,omitzero"`
 	Stack         []Frame `json:"stack"` // innermost first
 	FramesOmitted int     `json:"frames_omitted,omitzero"`
+}
+
+// FailSite returns the call of fail in the shape of an error with no words, or nil if there is no record of one.
+func (e *Evaluation) FailSite() *Error {
+	if len(e.FailStack) == 0 {
+		return nil
+	}
+	site := &Error{Stack: e.FailStack}
+	site.Place = site.OwnPlace()
+	return site
+}
+
+// OwnPlace returns the innermost place of e in code of the user's, or nil. A shipped library fails on its caller's behalf.
+func (e *Error) OwnPlace() *Place {
+	for _, f := range append([]Frame{{Place: e.Place}}, e.Stack...) {
+		if f.Place != nil && !bundle.IsLibrary(f.Place.File) {
+			return f.Place
+		}
+	}
+	return nil
 }
 
 // A Frame is one Lisp call that was under way.
@@ -145,4 +170,14 @@ func (c *Call) Value() jsontext.Value {
 	}
 	_ = decode(c.Result, &envelope) // what is no envelope has no value
 	return envelope.Value
+}
+
+// CutShort reports whether the call was given up because its evaluation was canceled, or another task of its pmap failed.
+func (c *Call) CutShort() bool {
+	var envelope struct {
+		Kind   dispatch.Kind `json:"kind"`
+		Reason fault.Reason  `json:"reason"`
+	}
+	_ = decode(c.Result, &envelope) // a trace has none
+	return envelope.Kind == dispatch.LimitExceeded && (envelope.Reason == fault.Canceled || envelope.Reason == fault.Internal)
 }

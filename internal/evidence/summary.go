@@ -25,8 +25,11 @@ type Summary struct {
 	Status      string    // OK, Failed or Unfinished
 	Reason      string    // of a failure
 	FailureKind string    // of the value given to fail, if it is a public one
+	Phase       string    // in which it was refused, if it never started
 	ResultHash  string
 	Labels      Labels
+
+	ComponentIDs []string // of the workflow, in compile order
 
 	// These count events, so they miss what was dropped. Calls include those of reserved tools.
 	WorkflowCalls, MissionCalls, ModelCalls int
@@ -59,10 +62,14 @@ type Usage struct {
 	ProtocolErrors int   `json:"protocol_errors"`
 	MemoryBytes    int64 `json:"evaluation_memory_bytes"`
 	HistoryBytes   int64 `json:"evaluation_history_bytes"`
+	RemainingMS    int64 `json:"remaining_ms"` // of run_duration_ms
 }
 
 // Duration returns how long the run took, or has been seen to take.
 func (s *Summary) Duration() time.Duration { return max(s.End.Sub(s.Start), 0) }
+
+// Unstarted reports whether the run failed before any of its code ran.
+func (s *Summary) Unstarted() bool { return s.Phase != "" }
 
 func (s *Summary) count(e *Event) {
 	d := e.data
@@ -73,6 +80,7 @@ func (s *Summary) count(e *Event) {
 	switch e.Type {
 	case "run-started":
 		s.Labels = *cmp.Or(d.Labels, new(Labels))
+		s.ComponentIDs = d.Workflow.IDs
 	case "evaluation-started":
 		if d.Mission != "" {
 			s.Evaluations++
@@ -87,6 +95,7 @@ func (s *Summary) count(e *Event) {
 		s.Dropped = d.Counts
 	case "run-stopped":
 		s.Status, s.Reason, s.FailureKind, s.ResultHash = cmp.Or(d.Outcome, Failed), d.Reason, d.FailureKind, d.ResultHash
+		s.Phase = d.Phase
 		if d.Usage != nil {
 			s.Usage = &d.Usage.Usage
 		}

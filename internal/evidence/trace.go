@@ -32,6 +32,7 @@ type eventData struct {
 	Status       string `json:"status"`
 	Outcome      string `json:"outcome"`
 	Reason       string `json:"reason"`
+	Phase        string `json:"phase"`
 	FailureKind  string `json:"failure_kind"`
 	ResultHash   string `json:"result_hash"`
 	Usage        *struct {
@@ -39,10 +40,15 @@ type eventData struct {
 		Usage           // of a run
 	} `json:"usage"`
 	Labels     *Labels        `json:"labels"`
+	Workflow   prelude        `json:"workflow_prelude"`
 	Missions   jsontext.Value `json:"missions"`
 	Counts     map[string]int `json:"counts"`
 	Annotation string         `json:"annotation_type"`
 	Data       jsontext.Value `json:"data"`
+}
+
+type prelude struct {
+	IDs []string `json:"component_ids"`
 }
 
 type eventLine[Data any] struct {
@@ -82,9 +88,6 @@ func parseEvent(line []byte) (Event, error) {
 
 // componentIDs returns the components that a run-started event names, the missions' too.
 func (e *Event) componentIDs() []string {
-	type prelude struct {
-		IDs []string `json:"component_ids"`
-	}
 	var l eventLine[struct {
 		Workflow prelude `json:"workflow_prelude"`
 		Missions map[string]struct {

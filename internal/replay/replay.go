@@ -30,6 +30,8 @@ func Open(ref, folder string) (*evidence.Run, error) {
 		return nil, diag.New(diag.RecordVersionDiffers, "%v", err)
 	case err != nil:
 		return nil, diag.New(diag.RecordUnavailable, "%v", err)
+	case run.Unstarted():
+		return nil, diag.New(diag.RecordUnavailable, "the run %s did not start (%s), so it has no answers", run.RunID, run.Reason).WithHint("name an earlier run")
 	case run.Files.Inspection == "":
 		return nil, diag.New(diag.RecordUnavailable, "the run %s has only a trace, which holds no answers", run.RunID).WithHint(recordAgain)
 	}
