@@ -16,14 +16,19 @@ const (
 
 // JSON writes the first limit bytes of text, indented and with colors. Its tokens
 // are never decoded, so numbers keep their digits. What is not JSON is written as it is.
-func (w *Writer) JSON(text string, limit int) {
+func (w *Writer) JSON(text string, limit int) { w.jsonBetween(text, 0, limit) }
+
+// JSONFrom is JSON for the rest of text, from the start of a character on.
+func (w *Writer) JSONFrom(text string, from int) { w.jsonBetween(text, from, len(text)) }
+
+func (w *Writer) jsonBetween(text string, from, to int) {
 	if !json.Valid([]byte(text)) {
-		w.Put(`<pre>?</pre>`, Clip(text, limit))
+		w.Put(`<pre>?</pre>`, Clip(text, to)[from:])
 		return
 	}
-	text = Clip(text, limit)
+	text = Clip(text, to)
 	w.Put(`<pre class="json">`)
-	depth, inlineUntil := 0, 0
+	depth, inlineUntil, begin := 0, 0, len(w.html)
 	breakLine := func() { w.Put("\n?", strings.Repeat("  ", min(depth, maxIndent))) }
 	for at := 0; at < len(text); {
 		end := jsonTokenEnd(text, at)
@@ -51,7 +56,10 @@ func (w *Writer) JSON(text string, limit int) {
 		case ":":
 			w.Put(": ")
 		default:
-			w.colored(jsonClass(text, at, end), token)
+			w.colored(jsonClass(text, at, end), token[min(max(from-at, 0), len(token)):])
+		}
+		if end <= from { // it was read only to learn the depth
+			w.html = w.html[:begin]
 		}
 		at = end
 	}

@@ -67,7 +67,7 @@ func TestInBrowser(t *testing.T) {
 func findsTheCause(b *browsertest.Browser) {
 	b.Want(`$("h1").innerText`, "Failed on turn 9")
 	b.Want(`$(".verdict .error code").innerText`, "type_error")
-	b.Want(`$$(".verdict mark").map(m => m.innerText).join(", ")`, "(shop/total (:count line)), (* n 120)")
+	b.Want(`$$(".verdict mark").map(m => m.innerText).join(", ")`, `(shop/total (:count line)), (* n 120), (agent.core/run (get input "task") {"max_turns" 9})`)
 	b.Want(`$$(".verdict mark").every(m => m.getBoundingClientRect().bottom < innerHeight)`, "true")
 	b.Want(`$$(".step.failed").every(s => s.open)`, "true")
 	b.Want(`$$(".step.reply").some(s => s.open)`, "false")
@@ -76,7 +76,7 @@ func findsTheCause(b *browsertest.Browser) {
 func looksRight(b *browsertest.Browser) {
 	const background = `getComputedStyle(document.body).backgroundColor`
 	light := b.Eval(background)
-	b.Screen(1100, 912, "light")
+	b.Screen(1100, 1130, "light")
 	b.Screenshot("light")
 	b.Screen(1100, 4000, "dark")
 	b.Want(background+` == "`+light+`"`, "false")

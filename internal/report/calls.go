@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/evidence"
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/page"
 )
 
@@ -112,7 +113,7 @@ func (r *report) wire(body *evidence.Body, from, limit int) {
 		r.json(body.Text[from:], limit)
 	}
 	if body.Truncated {
-		r.Put(`<p class="dim">The record keeps only the first ?.</p>`, page.Size(len(body.Text)))
+		r.Put(`<p class="dim cut">The record keeps only the first ?.</p>`, page.Size(len(body.Text)))
 	}
 }
 
@@ -206,6 +207,9 @@ func refusalOf(s *evidence.Step) (reason, details string) {
 	var e refusal
 	if !s.Failed() || !decode(s.Call.Result, &e) {
 		return "", ""
+	}
+	if s.Call.CutShort() {
+		return string(fault.Canceled), "its caller stopped waiting"
 	}
 	if e.Details != nil && !decode(e.Details, &details) {
 		details = string(e.Details)

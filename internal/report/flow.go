@@ -27,12 +27,13 @@ const (
 
 // A node is one line of the flow. A model call makes two, and so does an evaluation: one for each end.
 type node struct {
-	id    string
-	kind  string
-	tone  string // bad, open or ""
-	step  *evidence.Step
-	group *group
-	asked *prompt // of a request
+	id     string
+	kind   string
+	tone   string // bad, open or ""
+	step   *evidence.Step
+	group  *group
+	asked  *prompt // of a request
+	passed bool    // it failed, but a retry or a later program went well
 }
 
 // A group is the nodes of one turn or form, or a stretch of the workflow between those.
@@ -153,7 +154,7 @@ func toneOf(s *evidence.Step) string {
 	switch {
 	case s.Status == evidence.Unfinished:
 		return open
-	case s.Failed():
+	case s.Failed(), s.Evaluation != nil && s.Evaluation.Error != nil: // the trace calls a result that broke its contract ok
 		return bad
 	}
 	return ""
@@ -194,7 +195,9 @@ func (r *report) flow() {
 		if several && g.conversation > 0 {
 			r.Put(`<span>?</span>`, fmt.Sprint("of agent ", g.conversation))
 		}
-		if start, took := g.span(); !start.IsZero() {
+		// Beside the entry's own nodes, the span of the others would read as the workflow's time.
+		hasEntry := slices.ContainsFunc(g.nodes, func(n *node) bool { return isEntryCall(n.step) })
+		if start, took := g.span(); !hasEntry {
 			r.Put(`<span class="when">?, from ?</span>`, page.Duration(took), page.Duration(start.Sub(r.run.Start)))
 		}
 		r.Put(`</h3>`)
@@ -290,7 +293,7 @@ func noteGist(s *evidence.Step) string {
 	}
 	says := map[string]string{
 		"correction": "The agent asks the model for a correction", "retry": "The agent asks the model again",
-		"stop": "The agent stops", "refusal": "A call was refused",
+		"stop": "The agent stops", "refusal": "A call was refused", "rejection": "The value breaks the result contract",
 	}
 	return line(cmp.Or(says[s.Name], s.Name) + ": " + s.Text)
 }

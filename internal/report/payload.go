@@ -16,6 +16,10 @@ const (
 	leastBytes = 2 << 10
 	mostBytes  = 256 << 10
 	gistBytes  = 240
+	// The rest of each is folded away, where it costs no layout, until the page holds this much of such.
+	foldedBytes = 32 << 20
+	// The rest begins this much before the cut, so that a search finds what lies across it.
+	overlapBytes = 120
 )
 
 // decode reads what a workflow or a model made, and so may have any shape.
@@ -45,12 +49,14 @@ func line(texts ...string) string {
 
 func (r *report) text(text string, limit int) {
 	r.Put("<pre>\n?</pre>", page.Clip(text, limit)) // a browser drops the first newline
-	r.cut(len(text), limit)
+	r.cut(text, limit, r.plainFrom)
 }
+
+func (r *report) plainFrom(text string, from int) { r.Put("<pre>\n?</pre>", text[from:]) }
 
 func (r *report) json(text string, limit int) {
 	r.JSON(text, limit)
-	r.cut(len(text), limit)
+	r.cut(text, limit, r.JSONFrom)
 }
 
 // titled writes a value under a title, or nothing if it was not recorded.
@@ -63,23 +69,33 @@ func (r *report) titled(title string, value jsontext.Value, limit int) {
 
 // lisp writes code. Code with a mark is never cut, since the mark may be anywhere.
 func (r *report) lisp(code page.Code, limit int) {
-	size := len(code.Source)
+	source := code.Source
 	if code.Line > 0 {
-		limit = size
+		limit = len(source)
 	}
-	code.Source = page.Clip(code.Source, limit)
+	code.Source = page.Clip(source, limit)
 	r.Lisp(code)
-	r.cut(size, limit)
+	r.cut(source, limit, r.plainFrom)
 }
 
-func (r *report) cut(size, limit int) {
-	if size > limit {
+// cut follows the first limit bytes of text with the others, folded, or says that the page has no room for them.
+func (r *report) cut(text string, limit int, rest func(text string, from int)) {
+	switch size := len(text); {
+	case size <= limit:
+	case r.folded+size-limit > foldedBytes:
 		r.Put(`<p class="dim cut">The first ? of ?. The record has the rest.</p>`, page.Size(limit), page.Size(size))
+	default:
+		before := len(r.Bytes())
+		r.more("The first "+page.Size(limit)+" of "+page.Size(size)+". Show the rest", func() {
+			rest(text, len(page.Clip(text, max(limit-overlapBytes, 0))))
+		})
+		r.folded += len(r.Bytes()) - before
 	}
 }
 
 func (r *report) problem(reason, message string, limit int) {
 	r.Put(`<p class="error"><code>?</code> ?</p>`, reason, shorten(message, limit))
+	r.cut(message, limit, r.plainFrom)
 }
 
 // more writes what body does, folded under a title.

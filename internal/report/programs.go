@@ -44,11 +44,12 @@ func (r *report) program(s *evidence.Step, limit int) {
 // marked returns a program with a mark on the innermost of its forms that was under way when it failed.
 func (r *report) marked(e *evidence.Evaluation) page.Code {
 	code := page.Code{Source: e.Source}
-	if e.Error == nil {
+	err := cmp.Or(e.Error, e.FailSite())
+	if err == nil {
 		return code
 	}
-	places := []*evidence.Place{e.Error.Place}
-	for _, frame := range e.Error.Stack {
+	places := []*evidence.Place{err.Place}
+	for _, frame := range err.Stack {
 		places = append(places, frame.Place)
 	}
 	if i := slices.IndexFunc(places, func(p *evidence.Place) bool { return p != nil && r.sourceAt(p) == e.Source }); i >= 0 {
@@ -69,7 +70,7 @@ func (r *report) sourceAt(p *evidence.Place) string {
 func (r *report) resultGist(s *evidence.Step) string {
 	switch e, failure := s.Evaluation, r.run.Failure; {
 	case e.Error != nil:
-		return line(e.Error.Reason + ": " + e.Error.Message)
+		return line(cmp.Or(e.Error.Reason, r.run.Reason) + ": " + e.Error.Message)
 	case e.FailValue != nil:
 		return line("fail " + start(e.FailValue, gistBytes))
 	case s.Status == "returned" && e.Printed != "":
@@ -96,6 +97,7 @@ func (r *report) result(s *evidence.Step, limit int) {
 		r.evaluationError(e, false, limit)
 	case e.FailValue != nil:
 		r.titled("Given to fail", e.FailValue, limit)
+		r.failSite(e, limit)
 	case e.Printed != "":
 		r.lisp(page.Code{Source: e.Printed}, limit)
 	}
@@ -114,22 +116,49 @@ func (r *report) ending(e *evidence.Evaluation) {
 		r.titled("Result", run.Result, mostBytes)
 	case e.Error != nil:
 		r.evaluationError(e, false, mostBytes)
+		r.titled("Rejected result", e.Rejected, mostBytes)
 	default:
-		r.problem(cmp.Or(failure.Reason, run.Reason, "error"), cmp.Or(failure.Message, run.FailureKind), mostBytes)
+		reason, message := cmp.Or(failure.Reason, run.Reason, "error"), cmp.Or(failure.Message, run.FailureKind)
+		if reason == "explicit_failure" && message == "" {
+			message = "the workflow called fail"
+		}
+		r.problem(reason, message, mostBytes)
 		if value := cmp.Or(string(e.FailValue), string(failure.Value)); value != "" {
 			r.json(value, mostBytes)
 		}
+		r.hint(failure.Hint, mostBytes)
+		r.failSite(e, mostBytes)
 	}
 }
 
-// evaluationError writes an error and its stack, with the lines around its place if
-// that is in a component or an earlier program. withProgram adds e's own lines.
+// evaluationError writes an error and where it arose. withProgram adds e's own lines.
 func (r *report) evaluationError(e *evidence.Evaluation, withProgram bool, limit int) {
-	err := e.Error
-	r.problem(err.Reason, err.Message, limit)
-	if err.Hint != "" {
-		r.Put(`<p class="hint"><b>Hint</b> ?</p>`, page.Clip(err.Hint, limit))
+	r.problem(cmp.Or(e.Error.Reason, r.run.Reason), e.Error.Message, limit)
+	r.hint(e.Error.Hint, limit)
+	r.site(e, e.Error, withProgram, limit)
+	if e.FailValue != nil { // by a task of pmap or pcalls
+		r.titled("Given to fail", e.FailValue, limit)
+		r.failSite(e, limit)
 	}
+}
+
+func (r *report) hint(text string, limit int) {
+	if text != "" {
+		r.Put(`<p class="hint"><b>Hint</b> ?</p>`, page.Clip(text, limit))
+		r.cut(text, limit, r.plainFrom)
+	}
+}
+
+// failSite writes where e called fail, if the record says.
+func (r *report) failSite(e *evidence.Evaluation, limit int) {
+	if site := e.FailSite(); site != nil {
+		r.site(e, site, false, limit)
+	}
+}
+
+// site writes the stack of err, with the lines around its place if that is in
+// a component or an earlier program. withProgram adds e's own lines.
+func (r *report) site(e *evidence.Evaluation, err *evidence.Error, withProgram bool, limit int) {
 	excerpt := func(caption string, code page.Code) {
 		code.Around = excerptLines
 		r.Put(`<figure><figcaption>?</figcaption>`, caption)
@@ -140,7 +169,7 @@ func (r *report) evaluationError(e *evidence.Evaluation, withProgram bool, limit
 	if withProgram && e.Source != "" {
 		excerpt("The program", r.marked(e))
 	}
-	if p := err.Place; p != nil {
+	if p := cmp.Or(err.OwnPlace(), err.Place); p != nil {
 		if text := r.sourceAt(p); text != "" && text != e.Source && r.quoted < quotedBytes {
 			r.quoted += len(text)
 			excerpt(place(p), page.Code{Source: text, Line: p.Line, Column: p.Column})
@@ -151,8 +180,17 @@ func (r *report) evaluationError(e *evidence.Evaluation, withProgram bool, limit
 		return // the mark says as much
 	}
 	r.Put(`<ol class="stack" aria-label="Calls under way, innermost first">`)
-	for _, frame := range err.Stack {
-		r.Put(`<li><code>? <span class="dim">?</span></code></li> `, cmp.Or(frame.Function, "top level"), place(frame.Place))
+	for rest := err.Stack; len(rest) > 0; {
+		frame, times := rest[0], 1
+		for times < len(rest) && rest[times].Function == frame.Function && place(rest[times].Place) == place(frame.Place) {
+			times++
+		}
+		where := place(frame.Place)
+		if times > 1 {
+			where += fmt.Sprintf(" (%d times)", times)
+		}
+		r.Put(`<li><code>? <span class="dim">?</span></code></li> `, cmp.Or(frame.Function, "top level"), where)
+		rest = rest[times:]
 	}
 	if err.FramesOmitted > 0 {
 		r.Put(`<li class="dim">? left out</li>`, page.Count(err.FramesOmitted, "call"))

@@ -18,6 +18,8 @@ type quota struct {
 	name  string
 	limit limits.Limit
 	used  int64
+	spent bool // it stopped something, whatever used says
+	part  bool // of the row above, and so with no bar
 }
 
 // usage returns what the run spent. One that did not stop did not say, so its steps are counted.
@@ -41,7 +43,7 @@ func (r *report) usage() *evidence.Usage {
 
 // callQuotas returns the quota of all calls, and that of the most called tool.
 func callQuotas(name string, calls map[string]int, all, each limits.Limit) []quota {
-	quotas := []quota{{name, all, 0}, {"", each, 0}}
+	quotas := []quota{{name: name, limit: all}, {limit: each}}
 	for _, tool := range slices.Sorted(maps.Keys(calls)) {
 		n := int64(calls[tool])
 		if quotas[0].used += n; n > quotas[1].used {
@@ -54,58 +56,59 @@ func callQuotas(name string, calls map[string]int, all, each limits.Limit) []quo
 func (r *report) quotas() {
 	// A session gives each form its own quotas, so its totals have no limit.
 	var enforced map[string]int64
-	if o := r.run.Origin; o != nil && len(r.run.Steps) > 0 && isEntryCall(r.run.Steps[0]) {
+	if o := r.run.Origin; o != nil && r.run.EntryCall() != nil {
 		enforced = o.Limits
-	}
-	clock := limits.RunDuration
-	if enforced[limits.WorkflowTimeout.String()] < enforced[clock.String()] {
-		clock = limits.WorkflowTimeout
-	}
-	var longest time.Duration
-	for _, s := range r.run.Steps {
-		if s.Entry > 0 {
-			longest = max(longest, s.Duration, time.Millisecond)
-		}
 	}
 	u := r.usage()
 	quotas := slices.Concat(
-		[]quota{{"Time", clock, max(r.run.Duration().Milliseconds(), 1)}, {"Longest program", limits.EvaluationTimeout, longest.Milliseconds()}},
+		r.clocks(enforced),
 		callQuotas("Workflow calls", u.Calls.Workflow, limits.WorkflowCapabilityCalls, limits.WorkflowCapabilityCallsPerName),
 		callQuotas("Mission calls", u.Calls.Mission, limits.MissionCapabilityCalls, limits.MissionCapabilityCallsPerName),
 		[]quota{
-			{"Programs", limits.SubordinateEvaluations, int64(u.Evaluations)},
-			{"Source checks", limits.SubordinateSourceChecks, int64(u.SourceChecks)},
-			{"Protocol errors", limits.ProtocolErrors, int64(u.ProtocolErrors)},
-			{"Definitions", limits.EvaluationMemoryBytes, u.MemoryBytes},
-			{"History", limits.EvaluationHistoryBytes, u.HistoryBytes},
+			{name: "Programs", limit: limits.SubordinateEvaluations, used: int64(u.Evaluations)},
+			{name: "Source checks", limit: limits.SubordinateSourceChecks, used: int64(u.SourceChecks)},
+			{name: "Protocol errors", limit: limits.ProtocolErrors, used: int64(u.ProtocolErrors)},
+			{name: "Definitions", limit: limits.EvaluationMemoryBytes, used: u.MemoryBytes, spent: r.anyProgram("memory_exceeded")},
+			{name: "History", limit: limits.EvaluationHistoryBytes, used: u.HistoryBytes, spent: r.anyProgram("history_exceeded")},
 		})
 	r.Put(`<section class="card"><h2>Quotas</h2><table class="quotas">`)
 	for _, q := range quotas {
-		if q.used > 0 {
+		if q.used > 0 || q.spent {
 			r.quota(q, enforced[q.limit.String()])
 		}
 	}
 	r.Put(`</table></section>`)
 }
 
+// anyProgram reports whether a mission's program had this outcome.
+func (r *report) anyProgram(outcome string) bool {
+	return slices.ContainsFunc(r.run.Steps, func(s *evidence.Step) bool { return s.Kind == evidence.KindProgram && s.Status == outcome })
+}
+
 // quota writes a row. most is 0 if the record does not have the limit.
 func (r *report) quota(q quota, most int64) {
 	key, show := q.limit.String(), page.Number[int64]
+	isTime := strings.HasSuffix(key, "_ms")
 	if strings.HasSuffix(key, "_bytes") {
 		show = page.Size[int64]
-	} else if strings.HasSuffix(key, "_ms") {
+	} else if isTime {
 		show = func(ms int64) string { return page.Duration(time.Duration(ms) * time.Millisecond) }
 	}
-	if most <= 0 {
-		r.Put(`<tr title="?"><th scope="row">?</th><td>?</td></tr>`, key, q.name, show(q.used))
+	used := show(q.used)
+	if q.spent && q.used < max(most, 1) { // what went over was not kept, or not timed
+		used = "all"
+	}
+	if most <= 0 || q.part {
+		r.Put(`<tr title="?"><th scope="row">?</th><td colspan="2">?</td></tr>`, key, q.name, used)
 		return
 	}
 	share, tone := ratio(q.used, most), ""
-	if share == 1 {
-		tone = bad
-	} else if share >= nearlySpent {
+	switch {
+	case q.spent || share == 1 && !isTime: // a step may outlast a timeout that did not stop it
+		share, tone = 1, bad
+	case share >= nearlySpent:
 		tone = open
 	}
 	r.Put(`<tr class="?" title="?"><th scope="row">?</th><td><svg aria-hidden="true"><rect width="?" height="100%"/></svg></td><td>? <span class="dim">of ?</span></td></tr>`,
-		tone, key, q.name, percent(max(share, 0.02)), show(q.used), show(most))
+		tone, key, q.name, percent(max(share, 0.02)), used, show(most))
 }

@@ -16,8 +16,10 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/artifact"
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/page"
+	"github.com/ptc/ptc/internal/record"
 )
 
 var (
@@ -33,24 +35,36 @@ type report struct {
 	run    *evidence.Run
 	groups []*group
 	nodes  []*node // of all the groups, in the order they were met
+	blame  blame
 
 	share   int               // how much is shown of each payload of a step that went well
 	sources map[string]string // by hash; "" if not recorded
 	quoted  int               // bytes of components that were searched for excerpts
+	folded  int               // bytes of the page that are the rests of payloads
 }
 
 // Render returns the page of a run. The links go in its top bar.
 func Render(run *evidence.Run, links ...page.Link) []byte {
 	r := &report{run: run, sources: map[string]string{}}
 	r.groups, r.nodes = flowOf(run)
+	r.blame = r.findBlame()
 	r.share = min(max(pageBytes/(len(r.nodes)+1), leastBytes), mostBytes)
-	return page.Assets{Style: style, Script: script}.Document(r.title()+" · "+run.RunID, func(w *page.Writer) {
+	assets := page.Assets{Style: style, Script: script}
+	if run.Unstarted() {
+		assets.Script = "" // it is all about steps
+	}
+	return assets.Document(r.title()+" · "+run.RunID, func(w *page.Writer) {
 		r.Writer = w
 		w.Bar(links)
 		r.header()
 		w.Put(`<main>`)
 		r.verdict()
 		r.notices()
+		if run.Unstarted() { // it has no steps, and spent nothing
+			r.appendix()
+			w.Put(`</main>`)
+			return
+		}
 		w.Put(`<div class="panels">`)
 		r.timeline()
 		r.quotas()
@@ -71,22 +85,44 @@ func Save(run *evidence.Run) (path string, err error) {
 	return path, artifact.Replace(path, Render(run), artifact.OwnerOnly)
 }
 
-// Outcome returns the class and the word for the status of a run.
-func Outcome(status string) (class, word string) {
-	switch status {
-	case evidence.OK:
+// Outcome returns the class and the word for how a run ended.
+func Outcome(run *evidence.Summary) (class, word string) {
+	switch {
+	case run.Status == evidence.OK:
 		return good, "Succeeded"
-	case evidence.Unfinished:
+	case run.Status == evidence.Unfinished:
 		return open, "Unfinished"
+	case run.Unstarted():
+		return bad, "Did not start"
 	}
 	return bad, "Failed"
 }
 
+// Application returns the best name that a record has for what ran, or "". origin may be nil.
+func Application(run *evidence.Summary, origin *record.Origin) string {
+	switch {
+	case origin == nil:
+		own := slices.DeleteFunc(slices.Clone(run.ComponentIDs), bundle.IsLibrary)
+		return strings.Join(own, ", ")
+	case origin.Manifest == "":
+		return "REPL"
+	}
+	// Most manifests are called ptc.json, so the folder tells them apart.
+	file := filepath.Join(filepath.Base(filepath.Dir(origin.Manifest)), filepath.Base(origin.Manifest))
+	if origin.Label == "" {
+		return file
+	}
+	return origin.Label + " (" + file + ")"
+}
+
 // Labels writes a run's labels. A trace keeps the tags readable, and of the others only fingerprints.
-func Labels(w *page.Writer, run *evidence.Summary) {
+func Labels(w *page.Writer, run *evidence.Summary, origin *record.Origin) {
 	labels := run.Labels
 	if run.Private {
 		w.Put(`<span class="pill">private</span> `)
+	}
+	if origin != nil && origin.Label != "" {
+		labels.Name = "" // Application has it in full
 	}
 	for _, key := range slices.Sorted(maps.Keys(labels.Tags)) {
 		w.Put(`<span class="tag">?: ?</span> `, key, labels.Tags[key])
@@ -99,8 +135,8 @@ func Labels(w *page.Writer, run *evidence.Summary) {
 }
 
 func (r *report) title() string {
-	_, word := Outcome(r.run.Status)
-	if n := r.cause(); n != nil && n.group.turn > 0 {
+	_, word := Outcome(&r.run.Summary)
+	if n := r.blame.cause; n != nil && n.group.turn > 0 {
 		return fmt.Sprintf("%s on turn %d", word, n.group.turn)
 	}
 	return word
@@ -108,14 +144,21 @@ func (r *report) title() string {
 
 func (r *report) header() {
 	run := r.run
-	class, _ := Outcome(run.Status)
+	class, _ := Outcome(&run.Summary)
 	r.Put(`<header><h1 class="?">?</h1><p class="dim">`, class, r.title())
+	if name := Application(&run.Summary, run.Origin); name != "" {
+		r.Put(`<b>?</b>`, name)
+	}
 	if run.Origin != nil && run.Origin.Entry != "" {
 		r.Put(`<code>?</code>`, run.Origin.Entry)
 	}
 	r.Put(`<code>?</code>`, run.RunID)
 	r.Time(run.Start)
-	Labels(r.Writer, &run.Summary)
+	Labels(r.Writer, &run.Summary, run.Origin)
+	if run.Unstarted() {
+		r.Put(`</p></header>`)
+		return
+	}
 	count := func(kind string) string { return page.Number(r.count(kind)) }
 	r.Put(`</p><dl class="figures">`)
 	r.figure("Duration", page.Duration(run.Duration()), "")

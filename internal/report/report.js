@@ -8,6 +8,11 @@ const pressed = chip => chip.getAttribute("aria-pressed") === "true";
 // Marks are painted over the text, so the page itself is never rewritten. Past this many they only slow typing.
 const maxMarks = 1000;
 let openedBySearch = [];
+let marks = [], current = 0, tally = "";
+
+// A page may hold many megabytes, so each step's text is gathered once.
+const texts = new Map();
+const textOf = step => texts.get(step) ?? texts.set(step, step.textContent).get(step);
 
 // matches returns the ranges of a step's text that hold the pattern. One may span several colored tokens.
 function matches(step, pattern, room) {
@@ -18,7 +23,7 @@ function matches(step, pattern, room) {
     return offset - start;
   };
   const ranges = [];
-  for (const match of step.textContent.matchAll(pattern)) {
+  for (const match of textOf(step).matchAll(pattern)) {
     if (ranges.length >= room) break;
     const range = new Range(), from = seek(match.index);
     range.setStart(node, from);
@@ -45,11 +50,12 @@ function filter() {
   const on = chips.filter(pressed).map(chip => chip.value);
   const kinds = on.filter(value => value !== "failed");
   const pattern = search.value && new RegExp(search.value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
-  const marks = [], firsts = [];
+  const firsts = [];
+  marks = [];
   for (const step of steps) {
     const is = name => step.classList.contains(name);
     step.hidden = kinds.length > 0 && !kinds.some(is) || on.includes("failed") && !is("failed") ||
-      pattern !== "" && step.textContent.search(pattern) < 0;
+      pattern !== "" && textOf(step).search(pattern) < 0;
     if (step.hidden || !pattern || marks.length >= maxMarks) continue;
     const ranges = matches(step, pattern, maxMarks - marks.length);
     marks.push(...ranges);
@@ -57,7 +63,34 @@ function filter() {
   }
   openedBySearch = firsts.flatMap(unfold);
   CSS.highlights?.set("found", new Highlight(...marks));
-  one("#count").value = pattern || on.length ? `${shown().length} of ${steps.length} steps` : "";
+  tally = pattern || on.length ? `${shown().length} of ${steps.length} steps` : "";
+  const unsearched = pattern ? all(".step .cut").length : 0;
+  if (unsearched) tally += `; the end of ${unsearched} long ${unsearched > 1 ? "payloads" : "payload"} is not in this page, and was not searched`;
+  goTo(0);
+}
+
+// hiddenInGist reports whether a match lies in the part of a step's one line that does not fit.
+function hiddenInGist(range) {
+  const gist = range.startContainer.parentElement.closest(".gist");
+  return gist !== null && range.getBoundingClientRect().right > gist.getBoundingClientRect().right;
+}
+
+// goTo scrolls to the match at an index, or to the nearest in that direction that can be seen.
+function goTo(index, direction = 1) {
+  CSS.highlights?.delete("current");
+  one("#count").value = tally;
+  if (marks.length === 0) return;
+  const wrap = i => (i + marks.length) % marks.length;
+  current = wrap(index);
+  for (let tried = 1; tried < marks.length && hiddenInGist(marks[current]); tried++) current = wrap(current + direction);
+  const range = marks[current];
+  openedBySearch.push(...unfold(range.startContainer));
+  const pre = range.startContainer.parentElement.closest("pre");
+  if (pre) pre.scrollTop += range.getBoundingClientRect().top - pre.getBoundingClientRect().top - pre.clientHeight / 2;
+  const {top, bottom} = range.getBoundingClientRect();
+  if (top < one(".controls").getBoundingClientRect().bottom || top < 0 || bottom > innerHeight) scrollBy(0, top - innerHeight / 2);
+  CSS.highlights?.set("current", new Highlight(range));
+  one("#count").value = `Match ${current + 1} of ${marks.length}${marks.length >= maxMarks ? " or more" : ""}, in ${tally}`;
 }
 
 function clearFilters() {
@@ -96,7 +129,9 @@ search.oninput = filter;
 search.onkeydown = event => {
   if (event.key !== "Enter") return;
   event.preventDefault();
-  move(summaries(shown()), true);
+  const direction = event.shiftKey ? -1 : 1;
+  if (marks.length > 0) goTo(current + direction, direction);
+  else move(summaries(shown()), true);
 };
 one("#expand").onclick = () => setOpen(true);
 one("#collapse").onclick = () => setOpen(false);

@@ -322,9 +322,23 @@ func TestLargePayloadIsCut(t *testing.T) {
 	app := agenttest.New(t, agenttest.Reply{})
 	app.Write("app.clj", `(ns app) (defn run [input] (str (apply str (repeat 300000 "é")) "the end"))`)
 	app.Run(0, "run", "--debug")
-	text := textOf(app.Read(".ptc/*.report.html"), verdict)
-	if contains(t, text, "éThe first 262.1 kB of 600.0 kB"); strings.Contains(text, "the end") {
-		t.Error("all of it is there")
+	shown, folded, _ := strings.Cut(find(app.Read(".ptc/*.report.html"), verdict)[0], `<details class="more">`)
+	if contains(t, folded, "The first 262.1 kB of 600.0 kB", "éthe end"); strings.Contains(shown, "the end") {
+		t.Error("all of it is shown at once")
+	}
+}
+
+// Past the room for folded text, the page stops growing and says what it lacks.
+func TestFoldedTextIsBounded(t *testing.T) {
+	t.Parallel()
+	run := &evidence.Run{Summary: evidence.Summary{Status: evidence.OK}}
+	arguments := []byte(`"` + strings.Repeat("x", 1<<20) + `"`)
+	for range 60 {
+		run.Steps = append(run.Steps, &evidence.Step{Kind: evidence.KindTool, Status: evidence.OK, Call: &evidence.Call{Arguments: arguments}})
+	}
+	page := report.Render(run)
+	if len(page) > 42<<20 || !bytes.Contains(page, []byte("The record has the rest")) {
+		t.Errorf("the page has %d bytes", len(page))
 	}
 }
 

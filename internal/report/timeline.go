@@ -44,9 +44,9 @@ func (r *report) timeline() {
 		lanes[kind] = append(lanes[kind], bar{s.Start, s.Duration, kind + " " + n.tone, n.id, "", n.group.title() + ", " + line(s.Name, kind)})
 	}
 	r.Put(`<section class="card"><h2>Timeline</h2><div class="lanes">`)
-	if len(turns)+len(lanes) == 0 {
-		class, _ := Outcome(r.run.Status)
-		r.lane("Workflow", []bar{{r.run.Start, r.run.Duration(), class, "step-1", "", "Workflow"}})
+	if entry := r.run.EntryCall(); entry != nil && (len(turns) == 0 || interrupts(r.run.Reason)) { // else its own time would be a blank
+		class, _ := Outcome(&r.run.Summary)
+		r.lane("Workflow", []bar{{entry.Start, entry.Duration, class, r.nodes[0].id, "", "Workflow"}})
 	}
 	r.lane("Turns", turns)
 	r.lane("Model", lanes[reply])

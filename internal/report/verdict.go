@@ -5,101 +5,110 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/evidence"
-	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/page"
 )
 
-// cause returns the step that explains a run that did not succeed, or nil: the last one
-// that is unfinished, or that failed with no program or reply of its agent going well after it.
-func (r *report) cause() *node {
-	switch {
-	case r.run.Status == evidence.OK || r.lostSteps():
-		return nil
-	case r.run.Status == evidence.Unfinished:
-		// An inner step's node comes before the results that wait for it.
-		if i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !isEntryCall(n.step) }); i >= 0 {
-			return r.nodes[i]
-		}
-		return nil
-	}
-	var second *node
-	recovered := map[int]bool{}
-	for _, n := range slices.Backward(r.nodes) {
-		switch s := n.step; {
-		case isEntryCall(s) || recovered[s.Conversation]:
-		case n.tone == bad && r.saysLittle(s):
-			second = cmp.Or(second, n)
-		case n.tone == bad:
-			return n
-		case n.kind == note && s.Name == "stop" && s.Text == "turn-limit" && n.group.tone() != bad:
-			return n
-		case n.kind == result || n.kind == reply:
-			recovered[s.Conversation] = true
-		}
-	}
-	return second
-}
-
-// saysLittle reports whether a failed step is more likely an effect than a cause, as when a parallel agent's failure cut it short.
-func (r *report) saysLittle(s *evidence.Step) bool {
-	switch s.Kind {
-	case evidence.KindLimit, evidence.KindKernel:
-		return true
-	case evidence.KindModel, evidence.KindTool:
-		return s.Call.Result == nil && r.run.Files.Inspection != ""
-	default:
-		return s.Evaluation != nil && s.Evaluation.Error != nil && s.Evaluation.Error.Reason == string(fault.Canceled)
-	}
-}
-
 // verdict writes the card under the header: the result, or why there is none.
 func (r *report) verdict() {
-	run, entry := r.run, new(evidence.Evaluation)
-	if len(run.Steps) > 0 && isEntryCall(run.Steps[0]) {
-		entry = run.Steps[0].Evaluation
+	run, entry, b := r.run, new(evidence.Evaluation), r.blame
+	if call := run.EntryCall(); call != nil {
+		entry = call.Evaluation
 	}
 	if run.Status == evidence.OK && run.Result == nil {
 		return
 	}
-	class, _ := Outcome(run.Status)
+	ending := func() {
+		r.Put(`<h2>What ended the run</h2>`)
+		r.ending(entry)
+	}
+	class, _ := Outcome(&run.Summary)
 	r.Put(`<section class="card verdict ?">`, class)
 	switch {
 	case run.Status == evidence.OK:
 		r.ending(entry)
+	case run.Unstarted():
+		r.refusal()
 	case run.Status == evidence.Unfinished:
 		r.Put(`<p>The record ends before the run does. It was killed, or is still going.</p>`)
-		r.explain("Under way", r.cause())
-	case entry.Error != nil: // the workflow's own mistake or limit, whatever came before
-		r.Put(`<h2>What ended the run</h2>`)
-		r.ending(entry)
-		r.explain("Before that", r.cause())
+		r.explain("Under way", b.cause)
+	case b.underWay:
+		ending()
+		r.explain("Under way at the time", b.cause)
+	case b.cause != nil:
+		r.explain("Cause", b.cause)
+		if b.missed != nil {
+			r.heading("Then", b.missed)
+			r.Put(`<p>The agent asked for a correction, and the model's fixtures have no answer to that request.</p>`)
+		}
+		ending()
 	default:
-		r.explain("Cause", r.cause())
-		r.Put(`<h2>What ended the run</h2>`)
-		r.ending(entry)
+		ending()
+		if b.earlier != nil {
+			r.heading("Earlier", b.earlier)
+			r.Put(`<p class="dim">The workflow went on after this step failed, so it may be unrelated.</p>`)
+			r.failure(b.earlier)
+		}
 	}
 	r.Put(`</section>`)
 }
 
-func (r *report) explain(heading string, n *node) {
-	if n == nil {
+// refusal writes why the run never started.
+func (r *report) refusal() {
+	run := r.run
+	failure := cmp.Or(run.Failure, new(evidence.Failure))
+	r.Put(`<h2>What kept the run from starting</h2>`)
+	r.problem(run.Phase+"/"+run.Reason, failure.Message, mostBytes)
+	why := failure.Error
+	if why == nil {
 		return
 	}
+	if why.Message != "" {
+		r.Put(`<p class="error">?</p>`, shorten(why.Message, mostBytes))
+	}
+	r.hint(why.Hint, mostBytes)
+	r.site(new(evidence.Evaluation), why, false, mostBytes)
+	if failure.Source == "" && failure.Excerpt != "" {
+		r.Put("<pre class=\"caret\">\n?</pre>", failure.Excerpt)
+	}
+}
+
+func (r *report) heading(heading string, n *node) {
 	r.Put(`<h2>? <a href="#?">? · ?</a></h2>`, heading, n.id, n.group.title(), n.kind)
+}
+
+func (r *report) explain(heading string, n *node) {
+	if n != nil {
+		r.heading(heading, n)
+		r.failure(n)
+	}
+}
+
+// failure writes what went wrong in a step, or what it was waiting for.
+func (r *report) failure(n *node) {
 	switch s := n.step; {
 	case n.kind == result && s.Evaluation.Error != nil:
 		r.evaluationError(s.Evaluation, true, mostBytes)
 	case n.kind == result:
-		if s.Evaluation.Source != "" {
-			r.lisp(page.Code{Source: s.Evaluation.Source}, mostBytes)
-		}
-		if r.titled("Given to fail", s.Evaluation.FailValue, mostBytes); s.Evaluation.FailValue == nil {
+		r.titled("Given to fail", s.Evaluation.FailValue, mostBytes)
+		r.site(s.Evaluation, cmp.Or(s.Evaluation.FailSite(), new(evidence.Error)), true, mostBytes)
+		if s.Evaluation.FailValue == nil {
 			r.Put(`<p>The status of the program is <code>?</code>.</p>`, s.Status)
 		}
-	case n.kind == reply && n.tone == open:
+	case n.kind == reply && (n.tone == open || r.blame.underWay):
 		r.Put(`<p>Waiting for a reply from <code>?</code>.</p>`, cmp.Or(s.Call.Alias, s.Name))
+	case n.kind == tool && r.blame.underWay:
+		r.Put(`<p>Waiting for <code>?</code>.</p>`, line("tool/"+s.Name+" "+start(s.Call.Arguments, gistBytes)))
 	case s.Call != nil && callFailure(s) != "":
+		if n.kind == tool {
+			r.Put(`<p><code>?</code></p>`, line("tool/"+s.Name+" "+start(s.Call.Arguments, gistBytes)))
+		}
 		r.callError(s, mostBytes)
+	case s.Name == "rejection" && s.Kind == evidence.KindNote:
+		r.problem("result_contract_failed", s.Text, mostBytes)
+		if returned := n.group.resultBefore(n); returned != nil && returned.Printed != "" {
+			r.Put(`<h4>Rejected result</h4>`)
+			r.lisp(page.Code{Source: returned.Printed}, mostBytes)
+		}
 	default:
 		r.Put(`<p>?</p>`, r.gist(n))
 		if last := n.group.lastReply(); n.kind == note && last != nil {
@@ -107,6 +116,15 @@ func (r *report) explain(heading string, n *node) {
 			r.message(last.Call.Value(), "Reply", mostBytes)
 		}
 	}
+}
+
+// resultBefore returns the program of a turn that ended before n, or nil.
+func (g *group) resultBefore(n *node) *evidence.Evaluation {
+	i := slices.IndexFunc(g.nodes, func(other *node) bool { return other.kind == result || other == n })
+	if g.turn == 0 || g.nodes[i] == n {
+		return nil
+	}
+	return g.nodes[i].step.Evaluation
 }
 
 // lastReply returns the model call of a turn that came to no program, or nil.

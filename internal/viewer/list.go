@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/page"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/report"
 )
 
@@ -24,7 +25,7 @@ type filter struct {
 	within string // a duration
 }
 
-func (f filter) admits(run *evidence.Summary) bool {
+func (f filter) admits(run *evidence.Summary, origin *record.Origin) bool {
 	if f.status != "" && run.Status != f.status {
 		return false
 	}
@@ -37,7 +38,10 @@ func (f filter) admits(run *evidence.Summary) bool {
 	if f.text == "" || isLabel(f.text) {
 		return true
 	}
-	readable := slices.Concat(labels, []string{run.RunID, run.Reason, run.FailureKind})
+	readable := slices.Concat(labels, []string{run.RunID, run.Name(), run.Reason, run.FailureKind, report.Application(run, origin)})
+	if origin != nil {
+		readable = append(readable, origin.Entry)
+	}
 	for key, value := range run.Labels.Tags {
 		readable = append(readable, key+": "+value, key+"="+value)
 	}
@@ -54,7 +58,8 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	f, total := filter{strings.TrimSpace(r.FormValue("q")), r.FormValue("status"), r.FormValue("within")}, len(runs)
-	runs = slices.DeleteFunc(runs, func(run *evidence.Summary) bool { return !f.admits(run) })
+	origins := v.origins(runs)
+	runs = slices.DeleteFunc(runs, func(run *evidence.Summary) bool { return !f.admits(run, origins[run]) })
 	from, _ := strconv.Atoi(r.FormValue("from")) // or the first
 	from = min(max(from, 0), len(runs))
 	to := min(from+runsPerPage, len(runs))
@@ -62,20 +67,14 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 	send(w, http.StatusOK, v.document("/", "Runs", func(w *page.Writer) {
 		w.Put(`<p class="dim">? in <code>?</code></p>`, page.Count(total, "run"), v.config.Traces)
 		v.filterForm(w, f)
-		if len(skipped) > 0 {
-			w.Put(`<details class="card skipped"><summary>? could not be read</summary>`, page.Count(len(skipped), "file"))
-			for _, why := range skipped {
-				w.Put(`<p><code>?</code></p>`, why.Error())
-			}
-			w.Put(`</details>`)
-		}
+		writeSkipped(w, page.Count(len(skipped), "file")+" could not be read", skipped)
 		switch {
 		case total == 0:
 			w.Put(`<p class="card">Nothing is recorded here yet. Use <code>ptc run</code> with <code>--debug</code> or <code>--trace-dir</code>, and reload.</p>`)
 		case from == to:
 			w.Put(`<p class="card">No run matches. <a href="?">Show all</a></p>`, v.address("/"))
 		default:
-			v.table(w, runs[from:to])
+			v.table(w, runs[from:to], origins)
 			link := func(label string, from int) {
 				w.Put(` <a href="?">?</a>`, v.address("/", "q", f.text, "status", f.status, "within", f.within, "from", strconv.Itoa(from)), label)
 			}
@@ -91,9 +90,34 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 	}))
 }
 
+// origins returns where runs came from, as far as the payloads that may be shown say.
+func (v *Viewer) origins(runs []*evidence.Summary) map[*evidence.Summary]*record.Origin {
+	if v.pinned == nil && !v.config.Public {
+		return evidence.Origins(v.config.Traces, runs)
+	}
+	origins := map[*evidence.Summary]*record.Origin{}
+	for _, run := range runs {
+		if v.pinned != nil && v.pinned.RunID == run.RunID {
+			origins[run] = v.pinned.Origin
+		}
+	}
+	return origins
+}
+
+func writeSkipped(w *page.Writer, title string, skipped []error) {
+	if len(skipped) == 0 {
+		return
+	}
+	w.Put(`<details class="card skipped"><summary>?</summary>`, title)
+	for _, why := range skipped {
+		w.Put(`<p><code>?</code></p>`, why.Error())
+	}
+	w.Put(`</details>`)
+}
+
 func (v *Viewer) filterForm(w *page.Writer, f filter) {
 	w.Put(`<form class="filters" action="/" role="search"><input type="hidden" name="token" value="?">
-<input id="search" type="search" name="q" value="?" placeholder="Run, reason, tag, or a label in full" aria-label="Search the runs">`, v.token, f.text)
+<input id="search" type="search" name="q" value="?" placeholder="Application, run, reason, tag, or a label in full" aria-label="Search the runs">`, v.token, f.text)
 	choice := func(name, label, chosen string, options ...string) {
 		w.Put(`<select name="?" aria-label="?">`, name, label)
 		for option := range slices.Chunk(options, 2) {
@@ -109,17 +133,17 @@ func (v *Viewer) filterForm(w *page.Writer, f filter) {
 	w.Put(`<button>Filter</button></form>`)
 }
 
-func (v *Viewer) table(w *page.Writer, runs []*evidence.Summary) {
+func (v *Viewer) table(w *page.Writer, runs []*evidence.Summary, origins map[*evidence.Summary]*record.Origin) {
 	w.Put(`<div class="card runs"><table><thead><tr><th>Outcome</th><th>Run</th><th>Started</th>
 <th class="number">Duration</th><th class="number">Model calls</th><th class="number">Tokens</th></tr></thead><tbody>`)
 	for _, run := range runs {
-		class, word := report.Outcome(run.Status)
-		w.Put("\n"+`<tr><td><span class="pill ?">?</span></td><td><a class="run" href="?"><code>?</code></a><p>`,
-			class, word, v.address("/run", "file", filepath.Base(run.Files.Trace), "id", run.RunID), run.RunID)
+		class, word := report.Outcome(run)
+		w.Put("\n"+`<tr><td><span class="pill ?">?</span></td><td><a class="run" href="?"><b>?</b> <code>?</code></a><p>`,
+			class, word, v.address("/run", "file", filepath.Base(run.Files.Trace), "id", run.RunID), report.Application(run, origins[run]), run.Name())
 		if run.Reason != "" {
 			w.Put(`<span class="reason">?</span> `, cmp.Or(run.FailureKind, run.Reason))
 		}
-		report.Labels(w, run)
+		report.Labels(w, run, origins[run])
 		w.Put(`</p></td><td>`)
 		w.Time(run.Start)
 		w.Put(`</td><td class="number">?</td><td class="number" data-unit="model calls">?</td><td class="number" data-unit="tokens">?</td></tr>`,

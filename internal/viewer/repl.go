@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/codec"
+	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/meter"
@@ -26,6 +27,9 @@ const (
 	maxShownBytes = 128 << 10
 	// A session refuses forms long before this, and the refusals must not pile up.
 	maxShownForms = 100
+	// A folder of debug records only grows, so the viewer captures more than a profile does.
+	maxCapturedFiles = 10_000
+	maxCapturedBytes = 64_000_000
 )
 
 // An analyst is the viewer's one analysis session, which its first form opens.
@@ -33,6 +37,8 @@ type analyst struct {
 	mu       sync.Mutex
 	session  *profile.Session // nil until then
 	runs     int
+	private  int // files of private runs, which are not captured
+	skipped  []error
 	captured time.Time
 	forms    []form
 	entered  int
@@ -59,11 +65,12 @@ func (a *analyst) reset() {
 }
 
 func (a *analyst) open(ctx context.Context, traces string) error {
-	capture, err := profile.Capture(traces, "")
+	capture, private, err := evidence.CaptureReadable(traces, evidence.Bounds{Files: maxCapturedFiles, Bytes: maxCapturedBytes})
 	if err != nil {
 		return err
 	}
 	a.captured, a.runs = time.Now(), len(capture.Runs)
+	a.private, a.skipped = private, capture.Skipped
 	a.session, err = profile.Public.Open(ctx, profile.NewID(), capture, nil)
 	return err
 }
@@ -140,7 +147,11 @@ func (v *Viewer) repl(w http.ResponseWriter, _ *http.Request) {
 		} else {
 			w.Put(`<p class="dim">? of <code>?</code>, captured `, page.Count(a.runs, "run"), v.config.Traces)
 			w.Time(a.captured)
-			w.Put(`</p>`)
+			if a.private > 0 {
+				w.Put(`, without ?`, page.Count(a.private, "private run"))
+			}
+			w.Put(`. A new session sees later runs.</p>`)
+			writeSkipped(w, "The answers leave out "+page.Count(len(a.skipped), "file")+" that could not be used", a.skipped)
 		}
 		for i := range a.forms {
 			a.forms[i].write(w)
@@ -176,12 +187,16 @@ func (f *form) write(w *page.Writer) {
 	w.Put(`</section>`)
 }
 
+// allRuns begins a form that threads every run. One call of analysis/runs gives only a page of them.
+const allRuns = `(->> (get (cap/collect-pages #(analysis/runs (cap/with-cursor {"limit" 1000} %)) 256) "items")` + "\n     "
+
 func examples(w *page.Writer) {
 	w.Put(`<section class="card examples"><h2>Things to ask</h2>`)
 	for _, example := range [...][2]string{
-		{"Outcomes", `(frequencies (map #(or (get % "status") "unfinished") (get (analysis/runs {"limit" 100}) "items")))`},
-		{"The slowest run", `(select-keys (last (sort-by #(or (get % "duration_ms") 0) (get (analysis/runs {"limit" 100}) "items"))) ["run_id" "duration_ms"])`},
-		{"The latest failure", `(analysis/failure (get-in (analysis/runs {"status" "error"}) ["items" 0 "run_id"]) {})`},
+		{"Outcomes", allRuns + `(map #(or (get % "status") "unfinished")) frequencies)`},
+		{"Why runs failed", allRuns + `(keep #(get % "terminal_reason")) frequencies)`},
+		{"The slowest runs", allRuns + `(filter #(get % "duration_ms")) (sort-by #(get % "duration_ms") >) (take 3) (map #(select-keys % ["run_id" "duration_ms"])))`},
+		{"The latest failure", `(if-let [id (get-in (analysis/runs {"status" "error" "limit" 1}) ["items" 0 "run_id"])] (analysis/failure id {}) "No run has failed.")`},
 	} {
 		w.Put(`<span class="dim">?</span><button type="button">?</button>`, example[0], example[1])
 	}

@@ -1,10 +1,12 @@
 package viewer_test
 
 import (
+	"fmt"
 	"html"
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -55,9 +57,6 @@ func TestAnalysis(t *testing.T) {
 	}
 	contains(t, s.eval("1"), "start a new session")
 	s.do(s.at("/repl/reset", ""), url.Values{})
-	app.Write(".ptc/bad.jsonl", "{}\n")
-	contains(t, s.eval(countRuns), "capture_refused", "bad.jsonl:1")
-	must(t, os.Remove(app.Path(".ptc/bad.jsonl")))
 	contains(t, s.eval(countRuns), "4")
 	contains(t, s.eval("n"), "unbound_var")
 }
@@ -66,7 +65,8 @@ func TestInBrowser(t *testing.T) {
 	t.Parallel()
 	b := browsertest.Start(t)
 	app := threeRuns(t)
-	agenttest.NineTurns(t).Run(5, "run", "--debug", "--debug-dir", app.Path(".ptc"))
+	nine := agenttest.NineTurns(t)
+	nine.Run(5, "run", "--debug", "--debug-dir", app.Path(".ptc"))
 	s := serve(t, app)
 	const loaded = ` && document.readyState == "complete"`
 	shots := func(name string) {
@@ -79,13 +79,14 @@ func TestInBrowser(t *testing.T) {
 
 	b.Open(s.address.String())
 	b.Want(`$$("tbody .pill").map(p => p.innerText)`, "Failed,Unfinished,Failed,Succeeded")
+	b.Want(`$(".run b").innerText`, "shop ("+filepath.Base(nine.Dir)+"/ptc.json)")
 	shots("list")
 	b.Type("/turn-limit\n")
 	b.Await(`$$(".run").length == 1` + loaded)
 	b.Type("j\n")
 	b.Await(`$("h1").innerText == "Failed on turn 9"` + loaded)
 	b.Type("c")
-	b.Want(`$$(".step[open]").length + " " + $$(".verdict mark").length`, "0 2")
+	b.Want(`$$(".step[open]").length + " " + $$(".verdict mark").length`, "0 3")
 
 	b.Click(`$$(".bar a")[1]`)
 	forms := func(n int) {
@@ -97,7 +98,7 @@ func TestInBrowser(t *testing.T) {
 	b.Want(`$("mark").innerText + " " + $(".error code").innerText + " " + $$("img").length`, `(+ 1 "(") type_error 0`)
 	b.Type("↑")
 	b.Want(`$("#source").value.split("\n")[0]`, `(do (println "</script><img src=x>") ; (`)
-	for i, want := range []string{`"ok": 1`, `"duration_ms"`, `"terminal_reason": "explicit_failure"`} {
+	for i, want := range []string{`"ok": 1`, `"explicit_failure": 2`, `"duration_ms"`, `"terminal_reason": "explicit_failure"`} {
 		b.Click(`$$(".examples button")[` + strconv.Itoa(i) + `]`)
 		b.Type("\n")
 		forms(2 + i)
@@ -116,4 +117,42 @@ func TestInBrowser(t *testing.T) {
 	if len(b.Complaints) > 0 {
 		t.Errorf("complaints: %q", b.Complaints)
 	}
+}
+
+// The questions on offer are about every run, however many there are and whatever else is in the folder.
+func TestQuestionsInBrowser(t *testing.T) {
+	t.Parallel()
+	b := browsertest.Start(t)
+	app := agenttest.New(t)
+	app.Write("app.clj", `(ns app) (defn run [input] 1)`)
+	app.Run(0, "run", "--trace-dir", "one")
+	trace, id := app.Read("one/*.jsonl"), strings.TrimSuffix(filepath.Base(app.Only("one/*.jsonl")), ".jsonl")
+	for i := range 1100 {
+		copied := fmt.Sprintf("cmd-%026d", i)
+		text := strings.ReplaceAll(trace, id, copied)
+		if i == 0 { // the oldest took longest
+			text = strings.Replace(text, `"timestamp":"2`, `"timestamp":"1`, 1)
+		}
+		app.Write("traces/"+copied+".jsonl", text)
+	}
+	app.Write("traces/one.jsonl", trace)
+	app.Write("traces/copy of one.jsonl", trace)
+	app.Write("traces/inputs.jsonl", `{"id": 1}`+"\n")
+	app.Write("traces/notes.jsonl", "to do\n")
+	app.Write("traces/damaged.jsonl", strings.ReplaceAll(trace, id, "damaged")+"junk\n")
+	app.Write("traces/hidden.private.jsonl", strings.ReplaceAll(trace, id, "hidden"))
+
+	b.Open(serve(t, app, "--trace-dir", "traces").address.String())
+	b.Want(`$(".run b").innerText`, "app") // a trace alone has only the components
+	b.Click(`$$(".bar a")[1]`)
+	for i, want := range []string{`{"ok": 1101}`, `{}`, `"cmd-00000000000000000000000000"`, "No run has failed."} {
+		b.Await(`$$("section.form").length == ` + strconv.Itoa(i) + ` && document.activeElement.id == "source"`)
+		b.Click(`$$(".examples button")[` + strconv.Itoa(i) + `]`)
+		b.Type("\n")
+		b.Await(`$$("section.form").length == ` + strconv.Itoa(i+1) + ` && document.readyState == "complete"`)
+		contains(t, b.Eval(`$$("section.form").at(-1).lastChild.innerText`), want)
+	}
+	contains(t, b.Eval(`$("main").textContent`), "1,101 runs", "without 1 private run", "leave out 4 files",
+		"copy of one.jsonl", "inputs.jsonl:1", "notes.jsonl:1", "damaged.jsonl:")
+	b.Screenshot("questions")
 }

@@ -167,7 +167,7 @@ func TestListAndPages(t *testing.T) {
 	all := s.runs("")
 	for query, want := range map[string][]string{
 		"status=unfinished": all[:1], "status=error": all[1:2], "status=ok&within=1h": all[2:], "within=1ns": nil,
-		"q=shop": all, "q=sho": nil, "q=environment%3Dtest+EXPLICIT_failure": all[1:2], "from=2": all[2:], "from=-1": all, "from=9": nil,
+		"q=shop": all, "q=sho": all, "q=app/run": all, "q=shed": nil, "q=environment%3Dtest+EXPLICIT_failure": all[1:2], "from=2": all[2:], "from=-1": all, "from=9": nil,
 	} {
 		if got := s.runs(query); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", query, got, want)
@@ -188,6 +188,17 @@ func TestListAndPages(t *testing.T) {
 	if n := len(s.runs("")); n != 4 {
 		t.Errorf("%d runs after one more", n)
 	}
+}
+
+func TestRunThatDidNotStart(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t)
+	app.Write("app.clj", "(ns app")
+	app.Run(3, "run", "--debug")
+	s := serve(t, app)
+	contains(t, s.get(s.at("/", "status=error")), "Did not start", "syntax_invalid", "/ptc.json")
+	contains(t, s.get(s.runs("")[0]), "app.clj:1:1")
+	contains(t, s.eval(`(map (juxt :status :terminal_reason) (:items (analysis/runs {})))`), `["error", "syntax_invalid"]`)
 }
 
 func TestPinnedInspectionFile(t *testing.T) {
@@ -233,6 +244,9 @@ func TestProjectSettings(t *testing.T) {
 		must(t, run.Run())
 		s := serve(t, app, "project.json")
 		status, _ := s.do(s.at("/repl", ""), nil)
+		if named := strings.Contains(s.get(s.at("/", "")), "shop ("); named != granted {
+			t.Errorf("granted %t: the list names the manifest %t", granted, named)
+		}
 		if shown := strings.Contains(s.get(s.runs("")[0]), "the secret"); shown != granted || (status == http.StatusOK) != granted {
 			t.Errorf("granted %t: payloads shown %t, the REPL's status %d", granted, shown, status)
 		}
