@@ -101,40 +101,6 @@ func (v *vault) lookUp(variable string) (string, error) {
 	return "", fmt.Errorf("%s is not set; export it, or give it in an --env-file", variable)
 }
 
-// parseEnv reads NAME=VALUE lines. Nothing is expanded or unescaped, since a
-// secret may hold any character, and no error quotes a line.
-func parseEnv(text string) (map[string]string, error) {
-	variables := map[string]string{}
-	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, document.BOM))) {
-		number++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		name, value, assigns := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		if name = strings.TrimSpace(name); !assigns || !isVariable(name) {
-			return nil, fmt.Errorf("line %d is not NAME=VALUE in UTF-8", number)
-		}
-		var closed bool
-		if variables[name], closed = envValue(value); !closed {
-			return nil, fmt.Errorf("line %d: a quoted value must end on its line, with at most a comment after it", number)
-		}
-	}
-	return variables, nil
-}
-
-// envValue removes the quotes around a value and the comment after it.
-func envValue(text string) (value string, ok bool) {
-	if value = strings.TrimSpace(text); value != "" && (value[0] == '"' || value[0] == '\'') {
-		value, rest, closed := strings.Cut(value[1:], value[:1])
-		rest = strings.TrimSpace(rest)
-		return value, closed && (rest == "" || rest[0] == '#')
-	}
-	text, _, _ = strings.Cut(text, " #")
-	text, _, _ = strings.Cut(text, "\t#")
-	return strings.TrimSpace(text), true
-}
-
 const variableRule = `a variable name of letters, digits and "_"`
 
 // isVariable reports whether name is a portable name for an environment variable.
