@@ -7,9 +7,12 @@
 //
 // A run that is about to change the world says so in the folder first. If it then
 // leaves no result, it is indeterminate, and is run again only on request.
+//
+// A run that meets a fault of a provider or the machine has no result either (fault.go).
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +29,8 @@ type Key struct {
 	Repeat int `json:"repeat"`
 }
 
+func (k Key) compare(other Key) int { return cmp.Or(k.Line-other.Line, k.Repeat-other.Repeat) }
+
 // A Job is one run to be done.
 type Job struct {
 	Key
@@ -38,7 +43,7 @@ type Job struct {
 	Noted bool
 }
 
-// A Runner does a job, here or elsewhere. A run that fails is a Result. An error
+// A Runner does a job, here or elsewhere. A run that fails is a Result, as is one that met a Fault. An error
 // leaves the job for a later resume and, but for ErrIndeterminate, stops the batch.
 type Runner func(ctx context.Context, j *Job) (*Result, error)
 
@@ -58,6 +63,8 @@ type session struct {
 	summary  *summary
 	inFlight int
 	stopped  error // why no more runs start
+
+	faultsInARow, faultedWriters int
 }
 
 // run does every job that has no result, unless something stops it.
@@ -126,7 +133,9 @@ func (s *session) ceiling() error {
 func (s *session) do(ctx context.Context, j *Job) {
 	queued := time.Since(s.began)
 	r, err := s.attempt(ctx, j)
-	if err == nil {
+	if err == nil && r.Fault != "" {
+		err = s.setAside(j, r)
+	} else if err == nil {
 		r.Key = j.Key
 		r.Queue += Milliseconds(queued)
 		err = s.folder.add(r)
@@ -135,8 +144,12 @@ func (s *session) do(ctx context.Context, j *Job) {
 	defer s.mu.Unlock()
 	s.inFlight--
 	switch {
+	case err == nil && r.Fault != "":
+		s.stopped = cmp.Or(s.stopped, s.persisting(j, r))
 	case err == nil:
+		s.faultsInARow = 0
 		delete(s.summary.doubtful, j.Key)
+		delete(s.summary.faulted, j.Key)
 		s.summary.add(r)
 	case errors.Is(err, ErrIndeterminate):
 		s.summary.doubtful[j.Key] = j.Ref
@@ -147,14 +160,35 @@ func (s *session) do(ctx context.Context, j *Job) {
 
 func (s *session) attempt(ctx context.Context, j *Job) (*Result, error) {
 	if j.Ref, j.Noted = s.folder.noted[j.Key]; j.Noted {
-		j.Note = func() error { return nil }
-		if r, err := s.runner(ctx, j); !s.Rerun || !errors.Is(err, ErrIndeterminate) {
+		r, err := s.collect(ctx, j)
+		if again := errors.Is(err, errUnfinished) || s.Rerun && errors.Is(err, ErrIndeterminate); !again {
 			return r, err
 		}
 	}
 	ref := envelope.NewRef()
 	j.Ref, j.Noted, j.Note = ref, false, func() error { return s.folder.note(j.Key, ref) }
 	return s.runner(ctx, j)
+}
+
+var errUnfinished = errors.New("the run met a fault, and is safe to repeat")
+
+// collect returns what became of a run that an earlier process noted.
+func (s *session) collect(ctx context.Context, j *Job) (*Result, error) {
+	j.Note = func() error { return nil }
+	r, err := s.runner(ctx, j)
+	if err != nil || r.Fault == "" {
+		return r, err
+	}
+	if s.folder.setbacks[j.Key].ref != j.Ref {
+		err = s.setAside(j, r)
+	}
+	if r.Wrote {
+		return nil, cmp.Or(err, ErrIndeterminate)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.summary.doubtful, j.Key)
+	return nil, cmp.Or(err, errUnfinished)
 }
 
 // stop lets no more runs start, and returns how many are under way.

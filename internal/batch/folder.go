@@ -20,6 +20,8 @@ import (
 	"github.com/ptc/ptc/internal/artifact"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/version"
 )
 
 // The files of a folder, as docs/batch.md describes them.
@@ -30,6 +32,7 @@ const (
 	inputsFile  = "inputs.jsonl"
 	resultsFile = "results.jsonl"
 	startedFile = "started.jsonl"
+	faultsFile  = "faults.jsonl"
 	reportJSON  = "report.json"
 	reportText  = "report.md"
 )
@@ -39,6 +42,8 @@ type header struct {
 	Version      int    `json:"version"`
 	Label        string `json:"label"`
 	Application  string `json:"effective_application_digest"`
+	Own          string `json:"own_digest,omitzero"` // the first release has neither of these two
+	Release      string `json:"release,omitzero"`
 	InputsDigest string `json:"inputs_digest"`
 	Inputs       int    `json:"inputs"`
 	Repeat       int    `json:"repeat"`
@@ -56,11 +61,13 @@ type folder struct {
 	dir string
 	header
 
-	// These two are as the folder was found.
+	// These are as the folder was found.
 	finished keySet
 	noted    map[Key]string // references of runs with no result
+	setbacks map[Key]setbacks
+	outdated bool // some of its results are faults; see migrate
 
-	results, started journal
+	results, started, faults journal
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -74,10 +81,11 @@ func create(o *Options, name string, inputs io.Reader) error {
 	}
 	h := header{
 		Version: formatVersion, Label: strings.ToValidUTF8(cmp.Or(o.Label, filepath.Base(o.Out)), "\ufffd"),
-		Application: o.Application, Repeat: max(o.Repeat, 1), Private: o.Private,
+		Application: o.Application.Effective, Own: o.Application.Own, Release: version.Number,
+		Repeat: max(o.Repeat, 1), Private: o.Private,
 	}
 	var unfilled error
-	err = to.WriteFolder([]artifact.File{{Name: inputsFile}, {Name: resultsFile}, {Name: startedFile}}, func(staged string) bool {
+	err = to.WriteFolder([]artifact.File{{Name: inputsFile}, {Name: resultsFile}, {Name: startedFile}, {Name: faultsFile}}, func(staged string) bool {
 		unfilled = h.fill(staged, name, inputs)
 		return unfilled == nil
 	})
@@ -117,7 +125,7 @@ func writeJSON[T header | report](path string, v *T) error {
 
 // open reads a folder's header.
 func open(dir string) (*folder, error) {
-	f := &folder{dir: dir, finished: keySet{}, noted: map[Key]string{}}
+	f := &folder{dir: dir}
 	text, err := document.ReadFile(f.path(headerFile), 1<<20)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, diag.New(diag.InvalidArguments, "%s is not a batch's folder, for there is no %s", dir, f.path(headerFile))
@@ -137,14 +145,18 @@ func open(dir string) (*folder, error) {
 	return f, nil
 }
 
+func (h *header) isOf(app pipeline.Identity) bool {
+	return h.Application == app.Effective || h.Application == app.First || h.Own != "" && h.Own == app.Own
+}
+
 // admit checks that o goes on with the batch that the folder holds.
 func (f *folder) admit(o *Options, name string, inputs io.Reader) error {
 	differs := func(format string, args ...any) error {
 		return diag.New(diag.ConflictingArguments, format, args...).WithHint("resume with what the batch began with, or start one in a new folder")
 	}
 	switch {
-	case o.Application != f.Application:
-		return differs("the application's code, limits or providers, or the version of ptc, have changed since %s began", f.dir)
+	case !f.isOf(o.Application):
+		return differs("the application's code, limits or providers have changed since %s began", f.dir)
 	case o.Repeat != 0 && o.Repeat != f.Repeat:
 		return differs("%s began with --repeat %d", f.dir, f.Repeat)
 	case o.Label != "" && o.Label != f.Label:
@@ -167,9 +179,10 @@ func (f *folder) admit(o *Options, name string, inputs io.Reader) error {
 
 // claim opens the journals for this process alone. The system frees the lock, however we end.
 func (f *folder) claim() error {
-	err := cmp.Or(f.results.open(f.path(resultsFile)), f.started.open(f.path(startedFile)))
+	// The results are locked last, so that they cannot be a file that migrate has just replaced.
+	err := f.started.claim(f.path(startedFile), 0)
 	if err == nil {
-		err = syscall.Flock(int(f.results.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		err = cmp.Or(f.results.claim(f.path(resultsFile), 0), f.faults.claim(f.path(faultsFile), os.O_CREATE))
 	}
 	switch {
 	case errors.Is(err, syscall.EWOULDBLOCK):
@@ -182,7 +195,9 @@ func (f *folder) claim() error {
 
 // read sums up the results so far, and shows each to visit if that is not nil.
 func (f *folder) read(visit func(*stored)) (*summary, error) {
+	f.finished, f.noted, f.setbacks = keySet{}, map[Key]string{}, map[Key]setbacks{}
 	s := newSummary()
+	s.ranUnder(f.Release)
 	known := func(k Key) bool { return k.Line >= 1 && k.Repeat >= 1 && k.Repeat <= f.Repeat }
 	err := f.results.read(f.path(resultsFile), func(line []byte) bool {
 		var r stored
@@ -190,6 +205,7 @@ func (f *folder) read(visit func(*stored)) (*summary, error) {
 			return false
 		}
 		f.finished.add(r.Key)
+		f.outdated = f.outdated || r.firstFault() != ""
 		if s.add(&r.Result); visit != nil {
 			visit(&r)
 		}
@@ -198,7 +214,7 @@ func (f *folder) read(visit func(*stored)) (*summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, f.started.read(f.path(startedFile), func(line []byte) bool {
+	err = f.started.read(f.path(startedFile), func(line []byte) bool {
 		var n note
 		if json.Unmarshal(line, &n) != nil || !known(n.Key) {
 			return false
@@ -208,6 +224,10 @@ func (f *folder) read(visit func(*stored)) (*summary, error) {
 		}
 		return true
 	})
+	if _, absent := os.Stat(f.path(faultsFile)); err != nil || errors.Is(absent, fs.ErrNotExist) {
+		return s, err
+	}
+	return s, f.readSetbacks(s)
 }
 
 // add appends a result. The system then has it, which is enough to outlast a kill.
@@ -249,7 +269,7 @@ func (f *folder) eachInput(visit func(line int, text []byte) bool) error {
 }
 
 func (f *folder) close() {
-	_, _ = f.results.file.Close(), f.started.file.Close() // what matters has been synced
+	_, _, _ = f.results.file.Close(), f.started.file.Close(), f.faults.file.Close() // what matters has been synced
 }
 
 // A journal is a file that grows by whole lines.
@@ -260,9 +280,12 @@ type journal struct {
 	broken error // no line may follow part of one
 }
 
-func (j *journal) open(path string) (err error) {
-	j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	return err
+// claim opens the file and locks it.
+func (j *journal) claim(path string, flags int) (err error) {
+	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flags, 0o600); err != nil {
+		return err
+	}
+	return syscall.Flock(int(j.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 }
 
 // read gives each whole line to accept. If the journal is open, it cuts off the part of one that a kill has left.
@@ -273,6 +296,7 @@ func (j *journal) read(path string, accept func(line []byte) bool) error {
 	}
 	defer file.Close()
 	r := bufio.NewReaderSize(file, bufferBytes)
+	j.size = 0
 	for number := 1; ; number++ {
 		line, err := r.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {

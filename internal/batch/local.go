@@ -17,6 +17,7 @@ import (
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/page"
 	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/version"
 )
 
 const maxExplanation = 2000
@@ -80,7 +81,24 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 			}
 		}
 	}
+	// A run that gave what its line asked for has shown that it could do without the provider.
+	if proven := r.Verdict == Passed && (want.hasValue || want.check != nil); !proven {
+		r.Fault = cmp.Or(machineFault(o), request.Tally.Outage(took))
+	}
+	if r.Fault != "" {
+		r.Fault, r.Wrote = explanation(r.Fault), wrote.Load()
+	}
 	return r, nil
+}
+
+// machineFault says how a run's files failed it, or is "".
+func machineFault(o *pipeline.Outcome) string {
+	for _, d := range o.Errors {
+		if ofTheMachine(d.Code) {
+			return strings.ReplaceAll(reason(d), o.Ref, "REF") // so that one fault reads the same in every run
+		}
+	}
+	return ""
 }
 
 func (l *Local) destinations(ref string) pipeline.Destinations {
@@ -105,7 +123,7 @@ func Refused(j *Job, why *diag.Diagnostic) *Result {
 }
 
 func resultOf(o *pipeline.Outcome, values bool) *Result {
-	r := &Result{Facts: Facts{Verdict: Passed}, Envelope: o.JSON()}
+	r := &Result{Facts: Facts{Verdict: Passed, Release: version.Number}, Envelope: o.JSON()}
 	if d, ok := errors.AsType[*diag.Diagnostic](o.Err()); ok {
 		r.Verdict, r.Kind, r.Explanation = Failed, string(d.Code), explanation(cmp.Or(d.ExplainUnder(values), d.Message()))
 		if o.Kind != "" && o.Kind != r.Kind {

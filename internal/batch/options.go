@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptc/ptc/internal/artifact"
 	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/pipeline"
 )
 
 const (
@@ -27,7 +28,7 @@ type Options struct {
 	Resume, Rerun bool
 
 	// The caller knows these two, and fills in MaxInFlight if it is 0.
-	Application string // the effective digest
+	Application pipeline.Identity
 	Private     bool
 }
 

@@ -17,14 +17,17 @@ import (
 // A report is how a batch stands, as report.json has it.
 type report struct {
 	header
-	Runs          int     `json:"runs"`
-	Passed        int     `json:"passed"`
-	Missed        int     `json:"missed"`
-	Failed        int     `json:"failed"`
-	Indeterminate []note  `json:"indeterminate"`
-	NotRun        int     `json:"not_run"`
-	PassRate      float64 `json:"pass_rate"` // of the finished runs
-	Stopped       string  `json:"stopped,omitzero"`
+	Runs          int      `json:"runs"`
+	Passed        int      `json:"passed"`
+	Missed        int      `json:"missed"`
+	Failed        int      `json:"failed"`
+	Indeterminate []note   `json:"indeterminate"`
+	NotRun        int      `json:"not_run"`
+	PassRate      float64  `json:"pass_rate"` // of the finished runs
+	Stopped       string   `json:"stopped,omitzero"`
+	Faulted       int      `json:"faulted"` // among the indeterminate, and those not run
+	Faults        []cause  `json:"faults"`
+	Releases      []string `json:"releases"`
 
 	Latency spread         `json:"latency_ms"`
 	Queue   spread         `json:"queue_ms"`
@@ -45,12 +48,13 @@ func (f *folder) report(s *summary) (*report, error) {
 		Latency: s.latency.spread(), Queue: s.queue.spread(), Turns: s.turns.spread(), Tokens: s.tokens.spread(),
 		Total: s.spent, Kinds: s.kinds, Repeating: s.repeating, Idling: s.idling, Troubled: s.troubled, Stalled: s.stalled,
 		PassRate: float64(s.passed) / float64(max(s.finished(), 1)),
+		Faulted:  len(s.faulted), Faults: s.causes(), Releases: s.releases,
 	}
 	r.NotRun = r.Runs - s.finished() - len(s.doubtful)
 	for k, ref := range s.doubtful {
 		r.Indeterminate = append(r.Indeterminate, note{k, ref})
 	}
-	slices.SortFunc(r.Indeterminate, func(a, b note) int { return cmp.Or(a.Line-b.Line, a.Repeat-b.Repeat) })
+	slices.SortFunc(r.Indeterminate, func(a, b note) int { return a.compare(b.Key) })
 	if f.Private {
 		return r, nil
 	}
@@ -86,13 +90,34 @@ func (r *report) headline() string {
 	return text
 }
 
+func (r *report) faulted() string {
+	return "A fault of a provider or the machine left " + page.Count(r.Faulted, "run") + " without a result"
+}
+
+func (r *report) ranUnder(show func(string) string) string {
+	names := make([]string, len(r.Releases))
+	for i, release := range r.Releases {
+		names[i] = show(release)
+	}
+	return fmt.Sprintf("%d releases of ptc ran this batch: %s", len(names), strings.Join(names, " and "))
+}
+
 func (r *report) markdown() []byte {
 	var m markdown
 	m.line("# Batch %s\n\n%s.", code(r.Label), r.headline())
 	if r.Stopped != "" {
 		m.line("It stopped early: %s", code(r.Stopped))
 	}
+	if len(r.Releases) > 1 {
+		m.line("\n%s.", r.ranUnder(code))
+	}
 	m.figures(r)
+	if r.Faulted > 0 {
+		m.line("\n## Faults\n\n%s. `%s` has each.\n", r.faulted(), faultsFile)
+		for _, c := range r.Faults {
+			m.line("- %s: %s", c.runs(), code(c.Fault))
+		}
+	}
 	if len(r.Indeterminate) > 0 {
 		m.line("\n## Indeterminate\n\nThese runs may have written, and left no result. Look at what they did before `--rerun-indeterminate`.\n")
 		for _, n := range r.Indeterminate {
@@ -148,6 +173,9 @@ func (m *markdown) figures(reports ...*report) {
 	some := func(has func(*report) bool) bool { return slices.ContainsFunc(reports, has) }
 
 	table("Outcome")
+	if some(func(r *report) bool { return !slices.Equal(r.Releases, reports[0].Releases[:1]) }) {
+		row("Releases of ptc", func(r *report) string { return cell(strings.Join(r.Releases, ", ")) })
+	}
 	row("Pass rate of finished runs", func(r *report) string { return fmt.Sprintf("%.1f%%", math.Floor(r.PassRate*1000+1e-9)/10) })
 	count("Passed", func(r *report) int { return r.Passed })
 	count("Missed its expectation", func(r *report) int { return r.Missed })

@@ -34,7 +34,13 @@ type Facts struct {
 	Explanation string  `json:"explanation,omitzero"`
 	Queue       float64 `json:"queue_ms"`
 	Latency     float64 `json:"latency_ms"`
+	Release     string  `json:"release,omitzero"` // of the ptc that ran it; the first names none
 	spending
+
+	// Fault says how a provider or the machine failed the run, which then has no place among the results.
+	Fault string `json:"fault,omitzero"`
+	// Wrote says of such a run that it is not safe to repeat.
+	Wrote bool `json:"wrote,omitzero"`
 }
 
 // spending is kernel.Spending as it is stored.
@@ -82,12 +88,18 @@ func (r *Result) Pack() ([]byte, error) {
 	return slices.Concat(facts, []byte{'\n'}, r.Envelope), err
 }
 
-// Unpack undoes Pack.
-func Unpack(packed []byte) (*Result, error) {
+// Unpack undoes Pack. canWrite says whether the application has a tool that is not a read.
+func Unpack(packed []byte, canWrite bool) (*Result, error) {
 	facts, envelope, _ := bytes.Cut(packed, []byte{'\n'})
 	r := &Result{Envelope: envelope}
 	if json.Unmarshal(facts, &r.Facts) != nil || !bytes.HasPrefix(envelope, []byte(`{"`)) || bytes.ContainsRune(envelope, '\n') {
 		return nil, errors.New("the answer is not a run's result")
+	}
+	if r.Release == "" {
+		first := stored{Result: *r}
+		_ = json.Unmarshal(envelope, &first) // a value that cannot be read shows no fault
+		r.Fault = first.firstFault()
+		r.Wrote = canWrite && r.Fault != ""
 	}
 	return r, nil
 }
@@ -95,6 +107,7 @@ func Unpack(packed []byte) (*Result, error) {
 // A stored result is what is read back of a line.
 type stored struct {
 	Result
+	Ref     string `json:"run_ref"`
 	Outcome struct {
 		Value jsontext.Value `json:"value"`
 	} `json:"result"`

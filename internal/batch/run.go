@@ -35,11 +35,8 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 		return false, err
 	}
 	defer f.close()
-	if err := f.claim(); err != nil {
-		return false, err
-	}
 	s := &session{Options: o, folder: f, runner: runner}
-	if s.summary, err = f.read(nil); err != nil {
+	if s.summary, err = f.take(); err != nil {
 		return false, err
 	}
 	inputs, err := os.Open(f.path(inputsFile))
@@ -71,6 +68,26 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 		return false, diag.New(diag.ResultPublicationFailed, "%v", err).WithHint("--resume writes the report again")
 	}
 	return r.Passed == r.Runs, nil
+}
+
+// take claims the folder, brings it up to date, and sums it up.
+func (f *folder) take() (*summary, error) {
+	if err := f.claim(); err != nil {
+		return nil, err
+	}
+	s, err := f.read(nil)
+	if err != nil || !f.outdated {
+		return s, err
+	}
+	err = f.migrate()
+	if err == nil {
+		_ = f.results.file.Close() // it has been replaced
+		err = f.results.claim(f.path(resultsFile), 0)
+	}
+	if err != nil {
+		return nil, diag.New(diag.InvalidDestination, "%v", err)
+	}
+	return f.read(nil)
 }
 
 // prepare returns the folder of a new batch, or of the one that o may resume.
@@ -146,6 +163,15 @@ func (r *report) tell(c Console, path string, took time.Duration) {
 	const shown = 3
 	for _, l := range r.Troubled[:min(len(r.Troubled), shown)] {
 		fmt.Fprintln(c.Err, fault.Printable(strings.TrimSpace(fmt.Sprintf("line %d: %s\n%s", l.Line, l.Kind, l.Explanation))))
+	}
+	if r.Faulted > 0 {
+		fmt.Fprintf(c.Err, "%s; mend it, and --resume\n", r.faulted())
+	}
+	for _, cause := range r.Faults[:min(len(r.Faults), shown)] {
+		fmt.Fprintf(c.Err, "  %s: %s\n", cause.runs(), fault.Printable(cause.Fault))
+	}
+	if len(r.Releases) > 1 {
+		fmt.Fprintln(c.Err, r.ranUnder(fault.Printable))
 	}
 	if n := len(r.Indeterminate); n > 0 {
 		fmt.Fprintf(c.Err, "%s may have written, and left no result, the first on line %d; --resume --rerun-indeterminate repeats such runs\n",

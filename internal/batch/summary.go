@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/ptc/ptc/internal/version"
 )
 
 // maxListed bounds each list of inputs in a report. The results have them all.
@@ -14,6 +16,8 @@ const maxListed = 50
 type summary struct {
 	passed, missed, failed int
 	doubtful               map[Key]string // the references of indeterminate runs
+	faulted                map[Key]string // the last fault of each run that has met one, and has no result
+	releases               []string       // the one that began the batch, and then those that gave results
 
 	latency, queue, turns, tokens histogram
 	spent                         spending
@@ -23,11 +27,20 @@ type summary struct {
 	troubled, stalled firstLines
 }
 
-func newSummary() *summary { return &summary{doubtful: map[Key]string{}, kinds: map[string]int{}} }
+func newSummary() *summary {
+	return &summary{doubtful: map[Key]string{}, faulted: map[Key]string{}, kinds: map[string]int{}}
+}
 
 func (s *summary) finished() int { return s.passed + s.missed + s.failed }
 
+func (s *summary) ranUnder(release string) {
+	if release = cmp.Or(release, version.First); !slices.Contains(s.releases, release) {
+		s.releases = append(s.releases, release)
+	}
+}
+
 func (s *summary) add(r *Result) {
+	s.ranUnder(r.Release)
 	switch r.Verdict {
 	case Passed:
 		s.passed++

@@ -147,11 +147,8 @@ func prelude(ordered []*Component) record.Prelude {
 		}
 		slices.Sort(listed.Dependencies)
 		index[c.ID], p.Components = i, append(p.Components, listed)
-		frames = append(frames, canon.Record{Kind: 1, Name: c.ID, Payload: canon.Object(
-			canon.Raw("dependencies", canon.Strings(c.Dependencies)), canon.Text("source_hash", listed.SourceHash))})
+		frames = append(frames, outline{listed.SourceHash, c.Dependencies}.frame(c.ID))
 	}
-	if frames != nil {
-		p.Hash = canon.Frame("ptc.frozen-bundle.v2", frames)
-	}
+	p.Hash = hashOf(frames)
 	return p
 }

@@ -18,6 +18,9 @@ const (
 	maxCandidateBytes  = 1 << 20
 )
 
+// overrideFile is how errors name a candidate.
+const overrideFile = "component-override"
+
 // An Override replaces the source of one component in one environment. Its JSON form is its descriptor.
 type Override struct {
 	Target         Target     `json:"target,omitzero"` // zero for the one environment that has the component
@@ -182,11 +185,11 @@ func (o *Override) Apply(environments map[string][]Component) error {
 	}
 	components := slices.Clone(environments[target.Mission])
 	c := &components[o.index(components)]
-	if got := digest(c.Source); got != o.BaseSourceHash {
+	if got := digest(c.Source); got != o.BaseSourceHash && !c.wasReleased(o.BaseSourceHash) {
 		return invalidOverride("base_source_hash is %s, but %s now hashes to %s", o.BaseSourceHash, c.file(), got).
 			WithHint("the candidate was written against another version of the component; review it, and run ptc materialize again")
 	}
-	c.Source, c.File = o.Source, "component-override"
+	c.Source, c.File = o.Source, overrideFile
 	o.Target, environments[target.Mission] = target, components
 	return nil
 }

@@ -60,7 +60,7 @@ func runBatch(ctx context.Context, c *call) (err error) {
 		options.MaxInFlight = cmp.Or(options.MaxInFlight, waiting)
 	}
 	options.MaxInFlight = cmp.Or(options.MaxInFlight, runtime.GOMAXPROCS(0))
-	options.Application, options.Private = app.Digests().Effective, app.Private()
+	options.Application, options.Private = app.Identity(), app.Private()
 	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect"), Values: c.has("debug")}
 	if app.Private() {
 		local.ResultDir = filepath.Join(options.Out, "private")

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"errors"
+	"time"
 
 	"github.com/ptc/ptc/internal/dispatch"
 	"github.com/ptc/ptc/internal/fault"
@@ -94,9 +95,10 @@ func (c *caller) callProvider(t *rt.Thread, name string, args value.Value) (valu
 			return value.Nil, err
 		}
 	}
-	turn := c.suspendTurn()
+	turn, began := c.suspendTurn(), time.Now()
 	v, err := gate.Call(t, c.place, turn, tool, args)
 	c.turn = turn
+	c.Tally.call(tool, args, err, began)
 	if f, failed := errors.AsType[*dispatch.Failure](err); !failed || !f.Refused() {
 		c.Called, c.Wrote = true, c.Wrote || tool.Effect != provider.Read
 	}

@@ -27,6 +27,8 @@ type Tally struct {
 	spent Spending
 	seed  maphash.Seed
 	seen  map[uint64]bool // hashes of programs, which would be too large to keep
+
+	outages
 }
 
 // Spending returns the counts so far.

@@ -68,6 +68,9 @@ type Environment struct {
 	libraries []string
 }
 
+// Libraries returns the ids of the libraries that the manifest selects, without those that they bring in.
+func (e *Environment) Libraries() []string { return e.libraries }
+
 type local struct {
 	id           string
 	file         file
@@ -289,6 +292,9 @@ func readLabels(n document.Node) []byte {
 		tag("suite", "unit", "integration", "e2e", "conformance", "privacy"),
 	)).If(tags.Present()))
 }
+
+// Asks reports whether the manifest sets a limit.
+func (m *Manifest) Asks(l limits.Limit) bool { return m.root.Get("limits").Get(l.String()).Present() }
 
 func readLimits(n document.Node, ceilings limits.Set) limits.Set {
 	var asked limits.Set

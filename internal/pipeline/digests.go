@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 
 	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/limits"
 	"github.com/ptc/ptc/internal/manifest"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/version"
@@ -24,24 +23,34 @@ type Digests struct {
 
 // Digests computes the digests, which no run needs.
 func (a *App) Digests() Digests {
+	var hashes []canon.Member
+	bundles := map[string]string{"": a.config.Workflow.Hash()}
+	for name, mission := range a.config.Missions {
+		bundles[name] = mission.Bundle.Hash()
+		hashes = append(hashes, canon.TextOrNull(name, bundles[name]))
+	}
+	return Digests{
+		Content: a.ContentDigest(), Effective: a.effective(version.Number, bundles, a.config.Limits.ByKey()),
+		workflow: bundles[""], missions: canon.Object(hashes...),
+	}
+}
+
+// effective returns the effective digest, given the hash of each environment's bundle.
+func (a *App) effective(release string, bundles map[string]string, limits map[string]int64) string {
 	m := a.Manifest
-	var hashes, missions, enforced []canon.Member
+	var missions, enforced []canon.Member
 	for _, e := range m.Missions {
-		hash := a.config.Missions[e.Name].Bundle.Hash()
-		hashes = append(hashes, canon.TextOrNull(e.Name, hash))
 		missions = append(missions, canon.Raw(e.Name, canon.Object(
-			canon.Text("bundle", hash), checked("data", e.Data), canon.Raw("providers", canon.Strings(e.Providers)))))
+			canon.Text("bundle", bundles[e.Name]), checked("data", e.Data), canon.Raw("providers", canon.Strings(e.Providers)))))
 	}
-	for l := range limits.All() {
-		enforced = append(enforced, canon.Int(l.String(), a.config.Limits[l]))
+	for key, n := range limits {
+		enforced = append(enforced, canon.Int(key, n))
 	}
-	d := Digests{Content: a.ContentDigest(), workflow: a.config.Workflow.Hash(), missions: canon.Object(hashes...)}
-	d.Effective = "sha256:" + canon.Frame("ptc.effective-application.v2", []canon.Record{{Payload: canon.Object(
-		canon.Text("workflow", d.workflow), canon.Text("entry", m.Entry), canon.Raw("missions", canon.Object(missions...)),
+	return "sha256:" + canon.Frame("ptc.effective-application.v2", []canon.Record{{Payload: canon.Object(
+		canon.Text("workflow", bundles[""]), canon.Text("entry", m.Entry), canon.Raw("missions", canon.Object(missions...)),
 		checked("input_contract", m.InputContract.JSON), checked("result_contract", m.ResultContract.JSON),
 		canon.Raw("limits", canon.Object(enforced...)), canon.Raw("providers", a.Plan.Declarations()),
-		canon.Bool("private", a.Private()), canon.Text("version", version.Number))}})
-	return d
+		canon.Bool("private", a.Private()), canon.Text("version", release))}})
 }
 
 // ContentDigest returns Digests.Content alone, which needs no host document. That of Blank is "".

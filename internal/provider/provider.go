@@ -68,6 +68,21 @@ type Error struct {
 	Details   string // never a credential
 	Retryable bool
 	NotSent   bool // the call is known not to have reached the other side
+	// Final says that the failure is the call's own, and would come again, although its reason is that of an outage.
+	Final bool
+}
+
+// Outage reports whether the provider was at fault, and not the call: once it is mended, the same call may succeed.
+func (e *Error) Outage() bool {
+	switch e.Reason {
+	case Unavailable, AuthenticationFailed, TransportError, Timeout:
+		return !e.Final
+	case Denied:
+		return !e.Final && e.Details == "mcp_authorization_required"
+	case InvalidResult:
+		return !e.Final && e.Details == "mcp_protocol_error"
+	}
+	return false
 }
 
 func (e *Error) Error() string {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,6 +38,10 @@ type World struct {
 	Dir string
 	// Held gets the name of each call that waits.
 	Held chan string
+	// ModelStatus and ToolStatus, unless 0, are what those servers answer with. The model then still gives first turns of tasks with "late" in them.
+	ModelStatus, ToolStatus atomic.Int32
+	// ToolRefusals is how many of the next calls get a 503.
+	ToolRefusals atomic.Int32
 
 	t        *testing.T
 	released chan struct{}
@@ -48,13 +53,25 @@ type World struct {
 // New returns a world whose manifest has more members, each after a comma.
 func New(t *testing.T, more string) *World {
 	w := &World{Dir: t.TempDir(), Held: make(chan string, 100), t: t, released: make(chan struct{}), calls: map[string]int{}}
-	model := httptest.NewServer(http.HandlerFunc(complete))
+	model := httptest.NewServer(http.HandlerFunc(w.complete))
 	t.Cleanup(model.Close)
 	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, nil)
 	for _, name := range []string{"look", "save"} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"}}}`)}, w.call)
 	}
-	notes := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	notes := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		switch status := w.ToolStatus.Load(); {
+		case r.Header.Get("Mcp-Method") != "tools/call":
+			tools.ServeHTTP(out, r)
+		case status != 0:
+			out.WriteHeader(int(status))
+		case w.ToolRefusals.Add(-1) >= 0:
+			out.WriteHeader(http.StatusServiceUnavailable)
+		default:
+			tools.ServeHTTP(out, r)
+		}
+	}))
 	t.Cleanup(notes.Close)
 	t.Cleanup(w.Release)
 
@@ -74,7 +91,7 @@ func New(t *testing.T, more string) *World {
 const Credential = "key-that-stays-here"
 
 // complete gives the task's next program, for 15 tokens. It costs 0.25, unless the task has "unpriced" in it.
-func complete(out http.ResponseWriter, r *http.Request) {
+func (w *World) complete(out http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Messages []struct{ Role, Content string }
 	}
@@ -83,6 +100,14 @@ func complete(out http.ResponseWriter, r *http.Request) {
 		return
 	}
 	task, _, _ := strings.Cut(request.Messages[1].Content, "\n")
+	if strings.HasPrefix(task, "hang") {
+		<-r.Context().Done()
+		return
+	}
+	if status := w.ModelStatus.Load(); status != 0 && (len(request.Messages) > 2 || !strings.Contains(task, "late")) {
+		out.WriteHeader(int(status))
+		return
+	}
 	programs, cost := strings.Split(task, " | "), `,"cost":0.25`
 	if strings.Contains(task, "unpriced") {
 		cost = ""

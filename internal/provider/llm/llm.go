@@ -229,7 +229,8 @@ func (c *Client) post(ctx context.Context, wire *provider.ModelExchange) (stream
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return false, &provider.Error{Reason: provider.AuthenticationFailed, Details: fmt.Sprintf("HTTP %d: the credential was refused", status)}
 	case status != http.StatusOK:
-		return false, unavailable(fmt.Sprintf("HTTP %d: %s", status, meaning(status)))
+		final := status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity
+		return false, &provider.Error{Reason: provider.Unavailable, Details: fmt.Sprintf("HTTP %d: %s", status, meaning(status)), Retryable: true, Final: final}
 	case errors.Is(err, web.ErrTooLarge):
 		return false, c.oversized()
 	case err != nil:

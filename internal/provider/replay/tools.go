@@ -59,7 +59,7 @@ func (p *toolPlayer) call(name string, args []byte) ([]byte, error) {
 	case f == nil:
 		return answer, nil
 	case f.Kind == dispatch.ProviderError:
-		return nil, &provider.Error{Reason: provider.Reason(f.Reason), Details: f.Details, Retryable: f.Retryable, NotSent: !f.Indeterminate}
+		return nil, &provider.Error{Reason: provider.Reason(f.Reason), Details: f.Details, Retryable: f.Retryable, NotSent: !f.Indeterminate, Final: true}
 	}
 	return nil, &provider.Error{Reason: provider.InvalidResult, Details: "the fixture has neither a value nor the kind provider_error", NotSent: true}
 }

@@ -155,7 +155,7 @@ func translate(ctx context.Context, err error, effect provider.Effect) error {
 	case sandbox.Exit:
 		e.Reason = provider.DomainError
 	case sandbox.Timeout:
-		e.Reason, e.Retryable = provider.Timeout, effect == provider.Read
+		e.Reason, e.Retryable, e.Final = provider.Timeout, effect == provider.Read, true
 	case sandbox.InvalidResult, sandbox.OutputLimit:
 		e.Reason = provider.InvalidResult
 	default:

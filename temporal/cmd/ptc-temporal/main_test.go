@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,7 @@ func TestOnAServer(t *testing.T) {
 
 	for name, test := range map[string]func(*cluster){
 		"a worker is killed": workerKilled, "the submitter is killed": submitterKilled, "canceling": canceling, "sizes": sizes, "digests": digests,
-		"every slot is taken": busyWorker,
+		"every slot is taken": busyWorker, "a provider is down": outage, "the queue has changed": movedQueue,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +79,7 @@ func (c *cluster) start(args ...string) *batchtest.Process {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	cmd := exec.Command(self, append(args, "--task-queue", c.t.Name())...)
+	cmd := exec.Command(self, append([]string{args[0], "--task-queue", c.t.Name()}, args[1:]...)...)
 	cmd.Dir, cmd.Env = c.Dir, []string{asCommand + "=1", "HOME=" + c.Dir, "TEMPORAL_ADDRESS=" + c.address}
 	return batchtest.Start(c.t, cmd)
 }
@@ -167,6 +168,30 @@ func submitterKilled(c *cluster) {
 	c.calls("[1]", "b")
 	worker.Interrupt()
 	worker.Expect(0)
+}
+
+func outage(c *cluster) {
+	c.Write("in.jsonl", append([]string{`{"save":"a","task":"(return 1)"}`}, slices.Repeat([]string{`{"task":"(return 2)"}`}, 8)...)...)
+	c.ModelStatus.Store(503)
+	c.worker()
+	c.submit("--max-in-flight", "1").Expect(1, "0 of 9 runs passed, 1 indeterminate, 8 not run", "5 runs in a row", "HTTP 503")
+	c.ModelStatus.Store(0)
+	c.submit("--resume").Expect(1, "8 of 9 runs passed, 1 indeterminate")
+	c.calls("[1]", "a")
+	c.submit("--resume", "--rerun-indeterminate").Expect(0, "9 of 9")
+}
+
+// The default queue changes with a release's libraries, and the earlier workers are then gone.
+func movedQueue(c *cluster) {
+	c.Write("in.jsonl", `{"look":"hold"}`, `{}`)
+	worker, p := c.worker(), c.submit("--max-in-flight", "1", "--worker-timeout", "4s")
+	p.Await(func() bool { return len(c.Held) == 1 })
+	p.Kill()
+	worker.Kill()
+	c.Release()
+	moved := "--task-queue=" + c.t.Name() + "-later"
+	c.worker(moved)
+	c.submit(moved, "--resume", "--worker-timeout", "4s", "--rerun-indeterminate").Expect(0, "2 of 2")
 }
 
 func busyWorker(c *cluster) {

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -48,7 +50,8 @@ func submit(ctx context.Context, c *command, args []string) error {
 		return err
 	}
 	const inFlight = 64
-	options.Application, options.MaxInFlight = s.workers.Effective, cmp.Or(options.MaxInFlight, inFlight)
+	options.Application = pipeline.Identity{Effective: s.workers.Effective, Own: s.workers.Own, First: s.workers.First}
+	options.MaxInFlight = cmp.Or(options.MaxInFlight, inFlight)
 	passed, err := batch.Run(ctx, options, s.run, batch.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	if err == nil && !passed {
 		return errNotPassed
@@ -110,6 +113,7 @@ func (s *submitter) run(ctx context.Context, j *batch.Job) (*batch.Result, error
 		return batch.Refused(j, diag.New(diag.DocumentLimitExceeded, "the line has %d bytes, and only %d can be sent", len(j.Input), maxPayloadBytes).In(diag.InputSource())), nil
 	}
 	if j.Noted {
+		s.rescue(ctx, j)
 		r, err := s.await(ctx, j)
 		_, gone := errors.AsType[*serviceerror.NotFound](err)
 		_, ended := errors.AsType[*temporal.WorkflowExecutionError](err)
@@ -133,6 +137,26 @@ func (s *submitter) run(ctx context.Context, j *batch.Job) (*batch.Result, error
 	return s.await(ctx, j)
 }
 
+// rescue ends a workflow that waits on another task queue, once no worker is running it.
+// The default queue changes with the shipped libraries, so after an upgrade none would come.
+func (s *submitter) rescue(ctx context.Context, j *batch.Job) {
+	started := func(a *workflow.PendingActivityInfo) bool {
+		return a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
+	}
+	// A worker that is there takes the next task well within the time that it may be silent.
+	for idleSince := time.Now(); time.Since(idleSince) < s.heartbeat; time.Sleep(heartbeatInterval) {
+		d, err := s.client.DescribeWorkflowExecution(ctx, j.Ref, "")
+		running := d.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+		if err != nil || !running || d.GetExecutionConfig().GetTaskQueue().GetName() == s.queue {
+			return // await meets the error too
+		}
+		if slices.ContainsFunc(d.GetPendingActivities(), started) {
+			idleSince = time.Now()
+		}
+	}
+	_ = s.client.TerminateWorkflow(ctx, j.Ref, "", "no worker serves its task queue") // it may have just ended; the wait tells
+}
+
 // await returns what becomes of a job's workflow. Its error is a
 // WorkflowExecutionError only if the run has ended, and is safe to repeat.
 func (s *submitter) await(ctx context.Context, j *batch.Job) (*batch.Result, error) {
@@ -148,13 +172,13 @@ func (s *submitter) await(ctx context.Context, j *batch.Job) (*batch.Result, err
 	failure, _ := errors.AsType[*temporal.ApplicationError](err)
 	switch {
 	case err == nil:
-		r, err := batch.Unpack(packed)
+		r, err := batch.Unpack(packed, s.workers.CanWrite)
 		if err == nil {
 			r.Queue = batch.Milliseconds(max(time.Since(began)-time.Duration(r.Latency*float64(time.Millisecond)), 0))
 		}
 		return r, err
 	case failure != nil && failure.Type() == lostType:
-		return batch.Refused(j, diag.New(diag.RunTimeout, "the run lost its worker %d times", maxAttempts)), nil
+		return &batch.Result{Facts: batch.Facts{Fault: fmt.Sprintf("the run lost its worker %d times", maxAttempts)}}, nil
 	case failure != nil && failure.Type() == indeterminateType:
 		return nil, batch.ErrIndeterminate
 	case s.workers.CanWrite && (temporal.IsTerminatedError(err) || temporal.IsTimeoutError(err)): // the workflow had no say

@@ -58,16 +58,16 @@ func work(ctx context.Context, c *command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	digests := local.App.Digests()
+	content, identity := local.App.ContentDigest(), local.App.Identity()
 	a := &activities{local: local, description: description{
-		Content: digests.Content, Effective: digests.Effective,
+		Content: content, Effective: identity.Effective, Own: identity.Own, First: identity.First,
 		RunDuration: local.App.Manifest.Providers.Limits.Duration(limits.RunDuration), CanWrite: kernel.CanWrite(),
 	}}
 	if a.client, err = c.dial(ctx); err != nil {
 		return err
 	}
 	defer a.client.Close()
-	return a.serve(ctx, c.taskQueue(digests.Content), *slots)
+	return a.serve(ctx, c.taskQueue(content), *slots)
 }
 
 // serve works until a signal, and then lets its runs finish. A second signal ends the process.

@@ -29,6 +29,7 @@ const (
 // A description is what a worker says of its application.
 type description struct {
 	Content, Effective string        // digests
+	Own, First         string        // more of them, by which a batch of another release is known
 	RunDuration        time.Duration // the limit
 	CanWrite           bool
 }

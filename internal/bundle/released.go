@@ -1,0 +1,83 @@
+package bundle
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ptc/ptc/internal/canon"
+)
+
+// An outline is as much of a component as a bundle's hash covers.
+type outline struct {
+	sourceHash   string
+	dependencies []string // sorted
+}
+
+func (o outline) frame(id string) canon.Record {
+	return canon.Record{Kind: 1, Name: id, Payload: canon.Object(
+		canon.Raw("dependencies", canon.Strings(o.dependencies)), canon.Text("source_hash", o.sourceHash))}
+}
+
+// released has the libraries of each release, by its number. Descriptors and batch folders hold these hashes.
+var released = map[string]map[string]outline{
+	"0.1.0": {
+		"agent.core":     {"0ffd136ab19d01e0f03a48c17e629e3a2e247dfc31de3c85aaf552318eae6421", []string{"agent.feedback", "agent.native", "agent.prompt", "agent.retry", "kernel", "llm", "result", "workflow.event"}},
+		"agent.feedback": {"bf690e70fb5fdc2202211d993935960e24117a9b5ebae652928bf1a87efead82", nil},
+		"agent.main":     {"0ff5a07fa730a223a2e3eee0ad28626b0face2a644546b89b6b06f514540e7db", []string{"agent.core"}},
+		"agent.native":   {"cfd34bf14b5fa9329e15463aaf3160bb55cf21a1e9ec8a6a1c92f28c3ef6898d", nil},
+		"agent.prompt":   {"7b501718263ab966620f84fe661d2412f8aa3c35f1d70f07d71a260303728f87", []string{"kernel"}},
+		"agent.retry":    {"d866613f91c23e864114681aa1907147b937dab39a3821b7f7c47b7e08ee86f8", nil},
+		"analysis":       {"9d9aa99478669a8663efaddbd10d790bdfe5db9627e523a62b90ffae752cd94e", []string{"cap"}},
+		"cap":            {"2f7048a3bf8ed082abd2e55d5f5f3065fc047c6f1db1079474db21946d0b063a", nil},
+		"kernel":         {"067c718b77b123c6a777487dde31fa712a637614a35a1528274283a4be71a76f", nil},
+		"llm":            {"bf2d5d7acceab80b11e1db8d783397264f0145802f315abd6dc8c16253f7972c", nil},
+		"result":         {"a474c3ca785bbe0e2733c582d9fb60863b4b84a52240bacf79f0cd7ee76967b8", nil},
+		"runtime":        {"c2e7f483942bcccd43b1834d8c49bffa28888496a9d698c1e0fa55fb96ff52da", nil},
+		"workflow.event": {"1eb6c5c1b0bc6726437df5787ecb3cbc1449cb5ac7b2fec3bb89a0e8b98b3afc", nil},
+	},
+}
+
+// Shipped reports whether c is a library as this release has it, and so no part of an application's own code.
+func (c *Component) Shipped() bool { return IsLibrary(c.ID) && shipped()[c.ID].Source == c.Source }
+
+// wasReleased reports whether c is a shipped library, whose source in some release had this digest.
+func (c *Component) wasReleased(digest string) bool {
+	for _, libraries := range released {
+		if c.Shipped() && digest == "sha256:"+libraries[c.ID].sourceHash {
+			return true
+		}
+	}
+	return false
+}
+
+// HashIn returns the hash that a release gave the bundle of components, for which a manifest selects libraries.
+// For the release "" it leaves the shipped sources out, and so is the same in all.
+func HashIn(release string, components []Component, libraries []string) string {
+	outlines := map[string]outline{}
+	for pending := slices.Clone(libraries); len(pending) > 0; pending = pending[1:] {
+		library := released[release][pending[0]]
+		outlines[pending[0]], pending = library, append(pending, library.dependencies...)
+	}
+	for _, c := range components {
+		if c.Shipped() {
+			continue
+		}
+		o := outlines[c.ID] // an override of a library has the library's dependencies
+		if o.sourceHash = sourceHash(c.Source); !IsLibrary(c.ID) || c.File != overrideFile {
+			o.dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
+		}
+		outlines[c.ID] = o
+	}
+	var frames []canon.Record
+	for _, id := range slices.Sorted(maps.Keys(outlines)) {
+		frames = append(frames, outlines[id].frame(id))
+	}
+	return hashOf(frames)
+}
+
+func hashOf(frames []canon.Record) string {
+	if frames == nil {
+		return ""
+	}
+	return canon.Frame("ptc.frozen-bundle.v2", frames)
+}
