@@ -103,6 +103,7 @@ linters:
             - "${base-path}/internal/record/*.go"
             - "${base-path}/internal/dispatch/*.go"
             - "${base-path}/internal/bundle/*.go"
+            - "${base-path}/internal/wording/*.go"
             - "${base-path}/components/*.go"
             - "${base-path}/*.go"
           allow:
@@ -130,6 +131,7 @@ linters:
             - github.com/ptc/ptc/internal/record$
             - github.com/ptc/ptc/internal/dispatch$
             - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/components$
         runs:
           files:

@@ -22,7 +22,7 @@ func TestAModelsFaultIsNoResult(t *testing.T) {
 			w := newWorld(t, "", append([]string{`{"value":1}`}, slices.Repeat([]string{anAgent}, 9)...)...)
 			w.ModelStatus.Store(status)
 			why := fmt.Sprint("HTTP ", status)
-			w.batch(oneAtATime).Expect(1, "1 of 10 runs passed, 9 not run", "5 runs in a row", "5 runs from line 2 on: the model model failed", why)
+			w.batch(oneAtATime).Expect(1, "1 of 10 runs passed, 9 not run", "5 runs in a row", `5 runs from line 2 on: the model "model" failed`, why)
 			batchtest.Contains(t, w.Read("out/report.md"), "## Faults", why)
 			w.ModelStatus.Store(0)
 			w.batch("--resume").Expect(0, "10 of 10")

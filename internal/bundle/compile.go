@@ -16,6 +16,7 @@ import (
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/syntax"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/wording"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -30,12 +31,13 @@ const (
 // A compilation is one component on its way to a unit.
 type compilation struct {
 	*file
-	room int64 // what its remaining constants may take
+	shipped bool
+	room    int64 // what its remaining constants may take
 }
 
 func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
 	h := value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes})
-	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}}, room: constantBytes}
+	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}}, shipped: c.Shipped(), room: constantBytes}
 	namespaces, err := job.parse(h)
 	if err != nil {
 		return nil, err
@@ -151,6 +153,12 @@ func (c *compilation) deliver(t *rt.Thread, m *member, v value.Value, status rt.
 	if m.typ != nil {
 		if broken := m.typ.Check(&t.Heap, v); broken != nil {
 			return refuse(fault.ContractError, "%s is not of its :type: %v", m.Ref(), broken)
+		}
+	}
+	if c.shipped {
+		var err error
+		if v, err = wording.Watch(&t.Heap, m.Ref(), v.Shared()); err != nil {
+			return err
 		}
 	}
 	m.Value, m.Exported = v.Shared(), v.Shared()

@@ -38,7 +38,10 @@ var released = map[string]map[string]outline{
 }
 
 // Shipped reports whether c is a library as this release has it, and so no part of an application's own code.
-func (c *Component) Shipped() bool { return IsLibrary(c.ID) && shipped()[c.ID].Source == c.Source }
+func (c *Component) Shipped() bool {
+	source, err := librarySources.ReadFile("lib/" + c.ID + ".clj")
+	return err == nil && string(source) == c.Source
+}
 
 // wasReleased reports whether c is a shipped library, whose source in some release had this digest.
 func (c *Component) wasReleased(digest string) bool {

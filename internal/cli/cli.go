@@ -42,6 +42,7 @@ func commands() []command {
 		inspectCommand(),
 		replayCheckCommand(),
 		replayExportCommand(),
+		replayUpgradeCommand(),
 		replayServeCommand(),
 		replayCallCommand(),
 		reportCommand(),

@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/ptc/ptc/internal/artifact"
 	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/host"
+	"github.com/ptc/ptc/internal/pipeline"
 	"github.com/ptc/ptc/internal/replay"
+	"github.com/ptc/ptc/internal/version"
 )
 
 func replayCheckCommand() command {
@@ -45,6 +49,18 @@ func replayExportCommand() command {
 		},
 		exclusive: [][]string{{"out", "out-dir"}},
 		run:       replayExport,
+	}
+}
+
+func replayUpgradeCommand() command {
+	return command{
+		name:      "replay upgrade",
+		operands:  "MANIFEST",
+		summary:   "Make an agent's fixtures from ptc " + version.First + " independent of its prompts",
+		about:     "It runs the application once, tools included, and rewrites the llm_replay files. Give it the input of the run that was exported.",
+		flags:     []flag{hostFlag(), envFileFlag(), authorizeFlag(), inputFlag(), privateInputFlag(), overrideFlag()},
+		exclusive: [][]string{{"input", "private-input"}},
+		run:       replayUpgrade,
 	}
 }
 
@@ -149,7 +165,7 @@ func (c *call) openAnswers() (*evidence.Run, error) {
 	return run, nil
 }
 
-func replayExport(_ context.Context, c *call) error {
+func replayExport(ctx context.Context, c *call) error {
 	if !c.has("out") && !c.has("out-dir") {
 		return c.command.misuse("--out FILE or --out-dir DIR is required")
 	}
@@ -164,6 +180,10 @@ func replayExport(_ context.Context, c *call) error {
 	run, err := c.openAnswers()
 	if err != nil {
 		return err
+	}
+	run, lasting := replay.Rekeyed(ctx, run)
+	if !lasting {
+		c.note("warning: the record does not replay here, so its agent's fixtures need \"ptc replay upgrade\"\n")
 	}
 	export, err := gather(run)
 	if err != nil {
@@ -192,6 +212,43 @@ func writeOffline(to *artifact.Destination, export *replay.Export) (unusable err
 		return unusable == nil
 	})
 	return cmp.Or(unusable, written(err))
+}
+
+func replayUpgrade(ctx context.Context, c *call) error {
+	config := c.configureRun()
+	if c.projectErr != nil {
+		return c.projectErr
+	}
+	app, err := pipeline.Load(ctx, config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	outcome, files, err := replay.Upgrade(ctx, app)
+	if err != nil {
+		return err
+	}
+	var said strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&said, "lines upgraded in %s: %d", f.Path, f.Renamed)
+		if f.Renamed > 0 {
+			fmt.Fprintf(&said, "; a copy of the old file ends in %s", replay.BackupSuffix)
+		}
+		if f.Unasked > 0 {
+			fmt.Fprintf(&said, "; the run did not ask for %d more", f.Unasked)
+		}
+		said.WriteString("\n")
+	}
+	switch {
+	case outcome.Err() != nil:
+		fmt.Fprintf(&said, "On them the run fails: %v\n", outcome.Err())
+	case app.Private():
+		said.WriteString("On them the run succeeds.\n")
+	default:
+		fmt.Fprintf(&said, "On them the run gives %s\n", outcome.Value())
+	}
+	return c.print("%s", fault.Printable(said.String()))
 }
 
 func replayServe(ctx context.Context, c *call) error {

@@ -188,6 +188,9 @@ func (g *Gate) await(t *rt.Thread, place record.Place, tool *Tool, args []byte, 
 	if g.Script != nil {
 		return g.recite(t, place, tool, args)
 	}
+	if tool.Announce != nil {
+		tool.Announce(t.Context(), args)
+	}
 	var (
 		answer []byte
 		failed error

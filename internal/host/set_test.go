@@ -149,7 +149,7 @@ func TestCredentials(t *testing.T) {
 		{credential: `"env":"PTC_EMPTY"`, fault: "it is empty"},
 		{credential: `"env":"PTC_SET"`, envFile: "PTC_SET=", fault: "it is empty"},
 		{credential: `"env":"PTC_SET"`, envFile: "\n" + secret, fault: "line 2 is not NAME=VALUE"},
-		{credential: `"env":"PTC_SET"`, envFile: "A='" + secret, fault: "line 1: a quoted value"},
+		{credential: `"env":"PTC_SET"`, envFile: "A='" + secret, fault: "line 1: the quote is never closed"},
 		{credential: `"file":"absent"`, fault: "no such file"},
 		{credential: `"file":"key"`, file: "\n", fault: "it is empty"},
 		{credential: `"file":"key"`, file: "\xff\xfek\x00", fault: "save it as UTF-8"},

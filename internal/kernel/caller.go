@@ -99,6 +99,9 @@ func (c *caller) callProvider(t *rt.Thread, name string, args value.Value) (valu
 	v, err := gate.Call(t, c.place, turn, tool, args)
 	c.turn = turn
 	c.Tally.call(tool, args, err, began)
+	if c.place != record.Workflow {
+		c.Wording.Heard(t.Context(), string(c.place), v)
+	}
 	if f, failed := errors.AsType[*dispatch.Failure](err); !failed || !f.Refused() {
 		c.Called, c.Wrote = true, c.Wrote || tool.Effect != provider.Read
 	}

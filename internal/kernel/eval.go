@@ -232,5 +232,6 @@ func (r *run) check(ctx context.Context, e *Evaluation, j *job) {
 	})))
 	if err != nil {
 		e.Err = faultOf(err)
+		r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
 	}
 }

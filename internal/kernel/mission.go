@@ -211,6 +211,7 @@ func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.S
 	if r.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
 		e.Err = r.Script.Interrupted(e.ID, e.Err)
 	}
+	r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
 	switch {
 	case e.Err.Reason != fault.ResultTooLarge || e.Verdict == "":
 		e.Verdict = EvaluationError

@@ -58,7 +58,7 @@ func (t *Tally) call(tool *dispatch.Tool, args value.Value, err error, began tim
 	case failed != nil && failed.Outage():
 		who := "tool/" + tool.Name
 		if model {
-			who = "the model " + tool.Alias
+			who = fmt.Sprintf("the model %q", tool.Alias)
 		}
 		t.open = append(t.open, outage{callDigest(tool, args), fmt.Sprintf("%s failed with %v", who, failed)})
 	case model && stopped != nil && stopped.Reason == fault.Timeout:

@@ -13,6 +13,7 @@ import (
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/wording"
 	"github.com/ptc/ptc/vm"
 )
 
@@ -24,6 +25,7 @@ type Options struct {
 	Clock    func() time.Time // what programs read; nil for the real one
 	Script   Script           // if not nil, it takes the place of the providers and the clock
 	Tally    *Tally           // nil to count nothing
+	Wording  *wording.Book    // nil for one of the run's own, if it needs any
 
 	// BeforeWrite, if set, comes before each call that is not a read. See dispatch.Gate.
 	BeforeWrite func() error
@@ -62,11 +64,24 @@ func (k *Kernel) begin(o *Options) *run {
 	if r.Started.IsZero() {
 		r.Started = time.Now()
 	}
+	if r.Wording == nil && k.needsWording(r.Recorder) {
+		r.Wording = new(wording.Book)
+	}
 	r.budget = r.newBudget(r.Started)
 	if r.Recorder != nil {
 		r.Recorder.StartRun(k.start(), r.inputJSON)
 	}
 	return r
+}
+
+// needsWording reports whether a model's request may be looked up among fixtures, in this run or from its record.
+func (k *Kernel) needsWording(recorder *record.Recorder) bool {
+	for _, model := range k.workflow.models {
+		if recorder.Private() || model.Announce != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *run) newBudget(start time.Time) *budget {

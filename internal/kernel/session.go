@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/wording"
 	"github.com/ptc/ptc/vm"
 )
 
@@ -55,7 +57,7 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 	if s.metering == PerEvaluation {
 		s.spent, r.budget = s.total(), r.newBudget(began)
 	}
-	ctx, cancel := context.WithDeadline(ctx, r.deadline)
+	ctx, cancel := context.WithDeadline(wording.With(ctx, r.Wording), r.deadline)
 	defer cancel()
 
 	env := r.missions[mission]
@@ -123,6 +125,7 @@ func (s *Session) Record(sink record.Sink, library *bundle.Bundle, tools []provi
 	maps.Copy(env.tools, k.workflow.tools)
 	k.workflow, k.hasTools, s.run.Kernel = &env, true, &k
 	s.run.Recorder.Attach(sink)
+	s.run.Wording = cmp.Or(s.run.Wording, new(wording.Book))
 	return nil
 }
 

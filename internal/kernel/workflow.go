@@ -15,6 +15,7 @@ import (
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/wording"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -52,7 +53,7 @@ func (e *ending) fail(reason string, d *diag.Diagnostic) {
 // is still going, and the context of every tool call has been canceled.
 func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	r := k.begin(o)
-	ctx, cancel := context.WithDeadline(ctx, r.deadline)
+	ctx, cancel := context.WithDeadline(wording.With(ctx, r.Wording), r.deadline)
 	defer cancel()
 
 	end, id := new(ending), r.nextID(record.Workflow)
@@ -66,6 +67,9 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 		end.Finished = false
 		end.fail(limits.ProtocolErrors.String(), diag.New(diag.RuntimeLimitExceeded, "too many tool calls had arguments that were refused").
 			WithHint("%s", k.limits.Advice(limits.ProtocolErrors)))
+	}
+	if end.Err != nil {
+		r.Wording.Stopped(id, "", end.Err.Why)
 	}
 	trace.Prints(end.Prints)
 	r.recordEnding(trace, end)

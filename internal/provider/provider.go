@@ -45,6 +45,9 @@ type Capability struct {
 	// ExactKeys spares the keys of the arguments from having each - made _.
 	ExactKeys bool `json:"-"`
 
+	// Announce, if not nil, is shown the arguments before Call, in the order that the program makes its calls.
+	Announce func(ctx context.Context, args json.RawMessage) `json:"-"`
+
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
 }

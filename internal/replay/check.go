@@ -24,6 +24,7 @@ import (
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/value"
 	"github.com/ptc/ptc/internal/version"
+	"github.com/ptc/ptc/internal/wording"
 )
 
 // Options say where an application is, and what to change in it. Both may be empty.
@@ -38,14 +39,35 @@ func Check(ctx context.Context, run *evidence.Run, o Options) (*Report, error) {
 	if flaw := Flaw(run); flaw != nil {
 		return nil, flaw
 	}
+	restated, now, book, err := restate(ctx, run, o.Manifest)
+	if err == nil && o.Override != "" {
+		now, err = play(ctx, newScript(restated), new(wording.Book), o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return compare(restated, now, book.Shown), nil
+}
+
+// restate replays the unchanged application. It returns run in this release's words, and the replay's record and book.
+func restate(ctx context.Context, run *evidence.Run, manifest string) (restated, replayed *evidence.Run, book *wording.Book, err error) {
+	s := lenientScript(run)
+	if replayed, err = play(ctx, s, s.like.book, Options{Manifest: manifest}); err != nil {
+		return nil, nil, nil, err
+	}
+	return s.like.restate(run, replayed), replayed, s.like.book, nil
+}
+
+// play runs the application on a script, and returns the record of that.
+func play(ctx context.Context, s *script, book *wording.Book, o Options) (*evidence.Run, error) {
+	run := s.run
 	k, input, err := rebuild(ctx, run, o)
 	if err != nil {
 		diag.From(err).Private = run.Private && diag.From(err).Code != diag.ApplicationChanged
 		return nil, err
 	}
 	var lines bytes.Buffer
-	s := newScript(run)
-	options := &kernel.Options{Input: input, Script: s, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
+	options := &kernel.Options{Input: input, Script: s, Wording: book, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
 	if slices.ContainsFunc(run.Steps, isEntry) {
 		running, cancel := s.begin(ctx)
 		k.Run(running, options)
@@ -64,7 +86,7 @@ func Check(ctx context.Context, run *evidence.Run, o Options) (*Report, error) {
 	if err != nil {
 		return nil, diag.From(err)
 	}
-	return compare(run, again), nil
+	return again, nil
 }
 
 // giveReads gives a session the namespace entry, if the recorded one had it. Its tools too answer from the record.
@@ -157,7 +179,7 @@ func unchanged(run *evidence.Run, app *pipeline.App, override string, loading er
 		return diag.New(diag.ApplicationChanged, "it no longer loads: %s", strings.TrimSpace(d.Error()+"\n"+d.Explain(false))).WithHint(hint)
 	}
 	m, digest := app.Manifest, app.ContentDigest()
-	if run.Origin.Version != version.Number && digest != "" {
+	if digest != run.Origin.ContentDigest && digest != "" {
 		o, _ := bundle.ReadOverride(override) // nil for none; loading has read it
 		m = withLibrariesOf(run, *m)
 		digest = m.ContentDigest(o)
@@ -186,9 +208,8 @@ func withLibrariesOf(run *evidence.Run, m manifest.Manifest) *manifest.Manifest 
 	for _, e := range m.Environments() {
 		e.Components = slices.Clone(e.Components)
 		for i, c := range e.Components {
-			shipped, _ := bundle.Libraries(c.ID) // none, for one of the application's own
 			at := slices.IndexFunc(run.Components, func(was evidence.Component) bool { return was.Mission == e.Name && was.ID == c.ID })
-			if at >= 0 && slices.ContainsFunc(shipped, func(l bundle.Component) bool { return l.Source == c.Source }) {
+			if at >= 0 && c.Shipped() {
 				e.Components[i].Source = run.Components[at].Source
 			}
 		}
@@ -230,8 +251,8 @@ func Resume(ctx context.Context, run *evidence.Run, n int, app *pipeline.App, re
 	if err != nil {
 		return nil, err
 	}
-	s := newScript(run)
-	session := k.Open(&kernel.Options{Input: input, Script: s, Recorder: recorder}, kernel.PerEvaluation)
+	s := lenientScript(run)
+	session := k.Open(&kernel.Options{Input: input, Script: s, Wording: s.like.book, Recorder: recorder}, kernel.PerEvaluation)
 	if err := giveReads(ctx, run, session); err != nil {
 		return nil, cmp.Or(err, session.Close("replay_differs"))
 	}

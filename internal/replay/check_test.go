@@ -201,6 +201,8 @@ func TestCheckOfAnEarlierRelease(t *testing.T) {
 	w.write(name, earlier)
 	says(t, w.ptc(0, "replay check last"), "match: 1 prompt", note)
 	w.write(name, strings.ReplaceAll(earlier, `"system":"`, `"system":"Once upon a time. `))
+	says(t, w.ptc(0, "replay check last"), "match: 1 prompt", note)
+	w.write(name, strings.ReplaceAll(earlier, `"content":"How many`, `"content":"How few`))
 	says(t, w.ptc(1, "replay check last"), "prompt 1 differs", note)
 	w.write("stock.clj", w.read("fixed.clj"))
 	says(t, w.ptc(1, "replay check last"), "application_changed", "other source: stock\n")

@@ -31,7 +31,8 @@ type difference struct {
 	replayed, recorded time.Time
 }
 
-func compare(was, now *evidence.Run) *Report {
+// compare takes shown, which says of an evaluation whether a model was shown its prints.
+func compare(was, now *evidence.Run, shown func(id string) bool) *Report {
 	r := &Report{was: was, now: now}
 	before, after := scenesOf(was), scenesOf(now)
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(before.byID)), maps.Keys(after.byID))
@@ -39,7 +40,7 @@ func compare(was, now *evidence.Run) *Report {
 	var found []*difference
 	for _, id := range slices.Compact(ids) {
 		abandoned := before.abandoned[id] || after.abandoned[id]
-		if d := compareScenes(before.byID[id], after.byID[id], abandoned); d != nil {
+		if d := compareScenes(before.byID[id], after.byID[id], abandoned, shown(id)); d != nil {
 			found = append(found, d)
 		}
 		r.missed = r.missed || !abandoned && after.byID[id].reason() == notRecorded
@@ -61,7 +62,7 @@ func neverLast(a, b time.Time) int {
 
 // compareScenes returns the first difference between two scenes, of which one
 // may be nil. Of an abandoned program it compares only what both got to.
-func compareScenes(was, now *scene, abandoned bool) *difference {
+func compareScenes(was, now *scene, abandoned, shown bool) *difference {
 	switch {
 	case abandoned && (was == nil || now == nil):
 		return nil
@@ -92,11 +93,17 @@ func compareScenes(was, now *scene, abandoned bool) *difference {
 		return &difference{what: was.callTitle(a) + " is not made", was: callJSON(a), replayed: end, recorded: a.Start}
 	case !isEntry(was.Step) && string(was.outcome()) != string(now.outcome()):
 		return &difference{title(was.Step) + " ends differently", was.outcome(), now.outcome(), end, was.Start.Add(was.Duration)}
+	case shown && !interrupts(was.reason()) && !slices.Equal(was.Evaluation.Prints, now.Evaluation.Prints):
+		return &difference{title(was.Step) + " prints something else for the model", was.prints(), now.prints(), end, was.Start.Add(was.Duration)}
 	}
 	return nil
 }
 
 func (s *scene) program() []byte { return canon.Object(canon.Text("source", s.Evaluation.Source)) }
+
+func (s *scene) prints() []byte {
+	return canon.Object(canon.Raw("prints", canon.Strings(s.Evaluation.Prints)))
+}
 
 func callJSON(s *evidence.Step) []byte {
 	arguments := canonical(s.Call.Arguments)
@@ -170,7 +177,7 @@ func (r *Report) Text(payloads bool) string {
 		say(nil, nil, "\nThe recorded run was canceled or hit a time limit, and a replay does not take the same time.")
 	}
 	if made := r.was.Origin.Version; made != version.Number {
-		say(nil, nil, "\nAnother version made the record: ptc %s, and this is %s. Prompts and the wording of errors can differ between them.", made, version.Number)
+		say(nil, nil, "\nAnother version made the record: ptc %s, and this is %s. Their own prompts and messages are not compared.", made, version.Number)
 	}
 	return b.String()
 }

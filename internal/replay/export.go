@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -16,6 +18,8 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 	fixtures "github.com/ptc/ptc/internal/provider/replay"
 	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/version"
+	"github.com/ptc/ptc/internal/wording"
 )
 
 // HostName is the name of the host document among the files of Offline.
@@ -27,6 +31,27 @@ type Export struct {
 	Answers int
 	// LeftOut counts the calls whose ending no fixture can say: a model's failure, or no answer in time.
 	LeftOut int
+}
+
+// Rekeyed returns run with the hashes by which this release finds fixtures. A record of
+// the first release lacks them, and only a replay can supply them: false says that none could.
+func Rekeyed(ctx context.Context, run *evidence.Run) (*evidence.Run, bool) {
+	asked := slices.ContainsFunc(run.Steps, func(s *evidence.Step) bool { return s.Kind == evidence.KindModel })
+	if !asked || run.Origin == nil || run.Origin.Version != version.First {
+		return run, true
+	}
+	if Flaw(run) == nil {
+		restated, now, book, err := restate(ctx, run, "")
+		if err == nil && compare(restated, now, book.Shown).first == nil {
+			return restated, true
+		}
+	}
+	return run, !slices.ContainsFunc(run.Steps, func(s *evidence.Step) bool { return s.Turn > 0 })
+}
+
+func keyIn(book *wording.Book, request []byte) string {
+	key, _ := fixtures.Key(wording.With(context.Background(), book), request) // it was read from JSON
+	return key
 }
 
 // Fixtures returns one llm_replay file, with no name, that holds the replies of all the run's models.
@@ -58,9 +83,9 @@ func noReplies(run *evidence.Run) error {
 func (e *Export) add(sheet *fixtures.Sheet, s *evidence.Step) {
 	switch value, failure := dispatch.ReadEnvelope(s.Call.Result); {
 	case s.Kind == evidence.KindModel && failure == nil:
-		sheet.Add(canonical(s.Call.Arguments), canonical(value))
+		sheet.Add(canonical(s.Call.Arguments), cmp.Or(s.Call.Exchange, new(evidence.Exchange)).RequestHash, value)
 	case s.Kind == evidence.KindTool && (failure == nil || failure.Kind == dispatch.ProviderError):
-		sheet.Add(fixtures.ToolRequest(s.Name, canonical(s.Call.Arguments)), canonical(s.Call.Result))
+		sheet.Add(fixtures.ToolRequest(s.Name, canonical(s.Call.Arguments)), "", s.Call.Result)
 	default:
 		e.LeftOut++
 		return
@@ -132,7 +157,7 @@ func (e *Export) install(run *evidence.Run, p *record.Provider) ([]byte, error) 
 	case sheet.Empty() && !p.Model:
 		return canon.Object(members...), nil
 	case sheet.Empty(): // a model's file needs an entry, and no model takes this request
-		sheet.Add(canon.Object(), canon.Object(canon.Text("content", "")))
+		sheet.Add(canon.Object(), "", canon.Object(canon.Text("content", "")))
 	}
 	name := p.Alias + ".fixtures.jsonl"
 	return canon.Object(append(members, canon.Text("fixtures", name))...), e.file(name, &sheet)

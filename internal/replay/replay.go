@@ -4,7 +4,7 @@
 // the answer that it got then, and each program the times that it read. That
 // makes a second record, and the check is a comparison of the two. Calls that
 // overlapped need no care, since workers take turns in a fixed order however
-// long their tools take.
+// long their tools take. Our own wording is taken out of that comparison first (restate.go).
 //
 // The rest take answers out of a record. Fixtures and Offline write them as
 // providers, a Server speaks them as a model would, and a Request can be edited

@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/evidence"
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/wording"
 )
 
 // notRecorded ends an evaluation that makes a call to which the record has no answer.
@@ -23,23 +24,26 @@ const notRecorded fault.Reason = "not_recorded"
 type script struct {
 	run *evidence.Run
 	scenes
+	like *likeness // nil if only the very call will do
 
 	mu      sync.Mutex
-	answers map[question][]answer // in the order they were asked for
-	read    map[string]int        // readings of the clock so far, by evaluation
-	timed   map[string]int        // and timings
-	cancel  context.CancelFunc    // of the outermost evaluation
+	answers map[question][]*answer // in the order they were asked for
+	waiting []*answer              // all that have not been given, in that order too
+	read    map[string]int         // readings of the clock so far, by evaluation
+	timed   map[string]int         // and timings
+	cancel  context.CancelFunc     // of the outermost evaluation
 }
 
 type question struct{ mission, tool, alias, arguments string }
 
 type answer struct {
-	envelope []byte
-	in       *scene
+	question
+	call *evidence.Step
+	in   *scene
 }
 
 func newScript(run *evidence.Run) *script {
-	s := &script{run: run, scenes: scenesOf(run), answers: map[question][]answer{}, read: map[string]int{}, timed: map[string]int{}}
+	s := &script{run: run, scenes: scenesOf(run), answers: map[question][]*answer{}, read: map[string]int{}, timed: map[string]int{}}
 	owners := map[*evidence.Step]*scene{}
 	for _, in := range s.byID {
 		for _, call := range in.calls {
@@ -49,10 +53,37 @@ func newScript(run *evidence.Run) *script {
 	for _, call := range run.Steps {
 		if in := owners[call]; in != nil {
 			q := question{call.Mission, call.Name, call.Call.Alias, string(canonical(call.Call.Arguments))}
-			s.answers[q] = append(s.answers[q], answer{call.Call.Result, in})
+			a := &answer{q, call, in}
+			s.answers[q], s.waiting = append(s.answers[q], a), append(s.waiting, a)
 		}
 	}
 	return s
+}
+
+// lenientScript is for the unchanged application. It also answers a call that is in other words of ours.
+func lenientScript(run *evidence.Run) *script {
+	s := newScript(run)
+	s.like = new(likenessTo(run, new(wording.Book)))
+	return s
+}
+
+// take returns the next answer to q, or nil.
+func (s *script) take(q question) *answer {
+	if len(s.answers[q]) == 0 && s.like != nil {
+		i := slices.IndexFunc(s.waiting, func(a *answer) bool {
+			return a.mission == q.mission && a.tool == q.tool && a.alias == q.alias && s.like.call(a.call, []byte(q.arguments))
+		})
+		if i >= 0 {
+			q = s.waiting[i].question
+		}
+	}
+	if len(s.answers[q]) == 0 {
+		return nil
+	}
+	a := s.answers[q][0]
+	i := slices.Index(s.waiting, a)
+	s.answers[q], s.waiting = s.answers[q][1:], slices.Delete(s.waiting, i, i+1)
+	return a
 }
 
 // canonical undoes the layout of a record that some other program has saved.
@@ -72,14 +103,11 @@ func (s *script) begin(ctx context.Context) (context.Context, context.CancelFunc
 func (s *script) Answer(place record.Place, tool *dispatch.Tool, args []byte) ([]byte, *fault.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	q := question{string(place), tool.Name, tool.Alias, string(args)}
-	if len(s.answers[q]) > 0 {
-		a := s.answers[q][0]
-		s.answers[q] = s.answers[q][1:]
+	if a := s.take(question{string(place), tool.Name, tool.Alias, string(canonical(args))}); a != nil {
 		// A failure of these two kinds reached no program: its evaluation had ended.
-		switch _, f := dispatch.ReadEnvelope(a.envelope); {
+		switch _, f := dispatch.ReadEnvelope(a.call.Call.Result); {
 		case f == nil || f.Kind != dispatch.Timeout && f.Kind != dispatch.LimitExceeded:
-			return a.envelope, nil
+			return a.call.Call.Result, nil
 		case f.Kind == dispatch.Timeout && a.in.reason() == fault.Timeout, f.Reason == string(a.in.reason()):
 			why := a.in.Evaluation.Error
 			return nil, &fault.Error{Reason: a.in.reason(), Message: why.Message, Hint: why.Hint}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,6 +29,7 @@ type world struct {
 	t        *testing.T
 	dir      string
 	env      []string
+	binary   string // "" for this release's
 	servers  []*httptest.Server
 	received atomic.Int64 // requests, by both servers
 	tickets  atomic.Int64 // given out by the tool "ticket"
@@ -186,7 +188,7 @@ func (w *world) find(pattern string) string {
 }
 
 func (w *world) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(w.t.Context(), testbin.Path(w.t), args...)
+	cmd := exec.CommandContext(w.t.Context(), cmp.Or(w.binary, testbin.Path(w.t)), args...)
 	cmd.Dir, cmd.Env = w.dir, append([]string{"HOME=" + w.dir}, w.env...)
 	return cmd
 }

@@ -160,7 +160,7 @@ func (c *Client) call(ctx context.Context, args json.RawMessage) (json.RawMessag
 	var wire provider.ModelExchange
 	if o := provider.ObserverFrom(ctx); o != nil {
 		defer func() {
-			wire.RequestHash, _ = replay.Hash(args) // empty for what is not JSON
+			wire.RequestHash, _ = replay.Key(ctx, args) // empty for what is not JSON
 			wire.Request = provider.Redact(wire.Request, c.cfg.Credential)
 			wire.Response = provider.Redact(wire.Response, c.cfg.Credential)
 			o.ObserveModel(wire)

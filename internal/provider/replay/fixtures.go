@@ -29,7 +29,9 @@ type Config struct {
 
 // Fixtures is a loaded file. Any number of runs may share it.
 type Fixtures struct {
-	entries   map[string][]string // request hash → canonical responses, in order
+	entries   map[string][]string // request hash → compact responses, in order
+	worded    []string            // the hashes of the lines that are not Unworded, in order
+	path      string
 	responses int
 	sum       string // of the file
 }
@@ -38,6 +40,7 @@ type Fixtures struct {
 type Entry struct {
 	SchemaVersion int              `json:"schema_version"`
 	RequestHash   string           `json:"request_hash"`
+	Unworded      bool             `json:"unworded,omitzero"` // the hash is known to cover no wording of ours
 	Response      jsontext.Value   `json:"response,omitzero"`
 	Responses     []jsontext.Value `json:"responses,omitzero"`
 }
@@ -50,7 +53,7 @@ func Load(cfg Config) (*Fixtures, error) {
 	if err != nil {
 		return nil, provider.Fail(diag.EnvironmentUnavailable, "fixtures %v", err)
 	}
-	f := &Fixtures{entries: map[string][]string{}, sum: canon.Sum(data)}
+	f := &Fixtures{entries: map[string][]string{}, path: cfg.Path, sum: canon.Sum(data)}
 	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte(document.BOM))) {
 		number++
@@ -97,12 +100,14 @@ func (f *Fixtures) add(line []byte) error {
 		if r.Kind() != '{' {
 			return errors.New("a response must be an object")
 		}
-		text, err := canon.JSON(r)
-		if err != nil {
+		if _, err := canon.JSON(r); err != nil {
 			return err
 		}
-		f.entries[e.RequestHash] = append(f.entries[e.RequestHash], string(text))
+		f.entries[e.RequestHash] = append(f.entries[e.RequestHash], compact(r))
 		f.responses++
+	}
+	if !e.Unworded {
+		f.worded = append(f.worded, e.RequestHash)
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/version"
+	"github.com/ptc/ptc/internal/wording"
 )
 
 // Hash returns the request_hash of a request that has had its keys rewritten
@@ -26,6 +28,30 @@ func Hash(request []byte) (string, error) {
 		return "", err
 	}
 	return "sha256:" + canon.Sum(text), nil
+}
+
+// Key returns the request_hash by which the fixture of a run's request is found. It is Hash,
+// unless the request holds wording of ours, which then counts only by what it means.
+func Key(ctx context.Context, request []byte) (string, error) {
+	if unworded := wording.From(ctx).Unworded(request); unworded != nil {
+		request = unworded
+	}
+	return Hash(request)
+}
+
+func hashes(ctx context.Context, request []byte) (key, exact string, err error) {
+	if exact, err = Hash(request); err == nil {
+		key, err = Key(ctx, request)
+	}
+	return key, exact, err
+}
+
+// find returns key, unless only the exact request has a line.
+func (f *Fixtures) find(key, exact string) string {
+	if f.entries[key] == nil && f.entries[exact] != nil {
+		return exact
+	}
+	return key
 }
 
 // Open returns a provider for one run, with no response yet served. A response
@@ -45,7 +71,9 @@ type player struct {
 func (p *player) ForRun() provider.Provider { return p.fixtures.Open(p.maxResultBytes) }
 
 func (p *player) Capabilities() []provider.Capability {
-	return []provider.Capability{provider.ModelCapability(p.call)}
+	model := provider.ModelCapability(p.call)
+	model.Announce = p.announce
+	return []provider.Capability{model}
 }
 
 func (p *player) Acquisition() json.RawMessage {
@@ -61,15 +89,19 @@ func (p *player) call(ctx context.Context, request json.RawMessage) (json.RawMes
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	hash, err := Hash(request)
+	key, exact, err := hashes(ctx, request)
 	if err != nil {
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the request is not JSON", NotSent: true}
 	}
 	if o := provider.ObserverFrom(ctx); o != nil {
-		o.ObserveModel(provider.ModelExchange{RequestHash: hash})
+		o.ObserveModel(provider.ModelExchange{RequestHash: key})
 	}
-	response, miss := p.take(hash)
+	line := p.line(ctx, key, exact)
+	response, miss := p.take(line)
 	switch {
+	case p.fixtures.entries[line] == nil && key != exact && len(p.fixtures.worded) > 0:
+		miss.Details += "; if ptc " + version.First + " exported these fixtures, run ptc replay upgrade once"
+		return nil, miss
 	case miss != nil:
 		return nil, miss
 	case len(response) > p.maxResultBytes:
