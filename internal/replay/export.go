@@ -63,11 +63,11 @@ func Fixtures(run *evidence.Run) (*Export, error) {
 			continue
 		}
 		// Each alias reads a file from its start, so two would get the same reply.
-		if alias, ok := asked[string(s.Call.Arguments)]; ok && alias != s.Call.Alias {
+		if alias, ok := asked[string(canonical(s.Call.Arguments))]; ok && alias != s.Call.Alias {
 			return nil, diag.New(diag.ExportRefused, "the models %s and %s got the same request, so one file cannot serve both", alias, s.Call.Alias).
 				WithHint("--out-dir writes a file for each")
 		}
-		asked[string(s.Call.Arguments)] = s.Call.Alias
+		asked[string(canonical(s.Call.Arguments))] = s.Call.Alias
 		e.add(&sheet, s)
 	}
 	if e.Answers == 0 {

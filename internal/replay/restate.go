@@ -50,6 +50,13 @@ func asFirstShown(text string) string {
 	}))
 }
 
+var letters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\["[^"\\]"( "[^"\\]")*\]`) })
+
+// asWords writes each vector of letters as the first release's println did.
+func asWords(printed string) string {
+	return letters().ReplaceAllStringFunc(printed, strings.NewReplacer(`["`, "", `" "`, "", `"]`, "").Replace)
+}
+
 // tenDecimals rounds the float that a number stands for, which is not quite the number.
 func tenDecimals(number string) string {
 	exact, _ := new(big.Rat).SetString(number) // the pattern has matched it
@@ -114,7 +121,7 @@ func (l likeness) restateOutcome(was, now *evidence.Evaluation) {
 	documented := readsDoc().FindAllStringSubmatch(was.Source, -1)
 	alike := func(was, now string) bool {
 		names := func(doc []string) bool { return strings.Contains(was, doc[1]) && strings.Contains(now, doc[1]) }
-		return ours || slices.ContainsFunc(documented, names) || l.text(was, now)
+		return ours || slices.ContainsFunc(documented, names) || l.text(was, now) || l.text(was, asWords(now))
 	}
 	if slices.EqualFunc(was.Prints, now.Prints, alike) {
 		was.Prints = now.Prints

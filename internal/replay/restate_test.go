@@ -2,6 +2,12 @@ package replay
 
 import "testing"
 
+func TestHowTheFirstReleasePrintedLetters(t *testing.T) {
+	if got := asWords(`sizes ["S" "M" "L"] ["XL" "S"]`); got != `sizes SML ["XL" "S"]` {
+		t.Error(got)
+	}
+}
+
 func TestHowTheFirstReleaseShowedValues(t *testing.T) {
 	for _, c := range []struct {
 		was, now string

@@ -144,6 +144,9 @@ func TestFixturesOfTheFirstRelease(t *testing.T) {
 	old := w.read(file)
 	says(t, w.ptc(5, offline), missed, "ptc replay upgrade")
 	says(t, w.ptc(1, upgrade+"--component-override-descriptor", w.ownLoop()), "another application")
+	undo := w.edit("stock.clj", ":sku sku", `:sku "B-2"`)
+	says(t, w.ptc(1, upgrade), "warehouse.fixtures.jsonl has no line")
+	undo()
 	says(t, w.ptc(2, "replay upgrade ptc.json --host-config host.json"), "no llm_replay")
 	if w.read(file) != old {
 		t.Fatal("a refusal changed the file")

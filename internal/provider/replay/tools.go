@@ -40,6 +40,7 @@ func (p *toolPlayer) Capabilities() []provider.Capability {
 	tools := make([]provider.Capability, len(p.tools))
 	for i, tool := range p.tools {
 		tools[i] = tool
+		tools[i].Announce = func(ctx context.Context, args json.RawMessage) { p.announce(ctx, tool.Name, args) }
 		tools[i].Call = func(_ context.Context, args json.RawMessage) (json.RawMessage, error) { return p.call(tool.Name, args) }
 	}
 	return tools

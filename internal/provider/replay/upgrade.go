@@ -25,7 +25,8 @@ type upgraded struct {
 	*Fixtures
 	waiting []string          // the hashes of the lines that are yet to be taken, in order
 	lineOf  map[string]string // request → the hash of its line
-	strayed bool              // a request had no line, though some were waiting
+	tools   bool              // its lines are only checked
+	strayed bool              // a call had no line; a model's last may have failed, and so have none
 }
 
 type upgradeKey struct{}
@@ -52,8 +53,27 @@ func (p *player) announce(ctx context.Context, request json.RawMessage) {
 	if f.entries[line] == nil && key != exact && len(f.waiting) > 0 {
 		line = f.waiting[0]
 	}
+	f.take(key, line)
+}
+
+// announce checks a call against the lines, for a run that makes other calls is another run.
+func (p *toolPlayer) announce(ctx context.Context, name string, args []byte) {
+	u, _ := ctx.Value(upgradeKey{}).(*Upgrade)
+	if u == nil {
+		return
+	}
+	hash, _ := Hash(ToolRequest(name, args)) // what is not JSON has no line
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	f := u.file(p.fixtures)
+	f.tools = true
+	f.take(hash, hash)
+}
+
+// take gives a request a line, if there is one of that hash.
+func (f *upgraded) take(key, line string) {
 	if f.entries[line] == nil {
-		f.strayed = f.strayed || len(f.waiting) > 0
+		f.strayed = f.strayed || f.tools && len(f.entries) > 0 || len(f.waiting) > 0
 		return
 	}
 	f.lineOf[key] = line
@@ -88,11 +108,14 @@ type Rewrite struct {
 	Unasked  int // lines that may need it, and that the run did not ask for
 }
 
-// Rewrites returns one for each file that the run asked.
+// Rewrites returns one for each file of a model that the run asked.
 func (u *Upgrade) Rewrites() (all []Rewrite, err error) {
 	for _, f := range u.files {
 		if f.strayed {
-			return nil, fmt.Errorf("%s has no line for a request in the application's own words, so it is of another application or input", f.path)
+			return nil, fmt.Errorf("%s has no line for a call that holds no wording of ours, so it is of another application or input", f.path)
+		}
+		if f.tools {
+			continue
 		}
 		r := Rewrite{Path: f.path, Unasked: len(f.waiting)}
 		if r.Was, err = document.ReadFile(f.path, maxFileBytes); err != nil {
