@@ -36,7 +36,7 @@ func (r *stored) firstFault() string {
 	lostReply := r.Cost == 0 && r.Unpriced > 0 && r.Unpriced < r.Turns // each reply was counted as unpriced
 	var what string
 	switch code := diag.Code(kind); {
-	case ofTheMachine(code), code == diag.InspectionCaptureLimitExceeded:
+	case ofTheMachine(code), code == "inspection_capture_limit_exceeded": // a full record failed its run
 		what = kind
 	case code == diag.RunTimeout && r.Latency == 0:
 		what = "a run that lost its workers"

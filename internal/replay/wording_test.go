@@ -130,6 +130,10 @@ func TestARecordOfTheFirstRelease(t *testing.T) {
 	w.ptc(0, "replay export agent.inspection.jsonl --out-dir again")
 	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json"), `{"units":3}`)
 
+	// No release shows the value just so, whichever this is.
+	undo := w.edit("agent.inspection.jsonl", `{:amount 0.6666666667 :boxes 2.0 :when \"May\"}`, `{:boxes 2.00 :when \"May\" :amount 0.666666666667}`)
+	says(t, w.ptc(0, check), "match")
+	undo()
 	for old, with := range map[string]string{"0.6666666667": "0.6666666668", `May\"}`: `June\"}`, "no stock {": "no stack {", "0.3333333333": "0.33"} {
 		undo := w.edit("agent.inspection.jsonl", old, with)
 		says(t, w.ptc(1, check), "first difference: entry")
