@@ -145,10 +145,14 @@ func (s *submitter) rescue(ctx context.Context, j *batch.Job) {
 	}
 	// A worker that is there takes the next task well within the time that it may be silent.
 	for idleSince := time.Now(); time.Since(idleSince) < s.heartbeat; time.Sleep(heartbeatInterval) {
-		d, err := s.client.DescribeWorkflowExecution(ctx, j.Ref, "")
-		running := d.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
-		if err != nil || !running || d.GetExecutionConfig().GetTaskQueue().GetName() == s.queue {
+		described, err := s.client.DescribeWorkflow(ctx, j.Ref, "")
+		if err != nil {
 			return // await meets the error too
+		}
+		d := described.RawResponse
+		running := d.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+		if !running || d.GetExecutionConfig().GetTaskQueue().GetName() == s.queue {
+			return
 		}
 		if slices.ContainsFunc(d.GetPendingActivities(), started) {
 			idleSince = time.Now()
