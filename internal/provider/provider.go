@@ -45,6 +45,9 @@ type Capability struct {
 	// ExactKeys spares the keys of the arguments from having each - made _.
 	ExactKeys bool `json:"-"`
 
+	// Announce, if not nil, is shown the arguments before Call, in the order that the program makes its calls.
+	Announce func(ctx context.Context, args json.RawMessage) `json:"-"`
+
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
 }
@@ -68,6 +71,21 @@ type Error struct {
 	Details   string // never a credential
 	Retryable bool
 	NotSent   bool // the call is known not to have reached the other side
+	// Final says that the failure is the call's own, and would come again, although its reason is that of an outage.
+	Final bool
+}
+
+// Outage reports whether the provider was at fault, and not the call: once it is mended, the same call may succeed.
+func (e *Error) Outage() bool {
+	switch e.Reason {
+	case Unavailable, AuthenticationFailed, TransportError, Timeout:
+		return !e.Final
+	case Denied:
+		return !e.Final && e.Details == "mcp_authorization_required"
+	case InvalidResult:
+		return !e.Final && e.Details == "mcp_protocol_error"
+	}
+	return false
 }
 
 func (e *Error) Error() string {

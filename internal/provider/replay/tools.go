@@ -40,6 +40,7 @@ func (p *toolPlayer) Capabilities() []provider.Capability {
 	tools := make([]provider.Capability, len(p.tools))
 	for i, tool := range p.tools {
 		tools[i] = tool
+		tools[i].Announce = func(ctx context.Context, args json.RawMessage) { p.announce(ctx, tool.Name, args) }
 		tools[i].Call = func(_ context.Context, args json.RawMessage) (json.RawMessage, error) { return p.call(tool.Name, args) }
 	}
 	return tools
@@ -59,7 +60,7 @@ func (p *toolPlayer) call(name string, args []byte) ([]byte, error) {
 	case f == nil:
 		return answer, nil
 	case f.Kind == dispatch.ProviderError:
-		return nil, &provider.Error{Reason: provider.Reason(f.Reason), Details: f.Details, Retryable: f.Retryable, NotSent: !f.Indeterminate}
+		return nil, &provider.Error{Reason: provider.Reason(f.Reason), Details: f.Details, Retryable: f.Retryable, NotSent: !f.Indeterminate, Final: true}
 	}
 	return nil, &provider.Error{Reason: provider.InvalidResult, Details: "the fixture has neither a value nor the kind provider_error", NotSent: true}
 }
