@@ -34,6 +34,7 @@ func JSON(raw []byte) ([]byte, error) {
 	if _, err := d.dec.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("text follows the JSON value that ends at byte %d", end)
 	}
+	d.nodes = append(d.nodes, node{key: len(d.text)}) // to end the last one
 	return d.write(make([]byte, 0, len(raw)), 0), nil
 }
 
@@ -58,39 +59,33 @@ type document struct {
 	order []int  // a stack of the members being written, one run an open container
 }
 
+// A node is offsets, for there may be one for every two bytes. Its text ends where the next one's key begins.
 type node struct {
-	key  []byte // unquoted, for sorting; nil outside an object
-	text []byte // `"key":` in an object, then a scalar or the opening bracket
-	next int    // the node after this one and its members
+	key  int // unquoted, for sorting; empty outside an object
+	text int // `"key":` in an object, then a scalar or the opening bracket
+	next int // the node after this one and its members
 }
+
+func (d *document) key(at int) []byte { return d.text[d.nodes[at].key:d.nodes[at].text] }
 
 // read adds the next value, whose quoted key, if it has one, is name.
 func (d *document) read(name jsontext.Value) error {
-	var n node
+	at := len(d.nodes)
+	d.nodes = append(d.nodes, node{key: len(d.text), text: len(d.text)})
 	if name != nil {
-		n.key = d.unquote(name)
-	}
-	from := len(d.text)
-	if name != nil {
+		d.text, _ = jsontext.AppendUnquote(d.text, name) // the decoder has checked it
+		d.nodes[at].text = len(d.text)
 		d.text = append(appendQuoted(d.text, name), ':')
 	}
-	kind := d.dec.PeekKind()
-	container := kind == '{' || kind == '['
-	if container {
+	var err error
+	if kind := d.dec.PeekKind(); kind == '{' || kind == '[' {
 		d.text = append(d.text, byte(kind))
-	} else if err := d.readScalar(); err != nil {
-		return err
-	}
-	n.text = d.text[from:]
-	at := len(d.nodes)
-	d.nodes = append(d.nodes, n)
-	if container {
-		if err := d.readMembers(kind); err != nil {
-			return err
-		}
+		err = d.readMembers(kind)
+	} else {
+		err = d.readScalar()
 	}
 	d.nodes[at].next = len(d.nodes)
-	return nil
+	return err
 }
 
 func (d *document) readMembers(open jsontext.Kind) error {
@@ -131,12 +126,6 @@ func (d *document) readScalar() error {
 	return nil
 }
 
-func (d *document) unquote(quoted []byte) []byte {
-	from := len(d.text)
-	d.text, _ = jsontext.AppendUnquote(d.text, quoted) // the decoder has checked it
-	return d.text[from:]
-}
-
 // appendQuoted respells a string that the decoder has checked.
 func appendQuoted(dst, quoted []byte) []byte {
 	if !bytes.Contains(quoted, []byte(`\u`)) && !bytes.Contains(quoted, []byte(`\/`)) {
@@ -148,8 +137,8 @@ func appendQuoted(dst, quoted []byte) []byte {
 
 func (d *document) write(dst []byte, at int) []byte {
 	n := d.nodes[at]
-	dst = append(dst, n.text...)
-	open := n.text[len(n.text)-1]
+	dst = append(dst, d.text[n.text:d.nodes[at+1].key]...)
+	open := dst[len(dst)-1]
 	if open != '{' && open != '[' {
 		return dst
 	}
@@ -159,7 +148,7 @@ func (d *document) write(dst []byte, at int) []byte {
 	}
 	members := d.order[from:]
 	if open == '{' {
-		slices.SortFunc(members, func(a, b int) int { return bytes.Compare(d.nodes[a].key, d.nodes[b].key) })
+		slices.SortFunc(members, func(a, b int) int { return bytes.Compare(d.key(a), d.key(b)) })
 	}
 	for i, member := range members {
 		if i > 0 {
