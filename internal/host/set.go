@@ -43,12 +43,16 @@ type Acquired struct {
 	perRun bool
 }
 
-// Secrets returns the credentials that were read, so that a record can leave them out.
+// Secrets returns the credentials that were read and the OAuth tokens in use, so that a record can leave them out.
 func (s *Set) Secrets() []string {
 	if len(s.slots) == 0 {
 		return nil
 	}
-	return slices.Collect(maps.Values(s.slots[0].supplies.secrets)) // the slots share them
+	all := slices.Collect(maps.Values(s.slots[0].supplies.secrets)) // the slots share them
+	for _, sl := range s.slots {
+		all = append(all, sl.supplies.grant.Secrets()...)
+	}
+	return all
 }
 
 // Stale reports whether another run needs a new Acquire: the provider has died, or keeps state for each run.

@@ -10,21 +10,34 @@ import (
 	"github.com/ptc/ptc/internal/host"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/provider"
 )
 
 // An assembly is a kernel, and the providers it was made for.
 type assembly struct {
 	*kernel.Kernel
 	providers []host.Acquired
-	secrets   []string
+	secrets   func() []string
 }
 
 // secrets returns the credentials of the providers that have been started.
 func (a *App) secrets() []string {
 	if last := a.latest.Load(); last != nil {
-		return last.secrets
+		return last.secrets()
 	}
 	return nil
+}
+
+// redact removes the credentials from the words of a failure. A tool may have echoed one, and the program passed it on.
+func (a *App) redact(d *diag.Diagnostic) {
+	if d.Why == nil {
+		return
+	}
+	why, secrets := *d.Why, provider.Unmistakable(a.secrets()...)
+	for _, text := range []*string{&why.Message, &why.Detail, &why.Hint, &why.Clue} {
+		*text = string(provider.Redact([]byte(*text), secrets...))
+	}
+	d.Why = &why
 }
 
 // prepare reads the credentials and obtains the OAuth grants, the first time.
@@ -100,7 +113,7 @@ func (a *App) assemble(ctx context.Context, set *host.Set) (*kernel.Kernel, erro
 		diag.From(err).ProviderActivity = len(providers) > 0
 		return nil, err
 	}
-	a.latest.Store(&assembly{k, providers, set.Secrets()})
+	a.latest.Store(&assembly{k, providers, set.Secrets})
 	return k, nil
 }
 

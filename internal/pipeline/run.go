@@ -107,6 +107,7 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 		o.Run.Execution = envelope.Finished
 	}
 	if end.Err != nil {
+		a.redact(end.Err)
 		return end.Err
 	}
 	return nil

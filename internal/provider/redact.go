@@ -1,17 +1,178 @@
 package provider
 
-import "bytes"
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
-// Redact returns b without the secrets, for text that the other side wrote and
-// may have echoed one in. It leaves b itself alone.
-//
-// A secret under eight bytes is taken for a placeholder, such as the "x" given
-// to a local model, and is kept: removing it would garble everything.
-func Redact(b []byte, secrets ...string) []byte {
-	for _, s := range secrets {
-		if len(s) >= 8 && bytes.Contains(b, []byte(s)) {
-			b = bytes.ReplaceAll(b, []byte(s), []byte("[redacted]"))
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/canon"
+)
+
+const (
+	redacted = "[redacted]"
+	// A shorter secret is taken for a placeholder, such as the "x" given to a
+	// local model, and is kept: removing it would garble everything.
+	minSecretBytes = 8
+	// maxLayers is how many escapings, one inside another, are seen through.
+	maxLayers = 8
+)
+
+// Redact returns text without the secrets, however they are escaped, and without
+// the start of one that the text or an ellipsis cuts off. It leaves text itself alone.
+func Redact(text []byte, secrets ...string) []byte {
+	return search{forms: formsOf(secrets), mayBeCut: true}.redact(text)
+}
+
+// RedactJSON is Redact for each string and number of valid JSON, which stays valid.
+func RedactJSON(json []byte, secrets ...string) []byte {
+	s := search{forms: formsOf(secrets)}
+	if s.find(json, maxLayers+1) == nil {
+		return json
+	}
+	var clean []byte
+	copied, names := 0, 0
+	dec := jsontext.NewDecoder(bytes.NewBuffer(json), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for {
+		if kind := dec.PeekKind(); kind != '"' && kind != '0' {
+			if _, err := dec.ReadToken(); err != nil {
+				return append(clean, json[copied:]...)
+			}
+			continue
+		}
+		literal, _ := dec.ReadValue() // the next token reports a failure
+		text := []byte(literal)
+		if literal.Kind() == '"' {
+			text, _ = jsontext.AppendUnquote(nil, literal) // a bad character becomes U+FFFD
+		}
+		safe := s.redact(text)
+		if bytes.Equal(safe, text) {
+			continue
+		}
+		if within, read := dec.StackIndex(dec.StackDepth()); within == '{' && read%2 == 1 {
+			names++ // two names of one object must stay apart
+			safe = strconv.AppendInt(append(safe, ' '), int64(names), 10)
+		}
+		end := int(dec.InputOffset())
+		clean = canon.AppendString(append(clean, json[copied:end-len(literal)]...), string(safe))
+		copied = end
+	}
+}
+
+// Unmistakable returns those of secrets that honest data would not hold by
+// chance, as it might the word "anything" that a local model is given.
+func Unmistakable(secrets ...string) []string {
+	return slices.DeleteFunc(slices.Clone(secrets), func(s string) bool {
+		return len(s) < 20 && !strings.ContainsFunc(s, unicode.IsDigit)
+	})
+}
+
+// formsOf returns what to look for.
+func formsOf(secrets []string) (forms [][]byte) {
+	add := func(secret string) {
+		// What looks like an escape in a secret is decoded with the text around it.
+		for form, changed := []byte(secret), true; changed && len(form) >= minSecretBytes; form, changed = unescape(form) {
+			forms = append(forms, form)
 		}
 	}
-	return b
+	for _, secret := range secrets {
+		add(secret)
+		if strings.Contains(secret, " ") {
+			add(strings.ReplaceAll(secret, " ", "+")) // as a form is posted
+		}
+		// A log may indent the lines of a PEM key, or keep only some.
+		for _, line := range Unmistakable(strings.Split(secret, "\n")...) {
+			if line = strings.TrimSpace(line); line != secret && !strings.HasPrefix(line, "-----") {
+				add(line)
+			}
+		}
+	}
+	return forms
+}
+
+type search struct {
+	forms    [][]byte
+	mayBeCut bool // the end of the text may not be where its writer meant
+}
+
+type span struct{ from, to int }
+
+func (s search) redact(text []byte) []byte {
+	found := s.find(text, maxLayers)
+	if found == nil {
+		return text
+	}
+	var clean []byte
+	copied := 0
+	for _, at := range found {
+		clean = append(append(clean, text[copied:at.from]...), redacted...)
+		copied = at.to
+	}
+	return append(clean, text[copied:]...)
+}
+
+// find returns where the secrets are, under up to so many layers of escapes, in order and apart.
+func (s search) find(text []byte, layers int) []span {
+	if s.forms == nil {
+		return nil
+	}
+	var found []span
+	if layers > 0 {
+		if inner, changed := unescape(text); changed {
+			found = escapedSpans(text, s.find(inner, layers-1))
+		}
+	}
+	for _, form := range s.forms {
+		found = s.appendMatches(found, text, form)
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var joined []span
+	for _, at := range found {
+		if last := len(joined) - 1; last >= 0 && at.from < joined[last].to {
+			joined[last].to = max(joined[last].to, at.to)
+		} else {
+			joined = append(joined, at)
+		}
+	}
+	return joined
+}
+
+func (s search) appendMatches(found []span, text, form []byte) []span {
+	for from := 0; ; {
+		skipped := bytes.Index(text[from:], form[:minSecretBytes])
+		if skipped < 0 {
+			return found
+		}
+		from += skipped
+		to := from + minSecretBytes
+		for to < len(text) && to-from < len(form) && text[to] == form[to-from] {
+			to++
+		}
+		// The start of an escape that was cut may have matched by chance.
+		escape := from + max(bytes.LastIndexAny(text[from:to], `\%&`), 0)
+		if to-from < len(form) && !s.cutAt(text[to:]) && !s.cutAt(text[escape:]) {
+			from++
+			continue
+		}
+		found, from = append(found, span{from, to}), to
+	}
+}
+
+// cutAt reports whether rest is what a cut leaves: perhaps half an escape, and then an ellipsis or the end.
+func (s search) cutAt(rest []byte) bool {
+	const longestHalf = 64
+	inEscape := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(`\%&#;`, r)
+	}
+	near := rest[:min(len(rest), longestHalf)]
+	if len(near) > 0 && beginsEscape(near[0]) {
+		near = bytes.TrimLeftFunc(near, inEscape)
+	}
+	// A secret's own dot may have matched the first of three.
+	return bytes.HasPrefix(near, []byte("…")) || bytes.HasPrefix(near, []byte("..")) ||
+		s.mayBeCut && len(near) == 0 && len(rest) <= longestHalf
 }

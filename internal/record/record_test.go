@@ -150,7 +150,7 @@ func TestSecretsAreLeftOut(t *testing.T) {
 	r := New("run", "trace", Sink{Inspection: &private})
 	r.SetSecrets(func() []string { return []string{`k"ey-0123456`, "anything", "12345678"} })
 	r.Result([]byte(`["a k\"ey-0123456 b","anything",12345678]`))
-	if want := `["a [redacted] b","anything",12345678]`; !strings.Contains(private.String(), want) {
+	if want := `["a [redacted] b","anything","[redacted]"]`; !strings.Contains(private.String(), want) {
 		t.Errorf("got %s", &private)
 	}
 }

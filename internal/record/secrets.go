@@ -1,11 +1,6 @@
 package record
 
 import (
-	"strings"
-	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -20,17 +15,5 @@ func (r *Recorder) payload(members []canon.Member) []byte {
 	if r.secrets == nil {
 		return payload
 	}
-	for _, secret := range r.secrets() {
-		// A word, such as the "anything" given to a local model, also occurs by chance.
-		if len(secret) < 20 && !strings.ContainsFunc(secret, unicode.IsDigit) {
-			continue
-		}
-		quoted := canon.AppendString(nil, secret)
-		clean := provider.Redact(payload, string(quoted[1:len(quoted)-1]))
-		// A match that breaks the JSON lay in a number or across an escape.
-		if &clean[0] != &payload[0] && jsontext.Value(clean).IsValid() {
-			payload = clean
-		}
-	}
-	return payload
+	return provider.RedactJSON(payload, provider.Unmistakable(r.secrets()...)...)
 }

@@ -89,19 +89,21 @@ func chatContent(text string, mark bool) jsontext.Value {
 
 // A chatReply is a whole completion, or one chunk of a stream.
 type chatReply struct {
-	Choices []struct {
-		Message      *chatSaid `json:"message"`
-		Delta        chatSaid  `json:"delta"`
-		FinishReason string    `json:"finish_reason"`
-	} `json:"choices"`
-	Usage *chatUsage     `json:"usage"`
-	Error jsontext.Value `json:"error"` // OpenRouter sends one under status 200
+	Choices first[chatChoice] `json:"choices"`
+	Usage   *chatUsage        `json:"usage"`
+	Error   jsontext.Value    `json:"error"` // OpenRouter sends one under status 200
+}
+
+type chatChoice struct {
+	Message      *chatSaid `json:"message"`
+	Delta        chatSaid  `json:"delta"`
+	FinishReason string    `json:"finish_reason"`
 }
 
 type chatSaid struct {
 	Content   jsontext.Value `json:"content"` // text, null, or from some servers a list of parts
 	Refusal   string         `json:"refusal"`
-	ToolCalls []chatCall     `json:"tool_calls"`
+	ToolCalls list[chatCall] `json:"tool_calls"`
 
 	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"`
 	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
@@ -146,7 +148,7 @@ func (s *chatSaid) text() (string, error) {
 	switch s.Content.Kind() {
 	case 0:
 	case '[':
-		var parts []block
+		var parts list[part]
 		err = decodeReply(s.Content, &parts)
 		text = joinText(parts)
 	default:
@@ -217,6 +219,9 @@ func decodeChatStream(body []byte) (*response, error) {
 		content.WriteString(text)
 		for _, piece := range delta.ToolCalls {
 			calls.add(piece)
+		}
+		if len(calls.calls) > maxListed {
+			return nil, tooMany()
 		}
 	}
 }

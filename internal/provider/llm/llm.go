@@ -57,6 +57,7 @@ type Client struct {
 	endpoint  string
 	header    http.Header
 	transport *http.Transport
+	decoding  web.Turnstile
 }
 
 // New returns a client. It fails with a *provider.StartError:
@@ -160,9 +161,11 @@ func (c *Client) call(ctx context.Context, args json.RawMessage) (json.RawMessag
 	var wire provider.ModelExchange
 	if o := provider.ObserverFrom(ctx); o != nil {
 		defer func() {
+			defer c.decoding.Enter(len(wire.Response))()
 			wire.RequestHash, _ = replay.Hash(args) // empty for what is not JSON
 			wire.Request = provider.Redact(wire.Request, c.cfg.Credential)
 			wire.Response = provider.Redact(wire.Response, c.cfg.Credential)
+			wire.FinishReason = string(provider.Redact([]byte(wire.FinishReason), c.cfg.Credential))
 			o.ObserveModel(wire)
 		}()
 	}
@@ -173,19 +176,15 @@ func (c *Client) call(ctx context.Context, args json.RawMessage) (json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.complete(ctx, req, c.cfg.Params, &wire)
-	if err != nil {
-		return nil, err
-	}
-	out, err := resp.encode()
+	out, err := c.complete(ctx, req, c.cfg.Params, &wire)
 	if len(out) > c.cfg.MaxResponseBytes {
 		return nil, c.oversized()
 	}
-	return out, err
+	return provider.RedactJSON(out, provider.Unmistakable(c.cfg.Credential)...), err
 }
 
-// complete makes one round trip, and notes in wire how far it got.
-func (c *Client) complete(ctx context.Context, req *request, params Params, wire *provider.ModelExchange) (*response, error) {
+// complete makes one round trip, and returns the JSON of its response. It notes in wire how far it got.
+func (c *Client) complete(ctx context.Context, req *request, params Params, wire *provider.ModelExchange) ([]byte, error) {
 	encode, decode := encodeChat, decodeChat
 	if c.route.messagesAPI {
 		encode, decode = encodeMessages, decodeMessages
@@ -204,11 +203,13 @@ func (c *Client) complete(ctx context.Context, req *request, params Params, wire
 	if stream && !c.route.messagesAPI {
 		decode = decodeChatStream // some compatible servers stream unasked
 	}
+	defer c.decoding.Enter(len(wire.Response))()
 	resp, err := decode(wire.Response)
-	if err == nil {
-		wire.FinishReason = resp.finishReason
+	if err != nil {
+		return nil, err
 	}
-	return resp, err
+	wire.FinishReason = resp.finishReason
+	return resp.encode()
 }
 
 func (c *Client) post(ctx context.Context, wire *provider.ModelExchange) (stream bool, err error) {

@@ -325,3 +325,34 @@ func TestReasoningGoesBackWithItsCall(t *testing.T) {
 		equal(t, v.bodies[0], `{"model":"m","messages":[`+want+then)
 	}
 }
+
+func TestAnEscapedCredentialIsRedacted(t *testing.T) {
+	escaped := strings.ReplaceAll(secret, "-", `\u002d`)
+	var r recorder
+	refusing := serve(t, Config{Model: "openai:m"}, reply(401, `{"error":{"message":"bad key `+escaped+`"}}`))
+	ask(provider.WithObserver(t.Context(), &r), refusing.Client, hello)
+	if string(r.Response) != `{"error":{"message":"bad key [redacted]"}}` {
+		t.Errorf("observed %s", r.Response)
+	}
+	echoing := serve(t, Config{Model: "openai:m"}, reply(200, strings.Replace(pong, "Pong", escaped, 1)))
+	if got := ask(t.Context(), echoing.Client, hello); !strings.HasPrefix(got, `{"content":"[redacted]"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestEndlessListsAreRefused(t *testing.T) {
+	items := "[" + strings.Repeat("{},", maxListed) + "{}]"
+	piece := `data: {"choices":[{"delta":{"tool_calls":[{"id":"a"},{"id":"b"}]}}]}` + "\n\n"
+	for _, row := range [][2]string{
+		{"openai:m", `{"choices":[{"message":{"tool_calls":` + items + `}}]}`},
+		{"openai:m", `{"choices":[{"message":{"content":` + items + `}}]}`},
+		{"openai:m", `data: {"choices":[{"delta":{"tool_calls":` + items + "}}]}\n\ndata: [DONE]\n\n"},
+		{"openai:m", strings.Repeat(piece, maxListed/2+1) + "data: [DONE]\n\n"},
+		{"anthropic:m", `{"type":"message","content":` + items + `}`},
+	} {
+		got := ask(t.Context(), serve(t, Config{Model: row[0]}, reply(200, row[1])).Client, hello)
+		if got != "invalid_request: the reply has more than 10000 tool calls or parts" {
+			t.Errorf("%.60s gave %s", row[1], got)
+		}
+	}
+}

@@ -45,7 +45,7 @@ type block struct {
 	Name         string         `json:"name,omitzero"`
 	Input        jsontext.Value `json:"input,omitzero"`
 	ToolUseID    string         `json:"tool_use_id,omitzero"`
-	Content      any            `json:"content,omitzero"` // we send text; a reply's may be anything
+	Content      *string        `json:"content,omitzero"`
 	CacheControl jsontext.Value `json:"cache_control,omitzero"`
 }
 
@@ -66,7 +66,7 @@ func encodeMessages(req *request, r route, p Params, cache bool) ([]byte, error)
 		case "system":
 			out.System = append(out.System, textBlock(m.Content)...)
 		case "tool":
-			out.add("user", []block{{Type: "tool_result", ToolUseID: plainID(m.ToolCallID), Content: m.Content}})
+			out.add("user", []block{{Type: "tool_result", ToolUseID: plainID(m.ToolCallID), Content: &m.Content}})
 		default:
 			blocks := textBlock(m.Content)
 			for _, c := range m.ToolCalls {
@@ -118,7 +118,16 @@ func plainID(id string) string {
 	}, id)
 }
 
-func joinText(blocks []block) string {
+// A part is a block of a reply, without what we do not read.
+type part struct {
+	Type  string         `json:"type"`
+	Text  string         `json:"text"`
+	ID    string         `json:"id"`
+	Name  string         `json:"name"`
+	Input jsontext.Value `json:"input"`
+}
+
+func joinText(blocks []part) string {
 	var text strings.Builder
 	for _, b := range blocks {
 		if b.Type == "text" {
@@ -130,9 +139,9 @@ func joinText(blocks []block) string {
 
 func decodeMessages(body []byte) (*response, error) {
 	var reply struct {
-		Type       string  `json:"type"`
-		Content    []block `json:"content"`
-		StopReason string  `json:"stop_reason"`
+		Type       string     `json:"type"`
+		Content    list[part] `json:"content"`
+		StopReason string     `json:"stop_reason"`
 		Usage      struct {
 			Uncached uint32 `json:"input_tokens"`
 			Written  uint32 `json:"cache_creation_input_tokens"`

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -68,10 +69,17 @@ func decodeReply[T any](body []byte, into *T) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return unavailable(cutShort)
 	}
+	if errors.Is(err, errTooMany) {
+		return tooMany()
+	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && jsontext.Pointer("/usage").Contains(wrong.JSONPointer) {
 		return badUsage()
 	}
 	return unavailable(malformed)
+}
+
+func tooMany() error {
+	return &provider.Error{Reason: provider.InvalidRequest, Details: fmt.Sprintf("the reply has more than %d tool calls or parts", maxListed)}
 }
 
 func badUsage() error {

@@ -21,8 +21,7 @@ import (
 
 const (
 	maxFeedbackBytes = 1024
-	// A longer reply to a call that failed is not recorded. It could overflow
-	// the inspection file, and so end a run that can go on without it.
+	// A longer reply to a call that failed is not recorded. It would only cut the inspection file.
 	maxRefusedBytes = 1_500_000
 )
 
@@ -51,6 +50,8 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	// The exchange says more, and more exactly, than CallTool's own results.
 	_, _ = s.session.CallTool(timed, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
 	o := ex.outcome()
+	timedOut := errors.Is(timed.Err(), context.DeadlineExceeded)
+	defer s.decoding.Enter(len(o.response))()
 	var result []byte
 	switch {
 	case o.result != nil:
@@ -58,7 +59,7 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	case o.response == nil && ctx.Err() != nil:
 		err = ctx.Err()
 	default:
-		failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
+		failure := t.failure(o, timedOut)
 		failure.NotSent, err = !o.sent, failure
 	}
 	if observer := provider.ObserverFrom(ctx); observer != nil && o.sent {
@@ -67,7 +68,7 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 		}
 		id, _ := o.id.Raw().(int64)
 		observer.ObserveMCP(provider.MCPExchange{
-			Transport: s.cfg.transport(), RequestID: id, Request: s.redactJSON(o.request), Response: s.redactJSON(o.response),
+			Transport: s.cfg.transport(), RequestID: id, Request: s.cfg.redactMessage(o.request), Response: s.cfg.redactMessage(o.response),
 		})
 	}
 	return result, err
@@ -138,7 +139,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 	if !t.structured {
 		out = r.plain()
 	}
-	switch {
+	switch out = t.server.cfg.redactAnswer(out); {
 	case out == nil:
 		return nil, invalid("mcp_invalid_result")
 	case len(out) <= t.server.cfg.MaxResultBytes:
@@ -201,26 +202,6 @@ func printable(text []byte, keep string) string {
 		}
 		return r
 	}, string(text))
-}
-
-// redactJSON removes secrets from a message, however the server escaped them.
-func (s *Server) redactJSON(message []byte) []byte {
-	secrets := s.cfg.secrets()
-	if message == nil || len(secrets) == 0 {
-		return message
-	}
-	if text, err := canon.JSON(message); err == nil {
-		message = text
-	}
-	for i, secret := range secrets {
-		quoted := canon.AppendString(nil, secret)
-		secrets[i] = string(quoted[1 : len(quoted)-1])
-	}
-	clean := provider.Redact(message, secrets...)
-	if !jsontext.Value(clean).IsValid() { // a secret of digits stood as a number
-		return canon.AppendString(nil, string(clean))
-	}
-	return clean
 }
 
 // traceparent returns a W3C trace context that starts a new trace.

@@ -17,7 +17,21 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 )
 
-const maxCatalogPages = 16
+const (
+	maxCatalogPages = 16
+	maxCatalogBytes = 8 << 20
+)
+
+// A weight is the size of a catalog so far.
+type weight struct{ bytes, marks int }
+
+func (w *weight) add(object []byte) error {
+	w.bytes, w.marks = w.bytes+len(object), w.marks+outlineOf(object).marks
+	if w.bytes > maxCatalogBytes || w.marks > maxStartMarks {
+		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", maxCatalogBytes, maxStartMarks)
+	}
+	return nil
+}
 
 // A listing is a tool as the server describes it. Its annotations are not
 // read: only the host says what a tool's effect is.
@@ -79,6 +93,7 @@ func (s *Server) acquire(ctx context.Context) error {
 	if s.cfg.MapAll {
 		tools = mapAll(catalog)
 	}
+	var bound weight // references have been written out in these
 	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
 		listed, ok := catalog[tool.Upstream]
 		if !ok {
@@ -88,6 +103,9 @@ func (s *Server) acquire(ctx context.Context) error {
 			continue
 		}
 		capability, acquired, err := s.bind(tool, listed)
+		if err == nil {
+			err = cmp.Or(bound.add(capability.InputSchema), bound.add(capability.OutputSchema))
+		}
 		if err != nil {
 			return err
 		}
@@ -122,16 +140,20 @@ func mapAll(catalog map[string]listing) (tools []Tool) {
 func (s *Server) list(ctx context.Context) (map[string]listing, error) {
 	catalog := map[string]listing{}
 	cursor := ""
+	var total weight
 	for range maxCatalogPages {
 		ctx, ex := newExchange(ctx)
 		if _, err := s.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor}); err != nil {
 			return nil, s.startFailure(ctx, "tools/list", ex.outcome())
 		}
+		if err := total.add(ex.outcome().result); err != nil {
+			return nil, err
+		}
 		var page struct {
 			Tools      []listing `json:"tools"`
 			NextCursor string    `json:"nextCursor"`
 		}
-		if json.Unmarshal(ex.outcome().result, &page) != nil {
+		if json.Unmarshal(s.cfg.redactAnswer(ex.outcome().result), &page) != nil {
 			return nil, badCatalog("the server's list of tools is malformed, or repeats a page")
 		}
 		for _, tool := range page.Tools {

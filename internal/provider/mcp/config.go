@@ -127,21 +127,3 @@ func (c *Config) transport() string {
 	}
 	return "streamable_http"
 }
-
-// secrets lists what the server has been trusted with, and might echo.
-func (c *Config) secrets() []string {
-	var all []string
-	if c.Stdio != nil {
-		for _, secret := range c.Stdio.Env {
-			all = append(all, secret)
-		}
-		return all
-	}
-	for _, a := range c.HTTP.Auth {
-		all = append(all, a.Secret)
-	}
-	if g := c.HTTP.Grant; g != nil {
-		all = append(all, g.current.Load().access)
-	}
-	return all
-}

@@ -1,11 +1,14 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/ptc/ptc/internal/provider/web"
 )
 
 // The faults that a link reports, beside web.ErrTooLarge. Any other is a lost
@@ -17,6 +20,14 @@ var (
 )
 
 const callMethod = "tools/call"
+
+const (
+	// maxStartMarks bounds the keys and values of a greeting, and of a whole catalog.
+	maxStartMarks = 300_000
+	// The SDK queues a server's requests without bound, so past these they are ignored.
+	maxRequestBytes = 64 << 10
+	maxOpenRequests = 64
+)
 
 // An exchange rides a request's context through the SDK, so that the link
 // underneath can tell the caller what really happened to the latest request.
@@ -78,24 +89,51 @@ func (ex *exchange) fail(fault error) error {
 	return fault
 }
 
-// answer records resp, and reports whether it is the one awaited. It takes a
-// tool's result out of resp, since the SDK would only decode it to no purpose.
-func (ex *exchange) answer(resp *jsonrpc.Response, text []byte) (awaited bool) {
-	ex.update(func(o *outcome) {
-		if awaited = resp.ID == o.id; !awaited {
-			return
-		}
-		o.response = text
-		switch {
-		case resp.Error != nil:
-			o.refused = true
-		case len(resp.Result) == 0 || resp.Result[0] != '{':
-			o.fault, resp.Error = errMalformed, errMalformed
-		default:
-			if o.result = resp.Result; o.method == callMethod {
-				resp.Result = []byte(`{"content":[]}`)
-			}
-		}
-	})
-	return awaited
+// answer records text, whose outline o gives it the awaited id, and returns what
+// the SDK is to be told. text is nil if it was too large to keep.
+func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Response {
+	got := ex.outcome()
+	resp, fault := cfg.decodeAnswer(text, o, got)
+	switch {
+	case fault != nil:
+		resp = &jsonrpc.Response{ID: got.id, Error: fault}
+	case resp.Error != nil:
+		got.refused = true
+	default:
+		got.result = resp.Result
+	}
+	if got.method == callMethod { // the SDK would only decode it to no purpose
+		resp = &jsonrpc.Response{ID: got.id, Result: []byte(`{"content":[]}`)}
+	}
+	ex.update(func(o *outcome) { o.response, o.result, o.refused, o.fault = text, got.result, got.refused, fault })
+	return resp
+}
+
+func (c *Config) decodeAnswer(text []byte, o *outline, asked outcome) (*jsonrpc.Response, error) {
+	// Each value costs many times its bytes to decode. No result within its ceiling has so many.
+	mostMarks := c.MaxResultBytes + 4096
+	if asked.method != callMethod {
+		mostMarks = maxStartMarks
+	}
+	if o.size > c.wireLimit() || o.marks > mostMarks {
+		return nil, web.ErrTooLarge
+	}
+	msg, _ := jsonrpc.DecodeMessage(text)
+	resp, ok := msg.(*jsonrpc.Response)
+	if !ok || resp.ID != asked.id || resp.Error == nil && !bytes.HasPrefix(resp.Result, []byte("{")) {
+		return nil, errMalformed
+	}
+	return resp, nil
+}
+
+// serverRequest returns the request in text, such as a ping, or nil. We need no notification.
+func serverRequest(text []byte, o *outline) *jsonrpc.Request {
+	if !o.method || o.size > maxRequestBytes {
+		return nil
+	}
+	msg, _ := jsonrpc.DecodeMessage(text)
+	if request, ok := msg.(*jsonrpc.Request); ok && request.IsCall() {
+		return request
+	}
+	return nil
 }

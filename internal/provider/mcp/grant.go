@@ -36,6 +36,16 @@ type tokens struct {
 	renewAt         time.Time // a little before expiry
 	expiresAt       time.Time
 	rejected        atomic.Bool // the server answered 401
+	previous        string      // the access token before, which a call in flight may carry
+}
+
+// Secrets returns the tokens, so that a record can leave them out. A nil Grant has none.
+func (g *Grant) Secrets() []string {
+	if g == nil {
+		return nil
+	}
+	t := g.current.Load()
+	return []string{t.access, t.refresh, t.previous}
 }
 
 func (t *tokens) goodUntil(limit time.Time) bool {
@@ -81,7 +91,7 @@ func (g *Grant) refresh(ctx context.Context) error {
 	}
 	err := g.redeem(ctx, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.refresh}})
 	if errors.Is(err, errNoGrant) { // asking again would not help
-		spent := &tokens{access: old.access, expiresAt: old.expiresAt}
+		spent := &tokens{access: old.access, previous: old.previous, expiresAt: old.expiresAt}
 		spent.rejected.Store(old.rejected.Load())
 		g.current.Store(spent)
 	}
@@ -142,6 +152,9 @@ func (g *Grant) keep(body []byte, refresh string) error {
 		if t.refresh = reply.Refresh; t.refresh == "" {
 			t.refresh = refresh
 		}
+	}
+	if old := g.current.Load(); old != nil {
+		t.previous = old.access
 	}
 	g.current.Store(t)
 	return nil

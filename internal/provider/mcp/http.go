@@ -93,7 +93,7 @@ func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
 		defer resp.Body.Close()
 		body := web.Limit(resp.Body, e.cfg.wireLimit())
 		if awaited {
-			if err := relay(w, resp, body, ex, detach); err != nil {
+			if err := e.relay(w, resp, body, ex, detach); err != nil {
 				_ = ex.fail(err)
 			}
 		}
@@ -102,7 +102,8 @@ func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
 		_, _ = io.Copy(io.Discard, body)
 	}()
 	shown := &http.Response{StatusCode: http.StatusAccepted, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: r}
-	if resp.StatusCode/100 == 2 {
+	// The SDK would end the session, and so every call, over one reply that names another.
+	if resp.StatusCode/100 == 2 && req.Header.Get("Mcp-Session-Id") == "" && ex.outcome().method != callMethod {
 		shown.Header["Mcp-Session-Id"] = resp.Header["Mcp-Session-Id"]
 	}
 	return shown, nil
@@ -152,35 +153,39 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 }
 
 // relay writes the server's requests to w as events, and then its answer,
-// before which it calls answered.
-func relay(w io.Writer, resp *http.Response, body io.Reader, ex *exchange, answered func() bool) error {
+// before which it calls answered. It passes over whatever else a stream holds.
+func (e *endpoint) relay(w io.Writer, resp *http.Response, body io.Reader, ex *exchange, answered func() bool) error {
 	next := func() ([]byte, error) { return io.ReadAll(body) }
 	stream := web.IsStream(resp)
 	if stream {
 		events := bufio.NewReader(body)
 		next = func() ([]byte, error) { return web.NextEvent(events) }
 	}
+	unanswered, asked := errors.New("the reply was cut short"), 0
 	for {
 		text, err := next()
 		if errors.Is(err, web.ErrTooLarge) {
 			return err
 		}
 		if err != nil {
-			return errors.New("the reply was cut short")
+			return unanswered
 		}
-		msg, _ := jsonrpc.DecodeMessage(text)
-		if answer, ok := msg.(*jsonrpc.Response); ok && ex.answer(answer, text) {
+		o := outlineOf(text)
+		if id, isReply := o.answers(); isReply && id == ex.outcome().id {
+			answer := ex.answer(e.cfg, text, o)
 			answered()
 			_ = writeEvent(w, answer) // the caller has left, if this fails
 			return nil
 		}
-		request, ok := msg.(*jsonrpc.Request)
-		switch {
+		switch request := serverRequest(text, o); {
 		case resp.StatusCode/100 != 2:
 			return fmt.Errorf("HTTP %d", resp.StatusCode)
-		case !ok || !stream:
+		case !stream:
 			return errMalformed
-		case request.IsCall(): // such as a ping; we need no notification
+		case !o.method:
+			unanswered = errMalformed
+		case request != nil && asked < maxOpenRequests:
+			asked++
 			if err := writeEvent(w, request); err != nil {
 				return err
 			}

@@ -159,3 +159,32 @@ func TestOfficialSDKServer(t *testing.T) {
 		equal(t, callJSON(t.Context(), start(t, cfg), "n.double", `{"n":21}`), `{"n":42}`)
 	}
 }
+
+func TestAStreamMayHoldStrayEvents(t *testing.T) {
+	cfg, next := fickle(t, mcptest.Legacy)
+	s := start(t, cfg)
+	stream := func(stray string, answer bool) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			w.Header().Set("Mcp-Session-Id", "another")
+			_, _ = io.WriteString(w, "data: "+stray+"\n\n")
+			if answer {
+				(&mcptest.Server{Mode: mcptest.Modern, Stream: true}).ServeHTTP(w, r)
+			}
+		}
+	}
+	for _, stray := range []string{"keep-alive", `{"jsonrpc":"2.0","id":0,"result":NaN}`, `{"jsonrpc":"2.0","id":[],"method":"ping"`} {
+		next <- stream(stray, true)
+		equal(t, said(t, s, "t.big", "2"), "xx")
+	}
+	next <- stream(`{"result":{"cont`, false)
+	equal(t, call(t.Context(), s, "t.big", "2"), "invalid_result: mcp_protocol_error")
+	equal(t, said(t, s, "t.big", "2"), "xx")
+}
+
+func TestAnAnswerLosesTheCredentialOfItsRequest(t *testing.T) {
+	s := start(t, overHTTP(t, &mcptest.Server{Mode: mcptest.Modern}))
+	escaped := strings.ReplaceAll(secret, "-", `\\u002d`)
+	equal(t, said(t, s, "t.result", `{"content":[{"type":"text","text":"you are `+escaped+`"}]}`), "you are [redacted]")
+	equal(t, call(t.Context(), s, "t.shaped", `{"structuredContent":{"key":"`+secret+`"}}`), `{"key":"[redacted]"}`)
+}

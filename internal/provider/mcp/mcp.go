@@ -34,6 +34,8 @@ type Server struct {
 	link    link
 	session *sdk.ClientSession
 
+	decoding web.Turnstile
+
 	life context.Context // ends when no more calls can be made
 	end  context.CancelFunc
 
@@ -117,8 +119,11 @@ func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 	c, isChild := s.link.(*child)
 	left := isChild && s.session == nil && c.gone.Err() != nil
 	_ = s.Close(ctx) // it reports only that ctx has ended
-	if failure, ok := errors.AsType[*provider.StartError](err); ok && isChild {
-		c.explain(failure)
+	if failure, ok := errors.AsType[*provider.StartError](err); ok {
+		failure.Detail = string(provider.Redact([]byte(failure.Detail), provider.Unmistakable(cfg.secrets()...)...)) // it may quote the catalog
+		if isChild {
+			c.explain(failure)
+		}
 	}
 	if left {
 		err = errors.Join(err, errLeft)
@@ -229,7 +234,7 @@ func (s *Server) startFailure(ctx context.Context, step string, o outcome) error
 	case errors.Is(o.fault, errNoGrant):
 		return provider.Fail(diag.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
 	case errors.Is(o.fault, web.ErrTooLarge):
-		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is over %d bytes", step, s.cfg.wireLimit())
+		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is over %d bytes or %d keys and values", step, s.cfg.wireLimit(), maxStartMarks)
 	case errors.Is(o.fault, errMalformed), o.result != nil:
 		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
 	case o.refused:

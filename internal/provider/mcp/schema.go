@@ -15,7 +15,12 @@ import (
 	"github.com/ptc/ptc/internal/canon"
 )
 
-const maxSchemaDepth = 32
+// Each level of a schema is copied as it is adapted, and each property has its path spelled out.
+const (
+	maxSchemaDepth = 32
+	maxSchemaBytes = 512 << 10
+	maxPathBytes   = 2048
+)
 
 // An object is one level of a JSON object, with its members' text untouched.
 type object = map[string]jsontext.Value
@@ -36,6 +41,9 @@ type policy struct {
 func adaptSchema(raw jsontext.Value, p policy) (adapted, error) {
 	if raw.Kind() != '{' {
 		return adapted{}, errors.New("it is not an object")
+	}
+	if len(raw) > maxSchemaBytes {
+		return adapted{}, fmt.Errorf("it is over %d bytes", maxSchemaBytes)
 	}
 	a := adapter{policy: p, definitions: definitionsOf(raw), headers: object{}}
 	schema, spelling, err := a.adapt(raw, place{shown: true, whole: true})
@@ -76,6 +84,9 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 	}
 	if at.depth > maxSchemaDepth {
 		return nil, nil, fmt.Errorf("it nests deeper than %d", maxSchemaDepth)
+	}
+	if len(at.path) > maxPathBytes {
+		return nil, nil, fmt.Errorf("the names that lead to %.64q are over %d bytes", at.path, maxPathBytes)
 	}
 	var schema object
 	if raw.Kind() != '{' || json.Unmarshal(raw, &schema) != nil {

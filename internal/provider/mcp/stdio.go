@@ -6,15 +6,15 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/web"
 )
 
 // A child is the link to a server process: one JSON message a line. The SDK's
@@ -29,6 +29,8 @@ type child struct {
 	gone     context.Context // ends when a pipe breaks, or at shut
 	end      context.CancelFunc
 	onGone   func()
+
+	asked atomic.Int32 // the server's requests that we have yet to answer
 
 	mu      sync.Mutex
 	pending map[jsonrpc.ID]*exchange
@@ -72,70 +74,64 @@ func (c *child) readLines() {
 	defer c.hangUp()
 	r := bufio.NewReaderSize(c.stdout, 64<<10)
 	for {
-		line, err := readLine(r, c.cfg.wireLimit())
-		switch {
-		case errors.Is(err, web.ErrTooLarge):
-			c.failPending(err)
-		case err != nil:
+		line, o, err := readLine(r, c.cfg.wireLimit())
+		if err != nil {
 			return
-		case len(line) > 0:
-			c.receive(line)
 		}
+		c.receiveLine(line, o)
 	}
 }
 
-// readLine returns the next whole line, trimmed. It skips one past the limit.
-func readLine(r *bufio.Reader, limit int) ([]byte, error) {
-	var line []byte
+// readLine returns the next whole line, trimmed. Of one past the limit it returns only the outline.
+func readLine(r *bufio.Reader, limit int) ([]byte, *outline, error) {
+	var parts [][]byte
+	o := new(outline)
 	for {
 		part, err := r.ReadSlice('\n')
-		if len(line) <= limit {
-			line = append(line, part...)
+		if o.add(part); o.size > limit {
+			parts, part = nil, nil
 		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-		case err == nil && len(line) > limit:
-			return nil, web.ErrTooLarge
-		default:
-			return bytes.TrimSpace(line), err
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSpace(bytes.Join(append(parts, part), nil)), o, err
 		}
+		parts = append(parts, bytes.Clone(part))
 	}
 }
 
-func (c *child) receive(line []byte) {
-	msg, err := jsonrpc.DecodeMessage(line)
-	if err != nil {
-		c.failPending(errMalformed)
+// receiveLine also finds the messages that share their line with something else.
+func (c *child) receiveLine(line []byte, o *outline) {
+	before, object := lastObject(line)
+	for ; object != nil; before, object = lastObject(before) {
+		last := outlineOf(object)
+		if !last.versioned || last.method || !jsontext.Value(object).IsValid(jsontext.AllowDuplicateNames(true)) {
+			break // it is something that a log quotes
+		}
+		c.receive(object, last)
+		line, o = before, nil
+	}
+	if o == nil {
+		o = outlineOf(line)
+	}
+	c.receive(line, o)
+}
+
+// receive passes on a message. One that is unusable fails the request that it was
+// meant for. If that cannot be told it fails none: many servers log to stdout.
+func (c *child) receive(text []byte, o *outline) {
+	if request := serverRequest(text, o); request != nil && c.asked.Load() < maxOpenRequests {
+		c.asked.Add(1)
+		c.deliver(request)
+	}
+	id, isReply := o.answers()
+	if !isReply {
 		return
 	}
-	switch msg := msg.(type) {
-	case *jsonrpc.Request:
-		if msg.IsCall() { // such as a ping; we need no notification
-			c.deliver(msg)
-		}
-	case *jsonrpc.Response:
-		c.mu.Lock()
-		ex := c.pending[msg.ID]
-		delete(c.pending, msg.ID)
-		c.mu.Unlock()
-		if ex != nil && ex.answer(msg, line) {
-			c.deliver(msg)
-		}
-	}
-}
-
-// failPending fails every request that an unreadable line may have answered.
-// The next line is read afresh, so the server stays usable.
-func (c *child) failPending(fault error) {
 	c.mu.Lock()
-	pending := maps.Clone(c.pending)
+	ex := c.pending[id]
+	delete(c.pending, id)
 	c.mu.Unlock()
-	for id, ex := range pending {
-		if errors.Is(fault, errMalformed) && ex.outcome().method != callMethod {
-			continue // many servers greet the world on stdout as they start
-		}
-		c.forget(id, ex)
-		c.deliver(&jsonrpc.Response{ID: id, Error: ex.fail(fault)})
+	if ex != nil {
+		c.deliver(ex.answer(c.cfg, text, o))
 	}
 }
 
@@ -212,6 +208,9 @@ func (c *childConn) Write(ctx context.Context, msg jsonrpc.Message) error {
 	text, err := jsonrpc.EncodeMessage(msg)
 	if err != nil {
 		return err
+	}
+	if _, isReply := msg.(*jsonrpc.Response); isReply {
+		defer c.child.asked.Add(-1)
 	}
 	ex := begin(ctx, msg, text)
 	if ex != nil {

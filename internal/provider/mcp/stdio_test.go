@@ -129,3 +129,38 @@ func TestOfficialFilesystemServer(t *testing.T) {
 		}
 	}
 }
+
+// The server answers in order, so "hang" is in flight while each row's line is read.
+func TestABadLineFailsOnlyItsOwnCall(t *testing.T) {
+	const (
+		head      = `{"jsonrpc":"2.0","id":ID,`
+		good      = head + `"result":{"content":[]}}`
+		answered  = `{"text":[]}`
+		malformed = "invalid_result: mcp_protocol_error"
+	)
+	s := start(t, overStdio(t, mcptest.Modern))
+	ctx, cancel := context.WithCancel(t.Context())
+	bystander := make(chan string)
+	go func() { bystander <- call(ctx, s, "t.hang", "bystander") }()
+	eventually(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "bystander") })
+	for line, want := range map[string]string{
+		head + `"result":{"n":NaN}}`:                              malformed,
+		`{"result":{"id":1,"n":NaN},"jsonrpc":"2.0", "id" : ID }`: malformed,
+		head + `"result":{"content":[{"te`:                        malformed,
+		head + `"error":"no"}`:                                    malformed,
+		`{"id":ID,"result":{}}`:                                   malformed,
+		`{"jsonrpc":"2.0","id":"ID","result":{}}`:                 malformed,
+		"[" + good + "]":                                          malformed,
+		good + " done":                                            answered,
+		head + `"result":{"content":[],"s":` + good:               malformed,
+		head + `"result":{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}}":                malformed,
+		"Listening…\n" + `{"level":"info"}` + "\n" + `{"jsonrpc":"2.0","id":null,"error":{}}` + "\n\n" + good: answered,
+		"50%" + good: answered,
+		`{"jsonrpc":"2.0","id":0,"result":{"cont` + good: answered,
+	} {
+		equal(t, call(t.Context(), s, "t.line", line), want)
+	}
+	equal(t, call(t.Context(), s, "t.big", "2000000"), "invalid_result: mcp_response_exceeded")
+	cancel()
+	equal(t, <-bystander, context.Canceled.Error())
+}
