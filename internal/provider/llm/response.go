@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -59,9 +60,15 @@ func decodeArgs(raw jsontext.Value) (args jsontext.Value, problem string) {
 	return raw, ""
 }
 
+// maxKeys is more than fit in any response. The decoder remembers each, to find a repeated one.
+const maxKeys = 250_000
+
 // decodeReply reads a vendor's JSON. A model can stop in the middle of a
 // character, which is no reason to lose its reply.
 func decodeReply[T any](body []byte, into *T) error {
+	if bytes.Count(body, []byte(":")) > maxKeys {
+		return &provider.Error{Reason: provider.InvalidRequest, Details: fmt.Sprintf("the reply has more than %d keys", maxKeys)}
+	}
 	err := json.Unmarshal(body, into, jsontext.AllowInvalidUTF8(true))
 	if err == nil {
 		return nil

@@ -19,11 +19,7 @@ import (
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
-const (
-	maxFeedbackBytes = 1024
-	// A longer reply to a call that failed is not recorded. It would only cut the inspection file.
-	maxRefusedBytes = 1_500_000
-)
+const maxFeedbackBytes = 1024
 
 // A boundTool is a mapping joined to what the catalog says of it.
 type boundTool struct {
@@ -47,31 +43,27 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	defer context.AfterFunc(s.life, cancel)()
 
 	timed, ex := newExchange(timed)
+	ex.digest = t.value
 	// The exchange says more, and more exactly, than CallTool's own results.
 	_, _ = s.session.CallTool(timed, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
 	o := ex.outcome()
-	timedOut := errors.Is(timed.Err(), context.DeadlineExceeded)
-	defer s.decoding.Enter(len(o.response))()
-	var result []byte
 	switch {
-	case o.result != nil:
-		result, err = t.value(o.result)
-	case o.response == nil && ctx.Err() != nil:
+	case o.result != nil, o.rejection != nil:
+		err = o.rejection
+	case !o.answered && ctx.Err() != nil:
 		err = ctx.Err()
 	default:
-		failure := t.failure(o, timedOut)
+		failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
 		failure.NotSent, err = !o.sent, failure
 	}
 	if observer := provider.ObserverFrom(ctx); observer != nil && o.sent {
-		if err != nil && len(o.response) > maxRefusedBytes {
-			o.response = nil
-		}
+		defer s.recording.Enter(len(o.response))()
 		id, _ := o.id.Raw().(int64)
 		observer.ObserveMCP(provider.MCPExchange{
 			Transport: s.cfg.transport(), RequestID: id, Request: s.cfg.redactMessage(o.request), Response: s.cfg.redactMessage(o.response),
 		})
 	}
-	return result, err
+	return o.result, err
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
@@ -108,9 +100,9 @@ type toolResult struct {
 		Text     *string   `json:"text"`
 		Resource *resource `json:"resource"`
 	} `json:"content"`
-	Structured    jsontext.Value            `json:"structuredContent"`
-	InputRequests map[string]jsontext.Value `json:"inputRequests"`
-	Task          jsontext.Value            `json:"task"`
+	Structured    jsontext.Value `json:"structuredContent"`
+	InputRequests jsontext.Value `json:"inputRequests"`
+	Task          jsontext.Value `json:"task"`
 }
 
 type resource struct {
@@ -126,7 +118,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 		return nil, invalid("mcp_protocol_error")
 	}
 	switch {
-	case r.ResultType == "input_required" && len(r.InputRequests) > 0:
+	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
 		return nil, invalid("mcp_capability_negotiation_error")
 	case r.ResultType == "input_required":
 		return nil, &provider.Error{Reason: provider.Denied, Details: "mcp_input_required_refused"}

@@ -3,6 +3,7 @@ package mcp
 import (
 	"bytes"
 	"context"
+	stdjson "encoding/json"
 	"errors"
 	"sync"
 
@@ -24,6 +25,8 @@ const callMethod = "tools/call"
 const (
 	// maxStartMarks bounds the keys and values of a greeting, and of a whole catalog.
 	maxStartMarks = 300_000
+	// A longer reply is not recorded. It would only cut the inspection file, which has the call's outcome anyway.
+	maxRecordedBytes = 1_500_000
 	// The SDK queues a server's requests without bound, so past these they are ignored.
 	maxRequestBytes = 64 << 10
 	maxOpenRequests = 64
@@ -32,6 +35,9 @@ const (
 // An exchange rides a request's context through the SDK, so that the link
 // underneath can tell the caller what really happened to the latest request.
 type exchange struct {
+	// digest, if not nil, is given a result as it arrives, so that no large one has to be kept.
+	digest func(result []byte) (stdjson.RawMessage, error)
+
 	mu sync.Mutex
 	o  outcome
 }
@@ -41,12 +47,14 @@ type outcome struct {
 	method   string
 	request  []byte
 	sent     bool // it may have reached the server
-	response []byte
+	answered bool
+	response []byte // nil if it is over maxRecordedBytes
 
 	// At most one of these is set.
-	result  []byte
-	refused bool // with a JSON-RPC error
-	fault   error
+	result    []byte
+	rejection error // of the result, by digest
+	refused   bool  // with a JSON-RPC error
+	fault     error
 }
 
 type exchangeKey struct{}
@@ -93,19 +101,25 @@ func (ex *exchange) fail(fault error) error {
 // the SDK is to be told. text is nil if it was too large to keep.
 func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Response {
 	got := ex.outcome()
+	got.sent, got.answered = true, true
+	if len(text) <= maxRecordedBytes {
+		got.response = text
+	}
 	resp, fault := cfg.decodeAnswer(text, o, got)
-	switch {
+	switch got.fault = fault; {
 	case fault != nil:
 		resp = &jsonrpc.Response{ID: got.id, Error: fault}
 	case resp.Error != nil:
 		got.refused = true
+	case ex.digest != nil:
+		got.result, got.rejection = ex.digest(resp.Result)
 	default:
 		got.result = resp.Result
 	}
+	ex.update(func(o *outcome) { *o = got })
 	if got.method == callMethod { // the SDK would only decode it to no purpose
-		resp = &jsonrpc.Response{ID: got.id, Result: []byte(`{"content":[]}`)}
+		return &jsonrpc.Response{ID: got.id, Result: []byte(`{"content":[]}`)}
 	}
-	ex.update(func(o *outcome) { o.response, o.result, o.refused, o.fault = text, got.result, got.refused, fault })
 	return resp
 }
 
@@ -117,6 +131,9 @@ func (c *Config) decodeAnswer(text []byte, o *outline, asked outcome) (*jsonrpc.
 	}
 	if o.size > c.wireLimit() || o.marks > mostMarks {
 		return nil, web.ErrTooLarge
+	}
+	if o.oddID {
+		return nil, errMalformed // the SDK would build all of it
 	}
 	msg, _ := jsonrpc.DecodeMessage(text)
 	resp, ok := msg.(*jsonrpc.Response)

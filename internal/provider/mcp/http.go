@@ -25,6 +25,7 @@ type endpoint struct {
 	cfg       *Config
 	transport *http.Transport
 	onGone    func()
+	decoding  web.Turnstile
 	life      context.Context // ends at shut, and every request with it
 	end       context.CancelFunc
 }
@@ -172,7 +173,9 @@ func (e *endpoint) relay(w io.Writer, resp *http.Response, body io.Reader, ex *e
 		}
 		o := outlineOf(text)
 		if id, isReply := o.answers(); isReply && id == ex.outcome().id {
+			leave := e.decoding.Enter(len(text))
 			answer := ex.answer(e.cfg, text, o)
+			leave()
 			answered()
 			_ = writeEvent(w, answer) // the caller has left, if this fails
 			return nil

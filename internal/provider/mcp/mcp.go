@@ -34,7 +34,7 @@ type Server struct {
 	link    link
 	session *sdk.ClientSession
 
-	decoding web.Turnstile
+	recording web.Turnstile
 
 	life context.Context // ends when no more calls can be made
 	end  context.CancelFunc

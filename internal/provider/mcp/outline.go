@@ -16,6 +16,7 @@ type outline struct {
 	// These are about the members of the outermost object.
 	id                        []byte // as written, less any quotes
 	versioned, method, exotic bool   // it has jsonrpc; has method; has a key that no message has
+	oddID                     bool   // an id may be an array or an object
 
 	begun, prose      bool // prose is text that does not begin as an object
 	depth             int
@@ -61,6 +62,7 @@ func (o *outline) punctuate(c byte) {
 	case '"':
 		o.inString = true
 	case '{', '[':
+		o.oddID = o.oddID || o.depth == 1 && (string(o.key) == "id" || bytes.Contains(o.key, []byte(`\`)))
 		o.marks++
 		o.depth++
 	case '}', ']':

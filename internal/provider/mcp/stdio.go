@@ -118,9 +118,11 @@ func (c *child) receiveLine(line []byte, o *outline) {
 // receive passes on a message. One that is unusable fails the request that it was
 // meant for. If that cannot be told it fails none: many servers log to stdout.
 func (c *child) receive(text []byte, o *outline) {
-	if request := serverRequest(text, o); request != nil && c.asked.Load() < maxOpenRequests {
-		c.asked.Add(1)
-		c.deliver(request)
+	if c.asked.Load() < maxOpenRequests {
+		if request := serverRequest(text, o); request != nil {
+			c.asked.Add(1)
+			c.deliver(request)
+		}
 	}
 	id, isReply := o.answers()
 	if !isReply {
