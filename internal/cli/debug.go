@@ -66,7 +66,7 @@ func (c *call) endRecording(r *debugrecord.Record) {
 
 // review renders the report of a record that has just been closed, and shows the program behind a failure.
 func (c *call) review(files evidence.Files) {
-	run, err := evidence.Read(files, "")
+	run, err := evidence.Skim(files)
 	if err != nil {
 		c.note("warning: the record cannot be read: %s\n", fault.Printable(err.Error()))
 		return

@@ -56,7 +56,7 @@ func (s *sessionRecorder) refer(e *kernel.Evaluation) string {
 	if s.record == nil {
 		return ""
 	}
-	run, err := s.read("")
+	run, err := evidence.Skim(s.record.Files)
 	if err != nil {
 		return ""
 	}

@@ -123,6 +123,9 @@ func layOut(run *evidence.Run, read string, q evidence.Query) (string, error) {
 	if j.Entry != nil {
 		subject = fmt.Sprint("entry ", *j.Entry)
 	}
+	if j.Cut {
+		b.WriteString("\nThe inspection file is cut: it had no room for every payload.\n")
+	}
 	return fmt.Sprintf("%s\n%s: %s%s", &b, subject, j.Status, explainCause(run, j.Failure)), nil
 }
 

@@ -88,7 +88,11 @@ func run(ctx context.Context, c *call) error {
 		// Until now a signal could simply end the process, even while it waited for input.
 		ctx, stop := interruptible(ctx)
 		defer stop()
-		if e = app.Run(ctx, request).Envelope; e.Err() == nil && app.Private() {
+		outcome := app.Run(ctx, request)
+		if outcome.Cut {
+			c.note("warning: the inspection file had no room for every payload, and is marked as cut\n")
+		}
+		if e = outcome.Envelope; e.Err() == nil && app.Private() {
 			return []byte(`{"artifact_class":"private","status":"ok"}`), nil
 		}
 		return e.Value(), nil

@@ -2,8 +2,8 @@
 // goes, so that a kill leaves all that went before.
 //
 // Each line is one write to the operating system, and nothing is held back.
-// A debug record drops no event and never fails its run: when the disk or the
-// record is full, it warns once and stops, and then reads as unfinished.
+// A debug record never fails its run: when the disk is full, it warns once and
+// stops, and then reads as unfinished.
 //
 // A build with the tag ptc_nodebug leaves it out, and Start always fails.
 package debugrecord

@@ -4,7 +4,6 @@ package debugrecord
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,8 +16,8 @@ import (
 // Built says whether this build has the recorder and the report. What a false one guards is not linked.
 const Built = true
 
-// maxBytes bounds the two files together.
-const maxBytes = 256 << 20
+// maxBytes bounds the two files together. With short lines and the run's ending they stay under 256 MiB.
+const maxBytes = 208 << 20
 
 // Start creates the owner-only files of the run ref in folder, which it makes
 // if need be. If the recording has to stop, warn is told why.
@@ -41,6 +40,7 @@ func Start(folder, ref string, private bool, warn func(error)) (*Record, error) 
 		r.Close()
 		return nil, err
 	}
+	r.Sink.Bytes = maxBytes
 	r.Sink.Trace, r.Sink.Inspection = appender{r, r.open[0], warn}, appender{r, r.open[1], warn}
 	return r, nil
 }
@@ -91,9 +91,6 @@ func (a appender) Write(line []byte) (int, error) {
 }
 
 func (a appender) append(line []byte) error {
-	if a.written+int64(len(line)) > maxBytes {
-		return fmt.Errorf("it has reached its limit of %d MiB", maxBytes>>20)
-	}
 	n, err := a.file.Write(line)
 	if a.written += int64(n); err != nil {
 		return document.FileError(a.file.Name(), err)

@@ -10,13 +10,13 @@ import (
 	"testing"
 )
 
-func TestAFullRecordStopsBothFiles(t *testing.T) {
+func TestAFailedWriteStopsBothFiles(t *testing.T) {
 	var warnings []error
 	r, err := Start(t.TempDir(), "cmd-1", false, func(err error) { warnings = append(warnings, err) })
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.written = maxBytes - 10
+	_ = r.open[1].Close()
 	_, _ = r.Sink.Trace.Write([]byte("fits\n"))
 	if n, err := r.Sink.Inspection.Write([]byte("does not\n")); n != 9 || err != nil {
 		t.Errorf("the run was told %d, %v", n, err)

@@ -105,8 +105,7 @@ var catalog = []Entry{
 
 	{"execution", 130, RunCanceled, false, "the run was canceled"},
 
-	{"execution", 7, EventSinkUnavailable, false, "the trace cannot be written, or has passed a normal_event or event_payload limit"},
-	{"execution", 7, InspectionCaptureLimitExceeded, false, "the inspection record passed its limit"},
+	{"execution", 7, EventSinkUnavailable, false, "the trace cannot be written"},
 	{"execution", 7, InspectionSinkUnavailable, false, "the inspection record cannot be kept"},
 
 	{"result_cleanup", 7, ResultInvalid, false, "the result has no JSON form"},

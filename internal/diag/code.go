@@ -85,9 +85,8 @@ const (
 
 	RunCanceled Code = "run_canceled"
 
-	EventSinkUnavailable           Code = "event_sink_unavailable"
-	InspectionCaptureLimitExceeded Code = "inspection_capture_limit_exceeded"
-	InspectionSinkUnavailable      Code = "inspection_sink_unavailable"
+	EventSinkUnavailable      Code = "event_sink_unavailable"
+	InspectionSinkUnavailable Code = "inspection_sink_unavailable"
 
 	ResultInvalid          Code = "result_invalid"
 	ResultContractFailed   Code = "result_contract_failed"

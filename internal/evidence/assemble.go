@@ -113,6 +113,8 @@ func (a *assembler) runRecord(r *Record) {
 		a.Attached = true
 	case "extras-stopped":
 		a.ExtrasStopped = true
+	case "records-dropped":
+		a.Lost = p.Counts
 	}
 }
 

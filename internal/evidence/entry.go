@@ -208,9 +208,17 @@ func (r *Run) fillEntry(w *Window, read string, q *Query) error {
 	case read == "output" && (e.Outcome != "" || s.Status == Unfinished):
 		w.Text = new(r.output(e))
 	default:
-		return refuse(ErrNotFound, "the %s of entry %d was not recorded", read, s.Entry)
+		return refuse(ErrNotFound, "the %s of entry %d was not recorded%s", read, s.Entry, r.whyNot())
 	}
 	return nil
+}
+
+// whyNot continues a sentence about what is missing, if the record says why.
+func (r *Run) whyNot() string {
+	if r.Overflowed() || r.ExtrasStopped {
+		return ": the inspection file was full, and is cut"
+	}
+	return ""
 }
 
 // output returns what an evaluation printed, and then its value or why it has none.
@@ -271,7 +279,7 @@ func (r *Run) fillPrompt(w *Window, _ string, q *Query) (err error) {
 	case q.Field == "request" && c.Arguments != nil:
 		w.Text = new(string(c.Arguments))
 	case q.Field == "request" || c.Result == nil && s.Status != Unfinished:
-		return refuse(ErrNotFound, "the %s of prompt %d was not recorded", q.Field, w.Prompt)
+		return refuse(ErrNotFound, "the %s of prompt %d was not recorded%s", q.Field, w.Prompt, r.whyNot())
 	case q.Field == "reply" && s.Status == OK:
 		w.Text = new(c.reply())
 	case q.Field == "reply":

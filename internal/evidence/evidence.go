@@ -72,6 +72,10 @@ type Run struct {
 	// ExtrasStopped says that the inspection file ran out of room for what
 	// PtcRunner does not record: outcomes, wire bodies, notes, the input.
 	ExtrasStopped bool
+	// Lost counts, by type, the records that the inspection file had no room for.
+	Lost map[string]int
+	// Skimmed says that some of the inspection file was not read. See Skim.
+	Skimmed bool
 	// Attached says that it is a REPL's record, whose forms could read it through the namespace entry.
 	Attached bool
 
@@ -97,9 +101,12 @@ type Failure struct {
 	Value   jsontext.Value // given to fail; else nil
 }
 
-// Cut reports whether the inspection file ends early: in the middle of a line, or before a call or a program that the trace has.
+// Overflowed reports whether the inspection file says that it had no room for a payload.
+func (r *Run) Overflowed() bool { return record.IsCut(r.Lost) }
+
+// Cut reports whether the inspection file overflowed, or ends early: in the middle of a line, or before a call or a program that the trace has.
 func (r *Run) Cut() bool {
-	return r.Files.Inspection != "" && (r.Torn || slices.ContainsFunc(r.Steps, func(s *Step) bool {
+	return r.Files.Inspection != "" && (r.Torn || r.Overflowed() || slices.ContainsFunc(r.Steps, func(s *Step) bool {
 		return (s.Kind == KindModel || s.Kind == KindTool) && s.Call.Arguments == nil || s.Kind == KindProgram && !s.Evaluation.recorded
 	}))
 }

@@ -48,6 +48,7 @@ type payload struct {
 	Reason       string           `json:"reason"`
 	Text         string           `json:"text"`
 	Details      jsontext.Value   `json:"details"`
+	Counts       map[string]int   `json:"counts"`
 
 	Outcome        string         `json:"outcome"`
 	Printed        string         `json:"printed"`
@@ -71,7 +72,7 @@ func knownRecord(kind string) bool {
 	return slices.Contains([]string{"prelude-source", "capability-input", "capability-output", "mcp-request", "mcp-response",
 		"evaluation-source", "execution-prints", "execution-error", "run-result",
 		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note",
-		"recorder-attached", "extras-stopped"}, kind)
+		"recorder-attached", "extras-stopped", "records-dropped"}, kind)
 }
 
 func parseRecord(line []byte) (Record, error) {

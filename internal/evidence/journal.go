@@ -15,6 +15,7 @@ type Journal struct {
 	Failure *Cause      `json:"failure"`
 	Prompts []PromptEnd `json:"prompts"`
 	Records []Line      `json:"records"`
+	Cut     bool        `json:"cut,omitzero"` // the inspection file lacks payloads
 	Span
 }
 
@@ -59,7 +60,7 @@ func (r *Run) Journal(q Query) (*Journal, error) {
 	if err := q.Check("journal"); err != nil {
 		return nil, err
 	}
-	j := &Journal{RunID: r.RunID, Status: r.status(r.Status), Failure: r.cause()}
+	j := &Journal{RunID: r.RunID, Status: r.status(r.Status), Failure: r.cause(), Cut: r.Overflowed()}
 	var entry *Step
 	if q.Entry != nil {
 		var err error

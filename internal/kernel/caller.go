@@ -44,7 +44,7 @@ func (c *caller) CallTool(t *rt.Thread, name string, args value.Value) (value.Va
 	case name == noteTool:
 		return value.Nil, c.agentNote(t, args)
 	case isReserved:
-		call := c.Recorder.StartCall(c.place, record.Callee{Name: name})
+		call := c.Recorder.StartCall(c.place, record.Callee{Name: name, Reserved: true})
 		v, err = tool.serve(c, t, args)
 		call.Stop(err == nil, nil)
 	default:

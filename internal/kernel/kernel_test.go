@@ -199,13 +199,16 @@ func TestWhatCannotBeRecordedIsNotDone(t *testing.T) {
 	var calls atomic.Int32
 	k := mustNew(t, application(t, `(in "(tool/write {:text (apply str (range 9000))})") (in "(tool/write {})")`,
 		tool("write", provider.Write, func(context.Context) (string, error) { calls.Add(1); return "1", nil })))
-	o := k.Run(t.Context(), &Options{Recorder: record.New("r", "t", record.Sink{Inspection: io.Discard, RecordBytes: 20_000})})
-	if o.Err == nil || o.Err.Code != diag.InspectionCaptureLimitExceeded || calls.Load() != 0 {
-		t.Errorf("got %s after %d calls", shown(o), calls.Load())
+	reader, closed := io.Pipe()
+	_ = reader.Close()
+	for code, sink := range map[diag.Code]record.Sink{diag.InspectionSinkUnavailable: {Inspection: closed}, diag.EventSinkUnavailable: {Trace: closed}} {
+		if o := k.Run(t.Context(), &Options{Recorder: record.New("r", "t", sink)}); o.Err == nil || o.Err.Code != code || calls.Load() != 0 {
+			t.Errorf("got %s after %d calls", shown(o), calls.Load())
+		}
 	}
-	o = k.Run(t.Context(), &Options{Recorder: record.New("r", "t", record.Sink{Events: 5, Lossless: true})})
-	if o.Err == nil || o.Err.Code != diag.EventSinkUnavailable || calls.Load() != 0 {
-		t.Errorf("got %s after %d calls", shown(o), calls.Load())
+	full := record.Sink{Trace: io.Discard, Events: 5, Inspection: io.Discard, RecordBytes: 20_000}
+	if o := k.Run(t.Context(), &Options{Recorder: record.New("r", "t", full)}); o.Err != nil || !o.Cut || o.Dropped == nil || calls.Load() != 2 {
+		t.Errorf("with full sinks, got %s after %d calls", shown(o), calls.Load())
 	}
 }
 

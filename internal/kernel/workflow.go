@@ -34,6 +34,7 @@ type Outcome struct {
 	Prints   []string // the workflow's
 	Usage    record.Usage
 	Dropped  map[string]int // events, by type
+	Cut      bool           // an inspection file had no room for all its records
 }
 
 // An ending is an Outcome on its way, with what only the record is told.
@@ -76,8 +77,9 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 		trace.Error(string(end.Err.Code), end.reason, end.details()...)
 	}
 	r.checkRecord(end)
-	end.Usage, end.Dropped = r.usage(), r.Recorder.Dropped()
+	end.Usage = r.usage()
 	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
+	end.Dropped, end.Cut = r.Recorder.Dropped(), r.Recorder.Cut()
 	r.checkRecord(end)
 	if end.Err != nil {
 		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
@@ -229,9 +231,7 @@ func (r *run) checkRecord(end *ending) {
 
 func recordFailure(err error) *diag.Diagnostic {
 	code := diag.EventSinkUnavailable
-	if errors.Is(err, record.ErrInspectionFull) {
-		code = diag.InspectionCaptureLimitExceeded
-	} else if errors.Is(err, record.ErrInspectionSink) {
+	if errors.Is(err, record.ErrInspectionSink) {
 		code = diag.InspectionSinkUnavailable
 	}
 	return diag.New(code, "%v", err)
@@ -244,6 +244,6 @@ func (e *ending) details() []canon.Member {
 		return details
 	}
 	why := cmp.Or(e.Err.Why, new(fault.Error))
-	return append(details, canon.Text("message", why.Text()), canon.Some("hint", why.Advice()),
+	return append(details, canon.Text("message", record.Brief(why.Text())), canon.Some("hint", record.Brief(why.Advice())),
 		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
 }

@@ -138,12 +138,10 @@ func (p *pending) writer() io.Writer {
 
 // publish writes the record of a run that started, and then, if all is still well, its result.
 func (p *publication) publish(e *envelope.Envelope) {
-	// An inspection file that has lost a record is worse than none.
-	whole := len(e.Errors) == 0 || e.Errors[len(e.Errors)-1].Code != diag.InspectionCaptureLimitExceeded
 	if p.trace != nil {
 		e.Run.Trace = p.trace.write(e, p.trace.data.Bytes())
 	}
-	if p.inspection != nil && whole {
+	if p.inspection != nil {
 		e.Run.Inspection = p.inspection.write(e, p.inspection.data.Bytes())
 	}
 	if p.result == nil || e.Err() != nil {

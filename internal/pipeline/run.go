@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime/debug"
 
+	"github.com/ptc/ptc/internal/diag"
 	"github.com/ptc/ptc/internal/envelope"
 	"github.com/ptc/ptc/internal/kernel"
 	"github.com/ptc/ptc/internal/limits"
@@ -33,6 +34,7 @@ type Outcome struct {
 	envelope.Envelope
 	Prints []string // the workflow's, which no envelope holds
 	Kind   string   // of the workflow's failure; see kernel.Outcome
+	Cut    bool     // an inspection file had no room for all its records
 }
 
 // Unstarted returns the envelope of a run that has yet to start, or never will.
@@ -101,7 +103,9 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	if sinks != nil {
 		options.Recorder = a.Recorder(r.Ref, sinks...)
 	}
+	defer options.Recorder.StopRun(&record.Stop{Reason: string(diag.InternalError)}) // it does nothing, except after a panic
 	end := k.Run(ctx, &options)
+	o.Cut = end.Cut
 	o.Result, o.Prints, o.Kind, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Kind, end.Usage, end.Dropped
 	if o.Run.Execution = envelope.Incomplete; end.Finished {
 		o.Run.Execution = envelope.Finished
@@ -126,7 +130,6 @@ func (a *App) Sink(trace, inspection io.Writer) record.Sink {
 	s := record.Sink{Trace: trace, Inspection: inspection, RecordBytes: record.MaxRecordBytes, InspectionBytes: record.MaxInspectionBytes}
 	if l := &a.config.Limits; trace != nil {
 		s.Events, s.EventBytes, s.TraceBytes = l[limits.NormalEventCount], l[limits.EventPayloadBytes], l[limits.NormalEventBytes]
-		s.Lossless = a.Private()
 	}
 	return s
 }

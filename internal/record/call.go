@@ -13,11 +13,18 @@ import (
 // maxWireBytes is how much of a body is kept.
 const maxWireBytes = 128 << 10
 
+const (
+	inputKind  = "capability-input"
+	outputKind = "capability-output"
+)
+
 // A Callee is a tool under its public name.
 type Callee struct {
 	Name string
 	// Alias and Revision name the installed model that serves an llm-request.
 	Alias, Revision string
+	// Reserved says that the kernel serves it, and no quota counts its calls.
+	Reserved bool
 }
 
 // A Call is the record of one capability call under way. A nil *Call records nothing.
@@ -28,6 +35,9 @@ type Call struct {
 	place  Place
 	callee Callee
 	start  time.Time
+
+	routine     *routine // nil for a provider's
+	evaluations int      // of the run, when it began
 }
 
 // StartCall records that a call has been let through.
@@ -35,11 +45,18 @@ func (r *Recorder) StartCall(place Place, callee Callee) *Call {
 	if r == nil {
 		return nil
 	}
+	c := &Call{r: r, place: place, callee: callee, start: time.Now()}
+	if callee.Reserved {
+		c.routine = r.routine(callee.Name)
+	}
 	r.mu.Lock()
 	r.calls++
-	c := &Call{r: r, id: "capability-" + strconv.Itoa(r.calls), place: place, callee: callee, start: time.Now()}
+	c.id, c.evaluations = "capability-"+strconv.Itoa(r.calls), r.evaluations
+	if !callee.Reserved {
+		r.allowance.earned++
+	}
 	r.mu.Unlock()
-	r.event("capability-started", canon.Some("alias", callee.Alias), canon.Text("capability_id", c.id), place.environment(),
+	r.event(c.routine, "capability-started", canon.Some("alias", callee.Alias), canon.Text("capability_id", c.id), place.environment(),
 		canon.Some("installation_revision", callee.Revision), place.mission(), canon.Text("name", callee.Name))
 	return c
 }
@@ -49,7 +66,12 @@ func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 	if c == nil {
 		return
 	}
-	c.r.event("capability-stopped", canon.Some("alias", c.callee.Alias), canon.Text("capability_id", c.id), millisecondsSince(c.start),
+	c.r.mu.Lock()
+	if c.callee.Reserved && c.r.evaluations > c.evaluations { // it ran a program
+		c.r.allowance.promote(c.routine)
+	}
+	c.r.mu.Unlock()
+	c.r.event(c.routine, "capability-stopped", canon.Some("alias", c.callee.Alias), canon.Text("capability_id", c.id), millisecondsSince(c.start),
 		c.place.environment(), canon.Some("installation_revision", c.callee.Revision), c.place.mission(), canon.Some("model", c.callee.Alias).If(!ok),
 		canon.Text("name", c.callee.Name), canon.Text("status", status(ok)), canon.Raw("usage", tokensJSON(tokens)))
 }
@@ -76,24 +98,24 @@ func tokensJSON(t *provider.Tokens) []byte {
 
 // Input keeps the call's arguments, in canonical JSON. The recorder must be private.
 func (c *Call) Input(arguments []byte, turn Turn) {
-	c.inspect("capability-input", canon.Member{},
+	c.inspect(inputKind, canon.Member{},
 		turn.members(canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), c.place.environment(), canon.Raw("arguments", arguments))...)
 }
 
 // Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.
 func (c *Call) Output(envelope []byte) {
-	c.inspect("capability-output", canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope))
+	c.inspect(outputKind, canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope))
 }
 
 // ObserveModel keeps how a model's endpoint answered. The recorder must be private.
 func (c *Call) ObserveModel(x provider.ModelExchange) {
-	c.r.extra("model-exchange", canon.Object(canon.Text("capability_id", c.id)),
+	c.r.keep(entry{kind: "model-exchange", correlation: canon.Object(canon.Text("capability_id", c.id)), call: c.id, extra: true},
 		canon.Text("request_hash", x.RequestHash), canon.Int("http_status", x.Status).If(x.Status != 0),
-		canon.Some("finish_reason", x.FinishReason), wireBody("request", x.Request), wireBody("response", x.Response))
+		canon.Some("finish_reason", x.FinishReason), c.r.wireBody("request", x.Request), c.r.wireBody("response", x.Response))
 }
 
 // wireBody keeps the start of a body as text, for it need not be JSON.
-func wireBody(key string, body []byte) canon.Member {
+func (r *Recorder) wireBody(key string, body []byte) canon.Member {
 	if body == nil {
 		return canon.Member{}
 	}
@@ -101,7 +123,8 @@ func wireBody(key string, body []byte) canon.Member {
 	for back := 1; back < utf8.UTFMax && n < len(body) && !utf8.RuneStart(body[n]); back++ {
 		n--
 	}
-	return canon.Raw(key, canon.Object(canon.Text("text", string(body[:n])), canon.Int("bytes", len(body)), canon.Bool("truncated", n < len(body))))
+	text := provider.Redact(body[:n], r.unmistakableSecrets()...) // here it is known that the end may be inside a credential
+	return canon.Raw(key, canon.Object(canon.Text("text", string(text)), canon.Int("bytes", len(body)), canon.Bool("truncated", n < len(body))))
 }
 
 // ObserveMCP keeps the messages that a call exchanged with its server. The recorder must be private.
@@ -120,5 +143,5 @@ func (c *Call) ObserveMCP(x provider.MCPExchange) {
 }
 
 func (c *Call) inspect(kind string, correlate canon.Member, payload ...canon.Member) {
-	c.r.inspect(kind, canon.Object(canon.Text("capability_id", c.id), correlate), append(payload, c.place.mission())...)
+	c.r.keep(entry{kind: kind, correlation: canon.Object(canon.Text("capability_id", c.id), correlate), call: c.id}, append(payload, c.place.mission())...)
 }

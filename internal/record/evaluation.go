@@ -14,10 +14,11 @@ const (
 
 // An Evaluation is the record of one evaluation under way. A nil *Evaluation records nothing.
 type Evaluation struct {
-	r     *Recorder
-	id    string
-	place Place
-	start time.Time
+	r       *Recorder
+	id      string
+	place   Place
+	start   time.Time
+	isEntry bool // it is the call of the entry, whose end is the run's
 
 	readings     []time.Time // of the clock
 	timings      []int64     // that the kernel told the program
@@ -32,15 +33,20 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 		return nil
 	}
 	e := &Evaluation{r: r, id: id, place: place, start: time.Now()}
+	r.mu.Lock()
+	e.isEntry = place == Workflow && source == "" && r.evaluations == 0
+	r.evaluations++
+	r.allowance.earned++
+	r.mu.Unlock()
 	if place == Workflow {
-		if r.event("evaluation-started", place.environment(), canon.Text("evaluation_id", id)); source != "" && r.Private() {
+		if r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id)); source != "" && r.Private() {
 			e.extra("form-source", canon.Text("source", source))
 		}
 		return e
 	}
 	kind := canon.Text("program_kind", "ptc-lisp")
 	hash, size := canon.Text("source_hash", canon.Sum([]byte(source))), canon.Int("source_bytes", len(source))
-	r.event("evaluation-started", place.environment(), canon.Text("evaluation_id", id), place.mission(), kind, size, hash)
+	r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id), place.mission(), kind, size, hash)
 	if r.Private() {
 		e.inspect("evaluation-source", turn.members(kind, hash, size, canon.Text("source", source))...)
 	}
@@ -48,11 +54,16 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 }
 
 func (e *Evaluation) inspect(kind string, payload ...canon.Member) {
-	e.r.inspect(kind, canon.Object(canon.Text("evaluation_id", e.id)), append(payload, e.place.environment(), e.place.mission())...)
+	e.keep(entry{kind: kind}, payload)
 }
 
 func (e *Evaluation) extra(kind string, payload ...canon.Member) {
-	e.r.extra(kind, canon.Object(canon.Text("evaluation_id", e.id)), append(payload, e.place.environment(), e.place.mission())...)
+	e.keep(entry{kind: kind, extra: true}, payload)
+}
+
+func (e *Evaluation) keep(what entry, payload []canon.Member) {
+	what.correlation, what.ending = canon.Object(canon.Text("evaluation_id", e.id)), e.isEntry
+	e.r.keep(what, append(payload, e.place.environment(), e.place.mission())...)
 }
 
 // Stop records how the evaluation ended: "ok" or "error" in the workflow; in a
@@ -65,7 +76,7 @@ func (e *Evaluation) Stop(status string, kept Memory) {
 	if e.place != Workflow {
 		continuation = canon.Raw("continuation", kept.JSON())
 	}
-	e.r.event("evaluation-stopped", continuation, millisecondsSince(e.start),
+	e.r.event(nil, "evaluation-stopped", continuation, millisecondsSince(e.start),
 		e.place.environment(), canon.Text("evaluation_id", e.id), e.place.mission(), canon.Text("status", status))
 }
 

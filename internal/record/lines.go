@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"strconv"
 	"time"
 
@@ -38,6 +39,15 @@ func (l *lines) event(sequence int64, kind string, data []canon.Member) (line []
 	dataBytes = int64(len(line) - len(start))
 	l.buffer = append(append(append(l.head(line, TraceVersion, sequence), `,"type":"`...), kind...), "\"}\n"...)
 	return l.buffer, dataBytes
+}
+
+// renumber returns an event's line with another sequence.
+func (l *lines) renumber(line []byte, sequence int64) []byte {
+	const key = `,"sequence":`
+	from := bytes.LastIndex(line, []byte(key)) + len(key) // in an id, its quotes would be escaped
+	to := from + bytes.IndexByte(line[from:], ',')
+	l.buffer = append(strconv.AppendInt(append(l.buffer[:0], line[:from]...), sequence, 10), line[to:]...)
+	return l.buffer
 }
 
 // record returns a new line, for a payload may be too large to keep room for.

@@ -2,6 +2,11 @@ package record
 
 import "github.com/ptc/ptc/internal/canon"
 
+const (
+	noteKind     = "note"
+	maxNoteBytes = 4 << 10
+)
+
 // A Turn is one turn of one agent. Both numbers count from 1, and the zero Turn is none.
 type Turn struct{ Conversation, Number int }
 
@@ -23,7 +28,12 @@ func (r *Recorder) FirstTurn() Turn {
 // Note keeps, if a sink is private, something that happened with no call to
 // show for it: what an agent's loop decided, or why a call was refused.
 func (r *Recorder) Note(place Place, turn Turn, kind, text string) {
-	if r.Private() {
-		r.extra("note", canon.Object(), turn.members(place.environment(), place.mission(), canon.Text("kind", kind), canon.Text("text", text))...)
+	if !r.Private() {
+		return
 	}
+	if r.routine(noteKind + " " + kind).leftOut {
+		r.each(func(o *output) { count(&o.lost, noteKind) })
+		return
+	}
+	r.extra(noteKind, turn.members(place.environment(), place.mission(), canon.Text("kind", kind), canon.Text("text", clip(text, maxNoteBytes)))...)
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/canon"
@@ -59,6 +60,16 @@ func (e *Evaluation) room() bool {
 	return !e.moreReadings
 }
 
+// Brief returns as much of an error's words as a record keeps. A program can make them of any length.
+func Brief(text string) string { return clip(text, 128<<10) }
+
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
 func errorJSON(e *fault.Error) []byte {
 	if e == nil {
 		return nil
@@ -66,7 +77,7 @@ func errorJSON(e *fault.Error) []byte {
 	stack := canon.Array(e.Stack, func(f fault.Frame) []byte {
 		return canon.Object(canon.Some("function", f.Function), placeMember(f.Place))
 	})
-	return canon.Object(canon.Some("reason", string(e.Reason)), canon.Text("message", e.Text()), canon.Some("hint", e.Advice()),
+	return canon.Object(canon.Some("reason", string(e.Reason)), canon.Text("message", Brief(e.Text())), canon.Some("hint", Brief(e.Advice())),
 		placeMember(e.Place), canon.Raw("stack", stack), canon.Int("frames_omitted", e.Omitted).If(e.Omitted > 0))
 }
 

@@ -10,9 +10,11 @@
 // file makes a record that survives a kill. A run may have several sinks, each
 // with limits of its own.
 //
-// The inspection stream has PtcRunner's records, none of which is ever dropped,
-// and extras of our own for the debugging tools. Extras have a budget apart,
-// and end when it does, so they fail no run that PtcRunner would have finished.
+// The inspection stream has PtcRunner's records, and extras of our own for the
+// debugging tools, which have a budget apart.
+//
+// A full sink fails no run. It leaves things out, ends by saying how many, and
+// always has room for how the run ended.
 //
 // A nil *Recorder records nothing, and its methods cost a comparison.
 package record
@@ -21,7 +23,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,17 +36,9 @@ const (
 	InspectionVersion = 5
 )
 
-// The bounds of an inspection file that is written whole.
-const (
-	MaxRecordBytes     = 2_000_000
-	MaxInspectionBytes = 16_000_000
-)
-
 // The ways in which recording fails a run. Err wraps one of them.
 var (
-	ErrTraceFull      = errors.New("the trace is full")
 	ErrTraceSink      = errors.New("the trace cannot be written")
-	ErrInspectionFull = errors.New("the inspection record is full")
 	ErrInspectionSink = errors.New("the inspection record cannot be written")
 )
 
@@ -54,13 +47,12 @@ type Sink struct {
 	Trace      io.Writer // nil to keep no events
 	Inspection io.Writer // nil to keep no payloads
 
-	// Past these the trace drops events, and ends by saying how many.
+	// With Events or TraceBytes, all but the first event are written when the run
+	// stops, for only then is it known which of them matter most.
 	Events, EventBytes, TraceBytes int64
-	// Lossless makes a full trace fail the run instead, as a private run must.
-	Lossless bool
-
-	// Past these the run fails, for an inspection record is never dropped.
-	RecordBytes, InspectionBytes int64
+	RecordBytes, InspectionBytes   int64
+	// Bytes bounds the two streams together. Short lines may pass it by an eighth.
+	Bytes int64
 }
 
 // A Recorder writes the record of one run. It may be used from many goroutines.
@@ -78,7 +70,9 @@ type Recorder struct {
 	mu            sync.Mutex
 	lines         lines
 	outputs       []output
+	allowance     allowance
 	calls         int
+	evaluations   int
 	conversations int
 	stopped       bool
 	err           error
@@ -87,11 +81,9 @@ type Recorder struct {
 // An output is a sink and what it has been given.
 type output struct {
 	Sink
-	events, eventBytes   int64
-	records, recordBytes int64
-	extraBytes           int64
-	full, extrasFull     bool
-	dropped              map[string]int
+	trace
+	inspection
+	shared budget
 }
 
 // New returns a recorder that writes to sinks.
@@ -106,6 +98,7 @@ func New(runID, traceID string, sinks ...Sink) *Recorder {
 func (r *Recorder) add(o output) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.allowance = allowance{} // what came before took none of its room
 	if r.outputs = append(r.outputs, o); o.Inspection != nil {
 		r.private.Store(true)
 	}
@@ -119,7 +112,7 @@ func (r *Recorder) Attach(s Sink) {
 		late.StartRun(r.start, r.input)
 	}
 	r.add(late.outputs[0])
-	r.extra("recorder-attached", canon.Object())
+	r.extra("recorder-attached")
 }
 
 // Private reports whether payloads are kept. Ask before building one.
@@ -135,22 +128,9 @@ func (r *Recorder) Err() error {
 	return r.err
 }
 
-// Dropped counts by type the events that the first sink has dropped.
-func (r *Recorder) Dropped() map[string]int {
-	if r == nil {
-		return nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.outputs) == 0 {
-		return nil
-	}
-	return maps.Clone(r.outputs[0].dropped)
-}
-
-func (r *Recorder) fail(kind error, format string, args ...any) {
+func (r *Recorder) fail(kind, cause error) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%w: %w", kind, fmt.Errorf(format, args...))
+		r.err = fmt.Errorf("%w: %w", kind, cause)
 	}
 }
 
@@ -169,78 +149,11 @@ func (r *Recorder) each(write func(o *output)) {
 
 func over(n, limit int64) bool { return limit > 0 && n > limit }
 
-// event writes one event, or drops it. Its members must be in the order of their keys.
-func (r *Recorder) event(kind string, members ...canon.Member) {
-	const keptBack = 2 // for events-dropped and run-stopped
-	r.each(func(o *output) {
-		line, dataBytes := r.lines.event(o.events+1, kind, members)
-		o.full = o.full || over(o.events+1+keptBack, o.Events) || over(o.eventBytes+int64(len(line)), o.TraceBytes)
-		// No trace can be read without its first event.
-		if o.events == 0 || !o.full && !over(dataBytes, o.EventBytes) {
-			r.writeEvent(o, line)
-			return
-		}
-		if o.dropped == nil {
-			o.dropped = map[string]int{}
-		}
-		if o.dropped[kind]++; o.Lossless {
-			r.fail(ErrTraceFull, "a private run may drop no event; raise normal_event_count, normal_event_bytes or event_payload_bytes")
-		}
-	})
-}
-
-func (r *Recorder) writeEvent(o *output, line []byte) {
-	o.events++
-	o.eventBytes += int64(len(line))
-	if o.Trace == nil {
-		return
+func count(counts *map[string]int, kind string) {
+	if *counts == nil {
+		*counts = map[string]int{}
 	}
-	if _, err := o.Trace.Write(line); err != nil {
-		r.fail(ErrTraceSink, "%w", err)
-	}
-}
-
-// inspect writes one of PtcRunner's private records, or fails the run.
-func (r *Recorder) inspect(kind string, correlation []byte, members ...canon.Member) {
-	payload := r.payload(members)
-	r.each(func(o *output) {
-		if o.Inspection == nil {
-			return
-		}
-		line := r.lines.record(o.records+1, kind, correlation, payload)
-		switch size := int64(len(line)); {
-		case over(size, o.RecordBytes):
-			r.fail(ErrInspectionFull, "one %s record is larger than %d bytes", kind, o.RecordBytes)
-		case over(o.recordBytes+size, o.InspectionBytes):
-			r.fail(ErrInspectionFull, "it is larger than %d bytes", o.InspectionBytes)
-		default:
-			o.recordBytes += size
-			r.writeRecord(o, line)
-		}
-	})
-}
-
-// extra writes one private record of our own. The first that does not fit is
-// replaced by one that says so, and is the last.
-func (r *Recorder) extra(kind string, correlation []byte, members ...canon.Member) {
-	payload := r.payload(members)
-	r.each(func(o *output) {
-		if o.Inspection == nil || o.extrasFull {
-			return
-		}
-		line := r.lines.record(o.records+1, kind, correlation, payload)
-		if o.extraBytes += int64(len(line)); over(o.extraBytes, o.InspectionBytes) {
-			o.extrasFull, line = true, r.lines.record(o.records+1, "extras-stopped", canon.Object(), canon.Object())
-		}
-		r.writeRecord(o, line)
-	})
-}
-
-func (r *Recorder) writeRecord(o *output, line []byte) {
-	o.records++
-	if _, err := o.Inspection.Write(line); err != nil {
-		r.fail(ErrInspectionSink, "%w", err)
-	}
+	(*counts)[kind]++
 }
 
 // A Place is an environment: the name of a mission, or Workflow.

@@ -92,13 +92,9 @@ func TestFailures(t *testing.T) {
 		sink Sink
 		want error
 	}{
-		{Sink{Events: 5, Lossless: true}, ErrTraceFull},
-		{Sink{TraceBytes: 900, Lossless: true}, ErrTraceFull},
-		{Sink{EventBytes: 100, Lossless: true}, ErrTraceFull},
 		{Sink{Trace: closed}, ErrTraceSink},
 		{Sink{Inspection: closed}, ErrInspectionSink},
-		{Sink{Inspection: io.Discard, RecordBytes: 100}, ErrInspectionFull},
-		{Sink{Inspection: io.Discard, InspectionBytes: 1000}, ErrInspectionFull},
+		{Sink{Trace: io.Discard, Events: 5, Inspection: io.Discard, RecordBytes: 100, InspectionBytes: 100}, nil},
 	} {
 		r := New("run", "trace", c.sink)
 		if play(r); !errors.Is(r.Err(), c.want) {

@@ -78,25 +78,25 @@ func (p *Prelude) json() []byte {
 // component, the run's origin, and its input, for whose canonical JSON it calls.
 func (r *Recorder) StartRun(s *Start, input func() []byte) {
 	r.start, r.input = s, input
-	r.event("run-started", s.members...)
+	r.event(nil, "run-started", s.members...)
 	if !r.Private() {
 		return
 	}
 	for _, p := range s.preludes {
 		for _, c := range p.Components {
-			r.inspect("prelude-source", canon.Object(canon.Text("component_id", c.ID)), p.Place.environment(), p.Place.mission(),
+			r.keep(entry{kind: "prelude-source", correlation: canon.Object(canon.Text("component_id", c.ID))}, p.Place.environment(), p.Place.mission(),
 				canon.Text("source", c.Source), canon.Text("source_hash", c.SourceHash), canon.Int("source_bytes", len(c.Source)))
 		}
 	}
 	if r.origin != nil {
-		r.extra("run-origin", canon.Object(), r.origin().members()...)
+		r.extra("run-origin", r.origin().members()...)
 	}
 	if s.providers != nil {
 		for _, p := range s.providers() {
-			r.extra("provider-catalog", canon.Object(), canon.Raw("provider", p.json()))
+			r.extra("provider-catalog", canon.Raw("provider", p.json()))
 		}
 	}
-	r.extra("run-input", canon.Object(), canon.Raw("value", input()))
+	r.extra("run-input", canon.Raw("value", input()))
 }
 
 // Progress records the stage that a workflow says it has reached. It reports
@@ -104,7 +104,7 @@ func (r *Recorder) StartRun(s *Start, input func() []byte) {
 func (r *Recorder) Progress(stage string) bool {
 	known := slices.Contains([]string{"started", "planning", "executing", "validating", "completed", "failed"}, stage)
 	if known && r != nil {
-		r.annotate("progress", canon.Text("stage", stage))
+		r.annotate("progress", stage, canon.Text("stage", stage))
 	}
 	return known
 }
@@ -113,33 +113,26 @@ func (r *Recorder) Progress(stage string) bool {
 func (r *Recorder) AgentAction(turn int64, kind string) bool {
 	known := turn >= 0 && turn < 128 && slices.Contains([]string{"tool-call", "protocol-error", "provider-error"}, kind)
 	if known && r != nil {
-		r.annotate("agent-action", canon.Text("kind", kind), canon.Int("turn", turn))
+		r.annotate("agent-action", kind, canon.Text("kind", kind), canon.Int("turn", turn))
 	}
 	return known
 }
 
-func (r *Recorder) annotate(kind string, data ...canon.Member) {
-	r.event("workflow-annotation", canon.Text("annotation_type", kind), canon.Raw("data", canon.Object(data...)), canon.Text("provenance", "workflow"))
+func (r *Recorder) annotate(kind, word string, data ...canon.Member) {
+	r.event(r.routine(kind+" "+word), "workflow-annotation", canon.Text("annotation_type", kind), canon.Raw("data", canon.Object(data...)), canon.Text("provenance", "workflow"))
 }
 
 // LimitExceeded records that a limit refused something, and the run went on.
 func (r *Recorder) LimitExceeded(place Place, reason string) {
 	if r != nil {
-		r.event("limit-exceeded", place.environment(), place.mission(), canon.Text("reason", reason))
+		r.event(r.routine("limit "+reason), "limit-exceeded", place.environment(), place.mission(), canon.Text("reason", reason))
 	}
 }
 
 // LimitStopped records that a limit stopped the workflow itself.
 func (r *Recorder) LimitStopped(reason string) {
 	if r != nil {
-		r.event("limit-exceeded", canon.Text("reason", reason))
-	}
-}
-
-// Result keeps a run's result, in canonical JSON, if a sink is private.
-func (r *Recorder) Result(result []byte) {
-	if r.Private() {
-		r.inspect("run-result", canon.Object(), resultHash(result), canon.Raw("value", result))
+		r.event(nil, "limit-exceeded", canon.Text("reason", reason))
 	}
 }
 
@@ -184,18 +177,18 @@ func (r *Recorder) StopRun(s *Stop) {
 		return
 	}
 	hash := resultHash(s.Result)
+	data := func(dropped []byte) []canon.Member {
+		return []canon.Member{FailureKind(s.FailKind), canon.Text("outcome", status(s.Reason == "")), canon.TextOrNull("reason", s.Reason), hash,
+			canon.Raw("usage", s.Usage.JSON(canon.Raw("events_dropped", dropped)))}
+	}
 	r.each(func(o *output) {
 		r.stopped = true
-		write := func(kind string, members ...canon.Member) {
-			line, _ := r.lines.event(o.events+1, kind, members)
-			r.writeEvent(o, line)
+		if o.Inspection != nil {
+			r.stopInspection(o) // first, so that a trace that has stopped vouches for both
 		}
-		dropped := canon.Counts(o.dropped)
-		if o.dropped != nil {
-			write("events-dropped", canon.Raw("counts", dropped))
+		if o.Trace != nil {
+			r.stopTrace(o, data)
 		}
-		write("run-stopped", FailureKind(s.FailKind), canon.Text("outcome", status(s.Reason == "")), canon.TextOrNull("reason", s.Reason), hash,
-			canon.Raw("usage", s.Usage.JSON(canon.Raw("events_dropped", dropped))))
 	})
 }
 

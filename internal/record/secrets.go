@@ -9,11 +9,14 @@ import (
 // We write none, but the other side may echo one, and a program then pass it on.
 func (r *Recorder) SetSecrets(secrets func() []string) { r.secrets = secrets }
 
+func (r *Recorder) unmistakableSecrets() []string {
+	if r.secrets == nil {
+		return nil
+	}
+	return provider.Unmistakable(r.secrets()...)
+}
+
 // payload returns the object of members, without the credentials.
 func (r *Recorder) payload(members []canon.Member) []byte {
-	payload := canon.Object(members...)
-	if r.secrets == nil {
-		return payload
-	}
-	return provider.RedactJSON(payload, provider.Unmistakable(r.secrets()...)...)
+	return provider.RedactJSON(canon.Object(members...), r.unmistakableSecrets()...)
 }

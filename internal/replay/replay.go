@@ -63,8 +63,8 @@ func flawSoFar(run *evidence.Run) *diag.Diagnostic {
 		}
 	}
 	switch ended := run.Result != nil || run.Failure != nil; {
-	case run.ExtrasStopped:
-		return incomplete("the inspection file ran out of room for what a replay needs")
+	case run.ExtrasStopped, run.Overflowed():
+		return incomplete("the inspection file is cut: it ran out of room for what a replay needs")
 	case run.Origin == nil && ended:
 		return diag.New(diag.RecordVersionDiffers, "the record does not say which application ran, or on what input, as PtcRunner's do not").WithHint(recordAgain)
 	case run.Origin == nil, run.Input == nil:

@@ -174,8 +174,11 @@ func (r *report) notices() {
 		dropped += n
 	}
 	notice(run.Files.Inspection == "", "This page was made from a trace alone, which holds no prompts, programs, values or messages. Run with --debug to keep them.")
-	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so later steps are missing.", page.Count(dropped, "event")))
+	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so some later steps are missing.", page.Count(dropped, "event")))
 	notice(run.ExtrasStopped, "The inspection file was nearly full, so later steps lack their outcomes and wire bodies. Run with --debug to keep them.")
+	notice(run.Overflowed(), "The inspection file is cut: it had no room for some arguments, answers or programs, or for the result.")
+	notice(run.Skimmed, "The record is large, so this page leaves out payloads from the middle of the run. For all of them, run: ptc report "+run.Name())
+	notice(dropped > 0 && !r.lostSteps(), fmt.Sprintf("The trace dropped %s. Steps that have no payloads may be missing.", page.Count(dropped, "event")))
 	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
 }
 
