@@ -32,6 +32,9 @@ func (s *Source) overview(r *evidence.Run) []byte {
 		if p.result != nil {
 			result = available(true, p.result.or("value", "null"), p.result.or("result_hash", "null"))
 		}
+		if p.result != nil && r.Result == nil { // it was too large to record
+			result = available(false, p.result.or("result_hash", "null"))
+		}
 	}
 	return canon.Object(canon.Raw("run", runJSON(r)), canon.Raw("inspection", inspection), canon.Raw("result", result))
 }

@@ -263,7 +263,7 @@ func (g *Gate) decode(t *rt.Thread, tool *Tool, answer []byte) (value.Value, err
 // record spends none of the program's quota, so that a run ends the same way with and without it.
 func (g *Gate) record(call *record.Call, tool *Tool, answer []byte, err error) {
 	if g.Recorder.Private() {
-		call.Output(envelopeJSON(tool, answer, err))
+		call.Output(err == nil, envelopeJSON(tool, answer, err))
 	}
 	var tokens *provider.Tokens
 	if tool.Alias != "" && err == nil {

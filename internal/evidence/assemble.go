@@ -133,6 +133,8 @@ func (a *assembler) callRecord(s *Step, r *Record) {
 		if c.Result = p.Result; s.Kind == KindModel && c.Tokens == nil {
 			c.Tokens = provider.TokensOf(c.Value())
 		}
+	case "output-dropped":
+		a.stop(s, p.Status, r.Time)
 	case "model-exchange":
 		c.Exchange = &p.Exchange
 	case "mcp-request", "mcp-response":

@@ -74,7 +74,7 @@ type Run struct {
 	ExtrasStopped bool
 	// Lost counts, by type, the records that the inspection file had no room for.
 	Lost map[string]int
-	// Skimmed says that some of the inspection file was not read. See Skim.
+	// Skimmed says that the middle of a file was not all read. See Skim.
 	Skimmed bool
 	// Attached says that it is a REPL's record, whose forms could read it through the namespace entry.
 	Attached bool

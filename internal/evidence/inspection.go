@@ -49,6 +49,7 @@ type payload struct {
 	Text         string           `json:"text"`
 	Details      jsontext.Value   `json:"details"`
 	Counts       map[string]int   `json:"counts"`
+	Status       string           `json:"status"`
 
 	Outcome        string         `json:"outcome"`
 	Printed        string         `json:"printed"`
@@ -72,7 +73,7 @@ func knownRecord(kind string) bool {
 	return slices.Contains([]string{"prelude-source", "capability-input", "capability-output", "mcp-request", "mcp-response",
 		"evaluation-source", "execution-prints", "execution-error", "run-result",
 		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note",
-		"recorder-attached", "extras-stopped", "records-dropped"}, kind)
+		"recorder-attached", "extras-stopped", "output-dropped", "records-dropped"}, kind)
 }
 
 func parseRecord(line []byte) (Record, error) {
@@ -158,7 +159,7 @@ func (r *Run) join(f *inspection) error {
 		return fmt.Errorf("%s is about another run than %s", f.path, r.Files.Trace)
 	}
 	// An unfinished trace may be behind: it was cut, or read first while the run went on.
-	if r.Files.Trace != "" && r.Status != Unfinished {
+	if r.Files.Trace != "" && r.Status != Unfinished && !r.Skimmed {
 		if err := r.checkIDs(f); err != nil {
 			return err
 		}

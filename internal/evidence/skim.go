@@ -9,64 +9,79 @@ import (
 	"github.com/ptc/ptc/internal/document"
 )
 
-// What Skim keeps of a large inspection file: its start, its end, and short lines between them.
+// How much Skim reads of each file, where a line counts as its bytes and lineBytes more.
 const (
-	skimStartBytes = 4 << 20
-	skimEndBytes   = 6 << 20
-	skimShortBytes = 2 << 20
-	shortLineBytes = 4 << 10
+	skimTraceBytes      = 16 << 20
+	skimInspectionBytes = 28 << 20
+	lineBytes           = 1 << 10
 )
 
-// Skim is Read in bounded memory, for a process that has only just made the record.
-// If it leaves out any of the inspection file, the run is Skimmed.
+// Skim is Read in bounded memory, for a process that has only just made the two files.
+// If it leaves anything out, the run is Skimmed.
 func Skim(files Files) (*Run, error) {
-	info, err := os.Stat(files.Inspection)
-	if err != nil || info.Size() <= skimStartBytes+skimEndBytes+skimShortBytes {
-		return Read(files, "")
-	}
-	data, err := skim(files.Inspection, info.Size())
+	records, allRecords, err := skim(files.Inspection, skimInspectionBytes)
 	if err != nil {
 		return nil, document.FileError(files.Inspection, err)
 	}
-	private, err := parseInspection(files.Inspection, data)
+	events, allEvents, err := skim(files.Trace, skimTraceBytes)
+	if err != nil {
+		return nil, document.FileError(files.Trace, err)
+	}
+	if allRecords && allEvents {
+		return Read(files, "")
+	}
+	private, err := parseInspection(files.Inspection, records)
 	if err != nil {
 		return nil, err
 	}
-	run, err := readRun(files.Trace, private.runID(), &private)
-	if err == nil {
-		err = run.join(&private)
-	}
+	runs, err := parseTrace(files.Trace, events, true)
 	if err != nil {
 		return nil, err
 	}
+	if len(runs) == 0 {
+		return nil, refuse(ErrNotFound, "%s holds no run", files.Trace)
+	}
+	run := runs[0]
 	run.Skimmed = true
+	if err := run.join(&private); err != nil {
+		return nil, err
+	}
 	run.assemble()
 	return run, nil
 }
 
-func skim(path string, size int64) ([]byte, error) {
+// skim returns a file's lines up to about that weight: the first, those at either end, and short ones between.
+func skim(path string, most int64) (kept []byte, whole bool, err error) {
+	const shortLine = 4 * lineBytes
+	var total, offset, short int64
+	if err := weighLines(path, func(_ []byte, weight int64) { total += weight }); err != nil {
+		return nil, false, err
+	}
+	err = weighLines(path, func(line []byte, weight int64) {
+		switch {
+		case total <= most, offset == 0, offset+weight <= most/4, offset >= total-most/2:
+			kept = append(kept, line...)
+		case weight <= shortLine && short < most/4:
+			kept, short = append(kept, line...), short+weight
+		}
+		offset += weight
+	})
+	return kept, total <= most, err
+}
+
+func weighLines(path string, visit func(line []byte, weight int64)) error {
 	f, err := os.Open(path) //nolint:gosec // our own record
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
-	var kept []byte
-	var offset int64
-	lines, short := bufio.NewReader(io.LimitReader(f, size)), 0
-	for {
-		line, err := lines.ReadBytes('\n')
-		switch {
-		case offset+int64(len(line)) <= skimStartBytes, offset >= size-skimEndBytes:
-			kept = append(kept, line...)
-		case len(line) <= shortLineBytes && short < skimShortBytes:
-			kept, short = append(kept, line...), short+len(line)
-		}
-		offset += int64(len(line))
-		if errors.Is(err, io.EOF) {
-			return kept, nil
-		}
-		if err != nil {
-			return nil, err
-		}
+	for lines := bufio.NewReader(f); err == nil; {
+		var line []byte
+		line, err = lines.ReadBytes('\n')
+		visit(line, int64(len(line))+lineBytes)
 	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }

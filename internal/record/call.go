@@ -103,8 +103,9 @@ func (c *Call) Input(arguments []byte, turn Turn) {
 }
 
 // Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.
-func (c *Call) Output(envelope []byte) {
-	c.inspect(outputKind, canon.Member{}, canon.Text("name", c.callee.Name), c.place.environment(), canon.Raw("result", envelope))
+func (c *Call) Output(ok bool, envelope []byte) {
+	what := entry{kind: outputKind, correlation: canon.Object(canon.Text("capability_id", c.id)), call: c.id, status: status(ok)}
+	c.r.keep(what, canon.Text("name", c.callee.Name), c.place.environment(), c.place.mission(), canon.Raw("result", envelope))
 }
 
 // ObserveModel keeps how a model's endpoint answered. The recorder must be private.

@@ -43,6 +43,7 @@ type entry struct {
 	kind        string
 	correlation []byte
 	call        string // the id of the call that it is about, if any
+	status      string // of that call, if this is its output
 	extra       bool   // it is not one of PtcRunner's
 	ending      bool   // it says how the run ended, so it always has room
 }
@@ -77,6 +78,7 @@ func (r *Recorder) keep(e entry, members ...canon.Member) {
 			r.writeExtra(o, line)
 		case over(int64(len(line)), o.RecordBytes) || !o.plain.take(len(line), o.InspectionBytes) || !o.shared.take(len(line), o.Bytes):
 			o.lose(e)
+			r.writeStatus(o, e)
 		default:
 			r.writeRecord(o, line)
 		}
@@ -93,6 +95,13 @@ func (f *inspection) lose(e entry) {
 		f.lostCalls[e.call] = true
 	case outputKind:
 		delete(f.lostCalls, e.call)
+	}
+}
+
+// writeStatus stands in for the output of a call, which would otherwise read as unfinished.
+func (r *Recorder) writeStatus(o *output, e entry) {
+	if e.status != "" {
+		r.writeExtra(o, r.lines.record(o.records+1, "output-dropped", e.correlation, canon.Object(canon.Text("status", e.status))))
 	}
 }
 

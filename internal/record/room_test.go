@@ -91,7 +91,7 @@ func TestAFullInspectionFileKeepsItsEnding(t *testing.T) {
 		for _, arguments := range [][]byte{large, large, []byte("{}")} {
 			call := r.StartCall(Workflow, Callee{Name: "t"})
 			call.Input(arguments, Turn{})
-			call.Output([]byte("{}"))
+			call.Output(true, []byte("{}"))
 		}
 		entry.Error("workflow_failed", "explicit_failure", canon.Raw("value", large))
 		r.StopRun(new(Stop))

@@ -177,7 +177,7 @@ func (r *report) notices() {
 	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so some later steps are missing.", page.Count(dropped, "event")))
 	notice(run.ExtrasStopped, "The inspection file was nearly full, so later steps lack their outcomes and wire bodies. Run with --debug to keep them.")
 	notice(run.Overflowed(), "The inspection file is cut: it had no room for some arguments, answers or programs, or for the result.")
-	notice(run.Skimmed, "The record is large, so this page leaves out payloads from the middle of the run. For all of them, run: ptc report "+run.Name())
+	notice(run.Skimmed, "The record is large, so this page leaves out steps and payloads from the middle of the run. For all of them, run: ptc report "+run.Name())
 	notice(dropped > 0 && !r.lostSteps(), fmt.Sprintf("The trace dropped %s. Steps that have no payloads may be missing.", page.Count(dropped, "event")))
 	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
 }
