@@ -12,7 +12,7 @@ import (
 // How much Skim reads of each file, where a line counts as its bytes and lineBytes more.
 const (
 	skimTraceBytes      = 16 << 20
-	skimInspectionBytes = 28 << 20
+	skimInspectionBytes = 20 << 20
 	lineBytes           = 1 << 10
 )
 
