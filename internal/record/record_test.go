@@ -25,7 +25,7 @@ func play(r *Recorder) {
 		call.Input([]byte(`{"k":"secret"}`), Turn{})
 		call.ObserveMCP(provider.MCPExchange{Transport: "stdio", Request: []byte(`{"z": 1, "a": "secret"}`), Response: []byte("not JSON")})
 		call.ObserveModel(provider.ModelExchange{RequestHash: "sha256:0", Status: 200})
-		call.Output([]byte(`{"status":"ok","value":"secret"}`))
+		call.Output(true, []byte(`{"status":"ok","value":"secret"}`))
 		workflow.Error("workflow_failed", "explicit_failure", canon.Text("value", "secret"))
 	}
 	call.Stop(false, &provider.Tokens{Input: 3, TotalCost: new(0.5)})
@@ -92,13 +92,9 @@ func TestFailures(t *testing.T) {
 		sink Sink
 		want error
 	}{
-		{Sink{Events: 5, Lossless: true}, ErrTraceFull},
-		{Sink{TraceBytes: 900, Lossless: true}, ErrTraceFull},
-		{Sink{EventBytes: 100, Lossless: true}, ErrTraceFull},
 		{Sink{Trace: closed}, ErrTraceSink},
 		{Sink{Inspection: closed}, ErrInspectionSink},
-		{Sink{Inspection: io.Discard, RecordBytes: 100}, ErrInspectionFull},
-		{Sink{Inspection: io.Discard, InspectionBytes: 1000}, ErrInspectionFull},
+		{Sink{Trace: io.Discard, Events: 5, Inspection: io.Discard, RecordBytes: 100, InspectionBytes: 100}, nil},
 	} {
 		r := New("run", "trace", c.sink)
 		if play(r); !errors.Is(r.Err(), c.want) {
@@ -150,7 +146,7 @@ func TestSecretsAreLeftOut(t *testing.T) {
 	r := New("run", "trace", Sink{Inspection: &private})
 	r.SetSecrets(func() []string { return []string{`k"ey-0123456`, "anything", "12345678"} })
 	r.Result([]byte(`["a k\"ey-0123456 b","anything",12345678]`))
-	if want := `["a [redacted] b","anything",12345678]`; !strings.Contains(private.String(), want) {
+	if want := `["a [redacted] b","anything","[redacted]"]`; !strings.Contains(private.String(), want) {
 		t.Errorf("got %s", &private)
 	}
 }

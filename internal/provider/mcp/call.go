@@ -19,12 +19,7 @@ import (
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
-const (
-	maxFeedbackBytes = 1024
-	// A longer reply to a call that failed is not recorded. It could overflow
-	// the inspection file, and so end a run that can go on without it.
-	maxRefusedBytes = 1_500_000
-)
+const maxFeedbackBytes = 1024
 
 // A boundTool is a mapping joined to what the catalog says of it.
 type boundTool struct {
@@ -48,29 +43,27 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	defer context.AfterFunc(s.life, cancel)()
 
 	timed, ex := newExchange(timed)
+	ex.digest = t.value
 	// The exchange says more, and more exactly, than CallTool's own results.
 	_, _ = s.session.CallTool(timed, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
 	o := ex.outcome()
-	var result []byte
 	switch {
-	case o.result != nil:
-		result, err = t.value(o.result)
-	case o.response == nil && ctx.Err() != nil:
+	case o.result != nil, o.rejection != nil:
+		err = o.rejection
+	case !o.answered && ctx.Err() != nil:
 		err = ctx.Err()
 	default:
 		failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
 		failure.NotSent, err = !o.sent, failure
 	}
 	if observer := provider.ObserverFrom(ctx); observer != nil && o.sent {
-		if err != nil && len(o.response) > maxRefusedBytes {
-			o.response = nil
-		}
+		defer s.recording.Enter(len(o.response))()
 		id, _ := o.id.Raw().(int64)
 		observer.ObserveMCP(provider.MCPExchange{
-			Transport: s.cfg.transport(), RequestID: id, Request: s.redactJSON(o.request), Response: s.redactJSON(o.response),
+			Transport: s.cfg.transport(), RequestID: id, Request: s.cfg.redactMessage(o.request), Response: s.cfg.redactMessage(o.response),
 		})
 	}
-	return result, err
+	return o.result, err
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
@@ -107,9 +100,9 @@ type toolResult struct {
 		Text     *string   `json:"text"`
 		Resource *resource `json:"resource"`
 	} `json:"content"`
-	Structured    jsontext.Value            `json:"structuredContent"`
-	InputRequests map[string]jsontext.Value `json:"inputRequests"`
-	Task          jsontext.Value            `json:"task"`
+	Structured    jsontext.Value `json:"structuredContent"`
+	InputRequests jsontext.Value `json:"inputRequests"`
+	Task          jsontext.Value `json:"task"`
 }
 
 type resource struct {
@@ -125,7 +118,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 		return nil, invalid("mcp_protocol_error")
 	}
 	switch {
-	case r.ResultType == "input_required" && len(r.InputRequests) > 0:
+	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
 		return nil, invalid("mcp_capability_negotiation_error")
 	case r.ResultType == "input_required":
 		return nil, &provider.Error{Reason: provider.Denied, Details: "mcp_input_required_refused"}
@@ -138,7 +131,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 	if !t.structured {
 		out = r.plain()
 	}
-	switch {
+	switch out = t.server.cfg.redactAnswer(out); {
 	case out == nil:
 		return nil, invalid("mcp_invalid_result")
 	case len(out) <= t.server.cfg.MaxResultBytes:
@@ -201,26 +194,6 @@ func printable(text []byte, keep string) string {
 		}
 		return r
 	}, string(text))
-}
-
-// redactJSON removes secrets from a message, however the server escaped them.
-func (s *Server) redactJSON(message []byte) []byte {
-	secrets := s.cfg.secrets()
-	if message == nil || len(secrets) == 0 {
-		return message
-	}
-	if text, err := canon.JSON(message); err == nil {
-		message = text
-	}
-	for i, secret := range secrets {
-		quoted := canon.AppendString(nil, secret)
-		secrets[i] = string(quoted[1 : len(quoted)-1])
-	}
-	clean := provider.Redact(message, secrets...)
-	if !jsontext.Value(clean).IsValid() { // a secret of digits stood as a number
-		return canon.AppendString(nil, string(clean))
-	}
-	return clean
 }
 
 // traceparent returns a W3C trace context that starts a new trace.

@@ -1,11 +1,15 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
+	stdjson "encoding/json"
 	"errors"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/ptc/ptc/internal/provider/web"
 )
 
 // The faults that a link reports, beside web.ErrTooLarge. Any other is a lost
@@ -18,9 +22,22 @@ var (
 
 const callMethod = "tools/call"
 
+const (
+	// maxStartMarks bounds the keys and values of a greeting, and of a whole catalog.
+	maxStartMarks = 300_000
+	// A longer reply is not recorded. It would only cut the inspection file, which has the call's outcome anyway.
+	maxRecordedBytes = 1_500_000
+	// The SDK queues a server's requests without bound, so past these they are ignored.
+	maxRequestBytes = 64 << 10
+	maxOpenRequests = 64
+)
+
 // An exchange rides a request's context through the SDK, so that the link
 // underneath can tell the caller what really happened to the latest request.
 type exchange struct {
+	// digest, if not nil, is given a result as it arrives, so that no large one has to be kept.
+	digest func(result []byte) (stdjson.RawMessage, error)
+
 	mu sync.Mutex
 	o  outcome
 }
@@ -30,12 +47,14 @@ type outcome struct {
 	method   string
 	request  []byte
 	sent     bool // it may have reached the server
-	response []byte
+	answered bool
+	response []byte // nil if it is over maxRecordedBytes
 
 	// At most one of these is set.
-	result  []byte
-	refused bool // with a JSON-RPC error
-	fault   error
+	result    []byte
+	rejection error // of the result, by digest
+	refused   bool  // with a JSON-RPC error
+	fault     error
 }
 
 type exchangeKey struct{}
@@ -78,24 +97,60 @@ func (ex *exchange) fail(fault error) error {
 	return fault
 }
 
-// answer records resp, and reports whether it is the one awaited. It takes a
-// tool's result out of resp, since the SDK would only decode it to no purpose.
-func (ex *exchange) answer(resp *jsonrpc.Response, text []byte) (awaited bool) {
-	ex.update(func(o *outcome) {
-		if awaited = resp.ID == o.id; !awaited {
-			return
-		}
-		o.response = text
-		switch {
-		case resp.Error != nil:
-			o.refused = true
-		case len(resp.Result) == 0 || resp.Result[0] != '{':
-			o.fault, resp.Error = errMalformed, errMalformed
-		default:
-			if o.result = resp.Result; o.method == callMethod {
-				resp.Result = []byte(`{"content":[]}`)
-			}
-		}
-	})
-	return awaited
+// answer records text, whose outline o gives it the awaited id, and returns what
+// the SDK is to be told. text is nil if it was too large to keep.
+func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Response {
+	got := ex.outcome()
+	got.sent, got.answered = true, true
+	if len(text) <= maxRecordedBytes {
+		got.response = text
+	}
+	resp, fault := cfg.decodeAnswer(text, o, got)
+	switch got.fault = fault; {
+	case fault != nil:
+		resp = &jsonrpc.Response{ID: got.id, Error: fault}
+	case resp.Error != nil:
+		got.refused = true
+	case ex.digest != nil:
+		got.result, got.rejection = ex.digest(resp.Result)
+	default:
+		got.result = resp.Result
+	}
+	ex.update(func(o *outcome) { *o = got })
+	if got.method == callMethod { // the SDK would only decode it to no purpose
+		return &jsonrpc.Response{ID: got.id, Result: []byte(`{"content":[]}`)}
+	}
+	return resp
+}
+
+func (c *Config) decodeAnswer(text []byte, o *outline, asked outcome) (*jsonrpc.Response, error) {
+	// Each value costs many times its bytes to decode. No result within its ceiling has so many.
+	mostMarks := c.MaxResultBytes + 4096
+	if asked.method != callMethod {
+		mostMarks = maxStartMarks
+	}
+	if o.size > c.wireLimit() || o.marks > mostMarks {
+		return nil, web.ErrTooLarge
+	}
+	if o.oddID {
+		return nil, errMalformed // the SDK would build all of it
+	}
+	msg, _ := jsonrpc.DecodeMessage(text)
+	resp, ok := msg.(*jsonrpc.Response)
+	if !ok || resp.ID != asked.id || resp.Error == nil && !bytes.HasPrefix(resp.Result, []byte("{")) {
+		return nil, errMalformed
+	}
+	return resp, nil
+}
+
+// serverRequest returns the request in text, such as a ping, or nil. We need no notification.
+func serverRequest(text []byte, o *outline) *jsonrpc.Request {
+	if !o.method || o.size > maxRequestBytes {
+		return nil
+	}
+	msg, _ := jsonrpc.DecodeMessage(text)
+	if request, ok := msg.(*jsonrpc.Request); ok && request.IsCall() {
+		return request
+	}
+	return nil
 }
