@@ -133,6 +133,7 @@ func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{env: e, code: code, option: e.option}
+	p.inputs.shapes.Brief = true
 	if len((*bytecode.Unit)(code).Parts().Tools) > 0 {
 		p.option = withTools
 	}

@@ -162,6 +162,7 @@ func BenchmarkSoak(b *testing.B) {
 			}
 			if n := len(m.overshoots); n > 0 {
 				b.ReportMetric(m.overshoots[n/2].Seconds()*1e3, "ms-median-overshoot")
+				b.ReportMetric(m.overshoots[n*99/100].Seconds()*1e3, "ms-p99-overshoot")
 				b.ReportMetric(m.overshoots[n-1].Seconds()*1e3, "ms-worst-overshoot")
 			}
 			b.ReportMetric(sessions*turns/m.took.Seconds(), "turns/s")

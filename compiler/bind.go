@@ -93,7 +93,7 @@ func (p *parser) unpackVector(steps []*node, pattern *form, v *variable) []*node
 	return steps
 }
 
-// restFor makes a rest fit its pattern: a map pattern takes it as keys and values.
+// restFor makes a rest fit its pattern: a map pattern takes any rest as keys and values.
 func (p *parser) restFor(pattern *form, rest *node) *node {
 	if pattern.Kind == syntax.Map {
 		return p.invoke(&stdlib.PatternOptions, pattern.Start, rest)
@@ -102,6 +102,9 @@ func (p *parser) restFor(pattern *form, rest *node) *node {
 }
 
 func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
+	options := p.instruction(store, bytecode.Options, pattern.Start, value.Nil)
+	options.v, options.builtin = v, &stdlib.PatternOptions
+	steps = append(steps, options)
 	defaults := p.defaults(pattern, v)
 	field := func(target *form, name string, key *node) {
 		n := p.use(v, target.Start)

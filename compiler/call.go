@@ -125,7 +125,7 @@ func unaryOp(name string) (op bytecode.Op, right int64, ok bool) {
 	case "second":
 		return bytecode.Nth, 1, true
 	case "zero?":
-		return bytecode.UnlessEqual, 0, true
+		return bytecode.UnlessZero, 0, true
 	case "pos?":
 		return bytecode.UnlessGreater, 0, true
 	case "neg?":

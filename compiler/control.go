@@ -7,6 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/stdlib"
 	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/value"
 )
 
 // condition parses the test of an if or when, or of its -not twin.
@@ -106,19 +107,33 @@ func (p *parser) caseForm(f *form, tail *loop) *node {
 	}
 	v, steps := p.temporary(nil, p.expr(&f.Items[1]))
 	var kids []*node
+	seen := p.h.NewMapBuilder(value.EmptySet)
 	clauses := f.Items[2:]
 	for ; len(clauses) >= 2; clauses = clauses[2:] {
-		constants := clauses[:1]
-		if clauses[0].Kind == syntax.List && len(clauses[0].Items) > 0 {
-			constants = clauses[0].Items
-		}
+		constants := caseConstants(clauses[:1])
 		tests := p.lists.take(len(constants))
 		for i := range constants {
-			tests[i] = p.standIn(nil, bytecode.UnlessEqual, f.Start, p.use(v, f.Start), p.quoted(&constants[i]))
+			constant := p.quoted(&constants[i])
+			if p.err == nil && !seen.Add(constant.value) {
+				p.fail(fault.DuplicateKey, &constants[i], "case has the constant %s twice", constant.value.Brief()).
+					WithHint("only the first could ever match; constants are not evaluated, so use cond or condp for other tests")
+			}
+			tests[i] = p.standIn(nil, bytecode.UnlessEqual, f.Start, p.use(v, f.Start), constant)
 		}
 		kids = append(kids, p.node(or, f.Start, tests...), p.form(&clauses[1], tail))
 	}
 	return p.then(steps, p.node(cond, f.Start, append(kids, p.otherwise(f, clauses, v, tail))...))
+}
+
+// caseConstants returns what one test of a case matches: itself, or the items of a list. 'x is taken for x.
+func caseConstants(test []form) []form {
+	switch f := &test[0]; {
+	case f.Head() == "quote" && len(f.Items) == 2:
+		return f.Items[1:]
+	case f.Kind == syntax.List && len(f.Items) > 0:
+		return f.Items
+	}
+	return test
 }
 
 // otherwise parses the default of a case or condp over v, which may be missing.

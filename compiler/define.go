@@ -10,36 +10,28 @@ import (
 	"github.com/ptc/ptc/internal/value"
 )
 
-// A global is the slot of a definition.
-type global struct {
-	slot     int32
-	declared bool // by a def; else it has only been asked for, inside or
-}
-
-func (p *parser) global(name string) (global, bool) {
+// global returns the slot of a definition, if the session or the program has one of that name.
+func (p *parser) global(name string) (slot int32, ok bool) {
 	if slot, ok := p.turn.Slots[name]; ok {
-		return global{int32(slot), true}, true
+		return int32(slot), true
 	}
-	g, ok := p.globals[name]
-	return g, ok
+	slot, ok = p.globals[name]
+	return slot, ok
 }
 
 // reserve returns the slot of a name, which it makes if need be.
-func (p *parser) reserve(name string, declared bool) global {
-	g, ok := p.global(name)
-	if ok && (g.declared || !declared) {
-		return g
+func (p *parser) reserve(name string) int32 {
+	if slot, ok := p.global(name); ok {
+		return slot
 	}
-	if !ok {
-		p.charge(recordSize)
-		g.slot = int32(len(p.turn.Names) + len(p.parts.Globals))
-		p.parts.Globals = append(p.parts.Globals, bytecode.Slot{Name: name, Initial: p.initial(name)})
+	p.charge(recordSize)
+	slot := int32(len(p.turn.Names) + len(p.parts.Globals))
+	p.parts.Globals = append(p.parts.Globals, bytecode.Slot{Name: name, Initial: p.initial(name)})
+	if p.globals == nil {
+		p.globals = map[string]int32{}
 	}
-	if g.declared = declared; p.globals == nil {
-		p.globals = map[string]global{}
-	}
-	p.globals[name] = g
-	return g
+	p.globals[name] = slot
+	return slot
 }
 
 // initial returns what a name means before its def has run.
@@ -71,7 +63,7 @@ func (p *parser) declareAll(forms []form) {
 		}
 		for j := range names {
 			if name := names[j].Name(); definable(name) {
-				p.reserve(name, true)
+				p.reserve(name)
 			}
 		}
 		p.declareAll(f.Items)
@@ -88,12 +80,12 @@ func (p *parser) failSpecial(f *form, name string) {
 }
 
 // defined checks the name that a form defines, and returns its slot.
-func (p *parser) defined(f *form) global {
+func (p *parser) defined(f *form) int32 {
 	switch name := f.Name(); {
 	case p.config.Member != nil:
 		p.fail(fault.InvalidForm, f, "a component can define names only at its top level").WithHint("use let, or pass the value on")
 	case definable(name):
-		return p.reserve(name, true)
+		return p.reserve(name)
 	case name == "":
 		p.fail(fault.InvalidForm, f, "the name to define must be a symbol, not %s", f.What())
 	case special(name) != nil:
@@ -101,18 +93,18 @@ func (p *parser) defined(f *form) global {
 	default:
 		p.fail(fault.InvalidForm, f, "%s cannot be defined here, since it has a namespace", clip(name))
 	}
-	return global{}
+	return 0
 }
 
-func (p *parser) loadGlobal(op bytecode.Op, f *form, g global) *node {
+func (p *parser) loadGlobal(op bytecode.Op, f *form, slot int32) *node {
 	n := p.instruction(load, op, f.Start, f.Value)
-	n.number = g.slot
+	n.number = slot
 	return n
 }
 
-func (p *parser) define(name *form, g global, init *node) *node {
+func (p *parser) define(name *form, slot int32, init *node) *node {
 	set := p.instruction(store, bytecode.Define, name.Start, value.Nil, init)
-	set.number = g.slot
+	set.number = slot
 	return p.node(sequence, name.Start, set, p.label(name))
 }
 
@@ -127,15 +119,15 @@ func (p *parser) def(f *form, _ *loop) *node {
 		return p.nothing()
 	}
 	name, last := &f.Items[1], len(f.Items)-1
-	g := p.defined(name)
+	slot := p.defined(name)
 	if len(skipDoc(f.Items[2:last])) > 0 {
 		return p.malformed(fault.InvalidArity, f, nameOf(f)+" takes one value", "("+nameOf(f)+" "+usage+"), or defn for a function")
 	}
-	definition := p.define(name, g, p.expr(&f.Items[last]))
+	definition := p.define(name, slot, p.expr(&f.Items[last]))
 	if nameOf(f) == "def" {
 		return definition
 	}
-	already := p.loadGlobal(bytecode.Defined, name, g)
+	already := p.loadGlobal(bytecode.Defined, name, slot)
 	already.value = p.initial(name.Name())
 	return p.choose(already, p.label(name), definition)
 }
@@ -172,20 +164,11 @@ func (p *parser) declareForm(f *form, _ *loop) *node {
 	return p.label(&f.Items[len(f.Items)-1])
 }
 
-// optional parses an operand of or, where a bare name with no value is nil.
+// optional parses an operand of or, where a name whose def has not run yet is nil.
 func (p *parser) optional(f *form, tail *loop) *node {
-	if f.Kind != syntax.Symbol {
-		return p.form(f, tail)
-	}
-	switch n := p.resolve(f); {
-	case n == nil && p.config.Member != nil:
-		return p.nothing()
-	case n == nil:
-		return p.loadGlobal(bytecode.GlobalOrNil, f, p.reserve(f.Name(), false))
-	case n.kind == load && n.op == bytecode.Global:
+	n := p.form(f, tail)
+	if f.Kind == syntax.Symbol && n.kind == load && n.op == bytecode.Global {
 		n.op = bytecode.GlobalOrNil
-		return n
-	default:
-		return n
 	}
+	return n
 }

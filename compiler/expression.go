@@ -57,7 +57,7 @@ func (g *generator) compute(n *node, register int) {
 			g.move(start, offset(n.kids[0].v.register))
 		}
 		if n.op == bytecode.Record {
-			g.keep(value.StaticOf[bytecode.Layout](n.value).Template)
+			g.keep(n.value)
 		}
 		g.emit(n.op, dst, start, length, n.value)
 	case call:
@@ -144,6 +144,8 @@ func (g *generator) statement(n *node) {
 		g.push(n)
 	case n.op == bytecode.Move:
 		g.into(n.kids[0], n.v.register)
+	case n.op == bytecode.Options:
+		g.emit(n.op, offset(n.v.register), offset(n.v.register), bytecode.Immediate, value.Nil)
 	case n.op == bytecode.Collect:
 		g.emit(n.op, offset(n.v.register), g.operand(n.kids[0]), 0, value.Nil)
 	default:

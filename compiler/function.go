@@ -51,7 +51,7 @@ func (p *parser) function(f *form, name, self string, forms []form) *node {
 			break
 		}
 		params := clause.Items[0].Items
-		p.arity(clause.Start, params, self, func(l *loop) *node { return p.body(clause.Start, clause.Items[1:], l) })
+		p.arity(clause.Start, params, self, func(l *loop) *node { return p.guarded(clause.Start, clause.Items[1:], l) })
 		if p.checkArities(clause, fn.arities); len(forms) == 1 && !fn.arities[0].rest {
 			fn.text = describeParams(params)
 		}
@@ -108,11 +108,7 @@ func (p *parser) arity(at int32, params []form, self string, body func(l *loop) 
 	a.body = p.repeat(at, a.params, func(l *loop) *node {
 		var steps []*node
 		for i, v := range a.params {
-			if a.rest && i == len(params)-1 && params[i].Kind == syntax.Map {
-				steps = p.bind(steps, &params[i], p.restFor(&params[i], p.use(v, at)))
-			} else {
-				steps = p.destructure(steps, &params[i], v)
-			}
+			steps = p.destructure(steps, &params[i], v)
 		}
 		return p.then(steps, body(l))
 	})

@@ -33,16 +33,18 @@ func all(nodes []*node, holds func(*node) bool) bool {
 	return !slices.ContainsFunc(nodes, func(n *node) bool { return !holds(n) })
 }
 
-// collection returns a vector, map or set of the items. If all are constants, so is it.
+// collection returns a list, vector, map or set of the items. If all are constants, so is it.
 func (p *parser) collection(f *form, items []*node) *node {
 	switch {
 	case p.err != nil:
 		return p.nothing()
+	case f.Kind == syntax.Map && len(items) == 0:
+		return p.constant(value.EmptyMap) // nothing is written, so what grows from it is in key order
 	case f.Kind == syntax.Map:
 		if n := p.record(f, items); n != nil {
 			return n
 		}
-		return p.keyed(f, value.EmptyMap, 2, &stdlib.MapLiteral, items)
+		return p.keyed(f, value.EmptyWrittenMap, 2, &stdlib.MapLiteral, items)
 	case f.Kind == syntax.Set:
 		return p.keyed(f, value.EmptySet, 1, &stdlib.SetLiteral, items)
 	case !all(items, isConstant):
@@ -51,6 +53,9 @@ func (p *parser) collection(f *form, items []*node) *node {
 	v, slots := p.h.MakeVector(len(items))
 	for i := range slots {
 		slots[i] = items[i].value
+	}
+	if f.Kind != syntax.Vector {
+		v = v.AsList()
 	}
 	return p.constant(v)
 }
@@ -78,15 +83,15 @@ func isSpelledOut(key *form, n *node) bool {
 	return key.Kind != syntax.Symbol || n.value.Is(value.KindSymbol)
 }
 
-// A literalLayout is that of the latest map literal. Rows written one after another share it.
-type literalLayout struct {
-	keys []value.Value
-	*bytecode.Layout
+// A layout is that of the latest map literal. Rows written one after another share it.
+type layout struct {
+	keys     []value.Value
+	template value.Value
 }
 
 // record returns a map whose keys are all known, or nil.
 func (p *parser) record(f *form, items []*node) *node {
-	if len(items) == 0 || len(items) > 2*value.MaxShape {
+	if len(items) > 2*value.MaxShape {
 		return nil
 	}
 	var buffer [value.MaxShape]value.Value
@@ -98,19 +103,18 @@ func (p *parser) record(f *form, items []*node) *node {
 		keys, vals[i] = append(keys, items[2*i].value), items[2*i+1]
 	}
 	if !slices.EqualFunc(keys, p.layout.keys, p.h.SameKey) {
-		layout := &bytecode.Layout{Slots: make([]uint8, len(keys))}
-		var ok bool
-		if layout.Template, ok = p.h.NewShape(keys, layout.Slots); !ok {
+		template, ok := p.h.NewShape(value.EmptyWrittenMap, keys)
+		if !ok {
 			return nil
 		}
-		p.layout = literalLayout{append(p.layout.keys[:0], keys...), layout}
+		p.layout = layout{append(p.layout.keys[:0], keys...), template}
 	}
 	if !all(vals, isConstant) {
-		return p.instruction(gather, bytecode.Record, f.Start, value.Static(p.layout.Layout), vals...)
+		return p.instruction(gather, bytecode.Record, f.Start, p.layout.template, vals...)
 	}
-	m, slots := p.h.MakeRecord(p.layout.Template)
-	for i, slot := range p.layout.Slots {
-		slots[slot] = vals[i].value
+	m, slots := p.h.MakeRecord(p.layout.template)
+	for i := range slots {
+		slots[i] = vals[i].value
 	}
 	return p.constant(m)
 }
@@ -122,7 +126,7 @@ func (p *parser) quote(f *form, _ *loop) *node {
 	return p.quoted(&f.Items[1])
 }
 
-// quoted returns a form as data. Lists are vectors.
+// quoted returns a form as data.
 func (p *parser) quoted(f *form) *node {
 	if f.Kind < syntax.List {
 		return p.constant(p.atom(f))

@@ -84,8 +84,8 @@ func (p *parser) resolve(f *form) *node {
 	if ns, member := rt.Split(name); ns != "" {
 		return p.qualified(f, p.unalias(ns), member)
 	}
-	if g, ok := p.global(name); ok && g.declared {
-		return p.loadGlobal(bytecode.Global, f, g)
+	if slot, ok := p.global(name); ok {
+		return p.loadGlobal(bytecode.Global, f, slot)
 	}
 	if m := p.config.Member; m != nil && m.Home.Definitions[name] != nil {
 		return p.member(f, m.Home.Definitions[name], false)
@@ -95,7 +95,9 @@ func (p *parser) resolve(f *form) *node {
 	}
 	switch {
 	case name == "*1" || name == "*2" || name == "*3":
-		return p.nothing() // only a session has them
+		n := p.instruction(load, bytecode.Recent, f.Start, value.Nil)
+		n.number = int32(name[1] - '1')
+		return n
 	case placeholder(name) != 0:
 		p.fail(fault.InvalidPlaceholder, f, "%s has a meaning only inside #(…)", name).WithHint("write #(f %%) or (fn [x] (f x))")
 	case len(name) > 1 && name[0] == '%' && strings.Trim(name[1:], "0123456789") == "":

@@ -29,10 +29,10 @@ type parser struct {
 	unbound  *fault.Error // parsing goes on after this one, to list a few more names
 
 	bindings []binding // the locals in scope, outermost first
-	globals  map[string]global
+	globals  map[string]int32
 	aliases  map[string]string
 	noted    map[string]bool // the tools and definitions already in parts
-	layout   literalLayout
+	layout   layout
 
 	fn        *function
 	region    int32
@@ -163,7 +163,7 @@ func (p *parser) body(at int32, forms []form, tail *loop) *node {
 
 func (p *parser) list(f *form, tail *loop) *node {
 	if len(f.Items) == 0 {
-		return p.constant(value.EmptyVector)
+		return p.constant(value.EmptyList)
 	}
 	if parse := p.specialForm(f.Head()); parse != nil {
 		defer p.unbind(len(p.bindings))

@@ -19,7 +19,7 @@ const (
 	gather                // op of all the kids in a row, with value: a builtin or a collection
 	call                  // the first kid, with the others
 	closure               // fn
-	store                 // one kid into v by Move or Collect, or into the definition number
+	store                 // one kid into v by Move or Collect, or into the definition number; or Options on v
 	refill                // v, with the closure that is its kid
 	bind                  // v, to its kid, for the rest of a sequence
 	sequence              // the kids in turn

@@ -47,6 +47,9 @@ func (p *parser) tryCatch(f *form, forms []form) *node {
 			return p.malformed(fault.InvalidForm, c, "catch needs a class and a name", tryUsage)
 		}
 		class := c.Items[1].Value.Text()
+		if class == "js/Error" { // ClojureScript's, which is not Java's Error
+			class = string(fault.Exception)
+		}
 		class = class[strings.LastIndexAny(class, "./")+1:]
 		outer := len(p.bindings)
 		p.name(c.Items[2].Name(), e)
@@ -58,13 +61,4 @@ func (p *parser) tryCatch(f *form, forms []form) *node {
 	n := p.node(try, f.Start, body, p.node(cond, f.Start, append(handlers, p.invoke(&stdlib.Resume, f.Start, p.use(e, f.Start)))...))
 	n.v = e
 	return n
-}
-
-func (p *parser) assert(f *form, _ *loop) *node {
-	if !p.takes(f, 1, 2, "test message?") {
-		return p.nothing()
-	}
-	claim := &f.Items[1]
-	text := p.constant(p.h.NewString(value.Clip(p.source.Text[claim.Start:claim.End], 200)))
-	return p.choose(p.expr(claim), p.nothing(), p.invoke(&stdlib.AssertionFailed, f.Start, text, p.body(f.Start, f.Items[2:], nil)))
 }

@@ -116,13 +116,13 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-// Entries yields the keys and values of a map, in key order.
+// Entries yields the keys and values of a map, in the map's order.
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, val Value) bool) {
 		if v.Kind() != Map {
 			return
 		}
-		keys, vals := hostHeap().Sorted(value.Value(v))
+		keys, vals := hostHeap().Entries(value.Value(v))
 		for i := 0; i < len(keys) && yield(Value(keys[i]), Value(vals[i])); i++ {
 		}
 	}

@@ -72,7 +72,7 @@ func (m *machine) prepare(f value.Value, base frame, bytes int32) (entry *instr,
 	}
 	rest, at := value.Nil, int32(variadic.Params)*value.Size
 	if len(args) > variadic.Params {
-		rest = m.NewVector(args[variadic.Params:]...)
+		rest = m.NewVector(args[variadic.Params:]...).AsList()
 	}
 	*base.at(at), m.top = rest, base.plus(at+value.Size)
 	return &p.Code[variadic.Entry], at + value.Size, m.Err()

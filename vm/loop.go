@@ -50,6 +50,11 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
+		case bytecode.Options:
+			if !fr.at(pc.B).IsList() {
+				pc = next(pc)
+				continue
+			}
 
 		case bytecode.Add:
 			x, y := fr.at(pc.B), fr.right(pc)
@@ -93,7 +98,13 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 			}
 		case bytecode.Div:
 			if x, y := fr.at(pc.B), fr.right(pc); isExactFloat(x) && isExactFloat(y) && y.Widen() != 0 {
-				*fr.at(pc.A) = value.Float(x.Widen() / y.Widen())
+				// Both are exact as floats, so their quotient is the whole number if there is one.
+				q := x.Widen() / y.Widen()
+				if x.IsInt() && y.IsInt() && int64(q)*y.Int() == x.Int() {
+					*fr.at(pc.A) = value.Int(int64(q))
+				} else {
+					*fr.at(pc.A) = value.Float(q)
+				}
 				pc = next(pc)
 				continue
 			}
@@ -188,6 +199,11 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				continue
 			} else if x.IsShortText() {
 				pc = goOnIf(pc, (x.IsAlike(y) && x.Ends() == y.Ends()) == (pc.Op() == bytecode.UnlessEqual))
+				continue
+			}
+		case bytecode.UnlessZero:
+			if x := fr.at(pc.B); x.IsInt() {
+				pc = goOnIf(pc, x.Int() == 0)
 				continue
 			}
 		case bytecode.UnlessParity:

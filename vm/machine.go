@@ -20,7 +20,7 @@ type machine struct {
 	data    value.Value
 	result  value.Value
 
-	session *Session
+	turn    *turn     // of a session, if it is one
 	worker  *worker   // that is running, if any
 	parked  []*worker // that are not, with the evaluation's own state among them
 	workers int
@@ -44,6 +44,7 @@ func newMachine(ctx context.Context, data lang.Value, common, own []Option) *mac
 	}
 	m.FillDefaults()
 	m.Start(ctx, m.Limits, m)
+	m.ShareCores(m.Delays)
 	m.use(m.segment)
 	if m.data = value.Value(data); !m.data.Is(value.KindMap) && !m.data.IsNil() {
 		_ = m.Trip(fault.New(fault.InvalidData, "the data must be a map, got %s", m.data.TypeName()))
@@ -81,6 +82,7 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 func (m *machine) finish(r *Result, err error) error {
 	r.Usage = Usage{Steps: m.Steps(), PeakHeapBytes: m.PeakBytes(), ToolCalls: m.ToolCalls}
 	r.Prints = m.Prints.All()
+	m.LeaveCore()
 	if err != nil {
 		e := lang.ErrorOf(err)
 		if r.Value, r.Status, err = (lang.Value{}), Errored, e; e.Reason == lang.InternalError {
@@ -91,7 +93,7 @@ func (m *machine) finish(r *Result, err error) error {
 	m.segment.clearFrom(0)
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
 	m.Config, m.Prints, m.ToolCalls, m.Exit = rt.Config{}, rt.Prints{}, 0, nil
-	m.globals, m.data, m.result, m.session = table{}, value.Nil, value.Nil, nil
+	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
 	machines.Put(m)
 	return err
 }
@@ -105,10 +107,13 @@ func (m *machine) Trace(w *value.Walker) {
 	for _, parked := range m.parked {
 		parked.trace(w)
 	}
-	if m.session != nil {
-		m.session.trace(w)
+	if m.turn != nil {
+		m.turn.trace(w)
 	}
 }
+
+// Shed implements value.Roots.
+func (m *machine) Shed() bool { return m.turn != nil && m.turn.history.forgetOldest(0) }
 
 // A table holds the definitions, by slot. Turns and workers start from another's, and copy it to write.
 type table struct {

@@ -2,9 +2,7 @@ package vm
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -165,36 +163,4 @@ func (b *batch) close(earlier rt.Lines) {
 		earlier.Join(p.lines)
 	}
 	m.globals, m.Prints.Lines = b.globals, earlier
-}
-
-// Await implements rt.Engine.
-func (m *machine) Await(work func(ctx context.Context)) error {
-	if err := m.Poll(); err != nil {
-		return err
-	}
-	deadline, _ := m.Deadline()
-	ctx, cancel := context.WithDeadline(m.Context(), deadline)
-	defer cancel()
-	done := make(chan error, 1)
-	go func() {
-		var err error = &rt.Panic{Text: "the goroutine exited"}
-		defer func() {
-			if r := recover(); r != nil {
-				err = &rt.Panic{Text: fmt.Sprint(r)}
-			}
-			done <- err
-		}()
-		work(ctx)
-		err = nil
-	}()
-	if m.worker != nil && !m.worker.yield(struct{}{}) {
-		return errStopped
-	}
-	select {
-	case err := <-done:
-		return cmp.Or(m.Poll(), err)
-	case <-ctx.Done():
-		m.Interrupt()
-		return m.Err()
-	}
 }

@@ -22,28 +22,22 @@ type Session struct {
 	options []Option
 	busy    chan struct{} // a lock that a context can give up on
 
-	names     []string // by slot; the history comes first
+	names     []string // by slot
 	slots     map[string]int
 	nameBytes int
 	table     table
+	history   history
+	loans     loanAudit
 	balance   meter.Balance
 	epoch     uint32
 }
 
-const (
-	history  = 3
-	nameSize = 64 // a name's entries in names and slots
-)
+// nameSize is the bytes of a name's entries in names and slots.
+const nameSize = 64
 
 // NewSession returns a session with no definitions. Its options apply to every turn.
 func NewSession(options ...Option) *Session {
-	return &Session{
-		options: slices.Clone(options),
-		busy:    make(chan struct{}, 1),
-		names:   []string{"*1", "*2", "*3"},
-		slots:   map[string]int{"*1": 0, "*2": 1, "*3": 2},
-		table:   table{slots: make([]value.Value, history), shared: true},
-	}
+	return &Session{options: slices.Clone(options), busy: make(chan struct{}, 1), slots: map[string]int{}}
 }
 
 // Eval compiles and runs one turn, both under its limits. The error is a *lang.Error.
@@ -60,11 +54,12 @@ func (s *Session) Eval(ctx context.Context, source string, data lang.Value, opti
 }
 
 func (s *Session) evalOn(m *machine, source string) (r Result, _ error) {
-	m.session, m.globals, m.Epoch = s, s.table, s.epoch
+	t := &turn{Session: s, m: m, history: s.history, oldNames: len(s.names)}
+	m.turn, m.globals, m.Epoch = t, s.table, s.epoch
 	m.Resume(s.balance)
-	t := turn{Session: s, m: m, oldNames: len(s.names)}
 	err := t.run(source, &r)
-	if s.epoch = m.Epoch; !t.committed {
+	s.epoch = m.Epoch
+	if !t.committed {
 		t.rollBack()
 	}
 	return r, m.finish(&r, err)
@@ -75,7 +70,7 @@ func (s *Session) Names() []string {
 	s.busy <- struct{}{}
 	defer func() { <-s.busy }()
 	var names []string
-	for i := history; i < len(s.names); i++ {
+	for i := range s.names {
 		if !s.table.slots[i].IsUnbound() {
 			names = append(names, s.names[i])
 		}
@@ -84,15 +79,11 @@ func (s *Session) Names() []string {
 	return names
 }
 
-func (s *Session) trace(w *value.Walker) {
-	w.Add(s.nameBytes)
-	w.Visit(s.table.vector)
-}
-
 // A turn records what must be undone if it does not commit.
 type turn struct {
 	*Session
 	m         *machine
+	history   history // which the session's becomes
 	oldNames  int
 	replaced  []replacement
 	committed bool
@@ -102,6 +93,12 @@ type turn struct {
 type replacement struct {
 	proto *bytecode.Proto
 	body  bytecode.Body
+}
+
+func (t *turn) trace(w *value.Walker) {
+	w.Add(t.nameBytes)
+	w.Visit(t.table.vector)
+	w.VisitAll(t.history[:])
 }
 
 func (t *turn) run(source string, r *Result) (err error) {
@@ -160,7 +157,7 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 				}
 			}
 		}
-		w.Visit(t.table.vector)
+		t.trace(w)
 	})
 	for _, origin := range origins {
 		text := origin.Source.Text
@@ -185,45 +182,66 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 func (t *turn) commit(status Status) error {
 	m := t.m
 	if status == OK {
-		for i := history - 1; i > 0; i-- {
-			m.globals.set(&m.Heap, i, m.globals.slots[i-1])
-		}
-		m.globals.set(&m.Heap, 0, m.result)
+		t.history.push(m.result)
 	}
 	// Only what is kept has to fit now.
 	before := t.table
 	t.table, m.result = m.globals, value.Nil
-	err := m.Settle()
-	if err == nil && m.Commit != nil {
-		err = m.Commit(t.kept(before))
-	}
-	if err != nil {
+	if err := t.checkKept(before); err != nil {
 		t.table = before
 		return err
 	}
+	t.Session.history = t.history
 	t.table.shared, t.balance, t.committed = true, m.Balance(), true
 	return nil
 }
 
-func (t *turn) kept(before table) (kept rt.Kept) {
-	recent, defined := t.table.slots[:history], t.table.slots[history:]
-	for _, v := range recent {
-		if !v.IsNil() {
-			kept.History++
+func (t *turn) checkKept(before table) error {
+	m := t.m
+	if err := m.Settle(); err != nil {
+		return err
+	}
+	if err := t.loans.check(&m.Heap, m.data, t.table.slots, t.history[:]); err != nil {
+		return err
+	}
+	if m.Commit == nil {
+		return nil
+	}
+	isDefined := t.defines(before)
+	if m.Commit(t.kept(isDefined)) == nil {
+		return m.Err()
+	}
+	m.TrimWindows() // spare room must not be why it is refused
+	return m.Commit(t.kept(isDefined))
+}
+
+// defines reports whether the turn gave some name a new value.
+func (t *turn) defines(before table) bool {
+	for i, v := range t.table.slots {
+		if !v.IsUnbound() && (i >= len(before.slots) || !value.Identical(v.Shared(), before.slots[i].Shared())) {
+			return true
 		}
 	}
-	for i, v := range defined {
+	return false
+}
+
+func (t *turn) kept(isDefined bool) rt.Kept {
+	m, kept := t.m, rt.Kept{Defined: isDefined}
+	for _, v := range t.table.slots {
 		if !v.IsUnbound() {
 			kept.Definitions++
-			kept.Defined = kept.Defined || history+i >= len(before.slots) || !value.Identical(v.Shared(), before.slots[history+i].Shared())
 		}
 	}
-	kept.HistoryBytes = kept.History*value.Size + t.m.Measure(func(w *value.Walker) { w.VisitAll(recent) })
-	kept.DefinitionBytes = int64(t.nameBytes) + t.m.Measure(func(w *value.Walker) { w.VisitAll(defined) })
+	kept.DefinitionBytes = int64(t.nameBytes) + m.Measure(func(w *value.Walker) { w.VisitAll(t.table.slots) })
+	kept.History, kept.HistoryBytes = t.history.size(&m.Heap)
+	for m.HistoryBytes > 0 && kept.HistoryBytes > m.HistoryBytes && t.history.forgetOldest(1) {
+		kept.History, kept.HistoryBytes = t.history.size(&m.Heap)
+	}
 	return kept
 }
 
 func (t *turn) rollBack() {
+	t.m.UndoChanges()
 	for _, r := range t.replaced {
 		r.proto.Body = r.body
 	}
@@ -233,8 +251,7 @@ func (t *turn) rollBack() {
 	// The tables are made again, since Go's would keep the room that the turn added.
 	t.names, t.slots, t.nameBytes = slices.Clone(t.names[:t.oldNames]), make(map[string]int, t.oldNames), 0
 	for i, name := range t.names {
-		if t.slots[name] = i; i >= history {
-			t.nameBytes += nameSize + len(name)
-		}
+		t.slots[name] = i
+		t.nameBytes += nameSize + len(name)
 	}
 }

@@ -137,6 +137,7 @@ func (s *stack) popSegment() { s.use(s.segment.below) }
 // trace shows w the registers in use. It clears the others, so that Go keeps alive only what is billed.
 func (s *stack) trace(w *value.Walker) {
 	s.paidReentries = s.reentries
+	w.Builtins += s.reentries - s.inherited
 	w.Add((s.reentries - s.inherited) * reentryBytes)
 	s.segment.spare = nil
 	for seg, used := s.segment, s.segment.index(s.top); ; seg, used = seg.below, seg.below.used {

@@ -22,11 +22,10 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	case bytecode.Vector:
 		v = m.ShortVector(fr.plus(pc.B).row(pc.C))
 	case bytecode.Record:
-		layout := value.StaticOf[bytecode.Layout](pc.K)
 		var slots []value.Value
-		v, slots = m.MakeRecord(layout.Template)
-		for i, x := range fr.plus(pc.B).row(pc.C) {
-			slots[layout.Slots[i]] = x
+		v, slots = m.MakeRecord(pc.K)
+		for i, x := range fr.plus(pc.B).row(pc.C) { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
+			slots[i] = x
 		}
 	case bytecode.Closure:
 		captures := fr.plus(pc.B).row(pc.C)
@@ -45,7 +44,7 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		v, _ = m.Field(value.StaticOf[value.Site](pc.K), *fr.at(pc.B))
 	case bytecode.Get:
 		v, _ = m.Get(*fr.at(pc.B), *fr.right(pc))
-	case bytecode.Global, bytecode.GlobalOrNil, bytecode.Defined, bytecode.Member, bytecode.Data:
+	case bytecode.Global, bytecode.GlobalOrNil, bytecode.Defined, bytecode.Recent, bytecode.Member, bytecode.Data:
 		v, err = m.load(pc)
 	case bytecode.UnlessEqual, bytecode.IfEqual:
 		equal := m.Equal(*fr.at(pc.B), *fr.right(pc))
@@ -126,6 +125,11 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", rt.KeysOf(m.data, "the data"))
 		}
 		return v, nil
+	case bytecode.Recent:
+		if m.turn == nil {
+			return value.Nil, nil
+		}
+		return m.turn.history.read(int(pc.C))
 	case bytecode.Member:
 		d := value.StaticOf[rt.Definition](pc.K)
 		v := d.Value

@@ -62,9 +62,11 @@ const (
 	GlobalOrNil           // the same, or nil if it has no value yet
 	Defined               // A = whether definition number C has a value other than K
 	Define                // definition number C = B
+	Recent                // A = the value of the session's turn C + 1 turns ago
 	Member                // A = the component's definition K; its exported form if C is 1
 	Data                  // A = the input at the site K
 	Field                 // A = the field of B at the site K
+	Options               // * if B, which is also A, is a list: make it the map of its keys and values
 
 	Add   // * A = B + right
 	Sub   // *
@@ -91,6 +93,7 @@ const (
 	UnlessAtLeast // *
 	UnlessEqual   // jump unless B = right
 	IfEqual       // jump if B = right
+	UnlessZero    // * jump unless B is zero
 	UnlessParity  // * jump unless B's lowest bit is K
 	UnlessEmpty   // * jump unless B has no items
 
@@ -102,7 +105,7 @@ const (
 	Catch      // where an error lands, as an exception in A
 
 	Vector  // A = the vector of the C bytes of items from B on
-	Record  // A = the map of those values, and the keys of the Layout K
+	Record  // A = the map of those values, and the keys of the template K
 	Closure // A = the function K, with those captures
 	Refill  // give the function A those captures again
 	Collect // append B to the vector A
@@ -117,11 +120,11 @@ const (
 // operand (k), a jump (j), the length of a span from the register before (n), or none of these.
 var operands = [...]string{
 	Move: "rr-", Const: "r--", Capture: "rr-", Global: "r--", GlobalOrNil: "r--", Defined: "r--", Define: "-r-",
-	Member: "r--", Data: "r--", Field: "rr-",
+	Recent: "r--", Member: "r--", Data: "r--", Field: "rr-", Options: "rrk",
 	Add: "rrk", Sub: "rrk", Mul: "rrk", Div: "rrk", Quot: "rrk", Rem: "rrk", Mod: "rrk", Count: "rrk", Nth: "rrk", Get: "rrk",
 	Jump: "j--", Loop: "j--", If: "jr-", Unless: "jr-", IfNil: "jr-", UnlessNil: "jr-", Or: "jrr", And: "jrr",
 	UnlessLess: "jrk", UnlessAtMost: "jrk", UnlessGreater: "jrk", UnlessAtLeast: "jrk", UnlessEqual: "jrk", IfEqual: "jrk",
-	UnlessParity: "jrk", UnlessEmpty: "jrk",
+	UnlessZero: "jrk", UnlessParity: "jrk", UnlessEmpty: "jrk",
 	Call: "rnr", CallGlobal: "rn-", Builtin: "rrn", Edit: "rrn", Return: "-rk", Catch: "r--",
 	Vector: "rrn", Record: "rrn", Closure: "rrn", Refill: "rrn", Collect: "rr-",
 	Share: "r--", Lend: "r--", Release: "rr-", Pay: "---",

@@ -76,7 +76,7 @@ func (*Proto) TypeName() string { return "function" }
 // Print implements value.Object.
 func (p *Proto) Print() (prefix, text, suffix string) { return "", p.Text, "" }
 
-// Trace implements value.Object. A constant counts for its site or layout too.
+// Trace implements value.Object. A constant counts for its site too.
 func (p *Proto) Trace(w *value.Walker) {
 	w.Add(ProtoSize + len(p.Text) + len(p.Code)*CodeSize + len(p.Constants)*ConstantSize)
 	w.VisitAll(p.Constants)
@@ -100,12 +100,6 @@ func (o *Origin) Print() (prefix, text, suffix string) { return "", o.Source.Nam
 
 // Trace implements value.Object.
 func (o *Origin) Trace(w *value.Walker) { w.VisitSource(o.Source) }
-
-// A Layout places the values of a map literal, which are computed in source order.
-type Layout struct {
-	Template value.Value
-	Slots    []uint8
-}
 
 // Verify reports whether p keeps to its frame and its code. The loop checks
 // neither, so a fault of the compiler's must be caught here.

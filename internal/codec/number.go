@@ -13,30 +13,29 @@ import (
 // floatSteps is the cost of finding the digits of a float.
 const floatSteps = 3
 
-// appendFixed appends a float as pr-str shows it: to ten decimals, halves away from zero.
-func appendFixed(dst []byte, f float64) []byte {
-	switch {
+// appendPrintedFloat appends a float as pr-str shows it. That is Java's way: all
+// of its digits, with an exponent outside of 0.001 to 10,000,000.
+func appendPrintedFloat(dst []byte, f float64) []byte {
+	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return append(dst, "##NaN"...)
 	case math.IsInf(f, 1):
 		return append(dst, "##Inf"...)
 	case math.IsInf(f, -1):
 		return append(dst, "##-Inf"...)
-	case f == math.Trunc(f):
+	case size < 1e7 && f == math.Trunc(f):
 		return appendWhole(dst, f)
+	case 1e-3 <= size && size < 1e7:
+		return strconv.AppendFloat(dst, f, 'f', -1, 64)
 	}
-	// strconv takes halves to even. They are the odd multiples of 2^-11, whose
-	// eleven decimals end in 25 or 75, so rounding up never carries.
-	if scaled := f * 2048; scaled == math.Trunc(scaled) && int64(scaled)&1 == 1 {
-		dst = strconv.AppendFloat(dst, f, 'f', 11, 64)
-		dst[len(dst)-2]++
-		return dst[:len(dst)-1]
+	var buf [32]byte
+	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(buf[:0], f, 'e', -1, 64), []byte("e"))
+	dst = append(dst, digits...)
+	if !bytes.ContainsRune(digits, '.') {
+		dst = append(dst, ".0"...)
 	}
-	dst = bytes.TrimRight(strconv.AppendFloat(dst, f, 'f', 10, 64), "0")
-	if dst[len(dst)-1] == '.' {
-		dst = append(dst, '0')
-	}
-	return dst
+	power, _ := strconv.Atoi(string(exponent))
+	return strconv.AppendInt(append(dst, 'E'), int64(power), 10)
 }
 
 // appendStrFloat appends a float as str shows it.

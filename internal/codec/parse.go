@@ -11,12 +11,12 @@ import (
 // ParseOptions are the choices in reading JSON.
 type ParseOptions struct {
 	Keywords bool // keys become keywords, not strings
-	Strict   bool // a repeated key is an error; otherwise the first wins
+	Strict   bool // a repeated key is an error; otherwise the last wins
 	MaxDepth int  // arrays and objects inside each other; 0 leaves it to the meter
 	MaxNodes int  // values of all kinds, keys not counted; 0 for any number
 }
 
-// ParseJSON reads the one JSON value in text. It fails with a *SyntaxError, or
+// ParseJSON reads the one JSON value in text, with objects in written order. It fails with a *SyntaxError, or
 // with the meter's. The value is billed, and keeps no part of text alive.
 func ParseJSON(h *value.Heap, text string, o ParseOptions) (value.Value, error) {
 	r := reader{h: h, s: text, ParseOptions: o}
@@ -27,9 +27,11 @@ func ParseJSON(h *value.Heap, text string, o ParseOptions) (value.Value, error) 
 	return v, h.Err()
 }
 
-// ParseJSONOrNil is ParseJSON for a program, to which bad text is nil.
+const byteOrderMark = "\ufeff"
+
+// ParseJSONOrNil is ParseJSON for a program, to which bad text is nil. It skips a byte order mark.
 func ParseJSONOrNil(h *value.Heap, text string, o ParseOptions) (value.Value, error) {
-	r := reader{h: h, s: text, ParseOptions: o}
+	r := reader{h: h, s: strings.TrimPrefix(text, byteOrderMark), ParseOptions: o}
 	v, _ := r.document()
 	return v, h.Err()
 }
@@ -39,6 +41,7 @@ func ParseJSONLines(h *value.Heap, text string, o ParseOptions) (value.Value, er
 	defer h.Release(len(h.Held))
 	r := reader{h: h, ParseOptions: o}
 	rows := newList(h)
+	text = strings.TrimPrefix(text, byteOrderMark)
 	for start := 0; start < len(text) && h.Err() == nil; {
 		end := len(text)
 		if n := strings.IndexByte(text[start:], '\n'); n >= 0 {

@@ -10,8 +10,7 @@ import (
 // A layout is a shape, and how some object of the text spelled it.
 type layout struct {
 	template value.Value
-	keys     []span // in the order written
-	slots    [value.MaxShape]uint8
+	keys     []span
 }
 
 // layouts lets objects with the same keys share a shape. The reader expects
@@ -27,7 +26,7 @@ func (r *reader) text(s span) string { return r.s[s.lo:s.hi] }
 func (r *reader) object(depth int) (value.Value, bool) {
 	if r.peek() == '}' {
 		r.i++
-		return value.EmptyMap, true
+		return value.EmptyWrittenMap, true
 	}
 	h, last := r.h, &r.layouts.last[depth%len(r.layouts.last)]
 	base, keyBase := len(h.Held), len(r.keys)
@@ -67,8 +66,8 @@ func (r *reader) object(depth int) (value.Value, bool) {
 		*last, r.keys = guess, r.keys[:keyBase]
 	}
 	m, vals := h.MakeRecord(guess.template)
-	for i, v := range h.Held[base:] {
-		vals[guess.slots[i]] = v
+	for i, v := range h.Held[base:] { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
+		vals[i] = v
 	}
 	h.Release(base)
 	return m, true
@@ -137,10 +136,10 @@ func (r *reader) layoutOf(keys []span) *layout {
 	for _, key := range keys {
 		h.Hold(r.keyValue(key))
 	}
-	h.Charge(112 + 16*len(keys))
+	h.Charge(48 + 16*len(keys))
 	l := &layout{keys: slices.Clone(keys)}
 	var ok bool
-	if l.template, ok = h.NewShape(h.Held[base:], l.slots[:]); !ok {
+	if l.template, ok = h.NewShape(value.EmptyWrittenMap, h.Held[base:]); !ok {
 		return nil
 	}
 	*entry = l
@@ -151,12 +150,11 @@ func (r *reader) layoutOf(keys []span) *layout {
 // too many keys, or a repeated one. It starts with the members that are held.
 func (r *reader) dictionary(depth, base, keyBase int, more bool) (value.Value, bool) {
 	h := r.h
-	m := h.NewMapBuilder(value.EmptyMap)
+	m := h.NewMapBuilder(value.EmptyWrittenMap)
 	put := func(key span, val value.Value) bool {
-		name := r.keyValue(key)
-		if _, repeated := m.Lookup(name); !repeated {
-			m.Put(name, val)
-		} else if r.Strict {
+		before := m.Len()
+		m.Put(r.keyValue(key), val)
+		if m.Len() == before && r.Strict && h.Err() == nil {
 			r.problem.key = key
 			return r.fail(RepeatedKey, key.lo, "")
 		}

@@ -3,8 +3,6 @@ package codec
 import (
 	"cmp"
 	"math"
-	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/ptc/ptc/internal/value"
@@ -150,38 +148,13 @@ func (p *previewer) bound(i, level int) string {
 	return ""
 }
 
-// firstEntries appends the n keys of m that come first by their bare text, each with its value.
+// firstEntries appends the first n keys of m, each with its value.
 func (p *previewer) firstEntries(dst []value.Value, m value.Value, n int) []value.Value {
-	type entry struct {
-		text     string
-		key, val value.Value
-	}
-	order := func(a, b entry) int {
-		p.h.Tick(1 + min(len(a.text), len(b.text))/64)
-		if c := strings.Compare(a.text, b.text); c != 0 {
-			return c
+	for key, val := range p.h.InTurn(m) {
+		dst = append(dst, key, val)
+		if len(dst) == 2*n {
+			break
 		}
-		return p.h.KeyOrder(a.key, b.key)
-	}
-	first := make([]entry, 0, previewItems+2)
-	for key, val := range p.h.Unordered(m) {
-		e := entry{p.bareText(key), key, val}
-		at, _ := slices.BinarySearchFunc(first, e, order)
-		first = slices.Insert(first, at, e)
-		first = first[:min(len(first), n)]
-	}
-	for _, e := range first {
-		dst = append(dst, e.key, e.val)
 	}
 	return dst
-}
-
-func (p *previewer) bareText(key value.Value) string {
-	if key.IsName() || key.Is(value.KindSymbol) {
-		return key.Text()
-	}
-	text := key.Brief()
-	p.h.Tick(len(text))
-	p.h.Charge(32 + 4*len(text))
-	return text
 }

@@ -151,7 +151,7 @@ func (p printer) scalar(b *value.TextBuilder, v value.Value) {
 		b.AddInt(v.Int())
 	case value.KindFloat:
 		var buf [40]byte
-		text := appendFixed(buf[:0], v.Float())
+		text := appendPrintedFloat(buf[:0], v.Float())
 		p.h.Tick(floatSteps + len(text))
 		b.AddBytes(text)
 	case value.KindString:
@@ -171,7 +171,7 @@ func (p printer) scalar(b *value.TextBuilder, v value.Value) {
 	}
 }
 
-// spell returns the pr-str of a scalar that has nothing to escape or round.
+// spell returns the pr-str of a scalar that has nothing to escape.
 func spell(h *value.Heap, v value.Value) (prefix, text, suffix string) {
 	switch v.Kind() {
 	case value.KindNil:

@@ -11,18 +11,19 @@ import (
 	"github.com/ptc/ptc/internal/value"
 )
 
-// A Form says which values can be written as JSON, and how. In all of them
-// keys are strings, keywords or integers, and are sorted by their text.
+// A Form says which values can be written as JSON, and how. In all of them keys
+// are strings, keywords or integers, and a keyword is written as its name. A map
+// in written order keeps it, and the keys of any other are sorted by their text.
 type Form uint8
 
 const (
-	// Reply writes keywords as their names, sets as arrays and dates as their text.
+	// Reply writes sets as arrays and dates as their text.
 	Reply Form = iota
 	// Result is Reply, with a program as its size and digest.
 	Result
-	// ToolArguments is Result, with each - in a key made _.
+	// ToolArguments is Result, with each - in a key that is a keyword made _.
 	ToolArguments
-	// plain takes only the values that JSON has.
+	// plain takes no sets, dates or programs.
 	plain
 )
 
@@ -60,18 +61,29 @@ func pointer(path []string) string {
 	return b.String()
 }
 
-// AppendJSON appends v as canonical JSON of at most limit bytes, for the host.
+// AppendJSON appends v as compact JSON of at most limit bytes, for the host.
 // Neither a *FormError nor ErrTooLarge trips the meter. On an error it returns dst as it was.
 func AppendJSON(h *value.Heap, dst []byte, v value.Value, form Form, limit int64) ([]byte, error) {
-	defer h.Unmetered()()
-	w := writer{h: h, form: form, buf: dst, end: len(dst) + int(min(limit, math.MaxInt/2))}
+	w := writer{h: h, form: form}
+	return w.appendTo(dst, v, limit)
+}
+
+// AppendCanonical is AppendJSON with all keys sorted, so that equal values have equal text.
+func AppendCanonical(h *value.Heap, dst []byte, v value.Value, form Form, limit int64) ([]byte, error) {
+	w := writer{h: h, form: form, canonical: true}
+	return w.appendTo(dst, v, limit)
+}
+
+func (w *writer) appendTo(dst []byte, v value.Value, limit int64) ([]byte, error) {
+	defer w.h.Unmetered()()
+	w.buf, w.end = dst, len(dst)+int(min(limit, math.MaxInt/2))
 	if !w.write(v, 0) {
 		return dst, w.failure()
 	}
 	return w.buf, nil
 }
 
-// GenerateJSON returns v as JSON text for the program. Keywords may only be keys, and sets and dates have no form.
+// GenerateJSON returns v as JSON text for the program. Sets and dates have no form.
 func GenerateJSON(h *value.Heap, v value.Value) (value.Value, error) {
 	h.Charge(512)
 	w := writer{h: h, form: plain, buf: make([]byte, 0, 256), end: flushSize, text: &value.TextBuilder{Heap: h}}
@@ -87,12 +99,13 @@ const flushSize = 4 << 10
 
 // A writer's methods report whether to go on.
 type writer struct {
-	h    *value.Heap
-	form Form
-	buf  []byte
-	end  int                // the most that buf may hold
-	text *value.TextBuilder // takes over a full buf; without it, that is ErrTooLarge
-	bad  *FormError
+	h         *value.Heap
+	form      Form
+	canonical bool
+	buf       []byte
+	end       int                // the most that buf may hold
+	text      *value.TextBuilder // takes over a full buf; without it, that is ErrTooLarge
+	bad       *FormError
 }
 
 func (w *writer) failure() error {
@@ -139,7 +152,7 @@ func (w *writer) write(v value.Value, depth int) bool {
 	switch kind := v.Kind(); {
 	case kind == value.KindInt:
 		w.buf = strconv.AppendInt(w.buf, v.Int(), 10)
-	case kind == value.KindString, kind == value.KindKeyword && w.form != plain:
+	case kind == value.KindString, kind == value.KindKeyword:
 		ok = w.string(v.Text())
 	case kind == value.KindVector:
 		ok = w.room(2*v.Len()) && w.array(v, depth+1, 0)
@@ -262,11 +275,12 @@ func (w *writer) array(v value.Value, depth, owed int) bool {
 
 func (w *writer) object(m value.Value, depth int) bool {
 	keys, vals := w.h.Keys(m).Flat(), w.h.Vals(m).Flat()
-	renamed := !w.asWritten(keys)
+	sorts := w.canonical || !m.IsWritten()
+	renamed := !w.areNames(keys) || sorts && m.IsWritten() && !w.areSorted(keys)
 	if renamed {
 		copies, both := w.h.MakeVector(2 * len(keys))
 		defer w.h.Drop(w.h.Hold(copies))
-		if keys, vals = w.rename(both, keys, vals); keys == nil {
+		if keys, vals = w.rename(both, keys, vals, sorts); keys == nil {
 			return false
 		}
 	}
@@ -290,40 +304,54 @@ func (w *writer) object(m value.Value, depth int) bool {
 	return w.h.Err() == nil
 }
 
-// asWritten reports whether keys, in key order, are the object's names in theirs.
-// Key order groups by kind, so the two ends speak for all.
-func (w *writer) asWritten(keys []value.Value) bool {
-	if len(keys) > 0 && (!keys[0].IsName() || keys[0].Kind() != keys[len(keys)-1].Kind()) {
-		return false
+// areNames reports whether keys are the object's names as they stand: all of one kind, with nothing to change.
+func (w *writer) areNames(keys []value.Value) bool {
+	for _, key := range keys {
+		if !key.IsName() || key.Kind() != keys[0].Kind() {
+			return false
+		}
+		if w.form == ToolArguments && key.Is(value.KindKeyword) && (w.h.Scan(key.Len()) != nil || strings.Contains(key.Text(), "-")) {
+			return false
+		}
 	}
-	return w.form != ToolArguments || !slices.ContainsFunc(keys, func(key value.Value) bool {
-		return w.h.Scan(key.Len()) != nil || strings.Contains(key.Text(), "-")
-	})
+	return true
 }
 
-// rename fills both with the names of keys and their values, sorted; or returns nil.
-func (w *writer) rename(both, keys, vals []value.Value) (names, sorted []value.Value) {
+func (w *writer) areSorted(keys []value.Value) bool { return slices.IsSortedFunc(keys, w.h.KeyOrder) }
+
+// rename fills both with the names of keys and their values, and perhaps sorts them; or returns nil.
+func (w *writer) rename(both, keys, vals []value.Value, sorts bool) (names, values []value.Value) {
 	if both == nil {
 		return nil, nil
 	}
-	names, sorted = both[:len(keys)], both[len(keys):]
-	copy(sorted, vals)
+	names, values = both[:len(keys)], both[len(keys):]
 	for i, key := range keys {
 		if !w.name(&names[i], key) {
 			return nil, nil
 		}
 		w.owe(names[i].Len())
 	}
-	if w.h.SortByKeyOrder(names, sorted) != nil {
+	// Two keys with one name meet when sorted. If the names must stay in order, a copy is sorted, in the values' place.
+	sorted, along := values, []value.Value(nil)
+	if sorts {
+		copy(values, vals)
+		sorted, along = names, values
+	} else {
+		copy(values, names)
+	}
+	if w.h.SortByKeyOrder(sorted, along) != nil {
 		return nil, nil
 	}
-	for i := 1; i < len(names); i++ {
-		if w.h.Step(1) != nil || w.h.SameKey(names[i-1], names[i]) {
+	for i := 1; i < len(sorted); i++ {
+		if w.h.Step(1) != nil || w.h.SameKey(sorted[i-1], sorted[i]) {
 			w.refuse(FormError{Type: "string", Key: true, Collision: true})
 			return nil, nil
 		}
 	}
-	return names, sorted
+	if !sorts {
+		return names, vals
+	}
+	return names, values
 }
 
 func (w *writer) name(name *value.Value, key value.Value) bool {
@@ -335,7 +363,7 @@ func (w *writer) name(name *value.Value, key value.Value) bool {
 		key = w.h.NewString(decimal(w.h, key))
 	case !key.IsName():
 		return w.refuse(FormError{Type: key.TypeName(), Key: true})
-	case w.form == ToolArguments:
+	case w.form == ToolArguments && key.Is(value.KindKeyword):
 		key, _ = w.h.Snake(key)
 	}
 	*name = key.As(value.KindString)

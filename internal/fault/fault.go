@@ -23,6 +23,8 @@ type Error struct {
 	Omitted int     // frames left out of Stack
 	Builtin string  // the function that Message names, once it has been added
 	Cause   error
+
+	class Class
 }
 
 // MaxStack bounds Error.Stack.

@@ -181,7 +181,7 @@ func (r *run) checkKept(kept record.Memory) (Verdict, error) {
 	case kept.DefinitionBytes > r.limits[limits.EvaluationMemoryBytes]:
 		return MemoryExceeded, r.overLimitError(fault.MemoryExceeded, limits.EvaluationMemoryBytes, "the definitions are too large to keep")
 	case kept.HistoryBytes > r.limits[limits.EvaluationHistoryBytes]:
-		return HistoryExceeded, r.overLimitError(fault.MemoryExceeded, limits.EvaluationHistoryBytes, "the values of *1, *2 and *3 are too large to keep")
+		return HistoryExceeded, r.overLimitError(fault.MemoryExceeded, limits.EvaluationHistoryBytes, "the value is too large to keep as *1")
 	}
 	return "", nil
 }
@@ -269,12 +269,8 @@ func projectObject(h *value.Heap, v value.Value, depth int) (_ value.Value, err 
 }
 
 func projectKeyed(h *value.Heap, m value.Value, depth int) (value.Value, error) {
-	empty := value.EmptySet
-	if m.Is(value.KindMap) {
-		empty = value.EmptyMap
-	}
-	b := h.NewMapBuilder(empty)
-	for key, val := range h.Unordered(m) {
+	b := h.NewMapBuilder(m.Emptied())
+	for key, val := range h.EntriesFor(m, m) {
 		key, err := project(h, key, depth)
 		if err == nil && m.Is(value.KindMap) {
 			val, err = project(h, val, depth)
@@ -287,7 +283,7 @@ func projectKeyed(h *value.Heap, m value.Value, depth int) (value.Value, error) 
 	out, err := b.Done()
 	if err == nil && out.Len() < m.Len() {
 		err = fault.New(keysCollide, "a %s in the value has one key both as a keyword and as a string", m.TypeName()).
-			WithHint(`keywords leave a mission as strings, and assoc on {"a" 1} with :a adds a second key`)
+			WithHint(`keywords leave a mission as strings, so :a and "a" cannot both be keys`)
 	}
 	return out, err
 }

@@ -34,7 +34,8 @@ type run struct {
 	*Kernel
 	Options
 	*budget
-	turns queue
+	turns  queue
+	delays meter.Delays
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int
@@ -95,6 +96,7 @@ func (r *run) newBudget(start time.Time) *budget {
 func (r *run) configure(c *rt.Config, host *caller, timeout, heap limits.Limit) {
 	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.clock()
 	c.Limits = meter.Limits{Timeout: r.limits.Duration(timeout), HeapBytes: r.limits.HeapBytes(heap)}
+	c.Delays, c.HistoryBytes = &r.delays, r.limits[limits.EvaluationHistoryBytes]
 	c.Workers, c.ParallelTimeout = r.limits.Int(limits.LiveProviderTasks), r.limits.Duration(limits.ParallelTimeout)
 }
 

@@ -75,7 +75,7 @@ var catalog = [count]struct {
 	EntrySourceBytes:               {"entry_source_bytes", 262_144, 4_000_000, "The entry expression"},
 	SubordinateSourceBytes:         {"subordinate_source_bytes", 131_072, 2_000_000, "One mission program"},
 	EvaluationMemoryBytes:          {"evaluation_memory_bytes", 2_000_000, 32_000_000, "Definitions kept between turns"},
-	EvaluationHistoryBytes:         {"evaluation_history_bytes", 1_000_000, 16_000_000, "`*1`, `*2` and `*3`, each and together"},
+	EvaluationHistoryBytes:         {"evaluation_history_bytes", 1_000_000, 16_000_000, "`*1`; and together with `*2` and `*3`, of which the oldest are forgotten to fit"},
 	CapabilityArgumentBytes:        {"capability_argument_bytes", 262_144, 4_000_000, "One tool call's arguments"},
 	CapabilityResultBytes:          {"capability_result_bytes", 1_000_000, 16_000_000, "One tool call's result"},
 	TerminalResultBytes:            {"terminal_result_bytes", 1_000_000, 16_000_000, "The result, as JSON"},

@@ -44,24 +44,55 @@ func (m *Meter) measure(request int) error {
 	if request < 0 || request > huge {
 		request = huge
 	}
-	quota, live := m.limits.HeapBytes, m.inUse()
+	quota := m.limits.HeapBytes
 	if m.roots != nil && int64(request) <= quota {
-		m.freed += live
-		live = m.roots.LiveBytes()
-		m.freed -= live
+		m.recount(m.roots.LiveBytes())
+		if m.err == nil && m.inUse()+int64(request) > quota {
+			m.recount(m.roots.Trim(m.inUse(), quota-int64(request)))
+		}
 		if m.err != nil {
 			return m.err
 		}
-		m.peak = max(m.peak, live, 1)
-		m.Resume(Balance{InUse: live, measured: live})
+		m.peak = max(m.peak, m.inUse(), 1)
 	}
-	if live+int64(request) > quota {
+	if m.inUse()+int64(request) > quota {
 		return m.Trip(fault.New(fault.MemoryExceeded, "the program needs more than its %d bytes of live data", quota).
 			WithHint("keep less data at once: filter or aggregate earlier"))
 	}
 	m.room -= int64(request)
 	return nil
 }
+
+// recount takes a measurement as the bytes in use.
+func (m *Meter) recount(live int64) {
+	if m.err == nil {
+		m.freed += m.inUse() - live
+		m.Resume(Balance{InUse: live, measured: live})
+	}
+}
+
+// Affords reports whether Alloc would grant n bytes with no more ado. It is for
+// room that would be welcome and is not needed, so it never trips m for memory.
+func (m *Meter) Affords(n int) bool { return int64(n) <= m.room || m.affordsOnceMeasured(int64(n)) }
+
+func (m *Meter) affordsOnceMeasured(n int64) bool {
+	quota := m.limits.HeapBytes
+	if m.err != nil || m.roots == nil || m.inUse()-m.measured < quota/4 {
+		return false
+	}
+	m.recount(m.roots.LiveBytes())
+	m.peak = max(m.peak, min(m.inUse(), quota), 1)
+	if m.inUse() > quota {
+		_ = m.measure(0)
+	}
+	return m.err == nil && m.inUse()+n <= quota
+}
+
+// Overdraw charges for n bytes that take the place of as many others. It refuses nothing; the next Alloc may.
+func (m *Meter) Overdraw(n int) { m.room -= int64(n) }
+
+// Quota returns the limit on live bytes.
+func (m *Meter) Quota() int { return int(m.limits.HeapBytes) }
 
 // Settle measures now if more than the quota may be in use. A session calls it
 // before committing, so that what it keeps leaves room for the next turn.

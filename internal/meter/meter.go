@@ -10,6 +10,9 @@
 // of a small fixed size may use Tick and Charge, which report nothing: the
 // loop around it stops at its next Step, and whoever started the evaluation
 // checks Err before using a result.
+//
+// Evaluations that compute for long take turns on the cores (cores.go), and the
+// wait for a turn does not count toward a timeout.
 package meter
 
 import (
@@ -46,6 +49,8 @@ type Limits struct {
 // Roots can measure the live heap.
 type Roots interface {
 	LiveBytes() int64
+	// Trim tries to bring that many live bytes down to a goal, at a greater cost, and returns what is left.
+	Trim(live, goal int64) int64
 }
 
 // A Meter belongs to one goroutine at a time. Call Start before using it.
@@ -64,9 +69,11 @@ type Meter struct {
 
 	limits   Limits
 	ctx      context.Context
-	deadline time.Time // set at the first poll: time.Now costs more than a short run
+	deadline time.Time // less the delay; set at the first poll, since time.Now costs more than a short run
 	roots    Roots
 	err      *fault.Error
+
+	share
 }
 
 // Start readies m for an evaluation. With nil roots, nothing charged is ever forgiven.
@@ -89,7 +96,10 @@ func (m *Meter) Start(ctx context.Context, limits Limits, roots Roots) {
 }
 
 // Stop drops what m refers to, so that it can wait in a pool.
-func (m *Meter) Stop() { m.ctx, m.roots, m.err = nil, nil, nil }
+func (m *Meter) Stop() {
+	m.LeaveCore()
+	m.ctx, m.roots, m.err, m.delays = nil, nil, nil, nil
+}
 
 // Err returns the limit that tripped m, or nil.
 func (m *Meter) Err() error {

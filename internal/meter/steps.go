@@ -47,6 +47,9 @@ func (m *Meter) Refuel() error {
 	}
 	m.fuel = min(ration, m.limits.Steps-spent)
 	m.granted = spent + m.fuel
+	if m.delays != nil {
+		m.takeTurns()
+	}
 	return m.Poll()
 }
 
@@ -55,7 +58,7 @@ func (m *Meter) Poll() error {
 	if m.err != nil {
 		return m.err
 	}
-	// A context ends by a timer, which waits 10 ms for a core if programs keep all of them busy.
+	// A context ends by a timer, which has to wait for a core if programs keep all of them busy.
 	if due, ok := m.ctx.Deadline(); ok && time.Until(due) <= 0 {
 		runtime.Gosched()
 	}
@@ -65,22 +68,22 @@ func (m *Meter) Poll() error {
 	return m.Err()
 }
 
-// Deadline returns when the timeout passes, if there is one.
+// Deadline returns when the timeout passes, if there is one. Each wait for a core puts it off.
 func (m *Meter) Deadline() (time.Time, bool) {
 	if m.limits.Timeout <= 0 {
 		return time.Time{}, false
 	}
 	if m.deadline.IsZero() {
-		m.deadline = time.Now().Add(m.limits.Timeout)
+		m.deadline = time.Now().Add(m.limits.Timeout - m.delay())
 	}
-	return m.deadline, true
+	return m.deadline.Add(m.delay()), true
 }
 
 // Narrow shortens the timeout to d from now, if that is sooner, until the returned function is called.
 func (m *Meter) Narrow(d time.Duration) (restore func()) {
-	deadline, _ := m.Deadline()
-	timeout := m.limits.Timeout
-	if sooner := time.Now().Add(d); timeout <= 0 || sooner.Before(deadline) {
+	m.Deadline()
+	deadline, timeout := m.deadline, m.limits.Timeout
+	if sooner := time.Now().Add(d - m.delay()); timeout <= 0 || sooner.Before(deadline) {
 		m.deadline, m.limits.Timeout = sooner, d
 	}
 	return func() { m.deadline, m.limits.Timeout = deadline, timeout }

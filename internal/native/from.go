@@ -31,13 +31,22 @@ func FromGo(h *value.Heap, x any) (value.Value, error) {
 // remembers their shapes, so keys are not sorted again and the field caches of
 // a program stay warm. The zero Inputs is ready to use.
 type Inputs struct {
+	// Brief says that the values will not outlive one run, so they may share text of any length with the data.
+	// Otherwise long text is copied, so that a piece of it can be told from the whole and let the rest go.
+	Brief bool
+
 	known atomic.Pointer[layouts]
 }
 
-// Freeze is FromGo and then Heap.Freeze. The value is never billed, so it shares x's strings.
+const shortText = 64
+
+// Freeze is FromGo and then Heap.Freeze. The value is never billed, so it may share x's strings.
 func (in *Inputs) Freeze(h *value.Heap, x any) (value.Value, error) {
 	known := in.known.Load()
-	c := converter{h: h, shareText: true, layouts: known}
+	c := converter{h: h, sharedText: shortText, layouts: known}
+	if in.Brief {
+		c.sharedText = value.MaxLen
+	}
 	v, err := c.run(x)
 	if err == nil {
 		err = h.Freeze(v)
@@ -53,8 +62,8 @@ func (in *Inputs) Freeze(h *value.Heap, x any) (value.Value, error) {
 
 // A converter's methods report whether they succeeded. If not, the meter has tripped or refusal is set.
 type converter struct {
-	h         *value.Heap
-	shareText bool
+	h          *value.Heap
+	sharedText int // the longest string that is not copied
 
 	layouts    *layouts
 	ownLayouts bool // no other converter can see them yet
@@ -136,7 +145,7 @@ func (c *converter) text(s string) (value.Value, bool) {
 		}
 		return c.h.NewString(validUTF8(s)), true
 	}
-	if !c.shareText {
+	if len(s) > c.sharedText {
 		v = c.h.NewString(s)
 	}
 	return v, true

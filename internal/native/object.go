@@ -9,7 +9,7 @@ import (
 	"github.com/ptc/ptc/internal/value"
 )
 
-// A layout is a shape and its keys. Strings sort as Go sorts them, so name i is slot i.
+// A layout is a shape and its keys. A struct's keeps the order of its fields, and a Go map's is in key order.
 type layout struct {
 	template value.Value
 	names    []string
@@ -36,7 +36,7 @@ func (c *converter) goMap(m map[string]any, depth int) (value.Value, bool) {
 	}
 	var buf [16]any
 	for _, l := range c.layouts.all() {
-		if len(l.names) != len(m) {
+		if len(l.names) != len(m) || l.template.IsWritten() {
 			continue
 		}
 		items := buf[:0]
@@ -58,19 +58,19 @@ func (c *converter) goMap(m map[string]any, depth int) (value.Value, bool) {
 	}
 	names := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
 	slices.Sort(names)
-	return c.object(names, func(i int) (value.Value, bool) { return c.convert(m[names[i]], depth) })
+	return c.object(value.EmptyMap, names, func(i int) (value.Value, bool) { return c.convert(m[names[i]], depth) })
 }
 
-// object returns a map with the given keys, which are sorted.
-func (c *converter) object(names []string, item func(i int) (value.Value, bool)) (value.Value, bool) {
+// object returns a map that is like an empty one, with the given keys, which are in its order.
+func (c *converter) object(empty value.Value, names []string, item func(i int) (value.Value, bool)) (value.Value, bool) {
 	if len(names) == 0 {
-		return value.EmptyMap, true
+		return empty, true
 	}
-	if l := c.layoutOf(names); l != nil {
+	if l := c.layoutOf(empty, names); l != nil {
 		return c.record(l, item)
 	}
 	defer c.h.Release(len(c.h.Held))
-	m := c.h.NewMapBuilder(value.EmptyMap)
+	m := c.h.NewMapBuilder(empty)
 	for i, name := range names {
 		key, ok := c.text(name)
 		if !ok {
@@ -108,9 +108,9 @@ func (c *converter) record(l *layout, item func(i int) (value.Value, bool)) (val
 const maxSharedName = 256
 
 // layoutOf finds or makes the layout with these keys. It is nil if they do not suit a record.
-func (c *converter) layoutOf(names []string) *layout {
+func (c *converter) layoutOf(empty value.Value, names []string) *layout {
 	for _, l := range c.layouts.all() {
-		if slices.Equal(l.names, names) {
+		if slices.Equal(l.names, names) && l.template.IsWritten() == empty.IsWritten() {
 			return l
 		}
 	}
@@ -127,9 +127,8 @@ func (c *converter) layoutOf(names []string) *layout {
 		h.Hold(key)
 		l.names[i] = key.Text()
 	}
-	var slots [value.MaxShape]uint8
 	var ok bool
-	if l.template, ok = h.NewShape(h.Held[base:], slots[:]); !ok {
+	if l.template, ok = h.NewShape(empty, h.Held[base:]); !ok {
 		return nil
 	}
 	if !c.ownLayouts {

@@ -20,7 +20,7 @@ type plan struct {
 	addressed method       // of a pointer to the type, for a value that has an address
 	elem      func() *plan // lazy, since a type may refer to itself
 
-	fields   []*field // sorted by name
+	fields   []*field // in the order declared
 	names    []string
 	optional bool // some field may be left out
 }
@@ -117,6 +117,7 @@ func fieldsOf(t reflect.Type) []*field {
 			fields = append(fields, f)
 		}
 	}
+	slices.SortFunc(fields, func(a, b *field) int { return slices.Compare(a.index, b.index) })
 	return fields
 }
 

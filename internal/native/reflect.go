@@ -202,7 +202,7 @@ func (c *converter) structure(v reflect.Value, p *plan, depth int) (value.Value,
 			}
 		}
 	}
-	return c.object(names, func(i int) (value.Value, bool) {
+	return c.object(value.EmptyWrittenMap, names, func(i int) (value.Value, bool) {
 		f := fields[i]
 		x := v.FieldByIndex(f.index)
 		if f.quoted && !(x.Kind() == reflect.Pointer && x.IsNil()) {

@@ -24,6 +24,8 @@ type Config struct {
 	ResultBytes     int64
 	Workers         int           // tasks of pmap and pcalls under way at once
 	ParallelTimeout time.Duration // of one pmap or pcalls; 0 for none of its own
+	HistoryBytes    int64         // past which a session forgets *3, and then *2; 0 leaves it to the heap
+	Delays          *meter.Delays // shared by evaluations that wait for each other; may be nil
 
 	StrictData bool             // a missing data/k is an error, as in a mission
 	Clock      func() time.Time // nil for the real one

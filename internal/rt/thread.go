@@ -49,7 +49,7 @@ type Engine interface {
 	// Parallel returns the vector of task(0) to task(n-1). Tasks take turns, and
 	// change only in Await. It stops at the first error.
 	Parallel(n int, task func(i int) (value.Value, error)) (value.Value, error)
-	// Await runs work on a goroutine of its own, and other tasks meanwhile. If the
+	// Await runs work on a goroutine of its own, and other tasks meanwhile; if there are none, it holds no core. If the
 	// evaluation ends first, work is abandoned with its context canceled. So work
 	// must not touch the Thread, and its results count only if Await returns nil.
 	// A panic in work is returned as a *Panic.

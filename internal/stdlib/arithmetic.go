@@ -24,8 +24,8 @@ var arithmetic = []rt.Builtin{{
 	Examples: examples{{Source: `(* 2 3 4)`, Want: `24`}, {Source: `(* 2 0.5)`, Want: `1.0`}},
 }, {
 	Name: "/", Args: "[x] [x & ys]", Fn: dividedBy,
-	Doc:      "Divides x by the other numbers, or 1 by x if it is alone, and always gives a float.",
-	Examples: examples{{Source: `(/ 10 2)`, Want: `5.0`}, {Source: `(/ 4)`, Want: `0.25`}},
+	Doc:      "Divides x by the other numbers, or 1 by x if it is alone. Integers that divide exactly give an integer, and all else a float.",
+	Examples: examples{{Source: `(/ 10 2)`, Want: `5`}, {Source: `(/ 4)`, Want: `0.25`}},
 }, {
 	Name: "inc", Args: "[x]", Fn: increment,
 	Doc:      "Returns x plus one.",
@@ -154,7 +154,7 @@ func wantNumber(a rt.Args, i int) *fault.Error {
 // hintAtQuot adds to e, an error over what should have been an integer, where a float tends to come from.
 func hintAtQuot(e *fault.Error, got value.Value) *fault.Error {
 	if got.IsFloat() {
-		e.Hint = "/ always gives a float: divide with quot, or convert with long"
+		e.Hint = "/ gives a float unless it divides exactly: divide with quot, or convert with long"
 	}
 	return e
 }
@@ -213,7 +213,15 @@ func divide(t *rt.Thread, x, y value.Value) (value.Value, error) {
 	switch {
 	case y.IsInt() && y.Int() == 0:
 		return value.Nil, divisionByZero()
-	case x.IsFloat() || y.IsFloat() || x.IsInt() && y.IsInt():
+	case x.IsFloat() || y.IsFloat():
+		return value.Float(x.ToFloat() / y.ToFloat()), nil
+	}
+	switch left, err := remainder(t, x, y); {
+	case err != nil:
+		return value.Nil, err
+	case isZero(left):
+		return quotient(t, x, y)
+	case x.IsInt() && y.IsInt():
 		return value.Float(x.ToFloat() / y.ToFloat()), nil
 	}
 	return bigRatio(t, x, y)

@@ -165,7 +165,7 @@ func dateValue(t *rt.Thread, d javatime.Time) (value.Value, error) {
 }
 
 func dateOutOfRange() error {
-	return fault.New(fault.JavaDomainError, "the date is beyond the year %d", javatime.MaxYear)
+	return fault.New(fault.JavaDomainError, "the date is beyond the year %d", javatime.MaxYear).As(fault.DateTime)
 }
 
 func dateParser(parse func(string) (javatime.Time, bool), example string) rt.Func {
@@ -176,7 +176,7 @@ func dateParser(parse func(string) (javatime.Time, bool), example string) rt.Fun
 		}
 		d, ok := parse(text)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).
+			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).As(fault.DateTimeParse).
 				WithHint(`LocalDate/parse reads a day alone, such as (subs s 0 10); Instant/parse needs a time and an offset, such as (str day "T00:00:00Z")`)
 		}
 		return dateValue(t, d)
@@ -194,7 +194,7 @@ func localDateOf(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	d, ok := javatime.LocalDateOf(fields[0], fields[1], fields[2])
 	if !ok {
-		return value.Nil, fault.New(fault.JavaDomainError, "there is no such day").
+		return value.Nil, fault.New(fault.JavaDomainError, "there is no such day").As(fault.DateTime).
 			WithDetail("year %d, month %d, day %d", fields[0], fields[1], fields[2])
 	}
 	return dateValue(t, d)
@@ -298,8 +298,7 @@ func millisOf(class javatime.Class) rt.Func {
 func durationIn(unit int64) rt.Func {
 	return func(_ *rt.Thread, a rt.Args) (value.Value, error) {
 		d, err := dateArgument(a, 0, javatime.Duration)
-		seconds, _ := d.TowardZero()
-		return value.Int(seconds / unit), err
+		return value.Int(d.Seconds / unit), err // as in Java, a fraction of a second has been rounded down
 	}
 }
 

@@ -45,19 +45,30 @@ var exceptions = []rt.Builtin{{
 	Examples: examples{{Source: `(ex-message (ex-cause (ex-info "outer" {} (Exception. "inner"))))`, Want: `"inner"`}},
 	Fn:       exceptionPart(func(e *value.Exception) value.Value { return e.Cause }),
 },
-	exceptionClass("Exception."),
-	exceptionClass("RuntimeException."),
-	exceptionClass("IllegalArgumentException."),
-	exceptionClass("IllegalStateException."),
+	exceptionClass(fault.Exception),
+	exceptionClass(fault.Runtime),
+	exceptionClass(fault.IllegalArgument),
+	exceptionClass(fault.IllegalState),
+	exceptionClass(fault.UnsupportedOperation),
+	exceptionClass(fault.Arithmetic),
+	exceptionClass(fault.NumberFormat),
+	exceptionClass(fault.IndexOutOfBounds),
+	exceptionClass(fault.NullPointer),
+	exceptionClass(fault.AssertionError),
+	exceptionClass(fault.JavaError),
+	exceptionClass(fault.Throwable),
 }
 
-func exceptionClass(name string) rt.Builtin {
+func exceptionClass(class fault.Class) rt.Builtin {
+	name := string(class) + "."
 	return rt.Builtin{
 		Name:     name,
 		Args:     "[] [message] [message cause]",
-		Doc:      "Returns an exception with no data.",
+		Doc:      "Returns an exception of this class, with no data.",
 		Examples: examples{{Source: `(str (` + name + ` "late"))`, Want: `"late"`}},
-		Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return newException(t, a, value.Nil, 1) },
+		Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+			return newException(t, a, &value.Exception{Class: class}, 1)
+		},
 	}
 }
 
@@ -66,12 +77,11 @@ func exceptionWithData(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return newException(t, a, data, 2)
+	return newException(t, a, &value.Exception{Class: fault.ExceptionInfo, Data: data}, 2)
 }
 
-// newException takes any message from argument 0, and any cause from the given one.
-func newException(t *rt.Thread, a rt.Args, data value.Value, cause int) (value.Value, error) {
-	e := &value.Exception{Data: data}
+// newException completes e with any message from argument 0, and any cause from the given one.
+func newException(t *rt.Thread, a rt.Args, e *value.Exception, cause int) (value.Value, error) {
 	if len(a) > 0 {
 		if e.Message = a[0]; !a[0].Is(value.KindString) && !a[0].IsNil() {
 			return value.Nil, a.Want(0, "a string")
@@ -118,14 +128,5 @@ func throwException(_ *rt.Thread, a rt.Args) (value.Value, error) {
 
 // catches reports whether a catch of a class, without its package, takes e.
 func catches(class string, e *value.Exception) bool {
-	isInfo, isArithmetic := !e.Data.IsNil(), e.Fault != nil && e.Fault.Reason == fault.ArithmeticError
-	switch class {
-	case "Exception", "Throwable", "RuntimeException", "Error", "Object", "default":
-		return true
-	case "ExceptionInfo":
-		return isInfo
-	case "ArithmeticException":
-		return isArithmetic
-	}
-	return !isInfo && !isArithmetic
+	return class == "Object" || class == "default" || e.Class.Extends(fault.Class(class))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -24,12 +25,12 @@ func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a rt.Args) 
 	var exponent [12]byte
 	v, fractional := a[d.position], d.verb == 'f' || d.verb == 'e' || d.verb == 'E'
 	if !v.IsNumber() {
-		return a.Want(d.position, "a number for its directive").WithHint("%s takes any value", "%s")
+		return a.Want(d.position, "a number for its directive").As(fault.IllegalFormat).WithHint("%s takes any value", "%s")
 	}
 	x := v.ToFloat()
 	sign := ""
 	switch {
-	case math.IsNaN(x):
+	case math.IsNaN(x), v.IsInt() && x < 0 && d.base() != 10: // the latter shows as its 64 bits
 	case math.Signbit(x):
 		sign = "-"
 	case d.flags&showPlus != 0:
@@ -38,7 +39,7 @@ func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a rt.Args) 
 	var n numeral
 	switch {
 	case !fractional && v.IsFloat() && math.Mod(x, 1) != 0:
-		return a.Want(d.position, "a whole number for its directive").WithHint("use %s, or round the number", "%.2f")
+		return a.Want(d.position, "a whole number for its directive").As(fault.IllegalFormat).WithHint("use %s, or round the number", "%.2f")
 	case !fractional:
 		if x == 0 && sign == "-" {
 			sign = ""
@@ -68,14 +69,21 @@ func (d *directive) writeNonFinite(h *value.Heap, b *value.TextBuilder, sign str
 	return text.writeText(h, b, h.NewString(sign+word))
 }
 
-// integerDigits appends the digits of a whole number's magnitude.
-func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []byte {
-	base := 10
+func (d *directive) base() int {
 	switch d.verb {
 	case 'x', 'X':
-		base = 16
+		return 16
 	case 'o':
-		base = 8
+		return 8
+	}
+	return 10
+}
+
+// integerDigits appends the digits of a whole number, without a sign.
+func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []byte {
+	base := d.base()
+	if v.IsInt() && base != 10 {
+		return d.inCase(strconv.AppendUint(buf, uint64(v.Int()), base))
 	}
 	if v.IsFloat() {
 		h.Charge(512)
@@ -96,12 +104,16 @@ func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []by
 	default:
 		buf = append(buf, v.BigInt().Text(base)...)
 	}
+	return d.inCase(bytes.TrimPrefix(buf, []byte("-")))
+}
+
+func (d *directive) inCase(digits []byte) []byte {
 	if d.verb == 'X' {
-		for i, c := range buf {
-			buf[i] = byte(upperCase.simple(rune(c)))
+		for i, c := range digits {
+			digits[i] = byte(upperCase.simple(rune(c)))
 		}
 	}
-	return bytes.TrimPrefix(buf, []byte("-"))
+	return digits
 }
 
 // roundedDigits lays out the magnitude of a finite number for %f or %e.
@@ -111,7 +123,7 @@ func (d *directive) roundedDigits(h *value.Heap, buf, exponent []byte, v value.V
 		n.decimals = d.precision
 	}
 	if v.IsFloat() {
-		n.digits, n.whole = floatDigits(h, buf, math.Abs(v.Float()), d.verb|0x20, n.decimals)
+		n.digits, n.whole = floatDigits(h, buf, math.Abs(v.Float()), d.verb|0x20)
 	} else {
 		n.digits = d.integerDigits(h, buf, v)
 		n.whole = len(n.digits)
@@ -133,28 +145,24 @@ func (d *directive) roundedDigits(h *value.Heap, buf, exponent []byte, v value.V
 	return n
 }
 
-// floatDigits returns enough digits of x to round it to some decimals, and the
-// place of the point among them. The library takes halves to even, so it is
-// asked for one digit more; and if that is a 5, which may itself have been
-// rounded up, for all there are.
-func floatDigits(h *value.Heap, buf []byte, x float64, verb byte, decimals int) (digits []byte, point int) {
-	const allDecimals = 1074
-	precision := min(decimals+1, allDecimals)
-	mantissa, exponent, _ := bytes.Cut(strconv.AppendFloat(buf, x, verb, precision, 64), []byte("e"))
-	if precision < allDecimals && mantissa[len(mantissa)-1] == '5' {
-		mantissa, exponent, _ = bytes.Cut(strconv.AppendFloat(buf, x, verb, allDecimals, 64), []byte("e"))
+// floatDigits returns the shortest digits that read back as x, and the place of
+// the point among them. Java rounds those, and not the exact value, so 2.675 goes up.
+func floatDigits(h *value.Heap, buf []byte, x float64, verb byte) (digits []byte, point int) {
+	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(buf, x, verb, -1, 64), []byte("e"))
+	if len(digits) > cap(buf) {
+		h.Charge(2 * len(digits))
 	}
-	if len(mantissa) > 17 { // the library has left its quick path
-		_, power := math.Frexp(x)
-		h.Tick(len(mantissa)/8 + max(power, -power))
-		h.Charge(4 * len(mantissa))
+	point = bytes.IndexByte(digits, '.')
+	if point < 0 {
+		point = len(digits)
+	} else {
+		digits = slices.Delete(digits, point, point+1)
 	}
-	dot := bytes.IndexByte(mantissa, '.')
-	if point = dot; len(exponent) > 0 {
+	if len(exponent) > 0 {
 		shift, _ := strconv.Atoi(string(exponent))
 		point += shift
 	}
-	return slices.Delete(mantissa, dot, dot+1), point
+	return digits, point
 }
 
 // round keeps the first digits, taking halves away from zero. A carry may add one in front.

@@ -9,7 +9,7 @@ import (
 // The run-time halves of special forms. They have no names: only compiled code calls them.
 var (
 	// MapLiteral takes keys and values in turn, and SetLiteral members.
-	MapLiteral = rt.Builtin{Fn: mapOfArgs}
+	MapLiteral = rt.Builtin{Fn: writtenMapOfArgs}
 	SetLiteral = rt.Builtin{Fn: setOfArgs}
 
 	// Return and Fail end the program with their argument.
@@ -20,12 +20,13 @@ var (
 
 	// NoMatch takes the value that a case or condp has no clause for.
 	NoMatch = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
-		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").WithDetail("%s", a[0].Brief()).WithHint("add a default at the end")
+		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").As(fault.IllegalArgument).
+			WithDetail("%s", a[0].Brief()).WithHint("add a default at the end")
 	}}
 
 	// AssertionFailed takes the source of the test, and the message or nil.
 	AssertionFailed = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
-		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text())
+		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text()).As(fault.AssertionError)
 		if a[1].Is(value.KindString) {
 			e.Detail = value.Clip(a[1].Text(), 500)
 		} else if !a[1].IsNil() {
@@ -50,7 +51,7 @@ var (
 	// Items returns the collection of a for or doseq as a vector.
 	Items = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if !a[0].IsSeqable() {
-			return value.Nil, rt.Mismatch(a[0], "only a collection can be iterated over")
+			return value.Nil, rt.Mismatch(a[0], "only a collection can be iterated over").As(fault.IllegalArgument)
 		}
 		return t.Vec(a[0]), nil
 	}}
@@ -69,8 +70,7 @@ var (
 		if err := checkSequential(a[0]); err != nil {
 			return value.Nil, err
 		}
-		a[0] = t.Vec(a[0])
-		return nilIfEmpty(t.Slice(a[0], int(a[1].Int()), a[0].Len()), nil)
+		return nilIfEmpty(itemsFrom(t, a[0], int(a[1].Int())), nil)
 	}}
 
 	// PatternOptions returns a rest as a map: its keys and values in turn, and then perhaps a map of more.
@@ -81,7 +81,7 @@ func checkSequential(v value.Value) error {
 	if v.Is(value.KindVector) || v.Is(value.KindString) || v.IsNil() {
 		return nil
 	}
-	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil")
+	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil").As(fault.UnsupportedOperation)
 	if e.Reason = fault.DestructureError; v.Is(value.KindMap) {
 		e.Hint = "take a map apart with {:keys [a b]}, or its entries with (seq m)"
 	} else if v.Is(value.KindSet) {
@@ -95,16 +95,16 @@ func patternOptions(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if !rest.Is(value.KindVector) {
 		return rest, nil
 	}
-	options, n := t.NewMapBuilder(value.EmptyMap), rest.Len()
+	options, n := t.NewMapBuilder(value.EmptyWrittenMap), rest.Len()
 	for i := 0; i+1 < n && t.Err() == nil; i += 2 {
 		options.Put(rest.At(i), rest.At(i+1))
 	}
 	if last := rest.At(n - 1); n%2 == 1 && last.Is(value.KindMap) {
-		for key, val := range t.Unordered(last) {
-			options.Put(key, val)
+		for key, val := range t.InTurn(last) {
+			options.Set(key, val)
 		}
 	} else if n%2 == 1 && !last.IsNil() {
-		return value.Nil, fault.New(fault.DestructureError, "the last option has no value").WithDetail("%s", last.Brief())
+		return value.Nil, fault.New(fault.DestructureError, "the last option has no value").As(fault.IllegalArgument).WithDetail("%s", last.Brief())
 	}
 	return options.Done()
 }

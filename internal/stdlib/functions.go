@@ -22,9 +22,9 @@ var functions = []rt.Builtin{{
 }, {
 	Name:     "memoize",
 	Args:     "[f]",
-	Doc:      "Returns f, and remembers nothing. To save work, pass a map of known results along.",
-	Examples: examples{{Source: `((memoize inc) 1)`, Want: `2`}},
-	Fn:       firstArg,
+	Doc:      "Returns a function that calls f once for each set of arguments, and remembers the results. They count toward the heap.",
+	Examples: examples{{Source: `(def fib (memoize (fn [n] (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2))))))) (fib 50)`, Want: `12586269025`}},
+	Fn:       memoize,
 }, {
 	Name:     "constantly",
 	Args:     "[x]",

@@ -2,7 +2,6 @@ package stdlib
 
 import (
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/ptc/ptc/internal/fault"
@@ -12,19 +11,19 @@ import (
 
 var javaMethods = []rt.Builtin{{
 	Name: ".length", Args: "[s]", Fn: stringMethod(javaLength),
-	Doc:      "Returns the length of s in UTF-16 units.",
-	Examples: examples{{Source: `(.length "a😀")`, Want: `3`}},
+	Doc:      "Returns the number of characters in s, as count does.",
+	Examples: examples{{Source: `(.length "a😀")`, Want: `2`}},
 }, {
 	Name: ".isEmpty", Args: "[s]", Fn: stringMethod(javaIsEmpty),
 	Doc:      "Tests whether s is the empty string.",
 	Examples: examples{{Source: `(.isEmpty " ")`, Want: `false`}},
 }, {
 	Name: ".charAt", Args: "[s index]", Fn: stringMethod(javaCharAt),
-	Doc:      "Returns the UTF-16 unit of s at index, as a string.",
+	Doc:      "Returns the character of s at index.",
 	Examples: examples{{Source: `(.charAt "abc" 1)`, Want: `"b"`}},
 }, {
 	Name: ".substring", Args: "[s start] [s start end]", Fn: stringMethod(javaSubstring),
-	Doc:      "Returns the UTF-16 units of s from start up to end, which must lie within it.",
+	Doc:      "Returns the characters of s from start up to end, which must lie within it.",
 	Examples: examples{{Source: `(.substring "harbour" 1 4)`, Want: `"arb"`}},
 }, {
 	Name: ".contains", Args: "[s part] [vector x]", Fn: searchMethod(javaContains),
@@ -32,15 +31,15 @@ var javaMethods = []rt.Builtin{{
 	Examples: examples{{Source: `(.contains "harbour" "bo")`, Want: `true`}, {Source: `(.contains [1 2] 3)`, Want: `false`}},
 }, {
 	Name: ".indexOf", Args: "[s part] [s part from] [vector x]", Fn: searchMethod(javaIndexOf),
-	Doc:      "Returns the first UTF-16 index at or after from where part starts in s, or the first index of x in a vector, or -1.",
+	Doc:      "Returns the first index at or after from where part starts in s, or the first index of x in a vector, or -1.",
 	Examples: examples{{Source: `(.indexOf "banana" "an" 2)`, Want: `3`}, {Source: `(.indexOf [:a :b] :c)`, Want: `-1`}},
 }, {
 	Name: ".lastIndexOf", Args: "[s part] [s part from]", Fn: stringMethod(javaLastIndexOf),
-	Doc:      "Returns the last UTF-16 index at or before from where part starts in s, or -1.",
+	Doc:      "Returns the last index at or before from where part starts in s, or -1.",
 	Examples: examples{{Source: `(.lastIndexOf "a.b.c" ".")`, Want: `3`}},
 }, {
 	Name: ".startsWith", Args: "[s prefix] [s prefix from]", Fn: stringMethod(javaStartsWith),
-	Doc:      "Tests whether s has prefix at its start, or at a UTF-16 index.",
+	Doc:      "Tests whether s has prefix at its start, or at an index.",
 	Examples: examples{{Source: `(.startsWith "harbour" "har")`, Want: `true`}},
 }, {
 	Name: ".endsWith", Args: "[s suffix]", Fn: stringMethod(partTest(endsWithText)),
@@ -122,37 +121,8 @@ func anyMethod(fn rt.Func) rt.Func { return textMethod("a value", isSome, fn) }
 
 func isSpaceOrBelow(r rune) bool { return r <= ' ' }
 
-// unitsBefore returns the UTF-16 index of a byte offset in a string.
-func unitsBefore(h *value.Heap, v value.Value, offset int) int {
-	if v.IsPlain() {
-		return offset
-	}
-	units := 0
-	for _, r := range paidRunes(h, v.Text()[:offset]) {
-		units += utf16.RuneLen(r)
-	}
-	return units
-}
-
-// unitOffset returns the byte offset of a UTF-16 index, and whether the index
-// is exactly there. If not, it is outside the string and the offset is the
-// nearer end, or it is inside a surrogate pair and the offset follows the pair.
-func unitOffset(h *value.Heap, v value.Value, index int) (offset int, exact bool) {
-	if v.IsPlain() {
-		offset = max(0, min(index, v.Len()))
-		return offset, offset == index
-	}
-	for i, r := range paidRunes(h, v.Text()) {
-		if index <= 0 {
-			return i, index == 0
-		}
-		index -= utf16.RuneLen(r)
-	}
-	return v.Len(), index == 0
-}
-
 func javaLength(t *rt.Thread, a rt.Args) (value.Value, error) {
-	return value.Int(int64(unitsBefore(&t.Heap, a[0], a[0].Len()))), nil
+	return value.Int(int64(t.CharCount(a[0]))), nil
 }
 
 func javaIsEmpty(_ *rt.Thread, a rt.Args) (value.Value, error) {
@@ -164,7 +134,7 @@ func javaCharAt(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return unitRange(&t.Heap, a[0], index, index+1)
+	return charRange(&t.Heap, a[0], index, index+1)
 }
 
 func javaSubstring(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -173,31 +143,24 @@ func javaSubstring(t *rt.Thread, a rt.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	if len(a) == 2 {
-		return unitRange(&t.Heap, a[0], start, unitsBefore(&t.Heap, a[0], a[0].Len()))
+		return charRange(&t.Heap, a[0], start, t.CharCount(a[0]))
 	}
 	end, err := a.Int(2)
 	if err != nil {
 		return value.Nil, err
 	}
-	return unitRange(&t.Heap, a[0], start, end)
+	return charRange(&t.Heap, a[0], start, end)
 }
 
-func unitRange(h *value.Heap, v value.Value, start, end int) (value.Value, error) {
-	lo, loExact := unitOffset(h, v, start)
-	hi, hiExact := unitOffset(h, v, end)
-	if loExact && hiExact && lo <= hi {
-		return h.Substring(v, lo, hi), nil
-	}
-	switch length := unitsBefore(h, v, v.Len()); {
-	case start < 0 || start > end || end > length:
-		return value.Nil, fault.New(fault.JavaDomainError, "an index is out of range").
+// charRange returns the characters of a string from start up to end, which must lie within it.
+func charRange(h *value.Heap, v value.Value, start, end int) (value.Value, error) {
+	if length := h.CharCount(v); start < 0 || start > end || end > length {
+		return value.Nil, fault.New(fault.JavaDomainError, "an index is out of range").As(fault.StringIndex).
 			WithDetail("from %d to %d in a string of length %d", start, end, length).
 			WithHint("subs takes as many characters as there are")
-	case start == end:
-		return value.EmptyString, nil
 	}
-	return value.Nil, fault.New(fault.InvalidJavaString, "the result would hold half of a surrogate pair").
-		WithHint("subs and nth count whole characters")
+	lo := h.SkipChars(v, 0, start)
+	return h.Substring(v, lo, h.SkipChars(v, lo, end-start)), nil
 }
 
 func javaContains(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -217,54 +180,31 @@ func indexOfItem(h *value.Heap, vector, x value.Value) int {
 	return -1
 }
 
-// partAndFrom returns the string or code point to search for, and the index to start at.
-func partAndFrom(t *rt.Thread, a rt.Args, fallback int) (part string, from int, err error) {
+// javaSearch is a search of clojure.string that also takes a code point, and gives -1 for nil.
+func javaSearch(t *rt.Thread, a rt.Args, search rt.Func) (index value.Value, err error) {
 	if a[1].IsInt() {
 		if a[1], err = charArg(t, a, 1); err != nil {
-			return "", 0, err
+			return value.Nil, err
 		}
 	}
-	if part, err = a.Str(1); err == nil {
-		from, err = optionalInt(a, 2, fallback)
+	if index, err = search(t, a); index.IsNil() {
+		index = value.Int(-1)
 	}
-	return part, from, err
+	return index, err
 }
 
 func javaIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
-	h := &t.Heap
-	if a[0].Is(value.KindVector) {
-		if len(a) > 2 {
-			return value.Nil, rt.Mismatch(a[0], "with a start index, the receiver must be a string")
-		}
-		return value.Int(int64(indexOfItem(h, a[0], a[1]))), nil
+	switch {
+	case !a[0].Is(value.KindVector):
+		return javaSearch(t, a, strIndexOf)
+	case len(a) > 2:
+		return value.Nil, rt.Mismatch(a[0], "with a start index, the receiver must be a string")
 	}
-	part, from, err := partAndFrom(t, a, 0)
-	if err != nil {
-		return value.Nil, err
-	}
-	lo, _ := unitOffset(h, a[0], from)
-	i := indexText(h, a[0].Text()[lo:], part)
-	if i >= 0 {
-		i = unitsBefore(h, a[0], lo+i)
-	}
-	return value.Int(int64(i)), nil
+	return value.Int(int64(indexOfItem(&t.Heap, a[0], a[1]))), nil
 }
 
 func javaLastIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
-	h, s := &t.Heap, a[0].Text()
-	part, from, err := partAndFrom(t, a, len(s))
-	if err != nil || from < 0 {
-		return value.Int(-1), err
-	}
-	latest, exact := unitOffset(h, a[0], from)
-	if !exact && unitsBefore(h, a[0], latest) > from {
-		latest -= utf8.UTFMax // back over the pair
-	}
-	i := lastIndexText(h, s, part, latest)
-	if i >= 0 {
-		i = unitsBefore(h, a[0], i)
-	}
-	return value.Int(int64(i)), nil
+	return javaSearch(t, a, strLastIndexOf)
 }
 
 func javaStartsWith(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -273,8 +213,10 @@ func javaStartsWith(t *rt.Thread, a rt.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	from, err := optionalInt(a, 2, 0)
-	lo, exact := unitOffset(&t.Heap, a[0], from)
-	return value.Bool(exact && startsWithText(&t.Heap, a[0].Text()[lo:], prefix)), err
+	if err != nil || from < 0 || from > 0 && from > t.CharCount(a[0]) {
+		return value.False, err
+	}
+	return value.Bool(startsWithText(&t.Heap, a[0].Text()[t.SkipChars(a[0], 0, from):], prefix)), nil
 }
 
 func javaEqualsIgnoreCase(t *rt.Thread, a rt.Args) (value.Value, error) {

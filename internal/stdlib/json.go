@@ -12,7 +12,7 @@ import (
 var jsonText = []rt.Builtin{{
 	Name: "json/parse-string",
 	Args: "[s] [s keywords?]",
-	Doc:  "Reads JSON text, or returns nil if s is not that. Keys are strings unless keywords? is true; the first of repeated keys wins.",
+	Doc:  "Reads JSON text, or returns nil if s is not that. Keys are strings unless keywords? is true; they keep their order, and of repeated ones the last wins.",
 	Examples: examples{
 		{Source: `(json/parse-string "{\"a\": [1, 2.5, null]}")`, Want: `{"a" [1 2.5 nil]}`},
 		{Source: `(json/parse-string "{\"a\": 1}" true)`, Want: `{:a 1}`},
@@ -27,8 +27,8 @@ var jsonText = []rt.Builtin{{
 }, {
 	Name:     "json/generate-string",
 	Args:     "[x]",
-	Doc:      "Returns x as compact JSON with sorted keys. Keywords may be keys, but not values.",
-	Examples: examples{{Source: `(json/generate-string {:b [1 nil] :a 2.5})`, Want: `"{\"a\":2.5,\"b\":[1,null]}"`}},
+	Doc:      "Returns x as compact JSON, with keywords as their names and each map in its own order.",
+	Examples: examples{{Source: `(json/generate-string {:b [1 nil] :a :on})`, Want: `"{\"b\":[1,null],\"a\":\"on\"}"`}},
 	Fn:       generateJSON,
 }}
 
@@ -54,8 +54,6 @@ func generateJSON(t *rt.Thread, a rt.Args) (value.Value, error) {
 	switch {
 	case bad.Key:
 		e.Hint = "keys must be strings, keywords or integers, each with its own text"
-	case bad.Type == "keyword":
-		e.Hint = "make it a string with (name k)"
 	case bad.Type == "set":
 		e.Hint = "make it a vector with (vec s)"
 	default:

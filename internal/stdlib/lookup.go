@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"github.com/ptc/ptc/internal/fault"
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -8,7 +9,7 @@ import (
 var lookups = []rt.Builtin{{
 	Name:     "get",
 	Args:     "[coll key] [coll key default]",
-	Doc:      "Returns the value of a key, an index or a member, or else default. A keyword and a string find each other, and - finds _.",
+	Doc:      "Returns the value of a key, an index or a member, or else default. A keyword and a string find each other, and a keyword also tries _ for -.",
 	Examples: examples{{Source: `(get {"user_id" 7} :user-id)`, Want: `7`}, {Source: `(get [1] 5 :none)`, Want: `:none`}},
 	Fn:       getKey,
 }, {
@@ -79,9 +80,9 @@ var lookups = []rt.Builtin{{
 	Fn:       lastItem,
 }, {
 	Name:     "peek",
-	Args:     "[vector]",
-	Doc:      "Returns the last item of a vector, which is the one that pop drops.",
-	Examples: examples{{Source: `(peek [1 2])`, Want: `2`}},
+	Args:     "[coll]",
+	Doc:      "Returns the item that pop drops: the last of a vector, or the first of a list.",
+	Examples: examples{{Source: `(peek [1 2])`, Want: `2`}, {Source: `(peek '(1 2))`, Want: `1`}},
 	Fn:       peekItem,
 }, {
 	Name:     "count",
@@ -158,7 +159,7 @@ func findEntry(t *rt.Thread, a rt.Args) (value.Value, error) {
 		return value.Nil, a.Want(0, "a map or vector").WithHint("to search by a test write (first (filter test coll))")
 	}
 	if v, ok := t.Get(a[0], a[1]); ok {
-		return t.Pair(a[1], v), nil
+		return t.NewEntry(a[1], v), nil
 	}
 	return value.Nil, nil
 }
@@ -177,7 +178,7 @@ func pairSide(i int) rt.Func {
 func nthItem(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	if err != nil {
-		return value.Nil, err
+		return value.Nil, fault.From(err).As(fault.UnsupportedOperation)
 	}
 	i, err := a.Int(1)
 	if err != nil {
@@ -218,14 +219,20 @@ func lastItem(t *rt.Thread, a rt.Args) (value.Value, error) {
 
 func peekItem(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if !a[0].Is(value.KindVector) && !a[0].IsNil() {
-		return value.Nil, a.Want(0, "a vector")
+		return value.Nil, a.Want(0, "a vector or a list")
+	}
+	if a[0].IsList() {
+		return a[0].At(0), nil
 	}
 	return lastItem(t, a)
 }
 
 func countItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
-	return value.Int(int64(t.Count(coll))), err
+	if err != nil {
+		return value.Nil, fault.From(err).As(fault.UnsupportedOperation)
+	}
+	return value.Int(int64(t.Count(coll))), nil
 }
 
 func isEmpty(_ *rt.Thread, a rt.Args) (value.Value, error) {

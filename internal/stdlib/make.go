@@ -17,9 +17,9 @@ var makers = []rt.Builtin{{
 }, {
 	Name:     "list",
 	Args:     "[& xs]",
-	Doc:      "Is vector, since every sequence is one.",
-	Examples: examples{{Source: `(list 1 2)`, Want: `[1 2]`}},
-	Fn:       vectorOfArgs,
+	Doc:      "Returns a list of its arguments. It prints and compares as a vector, but conj, peek and pop work at its front.",
+	Examples: examples{{Source: `(conj (list 1 2) 0)`, Want: `[0 1 2]`}},
+	Fn:       listOfArgs,
 }, {
 	Name:     "vec",
 	Args:     "[coll]",
@@ -29,9 +29,9 @@ var makers = []rt.Builtin{{
 }, {
 	Name:     "seq",
 	Args:     "[coll]",
-	Doc:      "Returns the items as a vector, or nil if there are none.",
+	Doc:      "Returns the items as a vector, or nil if there are none. A list stays a list.",
 	Examples: examples{{Source: `(seq "ab")`, Want: `["a" "b"]`}, {Source: `(seq [])`, Want: `nil`}},
-	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return nilIfEmpty(toVector(t, a)) },
+	Fn:       toSeq,
 }, {
 	Name:     "empty",
 	Args:     "[coll]",
@@ -71,7 +71,7 @@ var makers = []rt.Builtin{{
 }, {
 	Name:     "cons",
 	Args:     "[x coll]",
-	Doc:      "Returns x followed by the items of coll.",
+	Doc:      "Returns x followed by the items of coll. That is a list if coll is one, or is nil.",
 	Examples: examples{{Source: `(cons 0 [1 2])`, Want: `[0 1 2]`}},
 	Fn:       prependArgs,
 }, {
@@ -79,7 +79,7 @@ var makers = []rt.Builtin{{
 	Args:     "[coll] [x & xs-then-coll]",
 	Doc:      "Returns its arguments with the last one spliced in, or nil if that leaves none.",
 	Examples: examples{{Source: `(list* 1 2 [3 4])`, Want: `[1 2 3 4]`}},
-	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return nilIfEmpty(prependArgs(t, a)) },
+	Fn:       spliceList,
 }, {
 	Name:     "concat",
 	Args:     "[& colls]",
@@ -128,6 +128,15 @@ func vectorOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
 	return t.NewVector(a...), t.Step(len(a))
 }
 
+func listOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
+	return t.NewVector(a...).AsList(), t.Step(len(a))
+}
+
+func toSeq(t *rt.Thread, a rt.Args) (value.Value, error) {
+	items, err := toVector(t, a)
+	return nilIfEmpty(items.Like(a[0]), err)
+}
+
 func toVector(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	return t.Vec(coll), err
@@ -136,11 +145,9 @@ func toVector(t *rt.Thread, a rt.Args) (value.Value, error) {
 func emptyLike(coll value.Value) value.Value {
 	switch coll.Kind() {
 	case value.KindVector:
-		return value.EmptyVector
-	case value.KindMap:
-		return value.EmptyMap
-	case value.KindSet:
-		return value.EmptySet
+		return value.EmptyVector.Like(coll)
+	case value.KindMap, value.KindSet:
+		return coll.Emptied()
 	}
 	return value.Nil
 }
@@ -239,16 +246,25 @@ func prependArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	if dwarfsRest(coll, last+coll.Len()) {
+	if coll.IsNil() {
+		coll = value.EmptyList
+	}
+	if coll.IsList() || dwarfsRest(coll, last+coll.Len()) {
+		a[last] = coll.Shared()
 		for i := last - 1; i >= 0 && t.Step(1) == nil; i-- {
 			a[last] = t.Prepend(a[i], a[last])
 		}
-		return a[last], t.Err()
+		return a[last].Shared(), t.Err()
 	}
 	out, _ := t.NewBuilder(last + t.Count(coll))
 	out.AddAll(a[:last])
 	addItems(t, &out, coll)
 	return out.Done()
+}
+
+func spliceList(t *rt.Thread, a rt.Args) (value.Value, error) {
+	items, err := prependArgs(t, a)
+	return nilIfEmpty(items.AsList(), err)
 }
 
 func concatItems(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -261,7 +277,7 @@ func concatItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 		size += t.Count(coll)
 	}
 	if len(a) > 0 && dwarfsRest(a[0], size) {
-		a[0] = a[0].Shared()
+		a[0] = a[0].AsVector().Shared()
 		for i := 1; i < len(a) && t.Step(1) == nil; i++ {
 			for x := range t.All(a[i]) {
 				a[0] = t.Append(a[0], x)
@@ -270,11 +286,11 @@ func concatItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 		return a[0].Shared(), t.Err()
 	}
 	if len(a) == 2 && dwarfsRest(a[1], size) && a[0].Len() <= 32 {
-		a[0] = t.Vec(a[0])
+		a[0], a[1] = t.Vec(a[0]), a[1].AsVector().Shared()
 		for i := a[0].Len() - 1; i >= 0 && t.Step(1) == nil; i-- {
 			a[1] = t.Prepend(a[0].At(i), a[1])
 		}
-		return a[1], t.Err()
+		return a[1].Shared(), t.Err()
 	}
 	out, _ := t.NewBuilder(size)
 	for i := 0; i < len(a) && t.Err() == nil; i++ {

@@ -9,55 +9,55 @@ import (
 var mapping = []rt.Builtin{{
 	Name:     "hash-map",
 	Args:     "[& keys-and-vals]",
-	Doc:      "Returns a map of keys and values given in turn. Of equal keys the last wins.",
+	Doc:      "Returns a map, in key order, of keys and values given in turn. Of equal keys the last wins.",
 	Examples: examples{{Source: `(hash-map :b 1 :a 2)`, Want: `{:a 2 :b 1}`}},
-	Fn:       mapOfArgs,
+	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return mapOfArgs(t, value.EmptyMap, a) },
 }, {
 	Name:     "array-map",
 	Args:     "[& keys-and-vals]",
-	Doc:      "Is hash-map: no map keeps the order of insertion.",
-	Examples: examples{{Source: `(array-map :b 1 :a 2)`, Want: `{:a 2 :b 1}`}},
-	Fn:       mapOfArgs,
+	Doc:      "Is hash-map, but keeps the keys in the order they come, at any size.",
+	Examples: examples{{Source: `(array-map :b 1 :a 2)`, Want: `{:b 1 :a 2}`}},
+	Fn:       writtenMapOfArgs,
 }, {
 	Name:     "sorted-map",
 	Args:     "[& keys-and-vals]",
-	Doc:      "Is hash-map, since every map is in key order.",
+	Doc:      "Is hash-map, which is in key order too.",
 	Examples: examples{{Source: `(sorted-map 2 :b 1 :a)`, Want: `{1 :a 2 :b}`}},
-	Fn:       mapOfArgs,
+	Fn:       func(t *rt.Thread, a rt.Args) (value.Value, error) { return mapOfArgs(t, value.EmptyMap.AsSorted(), a) },
 }, {
 	Name:     "zipmap",
 	Args:     "[keys vals]",
-	Doc:      "Returns a map from each key to the value at its position, until either collection ends.",
-	Examples: examples{{Source: `(zipmap [:a :b :c] [1 2])`, Want: `{:a 1 :b 2}`}},
+	Doc:      "Returns a map from each key, in turn, to the value at its position, until either collection ends.",
+	Examples: examples{{Source: `(zipmap [:b :a :c] [1 2])`, Want: `{:b 1 :a 2}`}},
 	Fn:       zipmap,
 }, {
 	Name:     "keys",
 	Args:     "[m]",
-	Doc:      "Returns the keys of a map in key order, or those of a vector of [key value] pairs.",
-	Examples: examples{{Source: `(keys {:b 1 :a 2})`, Want: `[:a :b]`}},
+	Doc:      "Returns the keys of a map in its order, or those of a vector of [key value] pairs.",
+	Examples: examples{{Source: `(keys {:b 1 :a 2})`, Want: `[:b :a]`}},
 	Fn:       entrySide(0, (*value.Heap).Keys),
 }, {
 	Name:     "vals",
 	Args:     "[m]",
-	Doc:      "Returns the values of a map in key order, or those of a vector of [key value] pairs.",
-	Examples: examples{{Source: `(vals {:b 1 :a 2})`, Want: `[2 1]`}},
+	Doc:      "Returns the values of a map in its order, or those of a vector of [key value] pairs.",
+	Examples: examples{{Source: `(vals {:b 1 :a 2})`, Want: `[1 2]`}},
 	Fn:       entrySide(1, (*value.Heap).Vals),
 }, {
 	Name:     "entries",
 	Args:     "[m]",
-	Doc:      "Returns the [key value] pairs of a map, in key order.",
-	Examples: examples{{Source: `(entries {:b 1 :a 2})`, Want: `[[:a 2] [:b 1]]`}},
+	Doc:      "Returns the [key value] pairs of a map, in its order.",
+	Examples: examples{{Source: `(entries {:b 1 :a 2})`, Want: `[[:b 1] [:a 2]]`}},
 	Fn:       mapEntries,
 }, {
 	Name:     "select-keys",
 	Args:     "[m keys]",
-	Doc:      "Returns a map of those keys that m has, spelled as they were asked for.",
+	Doc:      "Returns a map of those keys that m has, spelled and ordered as they were asked for.",
 	Examples: examples{{Source: `(select-keys {"a" 1 "b" 2} [:a :c])`, Want: `{:a 1}`}},
 	Fn:       selectKeys,
 }, {
 	Name:     "merge-with",
 	Args:     "[f & maps]",
-	Doc:      "Merges maps from left to right. Where a key repeats, its value is f of the old and the new.",
+	Doc:      "Merges maps from left to right. Where two keys are one, as merge sees them, the value is f of the old and the new.",
 	Examples: examples{{Source: `(merge-with + {:a 1} {:a 2 :b 3})`, Want: `{:a 3 :b 3}`}},
 	Fn:       mergeWith,
 }, {
@@ -86,12 +86,17 @@ var mapping = []rt.Builtin{{
 	Fn:       invertMap,
 }}
 
-func mapOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
+func writtenMapOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
+	return mapOfArgs(t, value.EmptyWrittenMap, a)
+}
+
+// mapOfArgs fills an empty map with keys and values given in turn.
+func mapOfArgs(t *rt.Thread, empty value.Value, a rt.Args) (value.Value, error) {
 	if len(a)%2 != 0 {
-		return value.Nil, fault.New(fault.ArityError, "the last key has no value").
+		return value.Nil, fault.New(fault.ArityError, "the last key has no value").As(fault.IllegalArgument).
 			WithHint("to make a map of pairs, write (into {} pairs)")
 	}
-	out := t.NewMapBuilder(value.EmptyMap)
+	out := t.NewMapBuilder(empty)
 	for i := 0; i < len(a) && t.Err() == nil; i += 2 {
 		out.Put(a[i], a[i+1])
 	}
@@ -103,7 +108,7 @@ func zipmap(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	out := t.NewMapBuilder(value.EmptyMap)
+	out := t.NewMapBuilder(value.EmptyWrittenMap)
 	for i := 0; i < n && t.Err() == nil; i++ {
 		out.Put(a[0].At(i), a[1].At(i))
 	}
@@ -143,7 +148,7 @@ func selectKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	out := t.NewMapBuilder(value.EmptyMap)
+	out := t.NewMapBuilder(value.EmptyWrittenMap)
 	for key := range t.All(keys) {
 		if val, ok := t.Get(a[0], key); ok {
 			out.Put(key, val)
@@ -167,25 +172,36 @@ func mergeWith(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	out := t.NewMapBuilder(m)
+	a[first] = m.Shared()
 	for i := first + 1; i < len(a) && t.Step(1) == nil; i++ {
 		if m, err = a.Map(i); err != nil {
 			return value.Nil, err
 		}
-		held := len(t.Held)
-		keys, vals := t.Sorted(m)
-		for j := 0; j < len(keys) && t.Err() == nil; j++ {
-			val := vals[j]
-			if old, ok := out.Lookup(keys[j]); ok {
-				if val, err = t.Call2(f, old, val); err != nil {
-					return value.Nil, err
-				}
-			}
-			out.Put(keys[j], val)
+		if err := mergeInto(t, f, &a[first], m); err != nil {
+			return value.Nil, err
 		}
-		t.Release(held)
 	}
-	return out.Done()
+	return a[first], nil
+}
+
+// mergeInto adds the entries of from to the map in a register, by way of f where it has the key.
+func mergeInto(t *rt.Thread, f value.Value, to *value.Value, from value.Value) (err error) {
+	defer t.Release(len(t.Held))
+	keys, vals := t.Entries(from)
+	for i := 0; i < len(keys) && err == nil; i++ {
+		before := to.Len()
+		var slot *value.Value
+		switch *to, slot = t.Join(*to, keys[i], from); {
+		case slot == nil:
+			return t.Err()
+		case to.Len() > before:
+			*slot = vals[i].Shared()
+		default:
+			*slot, err = t.Call2(f, *slot, vals[i])
+			*slot = slot.Shared()
+		}
+	}
+	return err
 }
 
 // updateEntries takes (m f), and applies f to the keys (side 0) or the values (side 1).
@@ -198,9 +214,9 @@ func updateEntries(t *rt.Thread, a rt.Args, side int) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	keys, vals := t.Sorted(m)
+	keys, vals := t.Entries(m)
 	if side == 0 {
-		m = value.EmptyMap
+		m = m.Emptied()
 	}
 	out := t.NewMapBuilder(m)
 	for i, key := range keys {
@@ -213,24 +229,6 @@ func updateEntries(t *rt.Thread, a rt.Args, side int) (value.Value, error) {
 	return out.Done()
 }
 
-// storedKey returns the key under which a flexible lookup of key would find its value in m.
-func storedKey(t *rt.Thread, m, key value.Value) (stored, val value.Value, ok bool) {
-	if val, ok = t.Lookup(m, key); ok || !key.IsName() {
-		return key, val, ok
-	}
-	other := value.KindString
-	if key.Is(value.KindString) {
-		other = value.KindKeyword
-	}
-	if val, ok = t.Lookup(m, key.As(other)); ok {
-		return key.As(other), val, true
-	}
-	if snake, differs := t.Snake(key); differs {
-		return storedKey(t, m, snake)
-	}
-	return key, value.Nil, false
-}
-
 func renameKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
 	m, err := a.Map(0)
 	if err != nil || a[0].IsNil() {
@@ -240,17 +238,15 @@ func renameKeys(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	olds, news := t.Sorted(renames)
+	olds, news := t.Entries(renames)
 	out := t.NewMapBuilder(m)
 	// All old keys go before any new one comes, so that two keys can swap.
 	for i := 0; i < len(olds) && t.Step(1) == nil; i++ {
-		if key, _, ok := storedKey(t, m, olds[i]); ok {
-			out.Delete(key)
-		}
+		out.Delete(t.Resolve(m, olds[i]))
 	}
 	for i := 0; i < len(olds) && t.Step(1) == nil; i++ {
-		if _, val, ok := storedKey(t, m, olds[i]); ok {
-			out.Put(news[i], val)
+		if val, ok := t.Lookup(m, t.Resolve(m, olds[i])); ok {
+			out.Set(news[i], val)
 		}
 	}
 	return out.Done()
@@ -261,8 +257,8 @@ func invertMap(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	keys, vals := t.Sorted(m)
-	out := t.NewMapBuilder(value.EmptyMap)
+	keys, vals := t.Entries(m)
+	out := t.NewMapBuilder(m.Emptied())
 	for i := 0; i < len(keys) && t.Err() == nil; i++ {
 		out.Put(vals[i], keys[i])
 	}

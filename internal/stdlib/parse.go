@@ -10,30 +10,47 @@ import (
 )
 
 var textParsing = []rt.Builtin{{
-	Name: "parse-long", Args: "[s]", Fn: textParser(longOrNil),
-	Doc:      "Returns the 64-bit integer that all of the string s spells in decimal, or nil.",
+	Name: "parse-long", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)),
+	Doc:      "Returns the 64-bit integer that all of the string s spells in decimal, or nil. An integer is returned as it is.",
 	Examples: examples{{Source: `(map parse-long ["-42" "4.2" nil])`, Want: `[-42 nil nil]`}},
 }, {
-	Name: "parse-int", Args: "[s]", Fn: textParser(longOrNil),
+	Name: "parse-int", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)),
 	Doc:      "Is another name for parse-long.",
 	Examples: examples{{Source: `(parse-int "007")`, Want: `7`}},
 }, {
-	Name: "parse-double", Args: "[s]", Fn: textParser(doubleOrNil),
-	Doc:      "Returns the float that the string s spells, or nil.",
+	Name: "parse-double", Args: "[s]", Fn: textParser(doubleOrNil, floatOfNumber),
+	Doc:      "Returns the float that the string s spells, or nil. A number is returned as a float.",
 	Examples: examples{{Source: `(map parse-double ["2.5" "1e3" "2,5"])`, Want: `[2.5 1000.0 nil]`}},
 }, {
-	Name: "parse-boolean", Args: "[s]", Fn: textParser(booleanOrNil),
-	Doc:      `Returns true for "true", false for "false", and otherwise nil.`,
+	Name: "parse-boolean", Args: "[s]", Fn: textParser(booleanOrNil, alreadyIf(isBoolean)),
+	Doc:      `Returns true for "true", false for "false", and otherwise nil. A boolean is returned as it is.`,
 	Examples: examples{{Source: `(map parse-boolean ["false" "True"])`, Want: `[false nil]`}},
 }}
 
-func textParser(parse func(h *value.Heap, s string) value.Value) rt.Func {
+// textParser returns a builtin that parses a string. JSON often has the value itself in its place, so other decides about the rest.
+func textParser(parse func(h *value.Heap, s string) value.Value, other func(value.Value) value.Value) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if !a[0].Is(value.KindString) {
-			return value.Nil, nil
+			return other(a[0]), nil
 		}
 		return parse(&t.Heap, a[0].Text()), nil
 	}
+}
+
+func alreadyIf(isParsed func(value.Value) bool) func(value.Value) value.Value {
+	return func(v value.Value) value.Value {
+		if !isParsed(v) {
+			return value.Nil
+		}
+		return v
+	}
+}
+
+func floatOfNumber(v value.Value) value.Value {
+	if !v.IsNumber() {
+		return value.Nil
+	}
+	return value.Float(v.ToFloat())
 }
 
 func booleanOrNil(_ *value.Heap, s string) value.Value {

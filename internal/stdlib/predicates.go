@@ -84,32 +84,32 @@ var predicates = []rt.Builtin{{
 	Doc:      "Returns false, since a decimal is read as a float.",
 	Examples: examples{{Source: `(decimal? 1.5M)`, Want: `false`}},
 }, {
-	Name: "zero?", Args: "[x]", Fn: valueTest(isZero),
-	Doc:      "Tests whether x is the number zero.",
+	Name: "zero?", Args: "[x]", Fn: numberTest(isZero),
+	Doc:      "Tests whether the number x is zero. Like pos?, even? and their kin, it is false for nil.",
 	Examples: examples{{Source: `(zero? 0.0)`, Want: `true`}},
 }, {
-	Name: "pos?", Args: "[x]", Fn: valueTest(isPositive),
-	Doc:      "Tests whether x is a number above zero.",
+	Name: "pos?", Args: "[x]", Fn: numberTest(isPositive),
+	Doc:      "Tests whether the number x is above zero.",
 	Examples: examples{{Source: `(map pos? [1 0 nil])`, Want: `[true false false]`}},
 }, {
-	Name: "neg?", Args: "[x]", Fn: valueTest(isNegative),
-	Doc:      "Tests whether x is a number below zero.",
+	Name: "neg?", Args: "[x]", Fn: numberTest(isNegative),
+	Doc:      "Tests whether the number x is below zero.",
 	Examples: examples{{Source: `(neg? -0.5)`, Want: `true`}},
 }, {
-	Name: "even?", Args: "[x]", Fn: valueTest(isEven),
-	Doc:      "Tests whether x is a whole number that is even.",
+	Name: "even?", Args: "[x]", Fn: numberTest(isEven),
+	Doc:      "Tests whether the number x is whole and even.",
 	Examples: examples{{Source: `(map even? [4 4.0 4.5])`, Want: `[true true false]`}},
 }, {
-	Name: "odd?", Args: "[x]", Fn: valueTest(isOdd),
-	Doc:      "Tests whether x is a whole number that is odd.",
+	Name: "odd?", Args: "[x]", Fn: numberTest(isOdd),
+	Doc:      "Tests whether the number x is whole and odd.",
 	Examples: examples{{Source: `(odd? -3)`, Want: `true`}},
 }, {
-	Name: "NaN?", Args: "[x]", Fn: valueTest(isNaNValue),
-	Doc:      "Tests whether x is the float NaN.",
+	Name: "NaN?", Args: "[x]", Fn: numberTest(isNaNValue),
+	Doc:      "Tests whether the number x is NaN.",
 	Examples: examples{{Source: `(NaN? (/ 0.0 0.0))`, Want: `true`}},
 }, {
-	Name: "infinite?", Args: "[x]", Fn: valueTest(isInfinite),
-	Doc:      "Tests whether x is an infinite float.",
+	Name: "infinite?", Args: "[x]", Fn: numberTest(isInfinite),
+	Doc:      "Tests whether the number x is infinite.",
 	Examples: examples{{Source: `(infinite? ##-Inf)`, Want: `true`}},
 }, {
 	Name: "string?", Args: "[x]", Fn: kindTest(value.KindString),
@@ -124,9 +124,9 @@ var predicates = []rt.Builtin{{
 	Doc:      "Tests whether x is a keyword.",
 	Examples: examples{{Source: `(keyword? :a)`, Want: `true`}},
 }, {
-	Name: "symbol?", Args: "[x]", Fn: valueTest(isNothing),
-	Doc:      "Returns false, even for a quoted symbol.",
-	Examples: examples{{Source: `(symbol? 'a)`, Want: `false`}},
+	Name: "symbol?", Args: "[x]", Fn: kindTest(value.KindSymbol),
+	Doc:      "Tests whether x is a symbol.",
+	Examples: examples{{Source: `(symbol? 'a)`, Want: `true`}},
 }, {
 	Name: "fn?", Args: "[x]", Fn: valueTest(value.Value.IsFunction),
 	Doc:      "Tests whether x is a function.",
@@ -148,27 +148,27 @@ var predicates = []rt.Builtin{{
 	Doc:      "Tests whether x can be used as a sequence: a collection, a string or nil.",
 	Examples: examples{{Source: `(seqable? nil)`, Want: `true`}},
 }, {
-	Name: "vector?", Args: "[x]", Fn: kindTest(value.KindVector),
-	Doc:      "Tests whether x is a vector, as every sequence is.",
-	Examples: examples{{Source: `(vector? (map inc [1]))`, Want: `true`}},
+	Name: "vector?", Args: "[x]", Fn: valueTest(isVector),
+	Doc:      "Tests whether x is a vector, as the result of a sequence function is. A list is not one.",
+	Examples: examples{{Source: `(map vector? [(map inc [1]) '(1)])`, Want: `[true false]`}},
 }, {
-	Name: "seq?", Args: "[x]", Fn: kindTest(value.KindVector),
-	Doc:      "The same as vector?.",
-	Examples: examples{{Source: `(seq? [1])`, Want: `true`}},
-}, {
-	Name: "list?", Args: "[x]", Fn: kindTest(value.KindVector),
-	Doc:      "The same as vector?.",
-	Examples: examples{{Source: `(list? (list))`, Want: `true`}},
+	Name: "list?", Args: "[x]", Fn: valueTest(value.Value.IsList),
+	Doc:      "Tests whether x is a list.",
+	Examples: examples{{Source: `(map list? ['(1) [1]])`, Want: `[true false]`}},
 }, {
 	Name: "sequential?", Args: "[x]", Fn: kindTest(value.KindVector),
-	Doc:      "The same as vector?.",
+	Doc:      "Tests whether x is a vector or a list.",
 	Examples: examples{{Source: `(sequential? #{})`, Want: `false`}},
 }, {
-	Name: "indexed?", Args: "[x]", Fn: kindTest(value.KindVector),
+	Name: "seq?", Args: "[x]", Fn: kindTest(value.KindVector),
+	Doc:      "The same as sequential?, since sequence functions return vectors.",
+	Examples: examples{{Source: `(seq? (map inc [1]))`, Want: `true`}},
+}, {
+	Name: "indexed?", Args: "[x]", Fn: valueTest(isVector),
 	Doc:      "The same as vector?.",
 	Examples: examples{{Source: `(indexed? "ab")`, Want: `false`}},
 }, {
-	Name: "reversible?", Args: "[x]", Fn: kindTest(value.KindVector),
+	Name: "reversible?", Args: "[x]", Fn: valueTest(isVector),
 	Doc:      "The same as vector?.",
 	Examples: examples{{Source: `(reversible? [])`, Want: `true`}},
 }, {
@@ -184,13 +184,13 @@ var predicates = []rt.Builtin{{
 	Doc:      "Tests whether x is a map or a vector.",
 	Examples: examples{{Source: `(associative? [])`, Want: `true`}},
 }, {
-	Name: "sorted?", Args: "[x]", Fn: valueTest(isNothing),
-	Doc:      "Returns false, since no map or set has an order of its own.",
-	Examples: examples{{Source: `(sorted? (sorted-map))`, Want: `false`}},
+	Name: "sorted?", Args: "[x]", Fn: valueTest(value.Value.IsSorted),
+	Doc:      "Tests whether x comes from sorted-map or sorted-set.",
+	Examples: examples{{Source: `(sorted? (sorted-map))`, Want: `true`}},
 }, {
-	Name: "map-entry?", Args: "[x]", Fn: valueTest(isNothing),
-	Doc:      "Returns false, since a map's entries are plain vectors.",
-	Examples: examples{{Source: `(map-entry? (first {:a 1}))`, Want: `false`}},
+	Name: "map-entry?", Args: "[x]", Fn: valueTest(value.Value.IsEntry),
+	Doc:      "Tests whether x is a [key value] pair that was taken from a map.",
+	Examples: examples{{Source: `(map map-entry? [(first {:a 1}) [:a 1]])`, Want: `[true false]`}},
 }, {
 	Name: "type", Args: "[x]", Fn: typeKeyword,
 	Doc:      "Returns a keyword for the type of x, or nil for nil.",
@@ -201,6 +201,16 @@ func valueTest(test func(value.Value) bool) rt.Func {
 	return func(_ *rt.Thread, a rt.Args) (value.Value, error) { return value.Bool(test(a[0])), nil }
 }
 
+// numberTest is valueTest for a number. It lets nil pass, as a missing field, and refuses all else.
+func numberTest(test func(value.Value) bool) rt.Func {
+	return func(_ *rt.Thread, a rt.Args) (value.Value, error) {
+		if !a[0].IsNumber() && !a[0].IsNil() {
+			return value.Nil, wantNumber(a, 0)
+		}
+		return value.Bool(test(a[0])), nil
+	}
+}
+
 func kindTest(kind value.Kind) rt.Func {
 	return func(_ *rt.Thread, a rt.Args) (value.Value, error) { return value.Bool(a[0].Is(kind)), nil }
 }
@@ -209,9 +219,11 @@ func isAnything(value.Value) bool      { return true }
 func isNothing(value.Value) bool       { return false }
 func isSome(v value.Value) bool        { return !v.IsNil() }
 func isFalsy(v value.Value) bool       { return !v.Truthy() }
+func isBoolean(v value.Value) bool     { return v.Is(value.KindBool) }
+func isVector(v value.Value) bool      { return v.Is(value.KindVector) && !v.IsList() }
 func isTrue(v value.Value) bool        { return v.Is(value.KindBool) && v.Truthy() }
 func isFalse(v value.Value) bool       { return v.Is(value.KindBool) && !v.Truthy() }
-func isAssociative(v value.Value) bool { return v.Is(value.KindMap) || v.Is(value.KindVector) }
+func isAssociative(v value.Value) bool { return v.Is(value.KindMap) || isVector(v) }
 
 func isInteger(v value.Value) bool         { return v.IsInt() || v.Is(value.KindBigInt) }
 func isNaturalInteger(v value.Value) bool  { return isInteger(v) && !isNegative(v) }

@@ -108,10 +108,6 @@ func printPreviews(t *rt.Thread, a rt.Args) (value.Value, error) {
 		switch x := a[i]; {
 		case x.Is(value.KindString):
 			line.add(x)
-		case isSpelledOut(t, x):
-			for char := range t.All(x) {
-				line.add(char)
-			}
 		case x.IsNumber(): // a preview would cut a long one sooner than the line does
 			text, _ := prStr(t, a[i:i+1])
 			line.add(text)
@@ -121,19 +117,6 @@ func printPreviews(t *rt.Thread, a rt.Args) (value.Value, error) {
 		}
 	}
 	return value.Nil, line.print(t)
-}
-
-// isSpelledOut reports whether v is a vector of characters, as take and reverse make of a string.
-func isSpelledOut(t *rt.Thread, v value.Value) bool {
-	if !v.Is(value.KindVector) {
-		return false
-	}
-	for x := range t.All(v) {
-		if !isCharacter(t, x) {
-			return false
-		}
-	}
-	return v.Len() > 0
 }
 
 const maxLineChars = 2000

@@ -147,7 +147,7 @@ func reduceEntries(t *rt.Thread, a rt.Args) (value.Value, error) {
 	switch {
 	case err != nil:
 	case a[2].Is(value.KindMap):
-		keys, vals = t.Sorted(a[2])
+		keys, vals = t.Entries(a[2])
 	case a[2].Is(value.KindVector), a[2].IsNil():
 		vals, err = t.Items(a[2])
 	default:

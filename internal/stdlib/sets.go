@@ -22,7 +22,7 @@ var sets = []rt.Builtin{{
 	Args:     "[& xs]",
 	Doc:      "Is hash-set, since every set is in key order.",
 	Examples: examples{{Source: `(sorted-set 3 1 2)`, Want: `#{1 2 3}`}},
-	Fn:       setOfArgs,
+	Fn:       sortedSetOfArgs,
 }, {
 	Name:     "set/union",
 	Args:     "[& sets]",
@@ -113,6 +113,11 @@ func setOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
 		out.Add(a[i])
 	}
 	return out.Done()
+}
+
+func sortedSetOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
+	set, err := setOfArgs(t, a)
+	return set.AsSorted(), err
 }
 
 // setArg returns argument i as a set, which stays live. A vector or nil stands for the set of its items.
@@ -276,12 +281,9 @@ func joinRows(t *rt.Thread, a rt.Args) (value.Value, error) {
 		err = eachRow(t, large, fieldsOf, func(row, key value.Value) {
 			group, _ := index.Lookup(key)
 			for match := range t.All(group) {
-				merged := t.NewMapBuilder(match)
-				for k, v := range t.Unordered(row) {
-					merged.Put(k, v)
-				}
-				both, _ := merged.Done() // out.Done reports a limit
-				out.Add(both)
+				both := rt.Args{match.Shared()}
+				mergeMap(t, both, row)
+				out.Add(both[0].Shared())
 			}
 		})
 	}

@@ -151,10 +151,10 @@ func itemsBetween(t *rt.Thread, coll value.Value, lo, hi int) value.Value {
 		members := t.Keys(coll)
 		return t.Slice(members, lo, min(hi, members.Len()))
 	}
-	keys, vals := t.Sorted(coll)
+	keys, vals := t.Entries(coll)
 	out, _ := t.NewBuilder(hi - lo)
 	for i := lo; i < hi && t.Step(1) == nil; i++ {
-		out.Add(t.Pair(keys[i], vals[i]))
+		out.Add(t.NewEntry(keys[i], vals[i]))
 	}
 	entries, _ := out.Done()
 	return entries
@@ -164,8 +164,9 @@ func itemsBefore(t *rt.Thread, coll value.Value, at int) value.Value {
 	return itemsBetween(t, coll, 0, at)
 }
 
+// itemsFrom returns a tail. That of a list is a list, so that it can go on serving as a stack.
 func itemsFrom(t *rt.Thread, coll value.Value, at int) value.Value {
-	return itemsBetween(t, coll, at, value.MaxLen)
+	return itemsBetween(t, coll, at, value.MaxLen).Like(coll)
 }
 
 func bothSides(t *rt.Thread, coll value.Value, at int) value.Value {

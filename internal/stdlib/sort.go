@@ -227,6 +227,7 @@ func keysWithin(t *rt.Thread, a rt.Args) (value.Value, error) {
 	if !a[0].Is(value.KindMap) && !a[0].Is(value.KindSet) {
 		return value.Nil, a.Want(0, "a map or a set")
 	}
+	a[0], _ = t.InKeyOrder(a[0])
 	out, _ := t.NewBuilder(0)
 	for item := range t.All(a[0]) {
 		key, within := item, value.True

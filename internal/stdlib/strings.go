@@ -312,7 +312,7 @@ func strLastIndexOf(t *rt.Thread, a rt.Args) (value.Value, error) {
 }
 
 // charsBetween counts characters from the one at lo up to the one that holds the byte at hi.
-// So the "\n" of a "\r\n" is found, as includes? finds it, and subs cuts around the pair.
+// So a combining accent is found, as includes? finds it, and subs cuts around its character.
 func charsBetween(h *value.Heap, v value.Value, lo, hi int) (count int) {
 	if v.IsPlain() {
 		return hi - lo

@@ -53,7 +53,7 @@ func toolArgs(t *rt.Thread, name string, a rt.Args) (value.Value, error) {
 		server, tool := rt.Split(a[0].Text())
 		if args := append(a[1:len(a):len(a)], value.EmptyMap)[0]; server != "" && args.Is(value.KindMap) {
 			text := value.FrozenString
-			return mapOfArgs(t, rt.Args{text("server"), t.NewString(server), text("tool"), t.NewString(tool), text("args"), args})
+			return writtenMapOfArgs(t, rt.Args{text("server"), t.NewString(server), text("tool"), t.NewString(tool), text("args"), args})
 		}
 	}
 	for i := 0; i < len(a); i += 2 {
@@ -62,5 +62,5 @@ func toolArgs(t *rt.Thread, name string, a rt.Args) (value.Value, error) {
 				WithHint("write (tool/%s {:key value})", name)
 		}
 	}
-	return mapOfArgs(t, a)
+	return writtenMapOfArgs(t, a)
 }

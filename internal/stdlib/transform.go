@@ -16,7 +16,7 @@ var transforms = []rt.Builtin{{
 }, {
 	Name:     "mapv",
 	Args:     "[f coll & colls]",
-	Doc:      "Is map, since every sequence is a vector.",
+	Doc:      "Is map, which returns a vector too.",
 	Examples: examples{{Source: `(mapv :id [{:id 1} {"id" 2}])`, Want: `[1 2]`}},
 	Fn:       mapItems,
 }, {
@@ -40,7 +40,7 @@ var transforms = []rt.Builtin{{
 }, {
 	Name:     "filterv",
 	Args:     "[pred coll]",
-	Doc:      "Is filter, since every sequence is a vector.",
+	Doc:      "Is filter, which returns a vector too.",
 	Examples: examples{{Source: `(filterv #{"a"} "banana")`, Want: `["a" "a" "a"]`}},
 	Fn:       filterer("filter", true),
 }, {
@@ -281,7 +281,7 @@ func filterFlat(t *rt.Thread, pred, coll value.Value, wanted bool) (value.Value,
 		kept[i], count = word, count+bits.OnesCount64(word)
 	}
 	if count == len(items) {
-		return coll, nil
+		return coll.AsVector(), nil
 	}
 	out, slots := t.MakeVector(count)
 	for i := 0; len(slots) > 0; i++ {

@@ -159,14 +159,30 @@ func childrenOf(t *rt.Thread, isBranch, children, node value.Value) (value.Value
 
 // rebuild returns a collection of like's kind with the items of a vector.
 func rebuild(t *rt.Thread, like, items value.Value) (value.Value, error) {
+	if like.IsEntry() {
+		return t.NewEntry(items.At(0), items.At(1)), t.Err()
+	}
 	if like.Is(value.KindVector) {
-		return items, nil
+		return items.Like(like), nil
 	}
 	defer t.Release(t.Hold(items))
-	if like.Is(value.KindSet) {
-		return setOfItems(t, items)
+	out := t.NewMapBuilder(like.Emptied())
+	for x := range t.All(items) {
+		// Keys that were apart stay apart, so they are put exactly, and not as conj would.
+		switch {
+		case like.Is(value.KindSet):
+			out.Add(x)
+		case isPair(x):
+			out.Put(x.At(0), x.At(1))
+		case x.Is(value.KindMap):
+			for key, val := range t.InTurn(x) {
+				out.Put(key, val)
+			}
+		case !x.IsNil():
+			return value.Nil, notAnEntry(x)
+		}
 	}
-	return t.Call2(t.Builtins.Lookup("into").Value(), value.EmptyMap, items)
+	return out.Done()
 }
 
 func walkOneLevel(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -264,8 +280,8 @@ func keyConverter(from, to value.Kind) nodeRewrite {
 			return node, nil
 		}
 		defer t.Release(t.Hold(node))
-		keys, vals := t.Sorted(node)
-		out := t.NewMapBuilder(value.EmptyMap)
+		keys, vals := t.Entries(node)
+		out := t.NewMapBuilder(node.Emptied())
 		for i := 0; i < len(keys) && t.Err() == nil; i++ {
 			key := keys[i]
 			if key.Is(from) {

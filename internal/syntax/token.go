@@ -135,7 +135,20 @@ func (r *reader) float(word string, start int) (value.Value, error) {
 	case y == 0:
 		return value.Nil, r.fail(start, "%s divides by zero", value.Clip(word, 40))
 	}
+	if whole, ok := exactRatio(over, under); isRatio && ok {
+		return value.Int(whole), nil
+	}
 	return value.Float(x / y), nil
+}
+
+// exactRatio returns the quotient of two integers, if it is one that fits 64 bits.
+func exactRatio(over, under string) (int64, bool) {
+	x, xErr := strconv.ParseInt(over, 10, 64)
+	y, yErr := strconv.ParseInt(under, 10, 64)
+	if xErr != nil || yErr != nil || x%y != 0 {
+		return 0, false
+	}
+	return x / y, true
 }
 
 func (r *reader) symbolicNumber() (Form, error) {

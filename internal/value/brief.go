@@ -76,8 +76,8 @@ func (v Value) SomeKeys(limit int) []Value {
 		return v.keys()[:min(limit, v.Len())]
 	}
 	var keys []Value
-	eachBelow(v.block(), 0, v.width(), func(key, _ Value) bool {
-		keys = append(keys, key)
+	eachBelow(v.block(), 0, v.width(), func(entry *Value) bool {
+		keys = append(keys, *entry)
 		return len(keys) < limit
 	})
 	return keys

@@ -33,17 +33,36 @@ func (b *Builder) AddAll(items []Value) {
 
 func (b *Builder) grow(more int) bool {
 	// Double while that is cheap; after that, spare room is a real share of the quota.
-	size := b.n + b.n/2
+	wish := b.n + b.n/2
 	if b.n < 4096 {
-		size = 2*b.n + 3
+		wish = 2*b.n + 3
 	}
-	v, slots := b.h.MakeVector(max(size, b.n+more))
-	if slots == nil {
+	size, ok := b.h.outgrow(len(b.slots), b.n+more, wish, Size)
+	if !ok || b.h.Step(size/8) != nil {
 		return false
 	}
-	copy(slots, b.slots[:b.n])
-	b.slots, b.h.Held[b.hold] = slots, v
+	grown := allocBlock(size)
+	copy(grown.slots(), b.slots[:b.n])
+	b.slots, b.h.Held[b.hold] = grown.slots(), flat(grown, 0, size)
 	return true
+}
+
+// outgrow pays for moving a buffer of items of some size to a larger one, and
+// returns its length: at least need, and at most wish. Only what it adds has to
+// fit the quota, since the old one is garbage as soon as it has been copied.
+func (h *Heap) outgrow(old, need, wish, size int) (length int, ok bool) {
+	if need > MaxLen {
+		return 0, h.admit(need, size)
+	}
+	length = max(need, min(wish, need+h.Quota()/16/size, MaxLen))
+	if !h.Affords((length - old) * size) {
+		length = min(length, need+need/64)
+	}
+	if h.Alloc((length-old)*size+Size) != nil {
+		return 0, false
+	}
+	h.Overdraw(old * size)
+	return length, true
 }
 
 // Len returns the items added.
@@ -71,7 +90,16 @@ type MapBuilder struct {
 // NewMapBuilder starts from a map or set, which is left as it was.
 func (h *Heap) NewMapBuilder(from Value) MapBuilder { return MapBuilder{h, h.Hold(from.Shared())} }
 
-// Put sets a key of a map.
+// Set sets the key of a map that a read of key finds, or else adds key.
+func (b MapBuilder) Set(key, val Value) {
+	m, slot := b.h.Place(b.h.Held[b.hold], key)
+	if slot != nil {
+		*slot = val.Shared()
+	}
+	b.h.Held[b.hold] = m
+}
+
+// Put sets exactly that key of a map.
 func (b MapBuilder) Put(key, val Value) {
 	m := b.h.Put(b.h.Held[b.hold], key, val)
 	b.h.Held[b.hold] = m

@@ -52,14 +52,11 @@ func (h *Heap) Assoc(m, key, val Value) Value { return h.Put(m.Shared(), key, va
 // Dissoc returns map or set m without key, and leaves m as it was.
 func (h *Heap) Dissoc(m, key Value) Value { return h.Delete(m.Shared(), key).Shared() }
 
-// Put returns map m with key set to val, or set m with key added. It edits an owned m in place.
-func (h *Heap) Put(m, key, val Value) Value { return h.PutOwned(m, key, val.Shared()) }
-
-// PutOwned is Put for a caller that vouches for val's claim, which then passes to m.
-func (h *Heap) PutOwned(m, key, val Value) Value {
+// Put returns map m with exactly that key set to val, or set m with key added. It edits an owned m in place.
+func (h *Heap) Put(m, key, val Value) Value {
 	m, slot := h.Slot(m, key)
 	if slot != nil {
-		*slot = val
+		*slot = val.Shared()
 	}
 	return m
 }
@@ -72,7 +69,7 @@ func (h *Heap) Slot(m, key Value) (Value, *Value) {
 	case h.Step(1) != nil:
 		return m, nil
 	case m.isRecord():
-		return h.slotInRecord(m, key)
+		return h.slotInRecord(m, key, h.indexOf(m.keys(), key))
 	}
 	return h.slotInTrie(m, key)
 }
@@ -80,7 +77,7 @@ func (h *Heap) Slot(m, key Value) (Value, *Value) {
 // Delete returns map or set m without key. It edits an owned m in place.
 func (h *Heap) Delete(m, key Value) Value {
 	if m.isRecord() {
-		return h.deleteFromRecord(m, key)
+		return h.deleteFromRecord(m, h.indexOf(m.keys(), key))
 	}
 	return h.deleteFromTrie(m, key)
 }

@@ -47,7 +47,8 @@ func (e *exporter) export(v Value, depth int) Value {
 	}
 	switch kind := v.Kind(); kind {
 	case KindString, KindKeyword, KindSymbol:
-		if !e.spend(v.Len()) || v.offset() == 0 || (*textHeader)(v.p).mark == frozen {
+		// A piece of the host's data is copied too, or the result would keep all of that alive.
+		if !e.spend(v.Len()) || v.offset() != 0 && v.header().mark == frozen && textSize(v.Len()) == int(v.header().size) {
 			return v
 		}
 		return h.NewString(v.Text()).As(kind)
@@ -78,8 +79,8 @@ func (e *exporter) export(v Value, depth int) Value {
 func (e *exporter) exportMap(m Value, depth int) Value {
 	h := e.h
 	if !m.isRecord() {
-		out := Value{p: EmptyMap.p, n: m.n & kindMask}
-		for key, val := range h.Unordered(m) {
+		out := m.Emptied()
+		for key, val := range h.EntriesFor(out, m) {
 			if key = e.export(key, depth); m.isMap() {
 				val = e.export(val, depth)
 			}
@@ -120,7 +121,7 @@ func (e *exporter) exportObject(o Object, depth int) Value {
 	}
 	if ex, ok := o.(*Exception); ok {
 		e.left += int64(len(text) - 1)
-		o = &Exception{Message: e.export(ex.Message, depth), Data: e.export(ex.Data, depth), Cause: e.export(ex.Cause, depth), Fault: ex.Fault}
+		o = &Exception{Message: e.export(ex.Message, depth), Data: e.export(ex.Data, depth), Cause: e.export(ex.Cause, depth), Class: ex.Class, Fault: ex.Fault}
 	} else if _, ok := o.(Container); ok {
 		o = &Label{o.TypeName(), prefix + text + suffix}
 	}

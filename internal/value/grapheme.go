@@ -3,8 +3,9 @@ package value
 import "github.com/clipperhouse/uax29/v2/graphemes"
 
 // GraphemeLen returns the bytes of the first character of s, which is not empty.
+// A character is a grapheme, except that CR LF is two.
 func (h *Heap) GraphemeLen(s string) int {
-	if s[0] < 0x80 && s[0] != '\r' && (len(s) == 1 || s[1] < 0x80) {
+	if s[0] < 0x80 && (len(s) == 1 || s[1] < 0x80) {
 		h.Tick(1)
 		return 1
 	}

@@ -24,12 +24,17 @@ type Heap struct {
 	cursor cursor
 	viewed []*block // the tries that remember a sorted view
 
+	changes     changes
+	trimmedDeep int64 // bytes that Trim has given back, and that waiting builtins may still keep alive
+
 	keyDepth int // the depth of the traversals that are waiting on a lookup or a sort
 }
 
 // Roots shows a walk what an evaluation keeps alive, beyond Heap.Held.
 type Roots interface {
 	Trace(w *Walker)
+	// Shed lets go of something that is only kept in case it is wanted, and reports whether there was any.
+	Shed() bool
 }
 
 // serial hands out numbers for evaluations and shapes. They are only ever
@@ -61,7 +66,10 @@ func (h *Heap) Stop() {
 		h.Held = nil
 	}
 	h.forget()
-	h.roots, h.tip, h.Epoch = nil, 0, 0
+	if h.changes.undo != nil || h.changes.standIns != nil {
+		h.changes = changes{}
+	}
+	h.roots, h.tip, h.Epoch, h.trimmedDeep = nil, 0, 0, 0
 }
 
 // forget empties the caches, which would otherwise keep garbage alive unbilled.

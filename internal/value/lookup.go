@@ -1,16 +1,14 @@
 package value
 
-import (
-	"strings"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // Lookup finds a key of a map, or a member of a set, exactly.
 func (h *Heap) Lookup(m, key Value) (Value, bool) {
 	if !m.isRecord() {
-		return h.lookupInTrie(m, key)
-	}
-	if i := h.findKey(m, key); i >= 0 {
+		if entry := h.entryOf(m, key); entry != nil {
+			return *entry.plus(m.width() / 2), true
+		}
+	} else if i := h.indexOf(m.keys(), key); i >= 0 {
 		return m.vals()[i], true
 	}
 	return Nil, false
@@ -34,16 +32,12 @@ func (h *Heap) Get(coll, key Value) (Value, bool) {
 
 func (h *Heap) getFromMap(m, key Value, depth int) (Value, bool) {
 	if key.IsName() {
-		v, ok := h.getNamed(m, key)
-		if !ok {
-			if snake, differs := h.Snake(key); differs {
-				v, ok = h.getNamed(m, snake)
-			}
-		}
-		if !ok {
+		_, val := h.findName(m, key)
+		if val == nil {
 			h.miss = Miss{m, key}
+			return Nil, false
 		}
-		return v, ok
+		return *val, true
 	}
 	v, ok := h.Lookup(m, key)
 	if ok || !key.Is(KindVector) || key.Len() == 0 {
@@ -65,52 +59,6 @@ func (h *Heap) getFromMap(m, key Value, depth int) (Value, bool) {
 	return m, true
 }
 
-// getNamed tries key, and then the other kind with that name.
-func (h *Heap) getNamed(m, key Value) (Value, bool) {
-	if m.isRecord() {
-		if i := h.findNamed(m, key); i >= 0 {
-			return *m.block().slot(i), true
-		}
-		return Nil, false
-	}
-	if v, ok := h.lookupInTrie(m, key); ok {
-		return v, true
-	}
-	return h.lookupInTrie(m, key.As(key.Kind()^KindString^KindKeyword))
-}
-
-func (h *Heap) findNamed(m, key Value) int {
-	found := -1
-	for i, k := range m.keys() {
-		if k.Len() == key.Len() && k.IsName() && h.sameText(k, key) {
-			// Keywords sort before strings, so only a string has reason to look further.
-			if found = i; k.n&kindMask == key.n&kindMask || k.n&kindMask == tag(KindString) {
-				break
-			}
-		}
-	}
-	return found
-}
-
-// Snake returns a text with each - made _, and whether it had one.
-func (h *Heap) Snake(key Value) (Value, bool) {
-	s := key.Text()
-	if h.Scan(len(s)) != nil || strings.IndexByte(s, '-') < 0 {
-		return key, false
-	}
-	buf := h.newText(len(s))
-	if buf == nil {
-		return key, false
-	}
-	out := buf[textHeaderSize:]
-	for i := range copy(out, s) {
-		if out[i] == '-' {
-			out[i] = '_'
-		}
-	}
-	return textValue(buf, len(s), key.n&plainBit).As(key.Kind()), true
-}
-
 // A Miss is a lookup by name that found nothing.
 type Miss struct{ Map, Key Value }
 
@@ -130,7 +78,7 @@ const MaxSiteKey = 63
 
 // Cached returns the field of m, if m has the remembered shape.
 func (s *Site) Cached(m Value) *Value {
-	if m.n&(kindMask|formMask) == tag(KindMap) {
+	if m.n&(kindMask|trieBit) == tag(KindMap) {
 		if c := ^s.cache.Load(); c>>8 == m.shape().slot(0).n {
 			return m.block().slot(int(uint8(c)))
 		}
@@ -144,16 +92,7 @@ func (h *Heap) Field(s *Site, m Value) (Value, bool) {
 	if !m.Is(KindMap) || !m.isRecord() {
 		return h.Get(m, s.Key)
 	}
-	i := h.findNamed(m, s.Key)
-	if name := s.Key.Text(); i < 0 && strings.IndexByte(name, '-') >= 0 {
-		var buf [MaxSiteKey]byte
-		for j := range copy(buf[:], name) {
-			if buf[j] == '-' {
-				buf[j] = '_'
-			}
-		}
-		i = h.findNamed(m, FrozenString(view(buf[:len(name)])).As(s.Key.Kind()))
-	}
+	i := h.indexOfName(m.keys(), s.Key)
 	if i < 0 {
 		h.miss = Miss{m, s.Key}
 		return Nil, false

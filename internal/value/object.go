@@ -117,6 +117,7 @@ type Exception struct {
 	Message Value // a string, or nil
 	Data    Value // a map if ex-info made it, else nil
 	Cause   Value
+	Class   fault.Class
 	Fault   *fault.Error // set if it is a built-in error
 
 	// What Fault keeps alive.
@@ -132,7 +133,7 @@ type Carrier interface {
 
 // ExceptionSize is the bytes of an Exception, and faultSize those of a caught error with its stack.
 const (
-	ExceptionSize = 80
+	ExceptionSize = 96
 	faultSize     = 1024
 )
 
@@ -165,7 +166,7 @@ func (e *Exception) Trace(w *Walker) {
 
 // Caught returns a built-in error as an exception.
 func (h *Heap) Caught(e *fault.Error) Value {
-	caught := &Exception{Message: h.NewString(e.Text()), Fault: e}
+	caught := &Exception{Message: h.NewString(e.Text()), Class: e.Class(), Fault: e}
 	caught.faultBytes = faultSize + len(e.Message) + len(e.Detail) + len(e.Hint) + len(e.Clue)
 	if carrier, ok := e.Cause.(Carrier); ok { //nolint:errorlint // it is never wrapped
 		caught.carried = carrier.Carried()

@@ -59,11 +59,12 @@ func (h *Heap) compare(a, b Value, depth int) (int, error) {
 	case a.IsNil() || b.IsNil():
 		return compareBools(!a.IsNil(), !b.IsNil()), nil
 	case kind != b.Kind():
-	case kind == KindString || kind == KindKeyword || kind == KindSymbol:
-		if a.IsPlain() || b.IsPlain() {
-			return h.compareText(a, b), nil
-		}
+	case kind == KindString && (a.IsPlain() || b.IsPlain()):
+		return h.compareText(a, b), nil
+	case kind == KindString:
 		return h.compareUTF16(a.Text(), b.Text()), nil
+	case kind == KindKeyword || kind == KindSymbol:
+		return h.compareNames(a.Text(), b.Text()), nil
 	case kind == KindBool:
 		return compareBools(a.Truthy(), b.Truthy()), nil
 	case kind == KindVector:
@@ -96,6 +97,16 @@ func compareObjects(a, b Value) (int, bool) {
 		return o.Compare(b.Object())
 	}
 	return 0, false
+}
+
+// compareNames puts names without a namespace first, and goes by namespace before name.
+func (h *Heap) compareNames(a, b string) int {
+	if h.Scan(len(a)+len(b)) != nil {
+		return 0
+	}
+	spaceA, nameA, qualifiedA := strings.Cut(a, "/")
+	spaceB, nameB, qualifiedB := strings.Cut(b, "/")
+	return cmp.Or(compareBools(qualifiedA, qualifiedB), h.compareUTF16(spaceA, spaceB), h.compareUTF16(nameA, nameB))
 }
 
 // compareText goes by code point.
@@ -180,16 +191,35 @@ func (h *Heap) orderVectors(a, b Value, depth int) int {
 	return cmp.Compare(a.Len(), b.Len())
 }
 
+// orderMaps compares maps or sets of one size: by their keys in key order, and then by the values of those.
 func (h *Heap) orderMaps(a, b Value, depth int) int {
-	if !a.isRecord() || !b.isRecord() {
+	if a.isRecord() && b.isRecord() && a.isMap() && a.shape() == b.shape() && a.IsWritten() {
+		return h.orderRows(a, b, depth)
+	}
+	if !a.isRecord() || !b.isRecord() || a.IsWritten() || b.IsWritten() {
 		defer h.Release(len(h.Held))
 		h.keyDepth += depth
-		a, _ = h.InOrder(a)
-		b, _ = h.InOrder(b)
+		a, _ = h.InKeyOrder(a)
+		b, _ = h.InKeyOrder(b)
 		h.keyDepth -= depth
 	}
 	if order := h.orderVectors(h.Keys(a), h.Keys(b), depth); order != 0 || !a.isMap() || !b.isMap() {
 		return order
 	}
 	return h.orderVectors(h.Vals(a), h.Vals(b), depth)
+}
+
+// orderRows is orderMaps for records of one shape. It needs no sorted copies:
+// of the keys whose values differ, the least decides.
+func (h *Heap) orderRows(a, b Value, depth int) (order int) {
+	keys, least := a.keys(), -1
+	for i := 0; i < len(keys) && h.Err() == nil; i++ {
+		if least >= 0 && h.keyOrder(keys[i], keys[least], depth) >= 0 {
+			continue
+		}
+		if differs := h.keyOrder(a.vals()[i], b.vals()[i], depth); differs != 0 {
+			order, least = differs, i
+		}
+	}
+	return order
 }

@@ -1,14 +1,14 @@
 package value
 
-import (
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
 // A small map is a record: a block of values, whose ref is a shape. A shape is
-// a block of an identity and then the keys, in key order. Rows read from JSON
-// or made by one literal share their shape, so each costs only its values, and
+// a block of an identity and then the keys, in the map's order. Rows read from
+// JSON or made by one literal share their shape, so each costs only its values, and
 // a Site finds a field by comparing one number. A small set is a record with no values.
+//
+// A map is in key order, or else it keeps its written order: new keys go last.
+// Equality, hashes and KeyOrder ignore the difference.
 const (
 	// MaxShape is the most keys that NewShape takes.
 	MaxShape = 64
@@ -16,7 +16,10 @@ const (
 	maxNamedKeys = 16
 	maxOtherKeys = 8
 
-	trieBit = 1 << formShift
+	trieBit   = 1 << formShift
+	sortedBit = 1 << offShift // it was asked for as sorted, which only sorted? can tell
+	// styleMask is what a map or set keeps through every edit.
+	styleMask = kindMask | styleBit | sortedBit
 )
 
 var (
@@ -28,6 +31,8 @@ var (
 
 	// EmptyMap is {}.
 	EmptyMap = emptyRecord.value(KindMap, 0)
+	// EmptyWrittenMap has no keys yet, and keeps them in the order they come.
+	EmptyWrittenMap = emptyRecord.value(KindMap, styleBit)
 	// EmptySet is #{}.
 	EmptySet = emptyRecord.value(KindSet, 0)
 )
@@ -35,6 +40,18 @@ var (
 func (v Value) isRecord() bool { return v.n&trieBit == 0 }
 func (v Value) shape() *block  { return (*block)(v.block().ref) }
 func (v Value) keys() []Value  { return v.shape().slots()[1:] }
+
+// IsWritten reports whether a map keeps its written order. No set does.
+func (v Value) IsWritten() bool { return v.n&styleBit != 0 }
+
+// IsSorted reports whether v is a map or set that comes from AsSorted.
+func (v Value) IsSorted() bool { return v.isAmong(KindMap, KindSet) && v.n&sortedBit != 0 }
+
+// AsSorted marks a map or set that is in key order as meant to be.
+func (v Value) AsSorted() Value { return Value{p: v.p, n: v.n | sortedBit} }
+
+// Emptied returns the map or set that is like v and has no keys.
+func (v Value) Emptied() Value { return Value{p: unsafe.Pointer(&emptyRecord), n: v.n & styleMask} }
 
 // isMap tells a map from a set.
 func (v Value) isMap() bool { return Kind(v.n>>kindShift) == KindMap }
@@ -64,29 +81,25 @@ func (h *Heap) newRecord(like Value, shape *block, spare int) Value {
 	}
 	b := h.smallBlock(size)
 	b.ref = unsafe.Pointer(shape)
-	return Value{p: unsafe.Pointer(b), n: like.n&kindMask | ownedBit | uint64(n)}
+	return Value{p: unsafe.Pointer(b), n: like.n&styleMask | ownedBit | uint64(n)}
 }
 
-// NewShape returns a template for maps with these keys, and sets slots[i] to
-// where keys[i] goes. It fails if a key repeats or there are more than MaxShape.
-func (h *Heap) NewShape(keys []Value, slots []uint8) (template Value, ok bool) {
+// NewShape returns a template for maps that are like an empty one, with these
+// keys in this order. It fails if a key repeats or there are more than MaxShape.
+// For a map in key order, the keys must be in it.
+func (h *Heap) NewShape(like Value, keys []Value) (template Value, ok bool) {
 	if len(keys) > MaxShape {
 		return Nil, false
 	}
-	var buf [MaxShape]uint8
-	order := buf[:len(keys)]
-	for i := range order {
-		order[i] = uint8(i)
-	}
-	slices.SortStableFunc(order, func(a, b uint8) int { return h.KeyOrder(keys[a], keys[b]) })
-	shape := h.smallBlock(1 + len(keys))
-	for slot, i := range order {
-		if slot > 0 && h.KeyOrder(keys[order[slot-1]], keys[i]) == 0 {
+	h.Tick(len(keys) * len(keys) / 16)
+	for i, key := range keys {
+		if h.indexOf(keys[:i], key) >= 0 {
 			return Nil, false
 		}
-		*shape.slot(1 + slot), slots[i] = keys[i], uint8(slot)
 	}
-	return h.newRecord(EmptySet, shape, 0).Shared(), true
+	shape := h.smallBlock(1 + len(keys))
+	copy(shape.slots()[1:], keys)
+	return h.newRecord(like, shape, 0).Shared(), true
 }
 
 // MakeRecord returns a map with the keys of a template, and its values for the
@@ -94,12 +107,11 @@ func (h *Heap) NewShape(keys []Value, slots []uint8) (template Value, ok bool) {
 func (h *Heap) MakeRecord(template Value) (Value, []Value) {
 	b := h.smallBlock(template.Len())
 	b.ref = template.block().ref
-	return b.value(KindMap, uint64(template.Len())), b.slots()
+	return Value{p: unsafe.Pointer(b), n: template.n}, b.slots()
 }
 
-// findKey returns the index of key in a record, or -1.
-func (h *Heap) findKey(m, key Value) int {
-	keys := m.keys()
+// indexOf returns the index of exactly that key, or -1.
+func (h *Heap) indexOf(keys []Value, key Value) int {
 	switch {
 	case key.IsInt():
 		for i := range keys {
@@ -123,9 +135,10 @@ func (h *Heap) findKey(m, key Value) int {
 	return -1
 }
 
-func (h *Heap) slotInRecord(m, key Value) (Value, *Value) {
+// slotInRecord is Slot, given the index that key was found at, or -1.
+func (h *Heap) slotInRecord(m, key Value, i int) (Value, *Value) {
 	n := m.Len()
-	if i := h.findKey(m, key); i >= 0 {
+	if i >= 0 {
 		if !m.isMap() {
 			return m, nil
 		}
@@ -160,8 +173,8 @@ func (h *Heap) slotInRecord(m, key Value) (Value, *Value) {
 	return grown, &vals[at]
 }
 
-func (h *Heap) deleteFromRecord(m, key Value) Value {
-	at := h.findKey(m, key)
+// deleteFromRecord removes the key at an index, or none for -1.
+func (h *Heap) deleteFromRecord(m Value, at int) Value {
 	if at < 0 {
 		return m
 	}

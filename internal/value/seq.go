@@ -1,6 +1,9 @@
 package value
 
-import "iter"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Count returns the items of a seqable value. A string's are its characters.
 func (h *Heap) Count(v Value) int {
@@ -27,13 +30,11 @@ func (h *Heap) Nth(v Value, i int64) (Value, bool) {
 	}
 	if i == 0 && !v.isRecord() && v.block().ref == nil {
 		// A set used as a queue is edited before its order could serve twice.
-		if least := h.least(v.block(), 0, v.width()); least != nil && v.isMap() {
-			return h.Pair(*least, *least.next()), true
-		} else if least != nil {
-			return *least, true
+		if first := h.first(v.block(), 0, v.width()); first != nil {
+			return h.entry(v, *first, *first.plus(v.width() / 2)), true
 		}
 	}
-	m := h.sorted(v)
+	m := h.view(v)
 	if i >= int64(m.Len()) {
 		return Nil, false
 	}
@@ -43,9 +44,27 @@ func (h *Heap) Nth(v Value, i int64) (Value, bool) {
 // entry returns an item of a map or set, as a sequence has it.
 func (h *Heap) entry(m, key, val Value) Value {
 	if m.isMap() {
-		return h.Pair(key, val)
+		return h.NewEntry(key, val)
 	}
 	return key
+}
+
+// entryMark is the ref of an entry's block. It is a shape, as the ref of any block under a vector is.
+var entryMark = struct {
+	block
+	identity Value
+}{block: block{mark: frozen, size: 1}}
+
+// NewEntry returns the pair of a key and its value. Only IsEntry can tell it from another.
+func (h *Heap) NewEntry(key, val Value) Value {
+	pair := h.Pair(key, val)
+	pair.block().ref = unsafe.Pointer(&entryMark)
+	return pair
+}
+
+// IsEntry reports whether v comes from NewEntry.
+func (v Value) IsEntry() bool {
+	return v.IsFlat() && v.Len() == 2 && v.block().ref == unsafe.Pointer(&entryMark)
 }
 
 // All yields the items of a seqable value in order, and pays a step for each.
@@ -75,7 +94,7 @@ func (h *Heap) each(v Value, yield func(Value) bool) {
 			i = end
 		}
 	case KindMap, KindSet:
-		keys, vals := h.Sorted(v)
+		keys, vals := h.Entries(v)
 		for i, key := range keys {
 			if h.Step(1) != nil || !yield(h.entry(v, key, vals[i])) {
 				return
@@ -108,7 +127,7 @@ func (h *Heap) Items(v Value) ([]Value, error) {
 // Vec returns the items of a seqable value as a vector.
 func (h *Heap) Vec(v Value) Value {
 	if v.Is(KindVector) {
-		return v
+		return v.AsVector()
 	}
 	return h.Flatten(v)
 }
@@ -117,11 +136,11 @@ func (h *Heap) Vec(v Value) Value {
 func (h *Heap) Flatten(v Value) Value {
 	switch {
 	case v.IsFlat():
-		return v
+		return v.AsVector()
 	case v.Len() == 0:
 		return EmptyVector
 	case v.Is(KindVector):
-		return h.copyVector(v, 0).Shared()
+		return h.copyVector(v, 0, 0).Shared()
 	case v.Is(KindSet):
 		return h.Keys(v)
 	}
@@ -134,10 +153,16 @@ func (h *Heap) Flatten(v Value) Value {
 	return v
 }
 
-// Sorted returns the keys and values of a map in key order, or twice the
+// Entries returns the keys and values of a map in its order, or twice the
 // members of a set. They must not be written. A large one's are held.
-func (h *Heap) Sorted(m Value) (keys, vals []Value) {
+func (h *Heap) Entries(m Value) (keys, vals []Value) {
 	m, _ = h.InOrder(m)
+	return m.keys(), m.vals()
+}
+
+// Sorted is Entries in key order, whatever the order of m.
+func (h *Heap) Sorted(m Value) (keys, vals []Value) {
+	m, _ = h.InKeyOrder(m)
 	return m.keys(), m.vals()
 }
 
@@ -148,13 +173,22 @@ func (h *Heap) InOrder(m Value) (view Value, hold int) {
 	if m.isRecord() {
 		return m, -1
 	}
-	view = h.sorted(m)
+	view = h.view(m)
+	return view, h.Hold(view)
+}
+
+// InKeyOrder is InOrder for work that must not depend on how a map was written.
+func (h *Heap) InKeyOrder(m Value) (view Value, hold int) {
+	if m.isRecord() && (!m.IsWritten() || m.Len() < 2) {
+		return m, -1
+	}
+	view = h.sortedView(m)
 	return view, h.Hold(view)
 }
 
 // Keys returns the keys of a map, or the members of a set, as a vector.
 func (h *Heap) Keys(m Value) Value {
-	if m = h.sorted(m); m.Len() == 0 {
+	if m = h.view(m); m.Len() == 0 {
 		return EmptyVector
 	}
 	return flat(m.shape(), 1, m.Len())
@@ -162,7 +196,7 @@ func (h *Heap) Keys(m Value) Value {
 
 // Vals returns the values of a map as a vector.
 func (h *Heap) Vals(m Value) Value {
-	if m = h.sorted(m); m.Len() == 0 {
+	if m = h.view(m); m.Len() == 0 {
 		return EmptyVector
 	}
 	return flat(m.block(), 0, m.Len())
@@ -175,9 +209,30 @@ func (h *Heap) Unordered(m Value) iter.Seq2[Value, Value] {
 	return func(yield func(key, val Value) bool) { h.eachEntry(m, yield) }
 }
 
+// InTurn is Unordered in the map's order.
+func (h *Heap) InTurn(m Value) iter.Seq2[Value, Value] {
+	return func(yield func(key, val Value) bool) {
+		view, hold := h.InOrder(m)
+		h.eachEntry(view, yield)
+		h.Drop(hold)
+	}
+}
+
+// EntriesFor yields the entries of from to be added to the map to. They are in order only if that can show.
+func (h *Heap) EntriesFor(to, from Value) iter.Seq2[Value, Value] {
+	return func(yield func(key, val Value) bool) {
+		if to.IsWritten() {
+			h.InTurn(from)(yield)
+		} else {
+			h.eachEntry(from, yield)
+		}
+	}
+}
+
 func (h *Heap) eachEntry(m Value, yield func(key, val Value) bool) {
 	if !m.isRecord() {
-		eachBelow(m.block(), 0, m.width(), func(key, val Value) bool { return h.Step(1) == nil && yield(key, val) })
+		width := m.width()
+		eachBelow(m.block(), 0, width, func(entry *Value) bool { return h.Step(1) == nil && yield(*entry, *entry.plus(width / 2)) })
 		return
 	}
 	vals := m.vals()

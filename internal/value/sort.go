@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"math/bits"
+	"strings"
 )
 
 // An Order says how to sort.
@@ -96,6 +97,9 @@ func rankTexts(ranks []uint64, keys []Value) bool {
 			return false
 		}
 		s, first, n := key.Text(), keys[0].Text(), 0
+		if key.Is(KindKeyword) && (len(s) > MaxSiteKey || strings.Contains(s, "/")) {
+			return false // compare orders it by its namespace
+		}
 		for n < min(shared, len(s), len(first)) && s[n] == first[n] {
 			n++
 		}

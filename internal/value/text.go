@@ -47,7 +47,7 @@ type Ends struct{ first, last uint64 }
 
 // Ends returns those of a text. It is just small enough to inline, so the VM loop can compare short texts without a call.
 func (v *Value) Ends() (e Ends) {
-	n, p := v.n&lenMask, unsafe.Add(v.p, v.n>>offShift&lenMask)
+	n, p := v.n&lenMask, unsafe.Add(v.p, v.n>>offShift&offMask)
 	if n >= 8 {
 		return Ends{*(*uint64)(p), *(*uint64)(unsafe.Add(p, n-8))}
 	}
@@ -61,8 +61,7 @@ func (v *Value) Ends() (e Ends) {
 	return
 }
 
-// IsPlain reports whether a text is ASCII without a carriage return. Then
-// bytes, code points, UTF-16 units and graphemes all count alike.
+// IsPlain reports whether a text is ASCII. Then its bytes are its characters.
 func (v Value) IsPlain() bool { return v.n&plainBit != 0 }
 
 // As returns a text with the same bytes and kind k.
@@ -95,7 +94,7 @@ func (h *Heap) NewString(s string) Value {
 func (h *Heap) NewKeyword(s string) Value { return h.NewString(s).As(KindKeyword) }
 
 // StringOf is NewString for bytes.
-func (h *Heap) StringOf(b []byte) Value { return h.NewString(view(b)) }
+func (h *Heap) StringOf(b []byte) Value { return h.NewString(borrow(b)) }
 
 // Recase returns a plain string with each letter of one case, that of a, changed to the other.
 func (h *Heap) Recase(v Value, a byte) Value {
@@ -141,14 +140,26 @@ func (h *Heap) newText(n int) []byte {
 		h.admit(n, 1)
 		return nil
 	}
-	size := (textHeaderSize + n + 7) &^ 7
-	if n == 0 || h.Alloc(size) != nil || h.Scan(n) != nil {
+	if n == 0 || h.Alloc(textSize(n)) != nil || h.Scan(n) != nil {
 		return nil
 	}
-	buf := make([]byte, size)
-	(*textHeader)(unsafe.Pointer(&buf[0])).size = uint32(size)
+	return allocText(n)
+}
+
+// textSize returns the bytes that a text of n takes.
+func textSize(n int) int { return (textHeaderSize + n + 7) &^ 7 }
+
+func allocText(n int) []byte {
+	buf := make([]byte, textSize(n))
+	(*textHeader)(unsafe.Pointer(&buf[0])).size = uint32(len(buf))
 	return buf
 }
+
+// isText reports whether v is a string, keyword or symbol.
+func (v Value) isText() bool { return v.isAmong(KindString, KindSymbol) }
+
+// header returns that of a text whose offset is not 0.
+func (v Value) header() *textHeader { return (*textHeader)(v.p) }
 
 func textValue(buf []byte, n int, plain uint64) Value {
 	return Value{p: unsafe.Pointer(&buf[0]), n: tag(KindString) | plain | textHeaderSize<<offShift | uint64(n)}
@@ -170,7 +181,7 @@ func (h *Heap) Substring(v Value, lo, hi int) Value {
 	if v.offset() == 0 {
 		return Value{p: unsafe.Pointer(unsafe.StringData(s)), n: bits}
 	}
-	if header := (*textHeader)(v.p); header.mark != frozen && 2*(len(s)+textHeaderSize) < int(header.size) {
+	if header := v.header(); header.mark != frozen && 2*(len(s)+textHeaderSize) < int(header.size) {
 		if piece := h.copyText(s, plain); piece.Len() > 0 {
 			return piece
 		}
@@ -186,13 +197,12 @@ func (v Value) Part(lo, hi int) Value {
 // plainness returns plainBit if s is plain. It tests eight bytes at a time.
 func plainness(s string) uint64 {
 	for ; len(s) >= 8; s = s[8:] {
-		w := load64(s)
-		if cr := w ^ '\r'*ones; (w|(cr-ones)&^cr)&highs != 0 {
+		if load64(s)&highs != 0 {
 			return 0
 		}
 	}
 	for i := range len(s) {
-		if s[i] >= 0x80 || s[i] == '\r' {
+		if s[i] >= 0x80 {
 			return 0
 		}
 	}
@@ -203,5 +213,5 @@ func load64(s string) uint64 {
 	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))
 }
 
-// view returns b as a string that must not outlive the call it is passed to.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// borrow returns b as a string that must not outlive the call it is passed to.
+func borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

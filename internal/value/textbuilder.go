@@ -37,14 +37,12 @@ func (b *TextBuilder) Grow(n int) bool {
 	}
 	// The slack lets a short suffix follow a long piece without a second copy.
 	const slack = 32
-	size := n
-	if n <= MaxLen {
-		size = max(b.n+n, min(max(b.n+n+slack, len(old)+len(old)/2), MaxLen))
-	}
-	long := b.Heap.newText(size)
-	if long == nil {
+	paid := max(len(b.long)-textHeaderSize, 0)
+	size, ok := b.Heap.outgrow(paid, b.n+min(n, MaxLen+1), max(b.n+n+slack, len(old)+len(old)/2), 1)
+	if !ok || b.Heap.Scan(size) != nil {
 		return false
 	}
+	long := allocText(size)
 	copy(long[textHeaderSize:], old[:b.n])
 	if held := textValue(long, 0, 0); b.long == nil {
 		b.hold = b.Heap.Hold(held)
@@ -65,7 +63,7 @@ func (b *TextBuilder) Add(s string) {
 }
 
 // AddBytes appends p.
-func (b *TextBuilder) AddBytes(p []byte) { b.Add(view(p)) }
+func (b *TextBuilder) AddBytes(p []byte) { b.Add(borrow(p)) }
 
 // AddByte appends c.
 func (b *TextBuilder) AddByte(c byte) {
@@ -89,9 +87,9 @@ func (b *TextBuilder) AddInt(i int64) {
 
 // Done returns the string, and ends the use of b.
 func (b *TextBuilder) Done() (Value, error) {
-	h, s := b.Heap, view(b.buffer()[:b.n])
+	h, s := b.Heap, borrow(b.buffer()[:b.n])
 	var v Value
-	if spare := len(b.long) - b.n; b.long != nil && spare <= 64+b.n/16 {
+	if spare := len(b.long) - b.n; b.long != nil && (spare <= 64+b.n/16 || !h.Affords(b.n+Size)) {
 		v = textValue(b.long, b.n, plainness(s))
 	} else {
 		v = h.NewString(s)

@@ -18,7 +18,8 @@ type bucket [4]transition
 
 type transition struct {
 	from, to *block
-	at       int // the index of the added key; complemented for a removed one
+	at       int32 // the index of the added key; complemented for a removed one
+	written  bool  // the key was added to a map in written order
 }
 
 func (c *shapeCache) forget() {
@@ -47,21 +48,24 @@ func (c *shapeCache) add(b *bucket, t transition) {
 func (h *Heap) extend(m, key Value) (*block, int) {
 	known := h.bucket(m, key)
 	for i := range known {
-		if t := &known[i]; t.from == m.shape() && t.at >= 0 {
+		if t := &known[i]; t.from == m.shape() && t.at >= 0 && t.written == m.IsWritten() {
 			// Comparing collections here would make nesting sets quadratic.
-			if to, at := t.to, t.at; Identical(*to.slot(1 + at), key) || key.IsName() && h.SameKey(key, *to.slot(1 + at)) {
+			if to, at := t.to, int(t.at); Identical(*to.slot(1 + at), key) || key.IsName() && h.SameKey(key, *to.slot(1 + at)) {
 				return to, at
 			}
 		}
 	}
 	keys := m.keys()
-	at, _ := slices.BinarySearchFunc(keys, key, func(k, key Value) int { return h.KeyOrder(k, key)*2 - 1 })
+	at := len(keys)
+	if !m.IsWritten() {
+		at, _ = slices.BinarySearchFunc(keys, key, func(k, key Value) int { return h.KeyOrder(k, key)*2 - 1 })
+	}
 	shape := h.smallBlock(2 + len(keys))
 	slots := shape.slots()[1:]
 	copy(slots, keys[:at])
 	slots[at] = key
 	copy(slots[at+1:], keys[at:])
-	h.shapes.add(known, transition{m.shape(), shape, at})
+	h.shapes.add(known, transition{m.shape(), shape, int32(at), m.IsWritten()})
 	return shape, at
 }
 
@@ -70,13 +74,13 @@ func (h *Heap) shrink(m Value, at int) *block {
 	keys := m.keys()
 	known := h.bucket(m, keys[at])
 	for i := range known {
-		if t := &known[i]; t.from == m.shape() && t.at == ^at {
+		if t := &known[i]; t.from == m.shape() && int(t.at) == ^at {
 			return t.to
 		}
 	}
 	shape := h.smallBlock(len(keys))
 	copy(shape.slots()[1:], keys[:at])
 	copy(shape.slots()[1+at:], keys[at+1:])
-	h.shapes.add(known, transition{m.shape(), shape, ^at})
+	h.shapes.add(known, transition{from: m.shape(), to: shape, at: int32(^at)})
 	return shape
 }

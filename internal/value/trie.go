@@ -11,17 +11,38 @@ import (
 // of the key it may have a child node. Below the last level keys have equal
 // hashes, and the bitmap is just their count.
 //
-// A trie keeps no order. The first traversal sorts it into a record, which the
-// root remembers until it is edited, the heap is measured or the evaluation ends.
-// Any other node remembers only the least entry under it, until it is edited.
-const lastShift = 60
+// In a map that keeps its written order, an entry also has a serial number, and
+// the reference counts those given out. view.go puts the entries in order.
+const (
+	lastShift = 60
 
-// width returns the slots of an entry.
+	// What kinds of name a trie has ever had as keys. They spare most flexible keys a second lookup.
+	keywordsBit = 2 << formShift
+	stringsBit  = 4 << formShift
+
+	serialShift = offShift + 1
+)
+
+// width returns the slots of an entry. Its value, or a set's member, is at width/2.
 func (v Value) width() int {
-	if v.isMap() {
-		return 2
+	switch {
+	case !v.isMap():
+		return 1
+	case v.IsWritten():
+		return 3
 	}
-	return 1
+	return 2
+}
+
+// serials returns how many serial numbers a trie has given out.
+func (v Value) serials() int { return int(v.n >> serialShift & lenMask) }
+
+// kindBit returns the bit that a trie sets for a key that is a name.
+func kindBit(name Value) uint64 {
+	if Kind(name.n>>kindShift) == KindKeyword {
+		return keywordsBit
+	}
+	return stringsBit
 }
 
 // entries returns the entries of a node.
@@ -59,30 +80,32 @@ func (h *Heap) locateCollision(b *block, width int, key Value) (at int, used boo
 	return 1 + at, false, 1
 }
 
-func (h *Heap) lookupInTrie(m, key Value) (Value, bool) {
+// entryOf returns the entry of exactly that key, or nil.
+func (h *Heap) entryOf(m, key Value) *Value {
 	hash, width, b := h.Hash(key), m.width(), m.block()
 	for shift := uint(0); shift < lastShift; shift += branchBits {
 		at, used, _ := b.position(shift, width, hash)
 		if !used {
-			return Nil, false
+			return nil
 		}
 		found := b.slot(at)
 		if !found.Is(kindNode) {
 			if h.SameKey(*found, key) {
-				return *b.slot(at + width - 1), true
+				return found
 			}
-			return Nil, false
+			return nil
 		}
 		b = found.block()
 	}
 	if at, used, _ := h.locateCollision(b, width, key); used {
-		return *b.slot(at + width - 1), true
+		return b.slot(at)
 	}
-	return Nil, false
+	return nil
 }
 
+// toTrie returns a record, of any length, as an owned trie.
 func (h *Heap) toTrie(m Value) Value {
-	trie := Value{p: unsafe.Pointer(h.smallBlock(1)), n: m.n&kindMask | ownedBit | trieBit}
+	trie := Value{p: unsafe.Pointer(h.smallBlock(1)), n: m.n&styleMask | ownedBit | trieBit}
 	vals := m.vals()
 	for i, key := range m.keys() {
 		trie = h.Put(trie, key, vals[i])
@@ -92,13 +115,13 @@ func (h *Heap) toTrie(m Value) Value {
 
 // editable returns node as owned, with room for the given slots. A copy that
 // was owned before will probably grow again, so it gets some to spare.
-func (h *Heap) editable(node Value, inUse, slots int) Value {
+func (h *Heap) editable(node Value, width, inUse, slots int) Value {
 	old := node.block()
 	if node.IsOwned() {
 		if slots <= int(old.size) {
 			return node
 		}
-		slots = max(slots, min(slots+slots/2, 1+2*branching))
+		slots = max(slots, min(slots+slots/2, 1+width*branching))
 	}
 	h.Tick(slots / 8)
 	b := h.smallBlock(slots)
@@ -108,7 +131,7 @@ func (h *Heap) editable(node Value, inUse, slots int) Value {
 
 func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 	hash, width := h.Hash(key), m.width()
-	if m.Len() >= MaxLen {
+	if max(m.Len(), m.serials()) >= MaxLen {
 		h.tooLong()
 		return m, nil
 	}
@@ -123,11 +146,18 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 			entry = h.insert(node, shift, width, at, bit)
 			*entry = key
 			m.n++
+			if key.IsName() {
+				m.n |= kindBit(key)
+			}
+			if width == 3 {
+				*entry.plus(2) = Int(int64(m.serials()))
+				m.n += 1 << serialShift
+			}
 			break
 		}
 		if node.n&ownedBit == 0 {
 			inUse := 1 + len(b.entries(shift, width))
-			*node = h.editable(*node, inUse, inUse)
+			*node = h.editable(*node, width, inUse, inUse)
 		}
 		node.block().touch()
 		if entry = node.block().slot(at); !entry.Is(kindNode) {
@@ -141,7 +171,7 @@ func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
 	if width == 1 {
 		return m, nil
 	}
-	return m, entry.next()
+	return m, entry.plus(1)
 }
 
 // touch makes a node that is being edited forget its order.
@@ -151,21 +181,21 @@ func (b *block) touch() {
 	}
 }
 
-// next returns the slot after v, which the caller knows to exist.
-func (v *Value) next() *Value { return (*Value)(unsafe.Add(unsafe.Pointer(v), Size)) }
+// plus returns a later slot than v, which the caller knows to exist.
+func (v *Value) plus(slots int) *Value { return (*Value)(unsafe.Add(unsafe.Pointer(v), slots*Size)) }
 
 // insert makes an empty entry at a slot of a node, and returns it.
 func (h *Heap) insert(node *Value, shift uint, width, at int, bit uint64) *Value {
 	inUse := 1 + len(node.block().entries(shift, width))
 	if node.n&ownedBit == 0 || inUse+width > int(node.block().size) {
-		*node = h.editable(*node, inUse, inUse+width)
+		*node = h.editable(*node, width, inUse, inUse+width)
 	}
 	b := node.block()
 	b.touch()
 	for i := inUse - 1; i >= at; i-- {
 		*b.slot(i + width) = *b.slot(i)
 	}
-	*b.slot(at + width - 1) = Nil
+	*b.slot(at + width/2) = Nil
 	b.slot(0).n += bit
 	return b.slot(at)
 }
@@ -177,27 +207,41 @@ func (h *Heap) pushDown(entry *Value, width int, shift uint) {
 	if shift < lastShift {
 		child.slot(0).n <<= h.Hash(*entry) >> shift % branching
 	}
-	if width == 2 {
-		*child.slot(2), *entry.next() = *entry.next(), Nil
+	for i := 1; i < width; i++ {
+		*child.slot(1 + i), *entry.plus(i) = *entry.plus(i), Nil
 	}
 	*entry = child.value(kindNode, ownedBit)
 }
 
 func (h *Heap) deleteFromTrie(m, key Value) Value {
-	if _, ok := h.lookupInTrie(m, key); !ok {
+	if h.entryOf(m, key) == nil {
 		return m
 	}
 	if m.Len() == 1 {
-		return Value{p: unsafe.Pointer(&emptyRecord), n: m.n & kindMask}
+		return m.Emptied()
 	}
 	m = h.deleteBelow(m, 0, m.width(), h.Hash(key), key)
 	m.n--
+	if m.serials() > 4*m.Len()+branching { // a view costs a slot for each number, so unused ones must stay few
+		return h.renumbered(m)
+	}
+	return m
+}
+
+// renumbered returns a copy of a map in written order that has no gaps in its serial numbers.
+func (h *Heap) renumbered(m Value) Value {
+	defer h.Release(len(h.Held))
+	out := h.NewMapBuilder(m.Emptied())
+	for key, val := range h.InTurn(m) {
+		out.Put(key, val)
+	}
+	m, _ = out.Done()
 	return m
 }
 
 func (h *Heap) deleteBelow(node Value, shift uint, width int, hash uint64, key Value) Value {
 	inUse := 1 + len(node.block().entries(shift, width))
-	node = h.editable(node, inUse, inUse)
+	node = h.editable(node, width, inUse, inUse)
 	node.block().touch()
 	at, used, bit := h.locate(node.block(), shift, width, hash, key)
 	if !used {
@@ -216,90 +260,16 @@ func (h *Heap) deleteBelow(node Value, shift uint, width int, hash uint64, key V
 }
 
 // eachBelow yields the entries under a node, in no useful order.
-func eachBelow(b *block, shift uint, width int, yield func(key, val Value) bool) bool {
+func eachBelow(b *block, shift uint, width int, yield func(entry *Value) bool) bool {
 	entries := b.entries(shift, width)
 	for i := 0; i < len(entries); i += width {
 		if entries[i].Is(kindNode) {
 			if !eachBelow(entries[i].block(), shift+branchBits, width, yield) {
 				return false
 			}
-		} else if !yield(entries[i], entries[i+width-1]) {
+		} else if !yield(&entries[i]) {
 			return false
 		}
 	}
 	return true
-}
-
-// least returns the entry with the least key under a node, or nil if the meter trips.
-// After an edit only one path has to be searched again, so a set can serve as a priority queue.
-func (h *Heap) least(b *block, shift uint, width int) (least *Value) {
-	if shift > 0 && b.ref != nil {
-		return (*Value)(b.ref)
-	}
-	entries := b.entries(shift, width)
-	for i := 0; i < len(entries); i += width {
-		entry := &entries[i]
-		if entry.Is(kindNode) {
-			entry = h.least(entry.block(), shift+branchBits, width)
-		}
-		if h.Step(1) != nil {
-			return nil
-		}
-		if least == nil || h.KeyOrder(*entry, *least) < 0 {
-			least = entry
-		}
-	}
-	if h.Err() != nil {
-		return nil
-	}
-	if shift > 0 && b.mark != frozen {
-		b.ref = unsafe.Pointer(least)
-	}
-	return least
-}
-
-// sorted returns a map or set as a record, of any length; an empty one if the meter refuses.
-func (h *Heap) sorted(m Value) Value {
-	if m.isRecord() {
-		return m
-	}
-	root := m.block()
-	if root.ref == nil {
-		view := h.sort(m)
-		if view == nil {
-			return EmptyMap
-		}
-		if root.ref = unsafe.Pointer(view); h.roots != nil {
-			h.viewed = append(h.viewed, root)
-		}
-	}
-	return Value{p: root.ref, n: m.n & (kindMask | lenMask)}
-}
-
-func (h *Heap) sort(m Value) *block {
-	defer h.Release(len(h.Held))
-	n := m.Len()
-	shape := h.newBlock(1 + n)
-	if shape == nil {
-		return nil
-	}
-	h.Hold(shape.value(kindNode, 0))
-	record := h.newBlock(n * (m.width() - 1))
-	if record == nil {
-		return nil
-	}
-	h.Hold(record.value(kindNode, 0))
-	keys, vals, i := shape.slots()[1:], record.slots(), 0
-	for key, val := range h.Unordered(m) {
-		keys[i] = key
-		if len(vals) > 0 {
-			vals[i] = val
-		}
-		i++
-	}
-	if h.SortByKeyOrder(keys, vals) != nil {
-		return nil
-	}
-	record.ref = unsafe.Pointer(shape)
-	return record
 }

@@ -7,8 +7,8 @@
 //	nil, false      nil                   tag
 //	int, float      one of two statics    the number
 //	text            header, or raw bytes  tag, offset, length
-//	vector          block                 tag, offset, length
-//	map, set        block                 tag, count
+//	vector, list    block                 tag, offset, length
+//	map, set        block                 tag, order, count
 //	function        block or static       tag
 //	object, bigint  box                   tag
 //
@@ -72,10 +72,12 @@ const (
 	formShift = 56      // three bits whose meaning depends on the kind
 	formMask  = 7 << formShift
 	offShift  = 28
-	lenMask   = 1<<offShift - 1
+	offMask   = 1<<28 - 1
+	styleBit  = 1 << 27 // of a vector: it is a list. Of a map: it keeps its written order.
+	lenMask   = styleBit - 1
 
 	// MaxLen bounds the items of a collection and the bytes of a text.
-	MaxLen = 1<<27 - 1
+	MaxLen = lenMask
 )
 
 // numbers holds the two addresses that tag an int and a float. They look like
@@ -173,7 +175,7 @@ func (v Value) Widen() float64 {
 // Len returns the items of a collection, the bytes of a text, or 0 for nil.
 func (v Value) Len() int { return int(v.n & lenMask) }
 
-func (v Value) offset() int { return int(v.n >> offShift & lenMask) }
+func (v Value) offset() int { return int(v.n >> offShift & offMask) }
 func (v Value) form() int   { return int(v.n >> formShift & 7) }
 
 // Identical reports whether a and b are the very same value.

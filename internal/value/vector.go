@@ -24,7 +24,7 @@ func flat(b *block, offset, n int) Value {
 }
 
 func (v Value) window(offset, n int) Value {
-	return Value{p: v.p, n: v.n&^(lenMask<<offShift|lenMask) | uint64(offset)<<offShift | uint64(n)}
+	return Value{p: v.p, n: v.n&^(offMask<<offShift|lenMask) | uint64(offset)<<offShift | uint64(n)}
 }
 
 // IsFlat reports whether v is a vector whose items lie side by side.
@@ -109,14 +109,14 @@ func (h *Heap) Pair(a, b Value) Value {
 	return flat(pair, 0, 2)
 }
 
-// Slice returns items lo to hi of a vector. It shares the parent only while it
+// Slice returns items lo to hi of a vector or list, as a vector. It shares the parent only while it
 // covers half of it, so a short piece lets a long vector go.
 func (h *Heap) Slice(v Value, lo, hi int) Value {
 	n := hi - lo
 	if n <= 0 {
 		return EmptyVector
 	}
-	v = v.Shared().window(v.offset()+lo, n)
+	v = v.AsVector().Shared().window(v.offset()+lo, n)
 	// The root's last child may be all but empty. An only child was once half full.
 	b, span := v.block(), 1<<(branchBits*v.form())
 	if extent := max((int(b.size)-1)*span, span/2); b.mark == frozen || 2*n >= extent {
@@ -126,7 +126,10 @@ func (h *Heap) Slice(v Value, lo, hi int) Value {
 	if run := v.run(n); len(run) > 0 && h.isTip(run[0]) {
 		room = spare(n) // a queue stays flat
 	}
-	if compact := h.copyVector(v, room); compact.Len() > 0 {
+	if !h.Affords((n + room + 1) * Size) {
+		return v // Trim can still cut the rest away
+	}
+	if compact := h.copyVector(v, 0, room); compact.Len() > 0 {
 		return compact.Shared()
 	}
 	return v
@@ -143,24 +146,30 @@ func (h *Heap) newTip() Value {
 	return Value{n: h.tip}
 }
 
-// copyVector returns an owned, flat copy of v, with a tip if it has room to spare.
-func (h *Heap) copyVector(v Value, room int) Value {
+// copyVector returns an owned, flat copy of v, with a tip at each end that is given room.
+func (h *Heap) copyVector(v Value, before, after int) Value {
 	n := v.Len()
-	b := h.newBlock(n + room)
+	b := h.newBlock(before + n + after)
 	if b == nil {
 		return EmptyVector
 	}
 	slots := b.slots()
 	for i := 0; i < n; {
 		chunk := v.Chunk(i)
-		copyShared(slots[i:], chunk)
+		copyShared(slots[before+i:], chunk)
 		i += len(chunk)
 	}
-	if room > 0 {
-		slots[n] = h.newTip()
+	if before > 0 {
+		slots[before-1] = h.newTip()
 	}
-	return flat(b, 0, n).owned()
+	if after > 0 {
+		slots[before+n] = h.newTip()
+	}
+	return flat(b, before, n).owned()
 }
+
+// canDouble reports whether the quota has room for a larger copy of n items.
+func (h *Heap) canDouble(n int) bool { return h.Affords((n + spare(n) + 1) * Size) }
 
 // Append returns vector v with x at its end. It edits an owned v in place.
 func (h *Heap) Append(v, x Value) Value {
@@ -172,11 +181,11 @@ func (h *Heap) Append(v, x Value) Value {
 		h.tooLong()
 		return v
 	case atTip && (len(run) > 1 || v.form() > 0):
-	case v.form() == 0 && (atTip || n < branching):
+	case v.form() == 0 && (n < branching || atTip && h.canDouble(n)):
 		if atTip {
 			run[0] = Nil // one version gets to double, so that doubling stays amortized
 		}
-		if v = h.copyVector(v, spare(n)); !v.IsOwned() {
+		if v = h.copyVector(v, 0, spare(n)); !v.IsOwned() {
 			return v
 		}
 		run = v.run(n)
@@ -191,29 +200,10 @@ func (h *Heap) Append(v, x Value) Value {
 	return v
 }
 
-// Prepend returns vector v with x before its first item. It widens a tree's window
-// and copies one path. Where there is no slot before the window, it makes some.
-func (h *Heap) Prepend(x, v Value) Value {
-	n := v.Len()
-	if v.form() > 0 && v.offset() > 0 {
-		return h.setInTree(v.Shared().window(v.offset()-1, n+1), 0, x.Shared()).Shared()
-	}
-	room := spare(n) / 2
-	wide, slots := h.MakeVector(room + n)
-	if slots == nil {
-		return v
-	}
-	for i := 0; i < n; {
-		i += copy(slots[room+i:], v.Chunk(i))
-	}
-	defer h.Release(h.Hold(wide))
-	return h.setInTree(wide, room-1, x.Shared()).Shared().window(room-1, n+1)
-}
-
 // Pop returns vector v without its last item. An owned one keeps the slot for the next Append.
 func (h *Heap) Pop(v Value) Value {
 	n := v.Len() - 1
-	if n < 0 || !v.IsOwned() || v.form() > 0 || 4*n+branching < int(v.block().size) {
+	if n < 0 || !v.IsOwned() || v.form() > 0 || v.isRoomy() {
 		return h.Slice(v, 0, n)
 	}
 	v.Flat()[n] = h.newTip()
@@ -221,8 +211,11 @@ func (h *Heap) Pop(v Value) Value {
 	return v
 }
 
+// isRoomy reports whether a flat vector uses so little of its block that it should move to a smaller one.
+func (v Value) isRoomy() bool { return 4*v.Len()+branching < int(v.block().size) }
+
 // SetAt returns vector v with x at index i, which may be its length. It edits
-// an owned v in place, and stores x as given: see PutOwned.
+// an owned v in place, and stores x as given: the caller vouches for its claim.
 func (h *Heap) SetAt(v Value, i int, x Value) Value {
 	switch {
 	case i == v.Len():
@@ -230,7 +223,7 @@ func (h *Heap) SetAt(v Value, i int, x Value) Value {
 	case v.form() > 0 || !v.IsOwned() && v.Len() > branching:
 		return h.setInTree(v, i, x)
 	case !v.IsOwned():
-		if v = h.copyVector(v, 0); !v.IsOwned() {
+		if v = h.copyVector(v, 0, 0); !v.IsOwned() {
 			return v
 		}
 	}

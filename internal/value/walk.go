@@ -8,10 +8,16 @@ import "github.com/ptc/ptc/internal/fault"
 type Walker struct {
 	// OnObject, if set, sees each object and each closure's code.
 	OnObject func(Object)
+	// Builtins counts the builtins that are waiting for a call of theirs to return. Roots add to it.
+	Builtins int
+
+	onSlot   func(slot *Value) // stands in for Visit, where a reference could be replaced
+	onFrozen func(v Value)     // sees each frozen node that is given to Visit
 
 	h       *Heap
 	epoch   uint32
 	bytes   int64
+	slots   int64 // that have been read
 	pending [][]Value
 	boxes   []*Box
 	tries   []Value // when freezing: those still to be sorted
@@ -30,14 +36,17 @@ func (w *Walker) VisitAll(values []Value) {
 
 // Visit counts all that v reaches.
 func (w *Walker) Visit(v Value) {
+	if w.onFrozen != nil && v.isFrozen() {
+		w.onFrozen(v)
+	}
 	switch v.Kind() {
 	case KindNil:
 		if v.p == nil && v.n&formMask == markReserved {
 			w.bytes += int64(v.n &^ formMask)
 		}
 	case KindString, KindKeyword, KindSymbol:
-		if v.offset() != 0 && w.first(&(*textHeader)(v.p).mark) {
-			w.Add(int((*textHeader)(v.p).size))
+		if v.offset() != 0 && w.first(&v.header().mark) {
+			w.Add(int(v.header().size))
 		}
 	case KindBigInt:
 		if b := (*bigBox)(v.p); w.first(&b.mark) {
@@ -95,7 +104,7 @@ func (w *Walker) visitShape(shape *block) {
 	if w.epoch == frozen {
 		shape.identify()
 	}
-	w.visitBlock(shape)
+	w.Visit(shape.value(kindNode, 0))
 }
 
 func (w *Walker) visitMap(m Value) {
@@ -129,11 +138,7 @@ func (w *Walker) drain() {
 			} else {
 				w.pending = w.pending[:last]
 			}
-			for _, v := range values {
-				if !v.immediate() {
-					w.Visit(v)
-				}
-			}
+			w.visitSlots(values)
 		case len(w.boxes) > 0:
 			o := w.boxes[len(w.boxes)-1].Object
 			w.boxes = w.boxes[:len(w.boxes)-1]
@@ -146,13 +151,32 @@ func (w *Walker) drain() {
 	}
 }
 
-// Measure returns the bytes that trace's roots reach. It costs no steps.
-func (h *Heap) Measure(trace func(w *Walker)) int64 {
-	if h.Epoch++; h.Epoch == frozen {
+func (w *Walker) visitSlots(slots []Value) {
+	w.slots += int64(len(slots))
+	for i := range slots {
+		switch {
+		case slots[i].immediate():
+		case w.onSlot != nil:
+			w.onSlot(&slots[i])
+		default:
+			w.Visit(slots[i])
+		}
+	}
+}
+
+// newWalker starts a walk to which every node is new.
+func (h *Heap) newWalker() *Walker {
+	h.Epoch++
+	if h.Epoch == frozen {
 		h.Epoch = 1
 	}
-	w := Walker{h: h, epoch: h.Epoch}
-	trace(&w)
+	return &Walker{h: h, epoch: h.Epoch}
+}
+
+// Measure returns the bytes that trace's roots reach. It costs no steps.
+func (h *Heap) Measure(trace func(w *Walker)) int64 {
+	w := h.newWalker()
+	trace(w)
 	w.drain()
 	return w.bytes
 }
@@ -160,11 +184,14 @@ func (h *Heap) Measure(trace func(w *Walker)) int64 {
 // LiveBytes implements meter.Roots.
 func (h *Heap) LiveBytes() int64 {
 	h.forget()
-	return h.Measure(func(w *Walker) {
-		w.Add(len(h.Held) * Size)
-		w.VisitAll(h.Held)
-		h.roots.Trace(w)
-	})
+	return h.Measure(h.traceLive)
+}
+
+func (h *Heap) traceLive(w *Walker) {
+	w.Add(len(h.Held) * Size)
+	w.VisitAll(h.Held)
+	h.changes.trace(w)
+	h.roots.Trace(w)
 }
 
 // Freeze makes v, and all that it reaches, free of charge and safe to share
@@ -182,7 +209,7 @@ func (h *Heap) Freeze(v Value) error {
 	for w.drain(); len(w.tries) > 0 && h.Err() == nil; w.drain() {
 		m := w.tries[len(w.tries)-1]
 		w.tries = w.tries[:len(w.tries)-1]
-		view := h.sorted(m)
+		view := h.view(m)
 		if h.Err() == nil && w.visitBlock(m.block()) {
 			w.Visit(view)
 		}

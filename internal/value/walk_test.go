@@ -57,7 +57,7 @@ func TestFrozenValuesAreFreeAndShared(t *testing.T) {
 
 func TestFreezeARow(t *testing.T) {
 	h := testHeap()
-	template, _ := h.NewShape([]Value{h.NewString("key")}, []uint8{0})
+	template, _ := h.NewShape(EmptyMap, []Value{h.NewString("key")})
 	for _, field := range []Value{Int(1), Nil, FrozenString("host"), h.NewString("billed"), h.Pair(Nil, Nil)} {
 		row, vals := h.MakeRecord(template)
 		vals[0] = field
@@ -85,7 +85,7 @@ func TestExportCopies(t *testing.T) {
 
 func TestExportOfRowsInsideTheirOwnShape(t *testing.T) {
 	h := testHeap()
-	template, _ := h.NewShape([]Value{FrozenKeyword("a"), FrozenKeyword("b")}, make([]uint8, 2))
+	template, _ := h.NewShape(EmptyWrittenMap, []Value{FrozenKeyword("b"), FrozenKeyword("a")})
 	row := func(a Value) Value {
 		m, vals := h.MakeRecord(template)
 		vals[0] = a
@@ -117,6 +117,7 @@ func TestExportLimit(t *testing.T) {
 type noRoots struct{}
 
 func (noRoots) Trace(*Walker) {}
+func (noRoots) Shed() bool    { return false }
 
 func TestHeldDataCountsAndGarbageDoesNot(t *testing.T) {
 	kilobyte := strings.Repeat("x", 1000)

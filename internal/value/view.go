@@ -1,0 +1,127 @@
+package value
+
+import "unsafe"
+
+// A trie is in no order. The first traversal lays it out as a record, its view,
+// which the root remembers until it is edited, the heap is measured or the evaluation
+// ends. Any other node remembers only the first entry under it, until it is edited.
+
+// first returns the entry that comes first under a node, or nil if the meter trips.
+// After an edit only one path has to be searched again, so a set can serve as a priority queue.
+func (h *Heap) first(b *block, shift uint, width int) (first *Value) {
+	if shift > 0 && b.ref != nil {
+		return (*Value)(b.ref)
+	}
+	rank := 0 // the slot to order by: the key, or the serial number if there is one
+	if width == 3 {
+		rank = 2
+	}
+	entries := b.entries(shift, width)
+	for i := 0; i < len(entries); i += width {
+		entry := &entries[i]
+		if entry.Is(kindNode) {
+			entry = h.first(entry.block(), shift+branchBits, width)
+		}
+		if h.Step(1) != nil {
+			return nil
+		}
+		if first == nil || h.KeyOrder(*entry.plus(rank), *first.plus(rank)) < 0 {
+			first = entry
+		}
+	}
+	if h.Err() != nil {
+		return nil
+	}
+	if shift > 0 && b.mark != frozen {
+		b.ref = unsafe.Pointer(first)
+	}
+	return first
+}
+
+// view returns a map or set as a record, of any length; an empty one if the meter refuses.
+func (h *Heap) view(m Value) Value {
+	if m.isRecord() {
+		return m
+	}
+	root := m.block()
+	if root.ref == nil {
+		record := h.layOut(m, m.IsWritten())
+		if record == nil {
+			return EmptyMap
+		}
+		root.ref = unsafe.Pointer(record)
+		if h.roots != nil {
+			h.viewed = append(h.viewed, root)
+		}
+	}
+	return Value{p: root.ref, n: m.n & (styleMask | lenMask)}
+}
+
+// sortedView is view in key order, whatever the order of m.
+func (h *Heap) sortedView(m Value) Value {
+	if !m.IsWritten() {
+		return h.view(m)
+	}
+	record := h.layOut(m, false)
+	if record == nil {
+		return EmptyMap
+	}
+	return record.value(KindMap, uint64(m.Len()))
+}
+
+// layOut returns a new record of the entries of m, by serial number or else by key.
+func (h *Heap) layOut(m Value, bySerial bool) *block {
+	defer h.Release(len(h.Held))
+	n := m.Len()
+	shape := h.newBlock(1 + n)
+	if shape == nil {
+		return nil
+	}
+	h.Hold(shape.value(kindNode, 0))
+	record := h.newBlock(n * (m.width() / 2))
+	if record == nil {
+		return nil
+	}
+	h.Hold(record.value(kindNode, 0))
+	keys, vals := shape.slots()[1:], record.slots()
+	if bySerial {
+		h.fillBySerial(m, keys, vals)
+	} else {
+		h.fillByKey(m, keys, vals)
+	}
+	if h.Err() != nil {
+		return nil
+	}
+	record.ref = unsafe.Pointer(shape)
+	return record
+}
+
+func (h *Heap) fillByKey(m Value, keys, vals []Value) {
+	i := 0
+	for key, val := range h.Unordered(m) {
+		keys[i] = key
+		if len(vals) > 0 {
+			vals[i] = val
+		}
+		i++
+	}
+	_ = h.SortByKeyOrder(keys, vals) // only the meter can fail it
+}
+
+func (h *Heap) fillBySerial(m Value, keys, vals []Value) {
+	if h.Reserve(m.serials(), 8) != nil || h.Step(m.serials()/4) != nil {
+		return
+	}
+	entries := make([]*Value, m.serials())
+	eachBelow(m.block(), 0, m.width(), func(entry *Value) bool {
+		entries[entry.plus(2).Int()] = entry
+		return h.Step(1) == nil
+	})
+	i := 0
+	for _, entry := range entries {
+		if entry != nil {
+			keys[i], vals[i] = *entry, *entry.plus(1)
+			i++
+		}
+	}
+}
