@@ -43,7 +43,7 @@ func TestGoroutinesShareAProgram(t *testing.T) {
 	for n := range 64 {
 		wg.Go(func() {
 			own := map[string]int{"n": n, fmt.Sprint("a", n%3): 0, string(rune('l' + n%4)): n} // of several shapes
-			want := fmt.Sprintf(`{"constant":%d,"field":%[1]d,"first":"k0","found":"k109","rows":%d,"sum":%d}`, n, 40+n, 100+3000*n)
+			want := fmt.Sprintf(`{"sum":%d,"first":"k0","rows":%d,"constant":%d,"field":%[3]d,"found":"k109"}`, 100+3000*n, 40+n, n)
 			for range 4 {
 				r, err := program.Run(t.Context(), map[string]any{"n": n, "own": own, "table": sharedTable, "rows": sharedRows})
 				if got, _ := json.Marshal(r.Value); err != nil || string(got) != want {
@@ -93,7 +93,7 @@ func TestKeysFindFieldsAndStayAsWritten(t *testing.T) {
 		t.Errorf("decoded %v, %v", decoded, err)
 	}
 	_, err = session.Eval(t.Context(), "(tool/show {:user 1})", nil)
-	if !strings.Contains(fmt.Sprint(err), "no argument user; the keys there are [days_late headers max-rows userId]") {
+	if !strings.Contains(fmt.Sprint(err), "no argument user; the keys there are [userId max-rows days_late headers]") {
 		t.Errorf("a misspelt key gave %v", err)
 	}
 }

@@ -25,7 +25,7 @@ func TestErrorsTeach(t *testing.T) {
 		{`(atom 0)`, "1:2: unbound_var", "loop or reduce"},
 		{`(take 3 (iterate inc 0))`, "1:10: unbound_var", "loop and recur"},
 		{`(defmacro m [x] x)`, "1:2: unbound_var", "write a function"},
-		{`(throw (ArithmeticException. "a"))`, "1:9: unbound_var", "ex-info"},
+		{`(throw (ParseException. "a"))`, "1:9: unbound_var", "ex-info"},
 		{`(reduce and [1])`, "1:9: unbound_var", "special form"},
 		{`(take 3 (repeat 1))`, "1:9: arity_error: repeat", "(repeat n x)"},
 		{"(defn f [x]\n  (+ x (* 2 x)\n(f 1)", "2:3: parse_error: the source ends inside an unclosed (", ""},
@@ -36,7 +36,7 @@ func TestErrorsTeach(t *testing.T) {
 		{`(inc (:amont {:amount 1 :id 2}))`, "1:1: type_error: inc: the argument must be a number, got nil", ":amont: that map has the keys :amount :id"},
 		{`(let [{:keys [b]} {:a 1}] (* 2 b))`, "1:27: type_error", ":b: that map has the keys :a"},
 		{`(> (get-in {:a {:b 1}} [:a :c]) 1)`, "1:1: type_error", ":c: that map has the keys :b"},
-		{`(update {"n" 1} :n inc)`, "1:1: type_error", `:n: that map has the keys "n"`},
+		{`(update {"n" 1} :m inc)`, "1:1: type_error", `:m: that map has the keys "n"`},
 		{"[" + strings.Repeat("1 ", 100_000) + "]", "memory_exceeded", "as data"},
 		{`(update-in {} [:a :b] + 1)`, "1:1: type_error", "(fnil inc 0)"},
 	} {

@@ -23,9 +23,14 @@ const (
 (def table (zipmap (range 40) (range 40)))
 (def members (set (range 40)))
 (def text "some text")
+(def stack (into () (range 40)))
+(def piece (rest (conj (vec (range 5)) text)))
+(def factor 2)
+(def scaled (memoize (fn [x] (* factor x))))
 (defn bump [x] (inc x))
+(scaled 1)
 [flat row]`
-	stateProbe = `flat grown tree row table members text (bump 1) (conj grown :probe)`
+	stateProbe = `flat grown tree row table members text (bump 1) (conj grown :probe) (conj stack :probe) piece (scaled 1) (scaled 2)`
 )
 
 // damaging are turns that change all of that, by every route that the VM has.
@@ -34,6 +39,10 @@ var damaging = []string{
 	`(def row (update (assoc row :c 3) :b conj 4)) (def table (dissoc (assoc table :k 1) 5)) (def members (disj (conj members :m) 1)) [row table members]`,
 	`(def table (reduce (fn [m i] (update-in m [:n (mod i 3)] (fnil conj []) i)) table (range 12))) (first table)`,
 	`(def grown (loop [v grown i 0] (if (< i 50) (recur (conj v (str text i)) (inc i)) v))) (def row (update-in row [:p :q :r :s :t] (fnil inc 0)))`,
+	`(def factor 5) (def flat (mapv scaled (range 12))) (def factor 2)`,
+	`(def stack (loop [s stack i 0] (if (< i 9) (recur (conj (pop s) i (str i text)) (inc i)) s))) (cons 1 (rest stack))`,
+	`(def flat (mapv #(conj piece (str % text)) (range 4))) (def tree (mapcat #(take 2 (conj (rest grown) %)) (rest (take 5 tree)))) (vals row)`,
+	`(def row (merge-with + (assoc row :a-b 1) {"a_b" 2 "z" 3})) (def table (reduce dissoc table (range 39))) (keys table)`,
 	`(defn inc [x] (- x 1)) (bump 1)`,
 	`(defn deep [n & more] (if (zero? n) more (first (map deep [(dec n)])))) (defn down [n] (if (zero? n) 0 (+ 1 (down (dec n))))) [(deep 5) (down 150)]`,
 	`(def text (try (throw (ex-info "a" row)) (catch Exception e (def flat (ex-data e)) (/ 1 nil)) (finally (def row nil))))`,
@@ -142,8 +151,13 @@ func TestEachStepFails(t *testing.T) {
 	}
 }
 
-// A walk clears the registers that it takes for unused, and empties caches. At
-// whichever allocation it comes, it must change nothing.
+// eagerTrim makes every measurement a trim.
+type eagerTrim struct{ *value.Heap }
+
+func (h eagerTrim) LiveBytes() int64 { return h.Trim(h.Heap.LiveBytes(), roomyHeap) }
+
+// A walk clears the registers that it takes for unused, and empties caches; a trim also
+// moves vectors. At whichever allocation they come, they must change nothing.
 func TestEachAllocationIsMeasured(t *testing.T) {
 	for _, x := range experiments() {
 		s := x.session(t)
@@ -154,7 +168,10 @@ func TestEachAllocationIsMeasured(t *testing.T) {
 		for room := compiled.Usage.PeakHeapBytes - kept; room < usage.PeakHeapBytes-kept; room += value.Size {
 			s := x.session(t)
 			s.balance.InUse = roomyHeap - room
-			if got, _ := x.run(t, s); got != want || s.epoch == 0 {
+			m := newMachine(t.Context(), lang.Value{}, s.options, nil)
+			m.Meter.Start(t.Context(), m.Limits, eagerTrim{&m.Heap})
+			r, err := s.evalOn(m, x.source)
+			if got := x.outcome(t, s, r, err); got != want || s.epoch == 0 {
 				t.Fatalf("%s\nmeasured after %d bytes gives %s\nwant %s", x.source, room, got, want)
 			}
 		}

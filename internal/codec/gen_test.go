@@ -18,7 +18,7 @@ func testHeap() *value.Heap { return value.NewHeap(context.Background(), meter.L
 type noRoots struct{}
 
 func (noRoots) Trace(*value.Walker) {}
-func (noRoots) Shed() bool { return false }
+func (noRoots) Shed() bool          { return false }
 
 // quotaHeap returns a heap that forgives garbage, as a program's does.
 func quotaHeap(limits meter.Limits) *value.Heap {

@@ -170,7 +170,7 @@ func TestParseOptions(t *testing.T) {
 		}
 	}
 	v, err := ParseJSON(testHeap(), `[{"a":1,"b":2,"a":3}]`, ParseOptions{Keywords: true, MaxDepth: 2, MaxNodes: 5})
-	if got := mustPrint(t, v); err != nil || got != `[{:a 1 :b 2}]` {
+	if got := mustPrint(t, v); err != nil || got != `[{:a 3 :b 2}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,9 +22,9 @@ func TestPrintAndStr(t *testing.T) {
 	}{
 		{value.Nil, "nil", ""},
 		{value.Float(1000), "1000.0", "1000.0"},
-		{value.Float(1e16), "10000000000000000.0", "1.0e16"},
-		{value.Float(-1.0 / 2048), "-0.0004882813", "-4.8828125e-4"},
-		{value.Float(1e-11), "0.0", "1.0e-11"},
+		{value.Float(1e16), "1.0E16", "1.0e16"},
+		{value.Float(-1.0 / 2048), "-4.8828125E-4", "-4.8828125e-4"},
+		{value.Float(1e-11), "1.0E-11", "1.0e-11"},
 		{value.Float(math.Copysign(0, -1)), "-0.0", "-0.0"},
 		{value.Float(math.Inf(-1)), "##-Inf", "-Infinity"},
 		{value.Float(math.NaN()), "##NaN", "NaN"},
@@ -40,16 +41,15 @@ func TestPrintAndStr(t *testing.T) {
 	}
 }
 
-func TestFloatsRoundHalvesAway(t *testing.T) {
+func TestPrintedFloatsReadBack(t *testing.T) {
 	g := newGen(1)
 	for range 3000 {
-		f := math.Ldexp(float64(g.Int64()>>g.IntN(63))*pick(g, 1.0, -1), -g.IntN(40))
-		want := strings.TrimRight(new(big.Rat).SetFloat64(f).FloatString(10), "0")
-		if strings.HasSuffix(want, ".") {
-			want += "0"
-		}
-		if got := string(appendFixed(nil, f)); got != want && f != 0 {
-			t.Fatalf("got %s, want %s", got, want)
+		f := math.Ldexp(float64(g.Int64()>>g.IntN(63))*pick(g, 1.0, -1), pick(g, -g.IntN(70), g.IntN(2000)-1100))
+		text := string(appendPrintedFloat(nil, f))
+		back, err := strconv.ParseFloat(text, 64)
+		isPlain := f == 0 || 1e-3 <= math.Abs(f) && math.Abs(f) < 1e7
+		if err != nil || back != f || !strings.Contains(text, ".") || strings.Contains(text, "E") == isPlain {
+			t.Fatalf("%v prints as %s", f, text)
 		}
 	}
 }
@@ -131,8 +131,9 @@ func TestPreview(t *testing.T) {
 		{nest(5, 1), "[[[[[...]]]]]" + note + "depth>"},
 		{nest(60, 2), "[[...] [...]]]]]" + note + "depth>"},
 		{rows, "1] ...]" + note + "output>"},
-		{mapOf(value.FrozenKeyword("b"), value.Nil, value.FrozenString("a"), value.Nil), `{"a" nil :b nil}`},
-		{wide, "112 nil 113 nil ...}" + note + "items>"},
+		{mapOf(value.FrozenKeyword("b"), value.Nil, value.FrozenString("a"), value.Nil), `{:b nil "a" nil}`},
+		{mustParse(t, `{"z":1,"a":2}`), `{"z" 1 "a" 2}`},
+		{wide, "16 nil 17 nil ...}" + note + "items>"},
 		{value.FrozenString(strings.Repeat("e\u0301", 257)), `"` + strings.Repeat("e\u0301", 256) + `…"` + note + "string>"},
 		{value.FrozenString("e" + strings.Repeat("\u0301", 1<<20)), "\u0301…\"" + note + "string>"},
 	} {

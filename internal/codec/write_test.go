@@ -19,6 +19,7 @@ func TestForms(t *testing.T) {
 	program := h.NewObject(&rt.Program{Source: "(inc 1)"}, 0)
 	digest := `{"byte_size":7,"digest":"` + canon.Sum([]byte("(inc 1)")) + `","program?":true}`
 	set, date := h.Assoc(value.EmptySet, one, value.Nil), h.NewObject(javatime.Time{Class: javatime.Instant}, 0)
+	written := mustParse(t, `{"z-z":1,"a":2}`)
 	const (
 		collision = ": two keys of a map have the same name in JSON"
 		noForm    = " has no JSON form"
@@ -29,7 +30,9 @@ func TestForms(t *testing.T) {
 		want string
 	}{
 		{mapOf(key("b"), key("x-y"), str("a"), set, value.Int(10), date, value.Int(9), one), Reply, `{"10":"1970-01-01T00:00:00Z","9":1,"a":[1],"b":"x-y"}`},
-		{mapOf(key("a-b"), key("x-y"), key("aZ"), mapOf(str("c-d"), one, value.Int(-1), one)), ToolArguments, `{"aZ":{"-1":1,"c_d":1},"a_b":"x-y"}`},
+		{mapOf(key("a-b"), key("x-y"), key("aZ"), mapOf(str("c-d"), one, value.Int(-1), one)), ToolArguments, `{"aZ":{"-1":1,"c-d":1},"a_b":"x-y"}`},
+		{h.Assoc(h.Assoc(written, key("a-b"), one), value.Int(0), one), ToolArguments, `{"z-z":1,"a":2,"a_b":1,"0":1}`},
+		{h.Assoc(written, key("a"), one), Reply, collision},
 		{program, Result, digest},
 		{program, Reply, ": a value of type program" + noForm},
 		{mapOf(key("a"), one, str("a"), one), Reply, collision},
@@ -38,7 +41,7 @@ func TestForms(t *testing.T) {
 		{mapOf(key("a/b"), vectorOf(one, value.Float(math.NaN()))), Result, "/a~1b/1: a value of type non-finite float" + noForm},
 		{mapOf(value.Float(1.5), one), Reply, ": a map key of type float" + noForm},
 		{key("k").As(value.KindSymbol), Result, ": a value of type symbol" + noForm},
-		{key("k"), plain, ": a value of type keyword" + noForm},
+		{key("k"), plain, `"k"`},
 		{set, plain, ": a value of type set" + noForm},
 		{date, plain, ": a value of type " + date.TypeName() + noForm},
 	} {
@@ -58,9 +61,9 @@ func TestWritingIsBounded(t *testing.T) {
 		t.Errorf("a shared tree gave %v", err)
 	}
 	// The long key is renamed at every level, before any level has written it.
-	long, chain := value.FrozenString(strings.Repeat("z-", 2000)), value.Nil
+	long, chain := value.FrozenKeyword(strings.Repeat("z-", 2000)), value.Nil
 	for range 1000 {
-		chain = mapOf(value.FrozenString("a"), chain, long, value.Nil)
+		chain = mapOf(value.FrozenKeyword("a"), chain, long, value.Nil)
 	}
 	h = testHeap()
 	if _, err := AppendJSON(h, nil, chain, ToolArguments, 10_000); !errors.Is(err, ErrTooLarge) || h.Steps() > 2000 {
@@ -71,5 +74,14 @@ func TestWritingIsBounded(t *testing.T) {
 	}
 	if _, err := GenerateJSON(testHeap(), nest(meter.MaxDataDepth+1, 1)); reasonOf(err) != fault.DepthExceeded {
 		t.Errorf("a deep chain gave %v", err)
+	}
+}
+
+func TestCanonicalTextIgnoresWrittenOrder(t *testing.T) {
+	const text = `{"z":[{"é":1,"b":2,"a":{}}],"a":{"a":1,"b":2}}`
+	want, _ := canon.JSON([]byte(text))
+	asWritten, _ := AppendJSON(testHeap(), nil, mustParse(t, text), Result, 100)
+	if got, err := AppendCanonical(testHeap(), nil, mustParse(t, text), Result, 100); string(got) != string(want) || string(asWritten) != text {
+		t.Errorf("got %s and %s, %v", got, asWritten, err)
 	}
 }

@@ -23,21 +23,20 @@ const (
 
 // Faults of a running program.
 const (
-	TypeError         Reason = "type_error"
-	NotCallable       Reason = "not_callable"
-	DestructureError  Reason = "destructure_error"
-	ArityError        Reason = "arity_error"
-	ArityMismatch     Reason = "arity_mismatch"
-	ArithmeticError   Reason = "arithmetic_error"
-	JavaTypeError     Reason = "java_type_error"
-	JavaDomainError   Reason = "java_domain_error"
-	InvalidJavaString Reason = "invalid_java_string"
-	InvalidToolArgs   Reason = "invalid_tool_args"
-	ToolError         Reason = "tool_error"
-	PmapError         Reason = "pmap_error"
-	PcallsError       Reason = "pcalls_error"
-	RuntimeError      Reason = "runtime_error"
-	ContractError     Reason = "prelude_contract_error"
+	TypeError        Reason = "type_error"
+	NotCallable      Reason = "not_callable"
+	DestructureError Reason = "destructure_error"
+	ArityError       Reason = "arity_error"
+	ArityMismatch    Reason = "arity_mismatch"
+	ArithmeticError  Reason = "arithmetic_error"
+	JavaTypeError    Reason = "java_type_error"
+	JavaDomainError  Reason = "java_domain_error"
+	InvalidToolArgs  Reason = "invalid_tool_args"
+	ToolError        Reason = "tool_error"
+	PmapError        Reason = "pmap_error"
+	PcallsError      Reason = "pcalls_error"
+	RuntimeError     Reason = "runtime_error"
+	ContractError    Reason = "prelude_contract_error"
 )
 
 // Limits, and the two ways to stop that are not the program's doing.
@@ -58,7 +57,7 @@ const (
 func (r Reason) Catchable() bool {
 	switch r {
 	case TypeError, NotCallable, DestructureError, ArityError, ArityMismatch, ArithmeticError,
-		JavaTypeError, JavaDomainError, InvalidJavaString, InvalidToolArgs, ToolError,
+		JavaTypeError, JavaDomainError, InvalidToolArgs, ToolError,
 		PmapError, PcallsError, RuntimeError:
 		return true
 	}

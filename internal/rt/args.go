@@ -132,7 +132,7 @@ func (*Reduced) Print() (prefix, text, suffix string) { return "", "#<reduced>",
 // Trace implements value.Object.
 func (r *Reduced) Trace(w *value.Walker) {
 	w.Add(value.Size)
-	w.Visit(r.Value)
+	w.VisitField(&r.Value)
 }
 
 // HoldsValues implements value.Container.

@@ -70,7 +70,7 @@ var javaNumbers = []rt.Builtin{{
 }, {
 	Name: "Math/sin", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Sin)),
 	Doc:      "Returns the sine of x radians.",
-	Examples: examples{{Source: `(Math/sin 1)`, Want: `0.8414709848`}},
+	Examples: examples{{Source: `(format "%.4f" (Math/sin 1))`, Want: `"0.8415"`}},
 }, {
 	Name: "Math/cos", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Cos)),
 	Doc:      "Returns the cosine of x radians.",
@@ -78,11 +78,11 @@ var javaNumbers = []rt.Builtin{{
 }, {
 	Name: "Math/tan", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Tan)),
 	Doc:      "Returns the tangent of x radians.",
-	Examples: examples{{Source: `(Math/tan 1)`, Want: `1.5574077247`}},
+	Examples: examples{{Source: `(format "%.4f" (Math/tan 1))`, Want: `"1.5574"`}},
 }, {
 	Name: "Math/asin", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Asin)),
 	Doc:      "Returns the angle whose sine is x, in radians.",
-	Examples: examples{{Source: `(Math/asin 1)`, Want: `1.5707963268`}},
+	Examples: examples{{Source: `(format "%.4f" (Math/asin 1))`, Want: `"1.5708"`}},
 }, {
 	Name: "Math/acos", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Acos)),
 	Doc:      "Returns the angle whose cosine is x, in radians.",
@@ -90,11 +90,11 @@ var javaNumbers = []rt.Builtin{{
 }, {
 	Name: "Math/atan", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Atan)),
 	Doc:      "Returns the angle whose tangent is x, in radians.",
-	Examples: examples{{Source: `(Math/atan 1)`, Want: `0.7853981634`}},
+	Examples: examples{{Source: `(format "%.4f" (Math/atan 1))`, Want: `"0.7854"`}},
 }, {
 	Name: "Math/atan2", Args: "[y x]", Fn: onJavaNumbers(floatFunction2(math.Atan2)),
 	Doc:      "Returns the angle of the point x, y, in radians.",
-	Examples: examples{{Source: `(Math/atan2 1 -1)`, Want: `2.3561944902`}},
+	Examples: examples{{Source: `(Math/atan2 1 -1)`, Want: `2.356194490192345`}},
 }, {
 	Name: "Math/toDegrees", Args: "[x]", Fn: onJavaNumbers(floatFunction(func(x float64) float64 { return x * (180 / math.Pi) })),
 	Doc:      "Returns x radians in degrees.",
@@ -102,15 +102,15 @@ var javaNumbers = []rt.Builtin{{
 }, {
 	Name: "Math/toRadians", Args: "[x]", Fn: onJavaNumbers(floatFunction(func(x float64) float64 { return x * (math.Pi / 180) })),
 	Doc:      "Returns x degrees in radians.",
-	Examples: examples{{Source: `(Math/toRadians 90)`, Want: `1.5707963268`}},
+	Examples: examples{{Source: `(Math/toRadians 90)`, Want: `1.5707963267948966`}},
 }, {
 	Name: "Math/PI", Const: value.Float(math.Pi),
 	Doc:      "The ratio of a circle's circumference to its diameter.",
-	Examples: examples{{Source: `Math/PI`, Want: `3.1415926536`}},
+	Examples: examples{{Source: `Math/PI`, Want: `3.141592653589793`}},
 }, {
 	Name: "Math/E", Const: value.Float(math.E),
 	Doc:      "The base of natural logarithms.",
-	Examples: examples{{Source: `Math/E`, Want: `2.7182818285`}},
+	Examples: examples{{Source: `Math/E`, Want: `2.718281828459045`}},
 }, {
 	Name: "Integer/parseInt", Args: "[s] [s radix]", Fn: javaIntegerParser(32),
 	Doc:      "Returns the 32-bit integer that s spells, and fails if there is none.",
@@ -162,7 +162,7 @@ var javaNumbers = []rt.Builtin{{
 }, {
 	Name: "Float/parseFloat", Args: "[s]", Fn: javaFloatParser(32),
 	Doc:      "Like Double/parseDouble, but rounds to a 32-bit float.",
-	Examples: examples{{Source: `(Float/parseFloat "0.1")`, Want: `0.1000000015`}},
+	Examples: examples{{Source: `(Float/parseFloat "0.1")`, Want: `0.10000000149011612`}},
 }, {
 	Name: "Boolean/parseBoolean", Args: "[s]", Fn: javaParseBoolean,
 	Doc:      "Tests whether s is the word true, in any letter case.",

@@ -62,15 +62,16 @@ func TestTextSearchesAgreeWithTheLibrary(t *testing.T) {
 	}
 }
 
-// big.Rat rounds as format must: the exact value, with halves away from zero.
-func TestFormatRoundsTheExactValue(t *testing.T) {
+// big.Rat rounds as format must: the shortest digits, with halves away from zero.
+func TestFormatRoundsAsJavaDoes(t *testing.T) {
 	r, call := rand.New(rand.NewPCG(2, 2)), textCaller(t)
 	for range 3000 {
 		x := []float64{
 			float64(r.IntN(1e5)) / 1000, float64(r.IntN(1e4)) / 64, 1<<50 + float64(r.IntN(8))/4, 10 - r.Float64()/1e3,
 			math.Ldexp(r.Float64(), r.IntN(2000)-1000),
 		}[r.IntN(5)]
-		exact, decimals := new(big.Rat).SetFloat64(x), r.IntN(5)+r.IntN(2)*r.IntN(30)
+		exact, _ := new(big.Rat).SetString(fmt.Sprint(x))
+		decimals := r.IntN(5) + r.IntN(2)*r.IntN(30)
 		format := func(verb string) string {
 			return call("format", value.FrozenString(fmt.Sprint("%.", decimals, verb)), value.Float(x)).Text()
 		}

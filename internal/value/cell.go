@@ -4,7 +4,7 @@ package value
 // memoized function. A change belongs to the evaluation that makes it. A session
 // can undo it, and a frozen cell is never written: each evaluation gets its own.
 type cell struct {
-	content [1]Value
+	content Value
 	writer  uint64 // the evaluation whose changes need no further note
 }
 
@@ -19,7 +19,7 @@ func (*cell) Print() (prefix, text, suffix string) { return "", "#<cell>", "" }
 // Trace implements Object.
 func (c *cell) Trace(w *Walker) {
 	w.Add(cellSize)
-	w.VisitAll(c.content[:])
+	w.VisitField(&c.content)
 }
 
 // HoldsValues implements Container.
@@ -33,7 +33,7 @@ type changes struct {
 
 // NewCell returns a cell that holds v.
 func (h *Heap) NewCell(v Value) Value {
-	return h.NewObject(&cell{content: [1]Value{v.Shared()}, writer: h.newTip().n}, cellSize)
+	return h.NewObject(&cell{content: v.Shared(), writer: h.newTip().n}, cellSize)
 }
 
 // Content returns the place of a cell's value, to read or to write. The value's claim can be believed.
@@ -44,10 +44,10 @@ func (h *Heap) Content(v Value) *Value {
 	c := v.Object().(*cell)
 	if tip := h.newTip().n; c.writer != tip {
 		h.Charge(2 * Size)
-		c.writer, c.content[0] = tip, c.content[0].Shared()
-		h.changes.undo = append(h.changes.undo, v, c.content[0])
+		c.writer, c.content = tip, c.content.Shared()
+		h.changes.undo = append(h.changes.undo, v, c.content)
 	}
-	return &c.content[0]
+	return &c.content
 }
 
 func (h *Heap) standIn(v Value) Value {
@@ -56,7 +56,7 @@ func (h *Heap) standIn(v Value) Value {
 		if h.changes.standIns == nil {
 			h.changes.standIns = map[*Box]Value{}
 		}
-		own = h.NewCell(v.Object().(*cell).content[0])
+		own = h.NewCell(v.Object().(*cell).content)
 		h.changes.standIns[v.Box()] = own
 	}
 	return own
@@ -65,7 +65,7 @@ func (h *Heap) standIn(v Value) Value {
 // UndoChanges gives each cell the content that it had before this evaluation.
 func (h *Heap) UndoChanges() {
 	for undo := h.changes.undo; len(undo) > 0; undo = undo[:len(undo)-2] {
-		undo[len(undo)-2].Object().(*cell).content[0] = undo[len(undo)-1]
+		undo[len(undo)-2].Object().(*cell).content = undo[len(undo)-1]
 	}
 	h.changes.undo = nil
 }

@@ -72,7 +72,7 @@ func (g gen) value(depth int) Value {
 	if depth == 0 || g.IntN(3) == 0 {
 		return g.scalar()
 	}
-	v := pick(g, EmptyVector, EmptyMap, EmptySet)
+	v := pick(g, EmptyVector, EmptyMap, EmptyWrittenMap, EmptySet)
 	for range pick(g, 0, 1, 1, 2, 2, 3, 40/(depth*depth)) {
 		if v.Is(KindVector) {
 			v = g.h.Conj(v, g.value(depth-1))
@@ -97,9 +97,9 @@ func (g gen) rebuild(v Value) Value {
 		for x := range h.All(v) {
 			out = h.Conj(out, g.rebuild(x))
 		}
-		return h.Slice(out, padding, out.Len())
+		return h.Slice(out, padding, out.Len()).Like(pick(g, EmptyVector, EmptyList))
 	case KindMap, KindSet:
-		out := map[Kind]Value{KindMap: EmptyMap, KindSet: EmptySet}[v.Kind()]
+		out := map[Kind]Value{KindMap: pick(g, EmptyMap, EmptyWrittenMap), KindSet: EmptySet}[v.Kind()]
 		padding := pick(g, 0, 12)
 		for i := range padding {
 			out = h.Put(out, Int(int64(1000+i)), Nil)

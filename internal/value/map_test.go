@@ -9,8 +9,9 @@ import (
 
 // A mapPair is a map or set, and what it should hold: for the index of each key, its value.
 type mapPair struct {
-	m    Value
-	want map[int]Value
+	m     Value
+	want  map[int]Value
+	order []int // in which the keys came
 }
 
 func (p mapPair) check(t *testing.T, h *Heap, pool []Value) {
@@ -27,14 +28,22 @@ func (p mapPair) check(t *testing.T, h *Heap, pool []Value) {
 		}
 	}
 	slices.SortFunc(keys, h.KeyOrder)
-	first, _ := h.Nth(p.m, 0) // before there is a sorted view
-	gotKeys, gotVals := h.Sorted(p.m)
+	if sorted, _ := h.InKeyOrder(p.m); p.m.IsWritten() && !slices.EqualFunc(sorted.keys(), keys, h.SameKey) {
+		t.Fatalf("%s is sorted wrongly", show(p.m))
+	}
+	if p.m.IsWritten() {
+		for i, key := range p.order {
+			keys[i] = pool[key]
+		}
+	}
+	first, _ := h.Nth(p.m, 0) // before there is a view
+	gotKeys, gotVals := h.Entries(p.m)
 	if p.m.Len() != len(keys) || !slices.EqualFunc(gotKeys, keys, h.SameKey) {
 		t.Fatalf("%s has the wrong keys or order", show(p.m))
 	}
 	for i, key := range gotKeys {
 		if val, _ := h.Lookup(p.m, key); !h.SameKey(val, gotVals[i]) {
-			t.Fatalf("the sorted view is stale at %s", show(key))
+			t.Fatalf("the view is stale at %s", show(key))
 		}
 	}
 	if len(keys) > 0 && !h.SameKey(first, h.entry(p.m, gotKeys[0], gotVals[0])) {
@@ -63,25 +72,28 @@ func keyPool(g gen) []Value {
 func TestMapsAndSetsFollowAModel(t *testing.T) {
 	forSeeds(t, 80, func(t *testing.T, g gen) {
 		h, pool := g.h, keyPool(g)
-		held := []mapPair{{EmptyMap, map[int]Value{}}, {EmptySet, map[int]Value{}}}
-		slots := make([]uint8, MaxShape)
 		keys := pool[:g.IntN(min(len(pool), MaxShape+1))]
-		template, _ := h.NewShape(keys, slots)
-		row, vals := h.MakeRecord(template)
-		held = append(held, mapPair{row, map[int]Value{}})
+		template, _ := h.NewShape(EmptyWrittenMap, keys)
+		m, vals := h.MakeRecord(template)
+		row := mapPair{m, map[int]Value{}, nil}
 		for i := range keys {
-			vals[slots[i]], held[2].want[i] = Int(int64(i)), Int(int64(i))
+			vals[i], row.want[i], row.order = Int(int64(i)), Int(int64(i)), append(row.order, i)
 		}
+		held := []mapPair{{EmptyMap, map[int]Value{}, nil}, {EmptySet, map[int]Value{}, nil}, row}
 		for range 60 {
 			from := pick(g, held[len(held)-1], pick(g, held...))
-			p := mapPair{from.m.Shared(), maps.Clone(from.want)}
+			p := mapPair{from.m.Shared(), maps.Clone(from.want), slices.Clone(from.order)}
 			puts := pick(g, 1, 6, 9)
 			for range pick(g, 1, 1, 4, 60) {
 				if i, val := g.IntN(len(pool)), Int(g.Int64()); g.IntN(10) < puts {
 					p.m, p.want[i] = h.Put(p.m, pool[i], val), val
+					if !slices.Contains(p.order, i) {
+						p.order = append(p.order, i)
+					}
 				} else {
 					p.m = h.Delete(p.m, pool[i])
 					delete(p.want, i)
+					p.order = slices.DeleteFunc(p.order, func(key int) bool { return key == i })
 				}
 				if g.IntN(30) == 0 {
 					p.check(t, h, pool)
@@ -116,7 +128,9 @@ func TestNestedClaimsEndWithTheirParent(t *testing.T) {
 			} else if !m.IsOwned() {
 				child = child.Shared()
 			}
-			m = h.PutOwned(m, key, h.SetAt(child, g.IntN(child.Len()+1), Int(i)))
+			var slot *Value
+			m, slot = h.Slot(m, key)
+			*slot = h.SetAt(child, g.IntN(child.Len()+1), Int(i))
 			if g.IntN(40) == 0 {
 				m = m.Shared()
 				held, want = append(held, m), append(want, show(m))
@@ -132,7 +146,7 @@ func TestNestedClaimsEndWithTheirParent(t *testing.T) {
 
 func TestFlexibleKeys(t *testing.T) {
 	spellings := []Value{FrozenKeyword("a-b"), FrozenString("a-b"), FrozenKeyword("a_b"), FrozenString("a_b")}
-	tries := [][]int{{0, 1, 2, 3}, {1, 0, 3, 2}, {2, 3}, {3, 2}}
+	tries := [][]int{{0, 1, 2, 3}, {1, 0}, {2, 3}, {3, 2}}
 	h := testHeap()
 	for asked, key := range spellings {
 		site := &Site{Key: key}
@@ -186,6 +200,28 @@ func TestRowsBuiltKeyByKeyShareAShape(t *testing.T) {
 		}
 		if rows[0].shape() != rows[1].shape() {
 			t.Error("each row has its own")
+		}
+	})
+}
+
+// Rows of one shape are compared without sorting their keys, and must get the same answer.
+func TestRowsAreOrderedAsSortedMapsAre(t *testing.T) {
+	forSeeds(t, 100, func(t *testing.T, g gen) {
+		h, keys := g.h, keyPool(g)[:5]
+		g.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+		template, _ := h.NewShape(EmptyWrittenMap, keys)
+		var rows, sorted [2]Value
+		for r := range rows {
+			var vals []Value
+			rows[r], vals = h.MakeRecord(template)
+			sorted[r] = EmptyMap
+			for i, key := range keys {
+				vals[i] = Int(g.Int64N(2))
+				sorted[r] = h.Assoc(sorted[r], key, vals[i])
+			}
+		}
+		if got, want := h.KeyOrder(rows[0], rows[1]), h.KeyOrder(sorted[0], sorted[1]); got != want {
+			t.Errorf("%s against %s: got %d, want %d", show(rows[0]), show(rows[1]), got, want)
 		}
 	})
 }

@@ -153,13 +153,13 @@ func (e *Exception) Trace(w *Walker) {
 	w.Add(ExceptionSize)
 	if e.Fault != nil {
 		w.Add(e.faultBytes)
-		w.Visit(e.carried)
+		w.VisitField(&e.carried)
 		w.VisitSource(e.Fault.Place.Source)
 		for _, frame := range e.Fault.Stack {
 			w.VisitSource(frame.Place.Source)
 		}
 	}
-	w.Visit(e.Message)
+	w.VisitField(&e.Message)
 	w.Visit(e.Data)
 	w.Visit(e.Cause)
 }

@@ -9,7 +9,7 @@ import (
 func TestTextFollowsAModel(t *testing.T) {
 	forSeeds(t, 40, func(t *testing.T, g gen) {
 		h := g.h
-		alphabet := []string{"a", "b", " ", "\r\n", "e\u0301", "👩‍👩‍👧"}[:pick(g, 3, 4, 6)]
+		alphabet := []string{"a", "b", " ", "\r", "\n", "e\u0301", "👩‍👩‍👧"}[:pick(g, 3, 5, 7)]
 		chars := make([]string, pick(g, 0, 1, 9, 190, 600))
 		b := TextBuilder{Heap: h}
 		for i := range chars {
@@ -19,7 +19,7 @@ func TestTextFollowsAModel(t *testing.T) {
 		v, _ := b.Done()
 		for {
 			want := strings.Join(chars, "")
-			plain := strings.Trim(want, "ab ") == ""
+			plain := strings.Trim(want, "ab \r\n") == ""
 			same := func(x Value, char string) bool { return x.Text() == char }
 			if v.Text() != want || v.IsPlain() != plain || h.Count(v) != len(chars) || !slices.EqualFunc(h.Flatten(v).Flat(), chars, same) {
 				t.Fatalf("got %q, want %q", v.Text(), want)

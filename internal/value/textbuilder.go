@@ -44,7 +44,7 @@ func (b *TextBuilder) Grow(n int) bool {
 	}
 	long := allocText(size)
 	copy(long[textHeaderSize:], old[:b.n])
-	if held := textValue(long, 0, 0); b.long == nil {
+	if held := textValue(long, size, 0); b.long == nil {
 		b.hold = b.Heap.Hold(held)
 	} else {
 		b.Heap.Held[b.hold] = held

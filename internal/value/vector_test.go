@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -37,7 +38,16 @@ func countTo(h *Heap, n int) vectorPair {
 // edit makes one random change. It believes a claim of p.v, and writes p.want.
 func (p vectorPair) edit(g gen) vectorPair {
 	h, n, x := g.h, len(p.want), g.Int64()
-	switch op := g.IntN(10); {
+	switch op := g.IntN(15); {
+	case op >= 13 && n > 0:
+		p.v, p.want = h.PopFirst(p.v), p.want[1:]
+	case op == 12 && n > 0:
+		p.v, p.want = h.Pop(p.v), p.want[:n-1]
+	case op >= 10:
+		for range pick(g, 1, 1, 2, 40) {
+			x++
+			p.v, p.want = h.Prepend(Int(x), p.v), slices.Insert(p.want, 0, x)
+		}
 	case op < 4 || n == 0:
 		for range pick(g, 1, 1, 2, 31, 70) {
 			x++
@@ -67,6 +77,8 @@ func TestVectorsFollowAModel(t *testing.T) {
 			p.check(t, g.h)
 			held = append(held, p)
 			switch g.IntN(30) {
+			case 2, 3, 4:
+				held = trimSome(t, g, held)
 			case 0:
 				g.h.tip = 0 // as in the next turn
 			case 1:
@@ -84,6 +96,79 @@ func TestVectorsFollowAModel(t *testing.T) {
 	})
 }
 
+// trimSome trims a heap that has only some of the vectors as roots. The others
+// stand for those in a builtin's variables, and must come to no harm either.
+func trimSome(t *testing.T, g gen, all []vectorPair) []vectorPair {
+	var roots slotRoots
+	var pairs []vectorPair
+	for _, p := range all {
+		if g.IntN(len(all)) < 4 {
+			roots, pairs = append(roots, p.v), append(pairs, p)
+		}
+	}
+	g.h.roots = roots
+	before := g.h.LiveBytes()
+	if after := g.h.Trim(before, before); after > before || after != g.h.LiveBytes() {
+		t.Fatalf("%d bytes were trimmed to %d, and %d are live", before, after, g.h.LiveBytes())
+	}
+	g.h.roots = nil
+	g.h.Charge(int(before)) // the old blocks stay too
+	for i, p := range pairs {
+		all = append(all, vectorPair{roots[i], p.want})
+	}
+	return all
+}
+
+type slotRoots []Value
+
+func (r slotRoots) Trace(w *Walker) { w.VisitAll(r) }
+func (slotRoots) Shed() bool        { return false }
+
+// Whatever its history, a vector is billed for the items that it has, and little more.
+func TestTrimLeavesOnlyWhatIsShown(t *testing.T) {
+	const itemBytes = 1000
+	forSeeds(t, 60, func(t *testing.T, g gen) {
+		h, v := g.h, EmptyVector
+		item := func() Value { return h.NewString(strings.Repeat("x", itemBytes-textHeaderSize)) }
+		for range 40 {
+			switch n := v.Len(); g.IntN(6) {
+			case 0:
+				h.Conj(v, item())
+				h.Prepend(item(), v)
+			case 1:
+				v = h.Slice(v, g.IntN(n/3+1), n-g.IntN(n/3+1))
+			case 2:
+				v = h.SetAt(v, g.IntN(n+1), item()).Shared()
+			case 3:
+				v = h.Prepend(item(), v).Shared()
+			default:
+				for range pick(g, 1, 20, 300) {
+					v = h.Conj(v, item())
+				}
+			}
+			roots := slotRoots{v}
+			h.roots = roots
+			live := h.Trim(h.LiveBytes(), 1<<40)
+			h.roots = nil
+			if most := int64(v.Len()*(itemBytes+3*Size) + 4000); live > most || !h.Equal(v, roots[0]) {
+				t.Fatalf("%d items take %d bytes, or have changed", v.Len(), live)
+			}
+			v = pick(g, v, v, roots[0])
+		}
+	})
+}
+
+func TestTrimCutsAText(t *testing.T) {
+	h := testHeap()
+	text := h.NewString(strings.Repeat("abc", 10_000))
+	roots := slotRoots{h.Substring(text, 1, 16_000), h.Substring(text, 500, 17_000).As(KindKeyword)}
+	want := []string{show(roots[0]), show(roots[1])}
+	h.roots = roots
+	if live := h.Trim(h.LiveBytes(), 1<<40); live > 17_100 || show(roots[0]) != want[0] || show(roots[1]) != want[1] {
+		t.Errorf("%d bytes are live, or a text has changed", live)
+	}
+}
+
 func TestVectorHabitsAreCheap(t *testing.T) {
 	const n = 5000
 	for name, c := range map[string]struct {
@@ -95,6 +180,8 @@ func TestVectorHabitsAreCheap(t *testing.T) {
 		"queue": {func(h *Heap, v Value) Value { return h.Slice(h.Conj(v, Nil), 1, v.Len()+1) }, 200},
 		"stack": {func(h *Heap, v Value) Value { return h.Slice(h.Conj(v, Nil), 0, v.Len()) }, 1600},
 		"assoc": {func(h *Heap, v Value) Value { return h.SetAt(v.Shared(), 77, Nil) }, 1600},
+		"cons":  {func(h *Heap, v Value) Value { return h.Prepend(Nil, v.Shared()) }, 100},
+		"list":  {func(h *Heap, v Value) Value { return h.PopFirst(h.Prepend(Nil, v)) }, 30},
 		"owned": {func(h *Heap, v Value) Value { return h.SetAt(v, 77, Nil) }, 1},
 	} {
 		h := testHeap()

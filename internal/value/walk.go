@@ -1,6 +1,10 @@
 package value
 
-import "github.com/ptc/ptc/internal/fault"
+import (
+	"unsafe"
+
+	"github.com/ptc/ptc/internal/fault"
+)
 
 // A Walker visits each node that its roots reach, once, without recursion. It
 // marks nodes with its epoch: on 300,000 nodes that is a hundred times quicker
@@ -33,6 +37,9 @@ func (w *Walker) VisitAll(values []Value) {
 		w.pending = append(w.pending, values)
 	}
 }
+
+// VisitField is Visit for a field of an object, which the walk may point at an equal value.
+func (w *Walker) VisitField(field *Value) { w.VisitAll(unsafe.Slice(field, 1)) }
 
 // Visit counts all that v reaches.
 func (w *Walker) Visit(v Value) {
