@@ -117,6 +117,7 @@ type Exception struct {
 	Message Value // a string, or nil
 	Data    Value // a map if ex-info made it, else nil
 	Cause   Value
+	Class   fault.Class
 	Fault   *fault.Error // set if it is a built-in error
 
 	// What Fault keeps alive.
@@ -132,7 +133,7 @@ type Carrier interface {
 
 // ExceptionSize is the bytes of an Exception, and faultSize those of a caught error with its stack.
 const (
-	ExceptionSize = 80
+	ExceptionSize = 96
 	faultSize     = 1024
 )
 
@@ -152,20 +153,20 @@ func (e *Exception) Trace(w *Walker) {
 	w.Add(ExceptionSize)
 	if e.Fault != nil {
 		w.Add(e.faultBytes)
-		w.Visit(e.carried)
+		w.VisitField(&e.carried)
 		w.VisitSource(e.Fault.Place.Source)
 		for _, frame := range e.Fault.Stack {
 			w.VisitSource(frame.Place.Source)
 		}
 	}
-	w.Visit(e.Message)
+	w.VisitField(&e.Message)
 	w.Visit(e.Data)
 	w.Visit(e.Cause)
 }
 
 // Caught returns a built-in error as an exception.
 func (h *Heap) Caught(e *fault.Error) Value {
-	caught := &Exception{Message: h.NewString(e.Text()), Fault: e}
+	caught := &Exception{Message: h.NewString(e.Text()), Class: e.Class(), Fault: e}
 	caught.faultBytes = faultSize + len(e.Message) + len(e.Detail) + len(e.Hint) + len(e.Clue)
 	if carrier, ok := e.Cause.(Carrier); ok { //nolint:errorlint // it is never wrapped
 		caught.carried = carrier.Carried()
