@@ -152,6 +152,6 @@ func difference(h *value.Heap, at string, want, got value.Value) string {
 }
 
 func preview(h *value.Heap, v value.Value) string {
-	text, _ := codec.AppendJSON(h, nil, v, codec.Reply, manifest.MaxInputBytes) // it came from JSON within that size
+	text, _ := codec.AppendCanonical(h, nil, v, codec.Reply, manifest.MaxInputBytes) // it came from JSON within that size
 	return excerpt(text)
 }

@@ -22,8 +22,13 @@ import (
 // JSON returns the canonical form of the one JSON value in raw. It refuses
 // duplicate keys, bad UTF-8, trailing text and floats too large for 64 bits.
 // Integers keep their digits at any size.
-func JSON(raw []byte) ([]byte, error) {
-	d := document{dec: jsontext.NewDecoder(bytes.NewBuffer(raw)), text: make([]byte, 0, len(raw))}
+func JSON(raw []byte) ([]byte, error) { return respell(raw, true) }
+
+// AsWritten is JSON, but leaves the keys in their order. It is for data that a program is to see.
+func AsWritten(raw []byte) ([]byte, error) { return respell(raw, false) }
+
+func respell(raw []byte, sorts bool) ([]byte, error) {
+	d := document{sorts: sorts, dec: jsontext.NewDecoder(bytes.NewBuffer(raw)), text: make([]byte, 0, len(raw))}
 	if err := d.read(nil); err != nil {
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
@@ -53,6 +58,7 @@ func IsDigest(s string) bool {
 // A document is read whole and then written, so that sorting moves no text and
 // the cost does not grow with depth.
 type document struct {
+	sorts bool
 	dec   *jsontext.Decoder
 	nodes []node // in reading order; a container is followed by its members
 	text  []byte // the canonical spellings and unquoted keys that nodes point into
@@ -147,7 +153,7 @@ func (d *document) write(dst []byte, at int) []byte {
 		d.order = append(d.order, i)
 	}
 	members := d.order[from:]
-	if open == '{' {
+	if open == '{' && d.sorts {
 		slices.SortFunc(members, func(a, b int) int { return bytes.Compare(d.key(a), d.key(b)) })
 	}
 	for i, member := range members {

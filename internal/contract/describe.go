@@ -68,6 +68,6 @@ func (t *Type) Describe() []byte {
 
 // literal writes a value of a schema again. It was read from JSON, so that cannot fail.
 func literal(v value.Value) []byte {
-	json, _ := codec.AppendJSON(value.NewHeap(context.Background(), meter.Limits{}), nil, v, codec.Reply, math.MaxInt32)
+	json, _ := codec.AppendCanonical(value.NewHeap(context.Background(), meter.Limits{}), nil, v, codec.Reply, math.MaxInt32)
 	return json
 }

@@ -119,6 +119,9 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *To
 	if tool.ExactKeys {
 		form = codec.Result
 	}
+	if tool.Respelled && tool.Input != nil {
+		args = tool.Input.Type().AsListed(&t.Heap, args)
+	}
 	json, err := encode(t, args, form, g.ArgumentBytes)
 	if err == nil && tool.Input != nil {
 		err = checkArguments(t, tool.Input, json)
@@ -134,7 +137,8 @@ func (g *Gate) Call(t *rt.Thread, place record.Place, turn record.Turn, tool *To
 
 	call := g.Recorder.StartCall(place, record.Callee{Name: tool.Name, Alias: tool.Alias, Revision: tool.Revision})
 	if g.Recorder.Private() {
-		call.Input(json, turn)
+		sorted, _ := canon.JSON(json) // we have just written it
+		call.Input(sorted, turn)
 	}
 	answer, err := g.await(t, place, tool, json, call)
 	var v value.Value
@@ -277,7 +281,7 @@ func (g *Gate) record(call *record.Call, tool *Tool, answer []byte, err error) {
 
 func envelopeJSON(tool *Tool, answer []byte, err error) []byte {
 	if err == nil {
-		answer, _ = canon.JSON(answer) // it has just been read as strictly
+		answer, _ = canon.AsWritten(answer) // it has just been read as strictly; a replay must see its order
 		return canon.Object(canon.Text("status", "ok"), canon.Raw("value", answer))
 	}
 	f, ok := errors.AsType[*Failure](err)

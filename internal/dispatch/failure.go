@@ -121,6 +121,6 @@ func (f *Failure) Envelope(h *value.Heap) value.Value {
 
 func (f *Failure) json() []byte {
 	h := value.NewHeap(context.Background(), meter.Limits{})
-	json, _ := codec.AppendJSON(h, nil, f.Envelope(h), codec.Result, math.MaxInt32) // an envelope has a JSON form
+	json, _ := codec.AppendCanonical(h, nil, f.Envelope(h), codec.Result, math.MaxInt32) // an envelope has a JSON form
 	return json
 }

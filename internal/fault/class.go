@@ -60,8 +60,8 @@ func (c Class) Extends(other Class) bool {
 	return false
 }
 
-// As sets the class of e.
-func (e *Error) As(class Class) *Error {
+// WithClass sets the class of e.
+func (e *Error) WithClass(class Class) *Error {
 	e.class = class
 	return e
 }

@@ -51,5 +51,6 @@ func readReplayedTool(name string, n document.Node) provider.Capability {
 		ModelVisible: n.Get("model_visible").Bool(),
 		InputSchema:  n.Get("input_schema").RawObject(),
 		OutputSchema: n.Get("output_schema").RawObject(),
+		Respelled:    true, // the schema may be that of a recorded server
 	}
 }

@@ -97,7 +97,7 @@ func refuseHyphens(schema document.Node) {
 	}
 	for name, property := range schema.Get("properties").Members(document.MaxNodes) {
 		if strings.Contains(name, "-") {
-			property.Fail("can never be passed, as every - in an argument's keys becomes _").
+			property.Fail("cannot be passed by a keyword, in which every - becomes _").
 				WithHint("name it %q", strings.ReplaceAll(name, "-", "_"))
 		}
 		refuseHyphens(property)

@@ -68,7 +68,6 @@ func (t *Tally) call(tool *dispatch.Tool, args value.Value, err error, began tim
 
 // callDigest leaves out the alias, so that another model's answer mends a request too.
 func callDigest(tool *dispatch.Tool, args value.Value) string {
-	json, _ := codec.AppendJSON(scratchHeap(), nil, args, codec.Result, math.MaxInt32) // the gate has bounded them
-	json, _ = canon.JSON(json)
+	json, _ := codec.AppendCanonical(scratchHeap(), nil, args, codec.Result, math.MaxInt32) // the gate has bounded them
 	return tool.Name + canon.Sum(json)
 }

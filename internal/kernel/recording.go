@@ -24,7 +24,7 @@ func preview(v value.Value) string {
 
 // failJSON returns the JSON of a value given to fail or, if it has none, of its preview.
 func failJSON(v value.Value) []byte {
-	json, err := codec.AppendJSON(scratchHeap(), nil, v, codec.Result, maxRecordedValue)
+	json, err := codec.AppendCanonical(scratchHeap(), nil, v, codec.Result, maxRecordedValue)
 	if err != nil {
 		return canon.AppendString(nil, preview(v))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/canon"
 	"github.com/ptc/ptc/internal/codec"
 	"github.com/ptc/ptc/internal/contract"
 	"github.com/ptc/ptc/internal/dispatch"
@@ -117,7 +118,8 @@ func (c *caller) capDescribe(t *rt.Thread, args value.Value) (value.Value, error
 
 func describeTool(t *rt.Thread, tool *dispatch.Tool) value.Value {
 	schema := func(json []byte) value.Value {
-		v, _ := codec.ParseJSON(&t.Heap, string(orNull(json)), codec.ParseOptions{}) // NewTool has read it
+		json, _ = canon.JSON(orNull(json)) // as a record has it, and NewTool has read it
+		v, _ := codec.ParseJSON(&t.Heap, string(json), codec.ParseOptions{})
 		return v
 	}
 	return dispatch.NewFields(&t.Heap).Text("name", tool.Name).Text("description", strings.ToValidUTF8(tool.Description, "\ufffd")).

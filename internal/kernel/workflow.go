@@ -127,7 +127,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 
 // deliver makes v the run's result, if it can be one.
 func (r *run) deliver(t *rt.Thread, end *ending, v value.Value) {
-	json, err := codec.AppendJSON(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
+	json, err := codec.AppendCanonical(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
 	if form, ok := errors.AsType[*codec.FormError](err); ok {
 		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "%v", form).WithDetail("at %q", form.Pointer()))
 	} else if errors.Is(err, codec.ErrTooLarge) {

@@ -82,7 +82,7 @@ func ValueJSON(e *kernel.Evaluation) []byte {
 	if e.Err != nil {
 		return nil
 	}
-	json, _ := codec.AppendJSON(scratchHeap(), nil, e.Value, codec.Result, limit) // nil says that it has none
+	json, _ := codec.AppendCanonical(scratchHeap(), nil, e.Value, codec.Result, limit) // nil says that it has none
 	return json
 }
 

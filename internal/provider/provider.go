@@ -42,8 +42,10 @@ type Capability struct {
 	// result breaks OutputSchema, in place of its own output_schema_mismatch.
 	OffSchema *Error `json:"-"`
 
-	// ExactKeys spares the keys of the arguments from having each - made _.
+	// ExactKeys spares the keywords among the arguments' keys from having each - made _.
 	ExactKeys bool `json:"-"`
+	// Respelled says that InputSchema may list with _ what the tool itself spells with -, so a string key may too.
+	Respelled bool `json:"respelled,omitzero"`
 
 	// Announce, if not nil, is shown the arguments before Call, in the order that the program makes its calls.
 	Announce func(ctx context.Context, args json.RawMessage) `json:"-"`

@@ -102,7 +102,7 @@ func (c *Call) Input(arguments []byte, turn Turn) {
 		turn.members(canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), c.place.environment(), canon.Raw("arguments", arguments))...)
 }
 
-// Output keeps the envelope that answered the call, in canonical JSON. The recorder must be private.
+// Output keeps the envelope that answered the call. The recorder must be private.
 func (c *Call) Output(ok bool, envelope []byte) {
 	what := entry{kind: outputKind, correlation: canon.Object(canon.Text("capability_id", c.id)), call: c.id, status: status(ok)}
 	c.r.keep(what, canon.Text("name", c.callee.Name), c.place.environment(), c.place.mission(), canon.Raw("result", envelope))

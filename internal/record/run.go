@@ -75,7 +75,7 @@ func (p *Prelude) json() []byte {
 }
 
 // StartRun writes the first event. A private sink also gets the source of every
-// component, the run's origin, and its input, for whose canonical JSON it calls.
+// component, the run's origin, and its input, for whose JSON it calls.
 func (r *Recorder) StartRun(s *Start, input func() []byte) {
 	r.start, r.input = s, input
 	r.event(nil, "run-started", s.members...)

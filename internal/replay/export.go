@@ -175,8 +175,8 @@ func toolsJSON(tools []provider.Capability) []byte {
 	var members []canon.Member
 	for _, t := range tools {
 		name := t.Name
-		t.Name = ""                // it is the key
-		text, _ := json.Marshal(t) // it was read from JSON
+		t.Name, t.Respelled = "", false // the one is the key, and a replayed tool is always the other
+		text, _ := json.Marshal(t)      // it was read from JSON
 		members = append(members, canon.Raw(name, text))
 	}
 	return canon.Object(members...)

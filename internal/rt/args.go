@@ -25,7 +25,7 @@ func ordinal(i int) string { return value.Int(int64(i + 1)).Brief() }
 func Mismatch(got value.Value, need string) *fault.Error {
 	e := fault.New(fault.TypeError, "%s, got %s", need, got.TypeName())
 	if got.IsNil() {
-		e.As(fault.NullPointer).Cause = ErrNil
+		e.WithClass(fault.NullPointer).Cause = ErrNil
 	} else if !got.IsFunction() {
 		e.Detail = got.Brief()
 	}
@@ -87,7 +87,7 @@ func (a Args) Str(i int) (string, error) {
 // Seq returns argument i, a collection, a string or nil: what Heap.All and Heap.Items take.
 func (a Args) Seq(i int) (value.Value, error) {
 	if !a[i].IsSeqable() {
-		e := a.Want(i, "a collection").As(fault.IllegalArgument)
+		e := a.Want(i, "a collection").WithClass(fault.IllegalArgument)
 		if a[i].IsFunction() && i > 0 && a[0].IsSeqable() {
 			e.Hint = "the collection usually comes last"
 		}

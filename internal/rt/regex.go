@@ -17,7 +17,7 @@ const regexSize = 8
 func NewRegex(h *value.Heap, pattern string) (value.Value, error) {
 	re, err := regex.Compile(&h.Meter, pattern)
 	if bad, ok := errors.AsType[*regex.SyntaxError](err); ok {
-		return value.Nil, fault.New(fault.RuntimeError, "malformed regular expression: %s", bad.Message).As(fault.PatternSyntax).
+		return value.Nil, fault.New(fault.RuntimeError, "malformed regular expression: %s", bad.Message).WithClass(fault.PatternSyntax).
 			WithDetail("at %q", value.Clip(pattern[bad.Offset:], 40))
 	}
 	if err != nil {

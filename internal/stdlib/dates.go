@@ -165,7 +165,7 @@ func dateValue(t *rt.Thread, d javatime.Time) (value.Value, error) {
 }
 
 func dateOutOfRange() error {
-	return fault.New(fault.JavaDomainError, "the date is beyond the year %d", javatime.MaxYear).As(fault.DateTime)
+	return fault.New(fault.JavaDomainError, "the date is beyond the year %d", javatime.MaxYear).WithClass(fault.DateTime)
 }
 
 func dateParser(parse func(string) (javatime.Time, bool), example string) rt.Func {
@@ -176,7 +176,7 @@ func dateParser(parse func(string) (javatime.Time, bool), example string) rt.Fun
 		}
 		d, ok := parse(text)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).As(fault.DateTimeParse).
+			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).WithClass(fault.DateTimeParse).
 				WithHint(`LocalDate/parse reads a day alone, such as (subs s 0 10); Instant/parse needs a time and an offset, such as (str day "T00:00:00Z")`)
 		}
 		return dateValue(t, d)
@@ -194,7 +194,7 @@ func localDateOf(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	d, ok := javatime.LocalDateOf(fields[0], fields[1], fields[2])
 	if !ok {
-		return value.Nil, fault.New(fault.JavaDomainError, "there is no such day").As(fault.DateTime).
+		return value.Nil, fault.New(fault.JavaDomainError, "there is no such day").WithClass(fault.DateTime).
 			WithDetail("year %d, month %d, day %d", fields[0], fields[1], fields[2])
 	}
 	return dateValue(t, d)

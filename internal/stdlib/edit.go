@@ -97,7 +97,7 @@ func isTwoPairs(x value.Value) bool {
 }
 
 func notAnEntry(x value.Value) error {
-	return rt.Mismatch(x, "a map takes [key value] pairs or maps").As(fault.IllegalArgument)
+	return rt.Mismatch(x, "a map takes [key value] pairs or maps").WithClass(fault.IllegalArgument)
 }
 
 // mergePair sets a key of the map a[0]. The map that it comes from may be nil.
@@ -224,14 +224,14 @@ func setKey(t *rt.Thread, coll, key, val value.Value) (value.Value, error) {
 	case !key.IsInt():
 		return value.Nil, wantIndex(key)
 	case key.Int() < 0 || key.Int() > int64(coll.Len()):
-		return value.Nil, fault.New(fault.RuntimeError, "the index is out of range").As(fault.IndexOutOfBounds).
+		return value.Nil, fault.New(fault.RuntimeError, "the index is out of range").WithClass(fault.IndexOutOfBounds).
 			WithDetail("%d in a vector of %d", key.Int(), coll.Len())
 	}
 	return t.SetAt(coll.AsVector(), int(key.Int()), val), nil
 }
 
 func wantIndex(key value.Value) error {
-	return hintAtQuot(rt.Mismatch(key, "the key of a vector must be an integer").As(fault.IllegalArgument), key)
+	return hintAtQuot(rt.Mismatch(key, "the key of a vector must be an integer").WithClass(fault.IllegalArgument), key)
 }
 
 func assocKeys(t *rt.Thread, a rt.Args) (v value.Value, err error) {

@@ -94,7 +94,7 @@ func formatText(t *rt.Thread, a rt.Args) (value.Value, error) {
 			problem = fault.New(fault.RuntimeError, "the template needs more than the %s given", rt.Plural(len(a)-1, "value"))
 		}
 		if problem != nil {
-			return value.Nil, problem.As(fault.IllegalFormat).WithDetail("at %q", value.Clip(template[percent:], 20))
+			return value.Nil, problem.WithClass(fault.IllegalFormat).WithDetail("at %q", value.Clip(template[percent:], 20))
 		}
 		if err := d.write(t, &b, a); err != nil {
 			return value.Nil, err

@@ -25,7 +25,7 @@ func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a rt.Args) 
 	var exponent [12]byte
 	v, fractional := a[d.position], d.verb == 'f' || d.verb == 'e' || d.verb == 'E'
 	if !v.IsNumber() {
-		return a.Want(d.position, "a number for its directive").As(fault.IllegalFormat).WithHint("%s takes any value", "%s")
+		return a.Want(d.position, "a number for its directive").WithClass(fault.IllegalFormat).WithHint("%s takes any value", "%s")
 	}
 	x := v.ToFloat()
 	sign := ""
@@ -39,7 +39,7 @@ func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a rt.Args) 
 	var n numeral
 	switch {
 	case !fractional && v.IsFloat() && math.Mod(x, 1) != 0:
-		return a.Want(d.position, "a whole number for its directive").As(fault.IllegalFormat).WithHint("use %s, or round the number", "%.2f")
+		return a.Want(d.position, "a whole number for its directive").WithClass(fault.IllegalFormat).WithHint("use %s, or round the number", "%.2f")
 	case !fractional:
 		if x == 0 && sign == "-" {
 			sign = ""

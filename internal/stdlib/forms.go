@@ -20,13 +20,13 @@ var (
 
 	// NoMatch takes the value that a case or condp has no clause for.
 	NoMatch = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
-		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").As(fault.IllegalArgument).
+		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").WithClass(fault.IllegalArgument).
 			WithDetail("%s", a[0].Brief()).WithHint("add a default at the end")
 	}}
 
 	// AssertionFailed takes the source of the test, and the message or nil.
 	AssertionFailed = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
-		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text()).As(fault.AssertionError)
+		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text()).WithClass(fault.AssertionError)
 		if a[1].Is(value.KindString) {
 			e.Detail = value.Clip(a[1].Text(), 500)
 		} else if !a[1].IsNil() {
@@ -51,7 +51,7 @@ var (
 	// Items returns the collection of a for or doseq as a vector.
 	Items = rt.Builtin{Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if !a[0].IsSeqable() {
-			return value.Nil, rt.Mismatch(a[0], "only a collection can be iterated over").As(fault.IllegalArgument)
+			return value.Nil, rt.Mismatch(a[0], "only a collection can be iterated over").WithClass(fault.IllegalArgument)
 		}
 		return t.Vec(a[0]), nil
 	}}
@@ -81,7 +81,7 @@ func checkSequential(v value.Value) error {
 	if v.Is(value.KindVector) || v.Is(value.KindString) || v.IsNil() {
 		return nil
 	}
-	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil").As(fault.UnsupportedOperation)
+	e := rt.Mismatch(v, "a vector pattern needs a vector, a string or nil").WithClass(fault.UnsupportedOperation)
 	if e.Reason = fault.DestructureError; v.Is(value.KindMap) {
 		e.Hint = "take a map apart with {:keys [a b]}, or its entries with (seq m)"
 	} else if v.Is(value.KindSet) {
@@ -104,7 +104,7 @@ func patternOptions(t *rt.Thread, a rt.Args) (value.Value, error) {
 			options.Set(key, val)
 		}
 	} else if n%2 == 1 && !last.IsNil() {
-		return value.Nil, fault.New(fault.DestructureError, "the last option has no value").As(fault.IllegalArgument).WithDetail("%s", last.Brief())
+		return value.Nil, fault.New(fault.DestructureError, "the last option has no value").WithClass(fault.IllegalArgument).WithDetail("%s", last.Brief())
 	}
 	return options.Done()
 }

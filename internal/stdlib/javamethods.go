@@ -155,7 +155,7 @@ func javaSubstring(t *rt.Thread, a rt.Args) (value.Value, error) {
 // charRange returns the characters of a string from start up to end, which must lie within it.
 func charRange(h *value.Heap, v value.Value, start, end int) (value.Value, error) {
 	if length := h.CharCount(v); start < 0 || start > end || end > length {
-		return value.Nil, fault.New(fault.JavaDomainError, "an index is out of range").As(fault.StringIndex).
+		return value.Nil, fault.New(fault.JavaDomainError, "an index is out of range").WithClass(fault.StringIndex).
 			WithDetail("from %d to %d in a string of length %d", start, end, length).
 			WithHint("subs takes as many characters as there are")
 	}

@@ -291,7 +291,7 @@ func numberText(t *rt.Thread, a rt.Args) (string, error) {
 	case !a[0].Is(value.KindString):
 		return "", wantJavaType(a, 0, "a string")
 	case a[0].Len() > maxNumberText:
-		return "", badJavaValue(a[0], "the text is longer than %d bytes", maxNumberText).As(fault.NumberFormat)
+		return "", badJavaValue(a[0], "the text is longer than %d bytes", maxNumberText).WithClass(fault.NumberFormat)
 	}
 	return a[0].Text(), t.Step(1 + a[0].Len()/4)
 }
@@ -299,7 +299,7 @@ func numberText(t *rt.Thread, a rt.Args) (string, error) {
 func javaIntegerParser(bits int) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if a[0].IsNil() {
-			return value.Nil, wantJavaType(a, 0, "a string").As(fault.NumberFormat)
+			return value.Nil, wantJavaType(a, 0, "a string").WithClass(fault.NumberFormat)
 		}
 		text, err := numberText(t, a)
 		radix := int64(10)
@@ -310,11 +310,11 @@ func javaIntegerParser(bits int) rt.Func {
 			return value.Nil, err
 		}
 		if radix < 2 || radix > 36 {
-			return value.Nil, badJavaValue(a[1], "the radix must be from 2 to 36").As(fault.NumberFormat)
+			return value.Nil, badJavaValue(a[1], "the radix must be from 2 to 36").WithClass(fault.NumberFormat)
 		}
 		n, err := strconv.ParseInt(text, int(radix), bits)
 		if err != nil {
-			return value.Nil, badJavaValue(a[0], "the text is not an integer of %d bits", bits).As(fault.NumberFormat).
+			return value.Nil, badJavaValue(a[0], "the text is not an integer of %d bits", bits).WithClass(fault.NumberFormat).
 				WithHint("parse-long gives nil for such text")
 		}
 		return value.Int(n), nil
@@ -328,7 +328,7 @@ func javaFloatParser(bits int) rt.Func {
 		}
 		f, ok := readJavaFloat(&t.Heap, a[0].Text(), bits)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a number").As(fault.NumberFormat).WithHint("parse-double gives nil for such text")
+			return value.Nil, badJavaValue(a[0], "the text is not a number").WithClass(fault.NumberFormat).WithHint("parse-double gives nil for such text")
 		}
 		return value.Float(f), nil
 	}

@@ -178,7 +178,7 @@ func pairSide(i int) rt.Func {
 func nthItem(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	if err != nil {
-		return value.Nil, fault.From(err).As(fault.UnsupportedOperation)
+		return value.Nil, fault.From(err).WithClass(fault.UnsupportedOperation)
 	}
 	i, err := a.Int(1)
 	if err != nil {
@@ -230,7 +230,7 @@ func peekItem(t *rt.Thread, a rt.Args) (value.Value, error) {
 func countItems(t *rt.Thread, a rt.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	if err != nil {
-		return value.Nil, fault.From(err).As(fault.UnsupportedOperation)
+		return value.Nil, fault.From(err).WithClass(fault.UnsupportedOperation)
 	}
 	return value.Int(int64(t.Count(coll))), nil
 }

@@ -93,7 +93,7 @@ func writtenMapOfArgs(t *rt.Thread, a rt.Args) (value.Value, error) {
 // mapOfArgs fills an empty map with keys and values given in turn.
 func mapOfArgs(t *rt.Thread, empty value.Value, a rt.Args) (value.Value, error) {
 	if len(a)%2 != 0 {
-		return value.Nil, fault.New(fault.ArityError, "the last key has no value").As(fault.IllegalArgument).
+		return value.Nil, fault.New(fault.ArityError, "the last key has no value").WithClass(fault.IllegalArgument).
 			WithHint("to make a map of pairs, write (into {} pairs)")
 	}
 	out := t.NewMapBuilder(empty)

@@ -137,7 +137,7 @@ func charArg(t *rt.Thread, a rt.Args, i int) (value.Value, error) {
 		return value.Nil, a.Want(i, "a code point or one character")
 	}
 	if code < 0 || code > utf8.MaxRune || !utf8.ValidRune(rune(code)) {
-		return value.Nil, fault.New(fault.RuntimeError, "no character has that code point").As(fault.IllegalArgument).WithDetail("%s", a[i].Brief())
+		return value.Nil, fault.New(fault.RuntimeError, "no character has that code point").WithClass(fault.IllegalArgument).WithDetail("%s", a[i].Brief())
 	}
 	return t.NewString(string(rune(code))), nil
 }

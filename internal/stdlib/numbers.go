@@ -146,7 +146,7 @@ func integerOfWidth(bits int) rt.Func {
 			if bits == 32 && x.IsInt() {
 				class = fault.Arithmetic
 			}
-			return value.Nil, fault.New(fault.ArithmeticError, "the number does not fit %d bits", bits).As(class).
+			return value.Nil, fault.New(fault.ArithmeticError, "the number does not fit %d bits", bits).WithClass(class).
 				WithDetail("%s", x.Brief()).WithHint("trunc and round give integers of any size")
 		}
 		return value.Int(n), nil
@@ -185,7 +185,7 @@ func asInteger(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	z, ok := new(big.Int).SetString(text, 10)
 	if !ok {
-		return value.Nil, badJavaValue(a[0], "the text is not an integer").As(fault.NumberFormat)
+		return value.Nil, badJavaValue(a[0], "the text is not an integer").WithClass(fault.NumberFormat)
 	}
 	return value.BigInt(z), nil
 }

@@ -160,7 +160,7 @@ func (r *textReplacer) expand(b *value.TextBuilder, template string) error {
 			r.add(b, template[:n])
 			template = template[n:]
 		case template == `\`:
-			return fault.New(fault.RuntimeError, "the replacement ends in a backslash").As(fault.IllegalArgument).
+			return fault.New(fault.RuntimeError, "the replacement ends in a backslash").WithClass(fault.IllegalArgument).
 				WithHint("to insert text as it is, pass it through re-quote-replacement")
 		case template[0] == '\\':
 			n = 2 + skipRunes(h, template[2:], isTemplateText)
@@ -169,7 +169,7 @@ func (r *textReplacer) expand(b *value.TextBuilder, template string) error {
 		default:
 			group, rest := r.groupReference(template[1:])
 			if group < 0 {
-				return fault.New(fault.RuntimeError, "a $ in the replacement names no group of the regex").As(fault.IndexOutOfBounds).
+				return fault.New(fault.RuntimeError, "a $ in the replacement names no group of the regex").WithClass(fault.IndexOutOfBounds).
 					WithDetail("at %q", value.Clip(template, 20)).
 					WithHint(`for a dollar sign write "\\$", or pass the text through re-quote-replacement`)
 			}

@@ -11,12 +11,19 @@
 
 (def ^:private language
   "PTC-Lisp is Clojure without laziness, macros, atoms, randomness or I/O.
-- Every sequence is a vector, made at once: there is no (range), iterate or cycle. A character is a string.
-- JSON has string keys. Reading is flexible: (:unit-price m) also finds \"unit-price\" and \"unit_price\". assoc, update and = are exact.
-- / always gives a float. clojure.string (str/), clojure.set (set/), regexes, try, Math/, LocalDate/, Instant/,
-  json/parse-string and json/generate-string are there. So are sum, avg, (sum-by key coll), avg-by, min-by and max-by.
+- JSON has string keys. (:unit-price m) also finds \"unit-price\" and \"unit_price\", and assoc, update, dissoc and merge change the key that it finds.
+- clojure.string (str/), clojure.set (set/), regexes, try, Math/, LocalDate/, Instant/, json/parse-string and
+  json/generate-string are there. So are sum, avg, (sum-by key coll), avg-by, min-by and max-by.
 - (describe x) outlines large data. (doc \"name\") and (apropos \"text\") look things up. (pmap f coll) overlaps tool calls.
-- Filter and aggregate in the program, and look only at what you need.")
+- Filter and aggregate in the program, and look only at what you need.
+
+These answers are not Clojure's:
+- Sequences are made at once, as vectors: no (range), iterate or cycle. So conj on nil or on the result of map adds at the end.
+- (contains? [10 20] 10) is true: it searches a vector's items. A character is a string.
+- (= 1 1.0) is true. There are no ratios: (/ 1 4) is 0.25.
+- Sets, and maps grown from {}, group-by or frequencies, are in key order. (keys {}) is [].
+- Out of range, nth gives nil and subs gives what there is.
+- json/parse-string gives nil for bad JSON.")
 
 (def ^:private tool-rules
   "A tool takes one map. It gives {:status :ok :value v}, where v has the type shown, or {:status :error :kind k :reason r}.

@@ -138,7 +138,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 		return out, nil
 	}
 	// The server's spaces and escapes do not count against the ceiling.
-	if out, err := canon.JSON(out); err == nil && len(out) <= t.server.cfg.MaxResultBytes {
+	if out, err := canon.AsWritten(out); err == nil && len(out) <= t.server.cfg.MaxResultBytes {
 		return out, nil
 	}
 	return nil, invalid("mcp_response_exceeded")

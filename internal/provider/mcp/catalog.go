@@ -194,7 +194,8 @@ func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acqui
 	bound := &boundTool{Tool: tool, server: s, structured: listed.structured(), spelling: input.spelling}
 	c = provider.Capability{
 		Name: tool.Name, Description: cmp.Or(tool.Description, listed.Description), Effect: tool.Effect, ModelVisible: tool.ModelVisible,
-		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"), ExactKeys: s.cfg.MapAll, Call: bound.call,
+		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"),
+		ExactKeys: s.cfg.MapAll, Respelled: input.spelling != nil, Call: bound.call,
 	}
 	a = acquiredTool{
 		Name: tool.Name, Effect: tool.Effect, ErrorFeedback: "closed", ModelVisible: tool.ModelVisible,

@@ -65,5 +65,5 @@ func TestRestoreSpelling(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, string(got), `{"my_own":1.0,"to-do":[{"due-by":"a_b"},7]}`)
+	equal(t, string(got), `{"to-do":[{"due-by":"a_b"},7],"my_own":1.0}`)
 }
