@@ -64,7 +64,7 @@ func TestAFailedAgent(t *testing.T) {
 		// A reply with no program is left out of what follows, so the retry goes on from the turn before it.
 		streams: `[[[[1 1 ["1"]] [2 1 ["1"]] [3 1 []] [3 2 ["(tool/echo {:n 2})"]] [4 1 []]]] 0 true]`,
 
-		`(select-keys (peek (get-in (analysis/conversation id {}) [:streams 0 :turns])) ["outcome" "assistant"])`: `{"assistant" nil "outcome" "error"}`,
+		`(select-keys (peek (get-in (analysis/conversation id {}) [:streams 0 :turns])) ["outcome" "assistant"])`: `{"outcome" "error" "assistant" nil}`,
 
 		`(let [f (analysis/failure id {})] [(mapv :reason (:diagnostics f)) (set (map (juxt :relationship :workflow_evaluation_id) (:programs f)))])`: `[["explicit_failure"] #{["same_workflow_evaluation" "workflow-evaluation-1"]}]`,
 

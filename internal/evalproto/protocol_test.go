@@ -71,7 +71,7 @@ func TestReplies(t *testing.T) {
 		{`{"source":""}`, `{"status":"ok","printed":"nil","value":null,"prints":[]}`},
 		{"\ufeff\r\n \n" + `{"id":null,"source":"1"}` + "\r", `{"id":null,"status":"ok","printed":"1"`},
 		{`{"id":{"a": [1.50, 12345678901234567890]},"source":"1"}`, `{"id":{"a":[1.50,12345678901234567890]},`},
-		{`{"source":"(return {1 #{:a} :b (/ 1 3)})"}`, `"returned","printed":"{1 #{:a} :b 0.3333333333}","value":{"1":["a"],"b":0.3333333333333333}`},
+		{`{"source":"(return {1 #{:a} :b (/ 1 3)})"}`, `"returned","printed":"{1 #{:a} :b 0.3333333333333333}","value":{"1":["a"],"b":0.3333333333333333}`},
 		{`{"source":"(fail \"a\\nb\")"}`, `"failed","printed":"\"a\\nb\"","value":"a\nb"`},
 		{`{"source":"{:a 1 \"a\" 2}"}`, `2}","prints"`},
 		{`{"source":"[inc]"}`, `"printed":"[#<builtin>]","prints"`},

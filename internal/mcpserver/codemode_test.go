@@ -52,23 +52,30 @@ func TestThePromptIsTrue(t *testing.T) {
 		"without laziness":             {`(do (map println [1]) 2)`, "printed:\n1\nvalue: 2"},
 		"macros, atoms, randomness":    {`(defmacro m [] 1)`, "! error…", `(atom 1)`, "! error…", `(rand)`, "! error…"},
 		"or I/O":                       {`(slurp "a")`, "! error…"},
-		"Every sequence is a vector":   {`(every? vector? [(map inc [1]) (list 1) (rest [1]) (keys {:a 1}) (seq "a")])`, "true"},
+		"made at once, as vectors":     {`(every? vector? [(map inc [1]) (rest [1]) (keys {:a 1}) (seq "a")])`, "true"},
 		"no (range), iterate or cycle": {`(range)`, "! error…", `(iterate inc 0)`, "! error…", `(cycle [1])`, "! error…"},
 		"A character is a string":      {`[\a (first "b")]`, `["a" "b"]`},
 		"JSON has string keys":         {`(json/parse-string (json/generate-string {:a 1}))`, `{"a" 1}`},
 		"(:unit-price m) also finds":   {`(map :unit-price [{"unit-price" 1} {"unit_price" 2}])`, "[1 2]"},
-		"assoc, update and = are exact": {
-			`[(count (assoc {"a" 1} :a 2)) (count (update {"a" 1} :a str)) (= {"a" 1} {:a 1})]`, "[2 2 false]",
+		"change the key that it finds": {
+			`(let [m {"a_b" 1}] [(assoc m :a-b 2) (update m :a-b inc) (dissoc m :a-b) (merge m {:a-b 2})])`, `[{"a_b" 2} {"a_b" 2} {} {"a_b" 2}]`,
 		},
-		"/ always gives a float":        {`(/ 4 2)`, "2.0"},
-		"(str/), clojure.set (set/)":    {`[(str/upper-case "a") (clojure.string/trim " a") (set/union #{1} #{1})]`, `["A" "a" #{1}]`},
-		"regexes, try, Math/":           {`[(re-find #"\d+" "a12") (try (throw (ex-info "x" {})) (catch Exception e 1)) (Math/sqrt 4)]`, `["12" 1 2.0]`},
-		"LocalDate/, Instant/":          {`(map str [(LocalDate/parse "2024-02-29") (Instant/parse "2024-01-01T00:00:00Z")])`, `["2024-02-29" "2024-01-01T00:00:00Z"]`},
-		"sum, avg, (sum-by key coll)":   {`[(sum [1 2]) (avg [1 2]) (sum-by :n [{:n 2} {:n 3}])]`, "[3 1.5 5]"},
-		"avg-by, min-by and max-by":     {`(map #(% :n [{:n 2} {:n 3}]) [avg-by min-by max-by])`, "[2.5 {:n 2} {:n 3}]"},
-		"(describe x)":                  {`(:count (describe (range 500)))`, "500"},
-		`(doc "name") and (apropos "te`: {`(doc "sum-by")`, "printed:\n(sum-by …", `(apropos "sum-by")`, `[…"sum-by"…`},
-		"*1 (earlier ones *2, *3)":      {"1", "1", "2", "2", "3", "3", "[*1 *2 *3]", "[3 2 1]"},
+		"conj on nil or on the result of map adds at the end": {`[(conj nil 1 2) (conj (map inc [0]) 2)]`, "[[1 2] [1 2]]"},
+		"(contains? [10 20] 10) is true":                      {`(contains? [10 20] 10)`, "true"},
+		"(= 1 1.0) is true":                                   {`(= 1 1.0)`, "true"},
+		"(/ 1 4) is 0.25":                                     {`(/ 1 4)`, "0.25"},
+		"are in key order":                                    {`(map ffirst [#{[2] [1]} (assoc {} 2 0 1 0) (group-by - [-2 -1]) (frequencies [2 1])])`, "[1 1 1 1]"},
+		"(keys {}) is []":                                     {`(keys {})`, "[]"},
+		"nth gives nil and subs gives what there is":          {`[(nth [] 1) (subs "ab" 1 9)]`, `[nil "b"]`},
+		"nil for bad JSON":                                    {`(json/parse-string "{")`, "nil"},
+		"(str/), clojure.set (set/)":                          {`[(str/upper-case "a") (clojure.string/trim " a") (set/union #{1} #{1})]`, `["A" "a" #{1}]`},
+		"regexes, try, Math/":                                 {`[(re-find #"\d+" "a12") (try (throw (ex-info "x" {})) (catch Exception e 1)) (Math/sqrt 4)]`, `["12" 1 2.0]`},
+		"LocalDate/, Instant/":                                {`(map str [(LocalDate/parse "2024-02-29") (Instant/parse "2024-01-01T00:00:00Z")])`, `["2024-02-29" "2024-01-01T00:00:00Z"]`},
+		"sum, avg, (sum-by key coll)":                         {`[(sum [1 2]) (avg [1 2]) (sum-by :n [{:n 2} {:n 3}])]`, "[3 1.5 5]"},
+		"avg-by, min-by and max-by":                           {`(map #(% :n [{:n 2} {:n 3}]) [avg-by min-by max-by])`, "[2.5 {:n 2} {:n 3}]"},
+		"(describe x)":                                        {`(:count (describe (range 500)))`, "500"},
+		`(doc "name") and (apropos "te`:                       {`(doc "sum-by")`, "printed:\n(sum-by …", `(apropos "sum-by")`, `[…"sum-by"…`},
+		"*1 (earlier ones *2, *3)":                            {"1", "1", "2", "2", "3", "3", "[*1 *2 *3]", "[3 2 1]"},
 	} {
 		if c.converse(turns...); !strings.Contains(description, phrase) {
 			t.Errorf("the prompt no longer says %q", phrase)
@@ -124,7 +131,7 @@ func TestAMissionOfAManifest(t *testing.T) {
 	c := connect(t, shop(t, `"evaluation_history_bytes":10000`), "--manifest", "ptc.json", "--host-config", "host.json")
 	c.converse(
 		"", "…shop: Prices are in cents.…(shop/stock shelf)…-> [{sku: string, count: integer}]…Data to read: data/vat",
-		`[(shop/stock "a") data/vat]`, `[[{:count 2 :sku "a"}] 25]`,
+		`[(shop/stock "a") data/vat]`, `[[{:sku "a" :count 2}] 25]`,
 		`(tool/t.big {})`, "! error: unknown_tool…", // another mission's
 		`(tool/llm-request {})`, "! error: unknown_tool…",
 		`(range 5000)`, "! error: …End with a smaller value.")
