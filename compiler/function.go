@@ -158,8 +158,8 @@ func (p *parser) lambda(f *form) *node {
 		params, text = append(params, syntax.NewSymbol("&", f.Start), syntax.NewSymbol("%&", f.Start)), "#fn[...]"
 	}
 	body := &form{Kind: syntax.List, Start: f.Start, End: f.End, Items: f.Items}
-	if len(f.Items) == 1 && f.Items[0].Kind != syntax.List && (f.Items[0].Kind != syntax.Symbol || count > 0 || rest) {
-		body = &f.Items[0]
+	if len(f.Items) == 1 && f.Items[0].Kind != syntax.List && f.Items[0].Kind != syntax.Symbol {
+		body = &f.Items[0] // a lone literal could never be called, so it is the result
 	}
 	p.openFunction("fn", text)
 	p.arity(f.Start, params, "", func(l *loop) *node {

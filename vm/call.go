@@ -159,6 +159,9 @@ func (m *machine) lookUp(f value.Value, args rt.Args) (value.Value, error) {
 	v, ok := m.Get(coll, key)
 	if !ok && len(args) == 2 {
 		v = args[1]
+	} else if !ok && f.Is(value.KindVector) {
+		return value.Nil, fault.New(fault.RuntimeError, "the index is out of range").WithClass(fault.IndexOutOfBounds).
+			WithDetail("%d in a vector of %d", key.Int(), f.Len()).WithHint("(get v i) gives nil there")
 	}
 	return v, m.Step(1)
 }

@@ -66,6 +66,20 @@ func (e *Error) WithClass(class Class) *Error {
 	return e
 }
 
+// WithCaughtText sets the message that a catch sees, where Clojure's is well known. It may quote values.
+func (e *Error) WithCaughtText(message string) *Error {
+	e.caught = message
+	return e
+}
+
+// CaughtText returns the message that a catch sees.
+func (e *Error) CaughtText() string {
+	if e.caught != "" {
+		return e.caught
+	}
+	return e.Text()
+}
+
 // Class returns the class that was set, or else the usual one for e's reason.
 func (e *Error) Class() Class {
 	switch {

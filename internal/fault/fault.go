@@ -24,7 +24,8 @@ type Error struct {
 	Builtin string  // the function that Message names, once it has been added
 	Cause   error
 
-	class Class
+	class  Class
+	caught string
 }
 
 // MaxStack bounds Error.Stack.

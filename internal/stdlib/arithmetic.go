@@ -227,7 +227,9 @@ func divide(t *rt.Thread, x, y value.Value) (value.Value, error) {
 	return bigRatio(t, x, y)
 }
 
-func divisionByZero() error { return fault.New(fault.ArithmeticError, "division by zero") }
+func divisionByZero() error {
+	return fault.New(fault.ArithmeticError, "division by zero").WithCaughtText("Divide by zero")
+}
 
 func quotient(t *rt.Thread, x, y value.Value) (value.Value, error) {
 	switch {

@@ -21,18 +21,17 @@ var (
 	// NoMatch takes the value that a case or condp has no clause for.
 	NoMatch = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
 		return value.Nil, fault.New(fault.RuntimeError, "no clause matches").WithClass(fault.IllegalArgument).
-			WithDetail("%s", a[0].Brief()).WithHint("add a default at the end")
+			WithDetail("%s", a[0].Brief()).WithHint("add a default at the end").WithCaughtText("No matching clause: " + briefStr(a[0]))
 	}}
 
 	// AssertionFailed takes the source of the test, and the message or nil.
 	AssertionFailed = rt.Builtin{Fn: func(_ *rt.Thread, a rt.Args) (value.Value, error) {
 		e := fault.New(fault.RuntimeError, "assertion failed: %s", a[0].Text()).WithClass(fault.AssertionError)
-		if a[1].Is(value.KindString) {
-			e.Detail = value.Clip(a[1].Text(), 500)
-		} else if !a[1].IsNil() {
-			e.Detail = a[1].Brief()
+		if a[1].IsNil() {
+			return value.Nil, e.WithCaughtText("Assert failed: " + a[0].Text())
 		}
-		return value.Nil, e
+		e.Detail = briefStr(a[1])
+		return value.Nil, e.WithCaughtText("Assert failed: " + e.Detail + "\n" + a[0].Text())
 	}}
 
 	// Catches takes the name of a class and an exception.
@@ -76,6 +75,17 @@ var (
 	// PatternOptions returns a rest as a map: its keys and values in turn, and then perhaps a map of more.
 	PatternOptions = rt.Builtin{Fn: patternOptions}
 )
+
+// briefStr is str, cut short for a message.
+func briefStr(v value.Value) string {
+	switch {
+	case v.IsNil():
+		return ""
+	case v.Is(value.KindString):
+		return value.Clip(v.Text(), 500)
+	}
+	return v.Brief()
+}
 
 func checkSequential(v value.Value) error {
 	if v.Is(value.KindVector) || v.Is(value.KindString) || v.IsNil() {

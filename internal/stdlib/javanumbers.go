@@ -48,51 +48,51 @@ var javaNumbers = []rt.Builtin{{
 	Doc:      "Returns the cube root of x.",
 	Examples: examples{{Source: `(Math/cbrt 27)`, Want: `3.0`}},
 }, {
-	Name: "Math/pow", Args: "[x y]", Fn: onJavaNumbers(floatFunction2(floatPower)),
+	Name: "Math/pow", Args: "[x y]", Fn: onJavaNumbers(costly(floatFunction2(nearestPower))),
 	Doc:      "Returns x to the power y, as a float.",
 	Examples: examples{{Source: `(Math/pow 2 10)`, Want: `1024.0`}},
 }, {
-	Name: "Math/hypot", Args: "[x y]", Fn: onJavaNumbers(floatFunction2(math.Hypot)),
+	Name: "Math/hypot", Args: "[x y]", Fn: onJavaNumbers(costly(floatFunction2(nearestHypot))),
 	Doc:      "Returns the distance from the origin to the point x, y.",
 	Examples: examples{{Source: `(Math/hypot 3 4)`, Want: `5.0`}},
 }, {
-	Name: "Math/exp", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Exp)),
+	Name: "Math/exp", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestExp))),
 	Doc:      "Returns e to the power x.",
 	Examples: examples{{Source: `(Math/exp 0)`, Want: `1.0`}},
 }, {
-	Name: "Math/log", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Log)),
+	Name: "Math/log", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestLog))),
 	Doc:      "Returns the natural logarithm of x.",
 	Examples: examples{{Source: `(Math/log Math/E)`, Want: `1.0`}},
 }, {
-	Name: "Math/log10", Args: "[x]", Fn: onJavaNumbers(floatFunction(javaLog10)),
+	Name: "Math/log10", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestLog10))),
 	Doc:      "Returns the logarithm of x to base 10.",
 	Examples: examples{{Source: `(Math/log10 1000)`, Want: `3.0`}},
 }, {
-	Name: "Math/sin", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Sin)),
+	Name: "Math/sin", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(ofAngle(math.Sin, sineOf)))),
 	Doc:      "Returns the sine of x radians.",
 	Examples: examples{{Source: `(format "%.4f" (Math/sin 1))`, Want: `"0.8415"`}},
 }, {
-	Name: "Math/cos", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Cos)),
+	Name: "Math/cos", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(ofAngle(math.Cos, cosineOf)))),
 	Doc:      "Returns the cosine of x radians.",
 	Examples: examples{{Source: `(Math/cos Math/PI)`, Want: `-1.0`}},
 }, {
-	Name: "Math/tan", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Tan)),
+	Name: "Math/tan", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(ofAngle(math.Tan, wide.over)))),
 	Doc:      "Returns the tangent of x radians.",
 	Examples: examples{{Source: `(format "%.4f" (Math/tan 1))`, Want: `"1.5574"`}},
 }, {
-	Name: "Math/asin", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Asin)),
+	Name: "Math/asin", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestAsin))),
 	Doc:      "Returns the angle whose sine is x, in radians.",
 	Examples: examples{{Source: `(format "%.4f" (Math/asin 1))`, Want: `"1.5708"`}},
 }, {
-	Name: "Math/acos", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Acos)),
+	Name: "Math/acos", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestAcos))),
 	Doc:      "Returns the angle whose cosine is x, in radians.",
 	Examples: examples{{Source: `(Math/acos 1)`, Want: `0.0`}},
 }, {
-	Name: "Math/atan", Args: "[x]", Fn: onJavaNumbers(floatFunction(math.Atan)),
+	Name: "Math/atan", Args: "[x]", Fn: onJavaNumbers(costly(floatFunction(nearestAtan))),
 	Doc:      "Returns the angle whose tangent is x, in radians.",
 	Examples: examples{{Source: `(format "%.4f" (Math/atan 1))`, Want: `"0.7854"`}},
 }, {
-	Name: "Math/atan2", Args: "[y x]", Fn: onJavaNumbers(floatFunction2(math.Atan2)),
+	Name: "Math/atan2", Args: "[y x]", Fn: onJavaNumbers(costly(floatFunction2(javaAtan2))),
 	Doc:      "Returns the angle of the point x, y, in radians.",
 	Examples: examples{{Source: `(Math/atan2 1 -1)`, Want: `2.356194490192345`}},
 }, {
@@ -211,6 +211,12 @@ func badJavaValue(got value.Value, format string, args ...any) *fault.Error {
 	return fault.New(fault.JavaDomainError, format, args...).WithDetail("%s", got.Brief())
 }
 
+// badNumberText returns the error for a string that spells no number.
+func badNumberText(text value.Value, format string, args ...any) *fault.Error {
+	return badJavaValue(text, format, args...).WithClass(fault.NumberFormat).
+		WithCaughtText(`For input string: "` + value.Clip(text.Text(), 500) + `"`)
+}
+
 // onJavaNumbers is onNumbers for a member of a Java class.
 func onJavaNumbers(f rt.Func) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
@@ -273,15 +279,6 @@ func javaSignum(x float64) float64 {
 	return math.Copysign(1, x)
 }
 
-// javaLog10 is exact for powers of ten. Go's gives 2.9999999999999996 for 1000, and programs count digits with it.
-func javaLog10(x float64) float64 {
-	log := math.Log10(x)
-	if whole := math.Round(log); math.Abs(whole-log) < 1e-9 && floatPower(10, whole) == x {
-		return whole
-	}
-	return log
-}
-
 // maxNumberText bounds the text of an integer or a date, which is parsed at one go.
 const maxNumberText = 10_000
 
@@ -314,8 +311,7 @@ func javaIntegerParser(bits int) rt.Func {
 		}
 		n, err := strconv.ParseInt(text, int(radix), bits)
 		if err != nil {
-			return value.Nil, badJavaValue(a[0], "the text is not an integer of %d bits", bits).WithClass(fault.NumberFormat).
-				WithHint("parse-long gives nil for such text")
+			return value.Nil, badNumberText(a[0], "the text is not an integer of %d bits", bits).WithHint("parse-long gives nil for such text")
 		}
 		return value.Int(n), nil
 	}
@@ -328,7 +324,7 @@ func javaFloatParser(bits int) rt.Func {
 		}
 		f, ok := readJavaFloat(&t.Heap, a[0].Text(), bits)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a number").WithClass(fault.NumberFormat).WithHint("parse-double gives nil for such text")
+			return value.Nil, badNumberText(a[0], "the text is not a number").WithHint("parse-double gives nil for such text")
 		}
 		return value.Float(f), nil
 	}

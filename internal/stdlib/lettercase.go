@@ -32,7 +32,7 @@ var textCases = []rt.Builtin{{
 	Examples: examples{{Source: `(str/capitalize "oSLO")`, Want: `"Oslo"`}},
 }}
 
-// A letterCase is Unicode's full mapping to one case, without locale or context.
+// A letterCase is Unicode's full mapping to one case, without locale.
 type letterCase struct {
 	from   byte // the first ASCII letter of the other case
 	simple func(rune) rune
@@ -62,15 +62,24 @@ func (c *letterCase) convert(h *value.Heap, v value.Value) (value.Value, error) 
 }
 
 func (c *letterCase) add(b *value.TextBuilder, s string) {
-	for _, r := range paidRunes(b.Heap, s) {
+	for at, r := range paidRunes(b.Heap, s) {
 		if r < utf8.RuneSelf {
 			b.AddByte(byte(c.simple(r)))
+		} else if r == 'Σ' && c == lowerCase && endsWord(s[:at], s[at+len("Σ"):]) {
+			b.AddRune('ς')
 		} else if several := c.expand(r); several != "" {
 			b.Add(several)
 		} else {
 			b.AddRune(c.simple(r))
 		}
 	}
+}
+
+// endsWord reports whether a letter between two texts is the last of several.
+func endsWord(before, after string) bool {
+	previous, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	return unicode.IsLetter(previous) && !unicode.IsLetter(next)
 }
 
 func strCapitalize(t *rt.Thread, a rt.Args) (value.Value, error) {

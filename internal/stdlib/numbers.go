@@ -3,7 +3,6 @@ package stdlib
 import (
 	"math"
 	"math/big"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/ptc/ptc/internal/fault"
@@ -36,7 +35,7 @@ var numbers = []rt.Builtin{{
 	Doc:      "Returns the square root of x, as a float.",
 	Examples: examples{{Source: `(sqrt 16)`, Want: `4.0`}},
 }, {
-	Name: "pow", Args: "[x y]", Fn: onNumbers(floatFunction2(floatPower)),
+	Name: "pow", Args: "[x y]", Fn: onNumbers(costly(floatFunction2(nearestPower))),
 	Doc:      "Returns x to the power y, as a float.",
 	Examples: examples{{Source: `(pow 2 10)`, Want: `1024.0`}},
 }, {
@@ -114,16 +113,14 @@ func floatFunction2(f func(x, y float64) float64) rt.Func {
 	}
 }
 
-// floatPower is Java's pow. Go's differs for a base of ±1, and misses some powers of ten.
-func floatPower(x, y float64) float64 {
-	switch {
-	case math.Abs(x) == 1 && !isFiniteFloat(y):
-		return math.NaN()
-	case x == 10 && y == math.Trunc(y) && 22 < math.Abs(y) && math.Abs(y) < 400:
-		f, _ := strconv.ParseFloat("1e"+strconv.Itoa(int(y)), 64) // out of range is an infinity, as it should be
-		return f
+// costly returns a builtin that pays for f, which works in wide numbers.
+func costly(f rt.Func) rt.Func {
+	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
+		if err := t.Step(nearestSteps); err != nil {
+			return value.Nil, err
+		}
+		return f(t, a)
 	}
-	return math.Pow(x, y)
 }
 
 func asFloat(_ *rt.Thread, a rt.Args) (value.Value, error) { return value.Float(a[0].ToFloat()), nil }
@@ -185,7 +182,7 @@ func asInteger(t *rt.Thread, a rt.Args) (value.Value, error) {
 	}
 	z, ok := new(big.Int).SetString(text, 10)
 	if !ok {
-		return value.Nil, badJavaValue(a[0], "the text is not an integer").WithClass(fault.NumberFormat)
+		return value.Nil, badNumberText(a[0], "the text is not an integer")
 	}
 	return value.BigInt(z), nil
 }

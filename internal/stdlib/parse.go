@@ -27,13 +27,20 @@ var textParsing = []rt.Builtin{{
 	Examples: examples{{Source: `(map parse-boolean ["false" "True"])`, Want: `[false nil]`}},
 }}
 
-// textParser returns a builtin that parses a string. JSON often has the value itself in its place, so other decides about the rest.
+// textParser returns a builtin that parses a string. JSON often has the value itself in its place, so other decides about its other scalars.
 func textParser(parse func(h *value.Heap, s string) value.Value, other func(value.Value) value.Value) rt.Func {
 	return func(t *rt.Thread, a rt.Args) (value.Value, error) {
-		if !a[0].Is(value.KindString) {
-			return other(a[0]), nil
+		switch x := a[0]; {
+		case x.Is(value.KindString):
+			return parse(&t.Heap, x.Text()), nil
+		case x.IsNil() || x.IsNumber() || isBoolean(x):
+			return other(x), nil
+		case x.Is(value.KindVector):
+			return value.Nil, a.Want(0, "a string").WithHint("take one item, as with (second (re-find re s)), or use map")
+		case x.Is(value.KindKeyword):
+			return value.Nil, a.Want(0, "a string").WithHint("(name k) gives the text of a keyword")
 		}
-		return parse(&t.Heap, a[0].Text()), nil
+		return value.Nil, a.Want(0, "a string")
 	}
 }
 

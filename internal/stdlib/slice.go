@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"math"
+
 	"github.com/ptc/ptc/internal/rt"
 	"github.com/ptc/ptc/internal/value"
 )
@@ -225,13 +227,19 @@ func nfirst(t *rt.Thread, a rt.Args) (value.Value, error) {
 
 func nthrest(t *rt.Thread, a rt.Args) (value.Value, error) {
 	n, err := itemCount(a, 1)
-	if err != nil || a[0].IsNil() {
-		return value.Nil, err
+	if err != nil || n == 0 || a[0].IsNil() {
+		return a[0], err
 	}
 	return itemsAfter(t, a, n)
 }
 
-func nthnext(t *rt.Thread, a rt.Args) (value.Value, error) { return nilIfEmpty(nthrest(t, a)) }
+func nthnext(t *rt.Thread, a rt.Args) (value.Value, error) {
+	n, err := itemCount(a, 1)
+	if err != nil {
+		return value.Nil, err
+	}
+	return nilIfEmpty(itemsAfter(t, a, n))
+}
 
 func takeLast(t *rt.Thread, a rt.Args) (value.Value, error) {
 	n, coll, err := countAndSeq(a)
@@ -285,6 +293,9 @@ func subvec(t *rt.Thread, a rt.Args) (value.Value, error) {
 }
 
 func partitionRuns(t *rt.Thread, a rt.Args, keepShort bool) (value.Value, error) {
+	if !keepShort && a[0].IsFloat() && a[0].Float() != math.Trunc(a[0].Float()) { // no run has such a length
+		return value.Nil, hintAtQuot(a.Want(0, "a whole number"), a[0])
+	}
 	size, err := strideArg(a, 0)
 	stride := size
 	if err == nil && len(a) > 2 {
@@ -343,7 +354,7 @@ func partitionBy(t *rt.Thread, a rt.Args) (value.Value, error) {
 		if err != nil {
 			return value.Nil, err
 		}
-		if i == 0 || !t.Equal(key, t.Held[runKey]) {
+		if i == 0 || !t.SameKey(key, t.Held[runKey]) {
 			if t.Held[runKey] = key; i > 0 {
 				out.Add(t.Slice(items, start, i))
 			}

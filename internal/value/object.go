@@ -166,8 +166,8 @@ func (e *Exception) Trace(w *Walker) {
 
 // Caught returns a built-in error as an exception.
 func (h *Heap) Caught(e *fault.Error) Value {
-	caught := &Exception{Message: h.NewString(e.Text()), Class: e.Class(), Fault: e}
-	caught.faultBytes = faultSize + len(e.Message) + len(e.Detail) + len(e.Hint) + len(e.Clue)
+	caught := &Exception{Message: h.NewString(e.CaughtText()), Class: e.Class(), Fault: e}
+	caught.faultBytes = faultSize + len(e.Message) + len(e.Detail) + len(e.Hint) + len(e.Clue) + caught.Message.Len()
 	if carrier, ok := e.Cause.(Carrier); ok { //nolint:errorlint // it is never wrapped
 		caught.carried = carrier.Carried()
 	} else if e.Cause != nil {
