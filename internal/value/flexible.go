@@ -166,22 +166,28 @@ func (h *Heap) Join(m, key, from Value) (Value, *Value) {
 	}
 	found, _ := h.findName(m, key)
 	if found != nil {
-		if !h.isSibling(*found, key, from) {
+		if !h.hasRival(*found, key, from) {
 			key = *found
 		}
-	} else if finder := h.finderOf(m, key); finder != nil && !h.isSibling(*finder, key, from) {
+	} else if finder := h.finderOf(m, key); finder != nil && !h.hasRival(*finder, key, from) {
 		m = h.rekey(m, *finder, key)
 	}
 	return h.Slot(m, key)
 }
 
-// isSibling reports whether from, which has key, also has other as a key of its own.
-func (h *Heap) isSibling(other, key, from Value) bool {
-	if from.IsNil() || h.SameKey(other, key) {
+// hasRival reports whether from, which has key, has another key that must be kept from sharing old with it.
+func (h *Heap) hasRival(old, key, from Value) bool {
+	if from.IsNil() || h.SameKey(old, key) {
 		return false
 	}
-	_, ok := h.Lookup(from, other)
-	return ok
+	heir, _ := h.findName(from, old)
+	if heir == nil { // so key finds old only by its _ for -
+		if _, hidden := h.Lookup(from, key.As(KindString)); hidden {
+			return true
+		}
+		heir = h.finderOf(from, old)
+	}
+	return heir != nil && !h.SameKey(*heir, key)
 }
 
 // finderOf returns a keyword of m that has - where name has _, or nil.
