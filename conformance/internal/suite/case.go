@@ -27,6 +27,7 @@ type Case struct {
 	Data     json.RawMessage  `json:"data"`
 	Limits   map[string]int64 `json:"limits"`
 	MaxRSSMB int              `json:"max_rss_mb"` // for runners that weigh the process; this one does not
+	Ordered  bool             `json:"-"`          // whether an Oracle's order of map entries counts
 	Turn
 	Turns []Turn `json:"turns"`
 }

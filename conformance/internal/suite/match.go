@@ -52,6 +52,11 @@ func Mismatch(want, got any, at string) string {
 	switch want := want.(type) {
 	case map[string]any:
 		return objectMismatch(want, got, at)
+	case anyOrder:
+		if printed, ok := got.(string); ok && want.matches(printed) {
+			return ""
+		}
+		return differs(string(want), got, at)
 	case []any:
 		items, ok := got.([]any)
 		if !ok || len(items) != len(want) {

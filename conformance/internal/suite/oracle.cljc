@@ -30,10 +30,11 @@
   (cond
     (or (nil? x) (boolean? x) (string? x) (integer? x)) x
     (keyword? x) (list 'keyword (subs (str x) 1)) ; not every keyword has a literal
+    (ratio? x) (/ (double (numerator x)) (double (denominator x))) ; double itself keeps only 16 digits
     (number? x) (double x)
     (char? x) (str x)
     (symbol? x) (list 'quote x)
-    (map? x) (into {} (map plain (seq x)))
+    (map? x) (apply array-map (mapcat plain x))
     (set? x) (set (map plain x))
     (and (sequential? x) (empty? (drop 100000 x))) (mapv plain x)
     :else (throw (ex-info "no literal" {::opaque true}))))

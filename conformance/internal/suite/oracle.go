@@ -38,7 +38,8 @@ func FindOracle() (Oracle, error) {
 // whose value has no literal. Any error counts as agreeing with any other.
 //
 // The oracle writes its value as a literal, and the command reads and prints
-// that. So key order and the digits of floats make no false differences.
+// that, so the notation makes no false differences. The order of a map's entries
+// counts only in a case that is Ordered: a map grown from {} has another in Clojure.
 func (o Oracle) Answer(ctx context.Context, command []string, topics []Topic) ([]Topic, error) {
 	var sources []Source
 	for _, topic := range topics {
@@ -61,7 +62,7 @@ func (o Oracle) Answer(ctx context.Context, command []string, topics []Topic) ([
 			if !c.suitsOracle() {
 				continue
 			}
-			if c.Expect, err = p.expectation(ctx, answers[0]); err != nil {
+			if c.Expect, err = p.expectation(ctx, answers[0], c.Ordered); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.ID, err)
 			}
 			if answers = answers[1:]; c.Expect != nil {
@@ -80,7 +81,7 @@ func (c *Case) suitsOracle() bool {
 }
 
 // expectation turns a line from the oracle into a pattern, or nil if there is nothing to compare.
-func (p *program) expectation(ctx context.Context, answer string) (reply, error) {
+func (p *program) expectation(ctx context.Context, answer string, ordered bool) (reply, error) {
 	literal, isValue := strings.CutPrefix(answer, "value ")
 	switch {
 	case answer == "error":
@@ -93,10 +94,14 @@ func (p *program) expectation(ctx context.Context, answer string) (reply, error)
 	}
 	c := Case{ID: "literal", Turn: Turn{Source: Source(literal)}}
 	got, err := p.ask(c.request(0))
-	if printed, ok := got["printed"]; ok {
+	printed, ok := got["printed"].(string)
+	switch {
+	case !ok:
+		return reply{"printed": literal}, err
+	case ordered:
 		return reply{"printed": printed}, err
 	}
-	return reply{"printed": literal}, err
+	return reply{"printed": anyOrder(printed)}, err
 }
 
 // evaluate returns the oracle's line for each source. It starts one process, since a JVM is slow to.

@@ -133,7 +133,9 @@ func TestOracle(t *testing.T) {
 (nth [] 0)
 (inc nil)
 inc
-(do (println "noise") (str/upper-case "a"))`)
+(do (println "noise") (str/upper-case "a"))
+[(frequencies ["} b" "{a"]) #{(assoc {} :z (/ 2 3) :a 1)}]
+(vec (frequencies [:b :a]))`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,8 +143,8 @@ inc
 	if topics, err = oracle.Answer(t.Context(), command, topics); err != nil {
 		t.Fatal(err)
 	}
-	// nth differs on purpose, and a function cannot be compared.
-	if ids, passed := failedIDs(t, command, topics); passed != 3 || !slices.Equal(ids, []string{"fresh:2"}) {
-		t.Errorf("%d passed and %v failed, want 3 and fresh:2", passed, ids)
+	// nth and the order of frequencies differ on purpose, and a function cannot be compared.
+	if ids, passed := failedIDs(t, command, topics); passed != 4 || !slices.Equal(ids, []string{"fresh:2", "fresh:7"}) {
+		t.Errorf("%d passed and %v failed, want 4, and fresh:2 and fresh:7", passed, ids)
 	}
 }
