@@ -54,7 +54,7 @@ type Config struct {
 // Limits are the quotas of each run, and of each turn of a session.
 // A zero field means its default, never "unlimited".
 type Limits struct {
-	Timeout     time.Duration // 1 second, waiting for tools included
+	Timeout     time.Duration // of computing and waiting for tools, but not for a core: 1 second
 	HeapBytes   int64         // of live data: 10,000,000
 	Steps       int64         // by default only the timeout bounds them
 	ResultBytes int64         // of the result when printed: 1,000,000

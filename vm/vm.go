@@ -26,7 +26,7 @@ import (
 
 // Limits are the quotas of one evaluation. A zero field means its default, never "unlimited".
 type Limits struct {
-	Timeout     time.Duration // 1 second
+	Timeout     time.Duration // not counting waits for a core: 1 second
 	HeapBytes   int64         // of live data: 10,000,000
 	Steps       int64         // by default only the timeout bounds them
 	ResultBytes int64         // of the result when printed: 1,000,000

@@ -118,7 +118,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 	})))
 	if end.Prints = result.Prints; err != nil {
 		end.Finished = false
-		r.stopped(end, faultOf(err), time.Since(began))
+		r.stopped(end, faultOf(err), time.Since(began)-r.delays.Total())
 		if why := end.Err.Why; end.Err.Code == diag.WorkflowFailed {
 			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value
 		}
@@ -180,7 +180,7 @@ func (r *run) keepFailValue(end *ending, exit *rt.Exit) {
 	}
 }
 
-// stopped reports an error of the workflow's evaluation, which took so long.
+// stopped reports an error of the workflow's evaluation, which took so long, less its waits for a core.
 func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
 	if n := len(why.Stack); n > 0 && why.Omitted == 0 && why.Stack[n-1].Function == "" {
 		why.Stack = why.Stack[:n-1] // the entry expression is in no file

@@ -30,6 +30,9 @@ type Delays struct {
 	waiting atomic.Int32
 }
 
+// Total returns the waits so far.
+func (d *Delays) Total() time.Duration { return time.Duration(d.total.Load()) }
+
 // ShareCores makes a started meter take turns with the others, until Stop. The delays may be nil.
 func (m *Meter) ShareCores(delays *Delays) {
 	m.delays, m.waited = delays, 0
@@ -90,7 +93,7 @@ func (m *Meter) delay() time.Duration {
 	if m.delays == nil {
 		return 0
 	}
-	return time.Duration(m.delays.total.Load())
+	return m.delays.Total()
 }
 
 // OthersDelay returns how long the evaluations that m shares its delays with have waited for a core, and whether one still does.
