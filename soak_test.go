@@ -51,24 +51,22 @@ type soaked struct {
 	peakBytes, leakedBytes int64
 }
 
-// run admits so many turns at a time.
-func (s *soak) run(admitted int) (m soaked) {
+func (s *soak) run() (m soaked) {
 	env := newEnv(s, ptc.Limits{Timeout: time.Minute, HeapBytes: 1 << 20, ResultBytes: 10_000, ToolCalls: 20},
 		ptc.NewTool("double", ptc.Read, func(_ context.Context, in struct{ N int }) (int, error) { return 2 * in.N, nil }),
 		tool("hang", func(ctx context.Context, _ arguments) (any, error) { <-ctx.Done(); return nil, ctx.Err() }))
-	s.honest(env.NewSession(), 1, func(turn func()) { turn() }) // fills the tables that the process keeps
+	s.honest(env.NewSession(), 1) // fills the tables that the process keeps
 	s.overshoots = make([]time.Duration, 0, s.sessions*s.turns/10)
 	goroutines, floor := runtime.NumGoroutine(), liveBytes()
 
 	var wg sync.WaitGroup
-	sessions, places := make([]*ptc.Session, s.sessions), make(chan struct{}, admitted)
-	admit := func(turn func()) { places <- struct{}{}; turn(); <-places }
+	sessions := make([]*ptc.Session, s.sessions)
 	start := time.Now()
 	for i := range sessions {
 		if sessions[i] = env.NewSession(); i%10 == 9 && s.deadline > 0 {
-			wg.Go(func() { s.runaway(sessions[i], i/10, admit) })
+			wg.Go(func() { s.runaway(sessions[i], i/10) })
 		} else {
-			wg.Go(func() { s.honest(sessions[i], s.turns, admit) })
+			wg.Go(func() { s.honest(sessions[i], s.turns) })
 		}
 	}
 	m.peakBytes = peakWhile(wg.Wait)
@@ -93,34 +91,31 @@ func (s *soak) run(admitted int) (m soaked) {
 	return m
 }
 
-func (s *soak) honest(session *ptc.Session, turns int, admit func(turn func())) {
+func (s *soak) honest(session *ptc.Session, turns int) {
 	source, total := honestStart+honestTurn, 0
 	for n := range turns {
-		admit(func() {
-			r, err := session.Eval(s.Context(), source, arguments{"n": n})
-			if source, total = honestTurn, total+12*n; verdict(r, err) != strconv.Itoa(total) {
-				s.Errorf("turn %d gave %v, %v; want %d", n, r.Value, err, total)
-			}
-		})
+		r, err := session.Eval(s.Context(), source, arguments{"n": n})
+		if source, total = honestTurn, total+12*n; verdict(r, err) != strconv.Itoa(total) {
+			s.Errorf("turn %d gave %v, %v; want %d", n, r.Value, err, total)
+		}
 	}
 }
 
-func (s *soak) runaway(session *ptc.Session, first int, admit func(turn func())) {
+func (s *soak) runaway(session *ptc.Session, first int) {
 	for n := range s.turns {
-		admit(func() {
-			turn, due := runaways[(first+n)%len(runaways)], time.Now().Add(s.deadline)
-			ctx, cancel := context.WithDeadline(s.Context(), due)
-			defer cancel()
-			switch got := verdict(session.Eval(ctx, "(def damage 1) "+turn.source, nil)); {
-			case got != "timeout" && got != turn.reason || session.Names() != nil:
-				s.Errorf("%s gave %s, and left %v", turn.source, got, session.Names())
-			case got == "timeout":
-				late := time.Since(due)
-				s.mu.Lock()
-				s.overshoots = append(s.overshoots, late)
-				s.mu.Unlock()
-			}
-		})
+		turn, due := runaways[(first+n)%len(runaways)], time.Now().Add(s.deadline)
+		ctx, cancel := context.WithDeadline(s.Context(), due)
+		got := verdict(session.Eval(ctx, "(def damage 1) "+turn.source, nil))
+		cancel()
+		switch {
+		case got != "timeout" && got != turn.reason || session.Names() != nil:
+			s.Errorf("%s gave %s, and left %v", turn.source, got, session.Names())
+		case got == "timeout":
+			late := time.Since(due)
+			s.mu.Lock()
+			s.overshoots = append(s.overshoots, late)
+			s.mu.Unlock()
+		}
 	}
 }
 
@@ -141,24 +136,22 @@ func peakWhile(work func()) (peak int64) {
 }
 
 func TestSoak(t *testing.T) {
-	(&soak{TB: t, sessions: 100, turns: 20, deadline: 2 * time.Millisecond}).run(100)
+	(&soak{TB: t, sessions: 100, turns: 20, deadline: 2 * time.Millisecond}).run()
 }
 
-// BenchmarkSoak runs 100,000 turns in 1,000 sessions: with every session let loose at once,
-// with a host that admits one turn for each core, and with no runaways, whose deadlines take most of the time.
+// BenchmarkSoak runs 100,000 turns in 1,000 sessions at once, with runaways and without.
 //
 //	GOMAXPROCS=2 go test -run '^$' -bench Soak -benchtime 1x
 func BenchmarkSoak(b *testing.B) {
 	const sessions, turns = 1000, 100
 	for _, way := range []struct {
 		name     string
-		admitted int
 		deadline time.Duration
-	}{{"all-at-once", sessions, 5 * time.Millisecond}, {"one-a-core", runtime.GOMAXPROCS(0), 5 * time.Millisecond}, {"honest", sessions, 0}} {
+	}{{"runaways", 5 * time.Millisecond}, {"honest", 0}} {
 		b.Run(way.name, func(b *testing.B) {
 			var m soaked
 			for b.Loop() {
-				m = (&soak{TB: b, sessions: sessions, turns: turns, deadline: way.deadline}).run(way.admitted)
+				m = (&soak{TB: b, sessions: sessions, turns: turns, deadline: way.deadline}).run()
 			}
 			if n := len(m.overshoots); n > 0 {
 				b.ReportMetric(m.overshoots[n/2].Seconds()*1e3, "ms-median-overshoot")
