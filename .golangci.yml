@@ -24,10 +24,10 @@ linters:
     errcheck:
       # These record an error, and return it only so that more can be added.
       exclude-functions:
-        - (*github.com/ptc/ptc/internal/fault.Error).WithHint
-        - (*github.com/ptc/ptc/internal/diag.Diagnostic).WithHint
-        - (*github.com/ptc/ptc/internal/diag.Diagnostic).WithDetail
-        - (github.com/ptc/ptc/internal/document.Node).Fail
+        - (*github.com/ptc/ptc/internal/core/fault.Error).WithHint
+        - (*github.com/ptc/ptc/internal/outcome/diag.Diagnostic).WithHint
+        - (*github.com/ptc/ptc/internal/outcome/diag.Diagnostic).WithDetail
+        - (github.com/ptc/ptc/internal/config/jsondoc.Node).Fail
         - (*github.com/ptc/ptc/compiler.parser).fail
     staticcheck:
       checks: [all, -QF*] # the QF checks are an editor's offers, and find no fault
@@ -41,7 +41,7 @@ linters:
     depguard:
       rules:
         unsafe:
-          files: ["$all", "!$test", "!**/internal/value/*.go", "!**/internal/bytecode/*.go", "!**/vm/stack.go"]
+          files: ["$all", "!$test", "!**/internal/core/value/*.go", "!**/internal/core/bytecode/*.go", "!**/vm/stack.go"]
           deny:
             - pkg: unsafe
               desc: it is kept to the representation of values, instructions and frames
@@ -49,47 +49,47 @@ linters:
           list-mode: strict
           files:
             - "!$test"
-            - "${base-path}/internal/fault/*.go"
-            - "${base-path}/internal/meter/*.go"
-            - "${base-path}/internal/value/*.go"
+            - "${base-path}/internal/core/fault/*.go"
+            - "${base-path}/internal/core/meter/*.go"
+            - "${base-path}/internal/core/value/*.go"
           allow:
             - $gostd
             - github.com/clipperhouse/uax29
-            - github.com/ptc/ptc/internal/fault$
-            - github.com/ptc/ptc/internal/meter$
+            - github.com/ptc/ptc/internal/core/fault$
+            - github.com/ptc/ptc/internal/core/meter$
         language:
           list-mode: strict
           files:
             - "!$test"
-            - "${base-path}/internal/syntax/*.go"
-            - "${base-path}/internal/regex/*.go"
-            - "${base-path}/internal/javatime/*.go"
-            - "${base-path}/internal/canon/*.go"
-            - "${base-path}/internal/codec/*.go"
-            - "${base-path}/internal/native/*.go"
-            - "${base-path}/internal/contract/*.go"
-            - "${base-path}/internal/rt/*.go"
-            - "${base-path}/internal/bytecode/*.go"
-            - "${base-path}/internal/stdlib/*.go"
+            - "${base-path}/internal/core/syntax/*.go"
+            - "${base-path}/internal/core/regex/*.go"
+            - "${base-path}/internal/core/javatime/*.go"
+            - "${base-path}/internal/core/canon/*.go"
+            - "${base-path}/internal/core/codec/*.go"
+            - "${base-path}/internal/core/goval/*.go"
+            - "${base-path}/internal/core/contract/*.go"
+            - "${base-path}/internal/core/eval/*.go"
+            - "${base-path}/internal/core/bytecode/*.go"
+            - "${base-path}/internal/core/stdlib/*.go"
             - "${base-path}/lang/*.go"
             - "${base-path}/compiler/*.go"
             - "${base-path}/vm/*.go"
           allow:
             - $gostd
             - github.com/go-json-experiment/json
-            - github.com/ptc/ptc/internal/fault$
-            - github.com/ptc/ptc/internal/meter$
-            - github.com/ptc/ptc/internal/value$
-            - github.com/ptc/ptc/internal/syntax$
-            - github.com/ptc/ptc/internal/regex$
-            - github.com/ptc/ptc/internal/javatime$
-            - github.com/ptc/ptc/internal/canon$
-            - github.com/ptc/ptc/internal/codec$
-            - github.com/ptc/ptc/internal/native$
-            - github.com/ptc/ptc/internal/contract$
-            - github.com/ptc/ptc/internal/rt$
-            - github.com/ptc/ptc/internal/bytecode$
-            - github.com/ptc/ptc/internal/stdlib$
+            - github.com/ptc/ptc/internal/core/fault$
+            - github.com/ptc/ptc/internal/core/meter$
+            - github.com/ptc/ptc/internal/core/value$
+            - github.com/ptc/ptc/internal/core/syntax$
+            - github.com/ptc/ptc/internal/core/regex$
+            - github.com/ptc/ptc/internal/core/javatime$
+            - github.com/ptc/ptc/internal/core/canon$
+            - github.com/ptc/ptc/internal/core/codec$
+            - github.com/ptc/ptc/internal/core/goval$
+            - github.com/ptc/ptc/internal/core/contract$
+            - github.com/ptc/ptc/internal/core/eval$
+            - github.com/ptc/ptc/internal/core/bytecode$
+            - github.com/ptc/ptc/internal/core/stdlib$
             - github.com/ptc/ptc/lang$
             - github.com/ptc/ptc/compiler$
             - github.com/ptc/ptc/vm$
@@ -97,11 +97,11 @@ linters:
           list-mode: strict
           files:
             - "!$test"
-            - "${base-path}/internal/diag/*.go"
-            - "${base-path}/internal/document/*.go"
+            - "${base-path}/internal/outcome/diag/*.go"
+            - "${base-path}/internal/config/jsondoc/*.go"
             - "${base-path}/internal/provider/*.go"
             - "${base-path}/internal/record/*.go"
-            - "${base-path}/internal/dispatch/*.go"
+            - "${base-path}/internal/toolgate/*.go"
             - "${base-path}/internal/bundle/*.go"
             - "${base-path}/internal/wording/*.go"
             - "${base-path}/components/*.go"
@@ -109,55 +109,55 @@ linters:
           allow:
             - $gostd
             - github.com/go-json-experiment/json
-            - github.com/ptc/ptc/internal/fault$
-            - github.com/ptc/ptc/internal/meter$
-            - github.com/ptc/ptc/internal/value$
-            - github.com/ptc/ptc/internal/syntax$
-            - github.com/ptc/ptc/internal/regex$
-            - github.com/ptc/ptc/internal/javatime$
-            - github.com/ptc/ptc/internal/canon$
-            - github.com/ptc/ptc/internal/codec$
-            - github.com/ptc/ptc/internal/native$
-            - github.com/ptc/ptc/internal/contract$
-            - github.com/ptc/ptc/internal/rt$
-            - github.com/ptc/ptc/internal/bytecode$
-            - github.com/ptc/ptc/internal/stdlib$
+            - github.com/ptc/ptc/internal/core/fault$
+            - github.com/ptc/ptc/internal/core/meter$
+            - github.com/ptc/ptc/internal/core/value$
+            - github.com/ptc/ptc/internal/core/syntax$
+            - github.com/ptc/ptc/internal/core/regex$
+            - github.com/ptc/ptc/internal/core/javatime$
+            - github.com/ptc/ptc/internal/core/canon$
+            - github.com/ptc/ptc/internal/core/codec$
+            - github.com/ptc/ptc/internal/core/goval$
+            - github.com/ptc/ptc/internal/core/contract$
+            - github.com/ptc/ptc/internal/core/eval$
+            - github.com/ptc/ptc/internal/core/bytecode$
+            - github.com/ptc/ptc/internal/core/stdlib$
             - github.com/ptc/ptc/lang$
             - github.com/ptc/ptc/compiler$
             - github.com/ptc/ptc/vm$
-            - github.com/ptc/ptc/internal/diag$
-            - github.com/ptc/ptc/internal/document$
+            - github.com/ptc/ptc/internal/outcome/diag$
+            - github.com/ptc/ptc/internal/config/jsondoc$
             - github.com/ptc/ptc/internal/provider$
             - github.com/ptc/ptc/internal/record$
-            - github.com/ptc/ptc/internal/dispatch$
+            - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/components$
         runs:
           files:
             - "!$test"
-            - "${base-path}/internal/artifact/*.go"
-            - "${base-path}/internal/limits/*.go"
-            - "${base-path}/internal/envelope/*.go"
-            - "${base-path}/internal/host/*.go"
+            - "${base-path}/internal/safefile/*.go"
+            - "${base-path}/internal/config/limits/*.go"
+            - "${base-path}/internal/outcome/envelope/*.go"
+            - "${base-path}/internal/provider/install/*.go"
             - "${base-path}/internal/provider/*/*.go"
-            - "${base-path}/internal/manifest/*.go"
-            - "${base-path}/internal/evidence/*.go"
-            - "${base-path}/internal/kernel/*.go"
-            - "${base-path}/internal/pipeline/*.go"
+            - "${base-path}/internal/config/manifest/*.go"
+            - "${base-path}/internal/record/saved/*.go"
+            - "${base-path}/internal/run/kernel/*.go"
+            - "${base-path}/internal/run/application/*.go"
             - "${base-path}/app/*.go"
             - "${base-path}/sandbox/*.go"
           deny:
-            - {pkg: github.com/ptc/ptc/internal/cli$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/repl$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/report$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/viewer$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/replay$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/batch$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/mcpserver$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/page$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/evalproto$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/cli$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/repl$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/report$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/viewer$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/replay$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/internal/run/batch$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/mcpserver$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/internal/htmlpage$, desc: a run knows no tool}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/evalproto$, desc: a run knows no tool}
         tools:
-          files: ["$all", "!**/cmd/**", "!**/internal/cli/**"]
+          files: ["$all", "!**/cmd/**", "!**/cmd/ptc/internal/cli/**"]
           deny:
-            - {pkg: github.com/ptc/ptc/internal/cli$, desc: only main imports the command table}
+            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/cli$, desc: only main imports the command table}

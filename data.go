@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/native"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/goval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -19,7 +19,7 @@ import (
 func ValueOf(x any) (Value, error) { return lang.ValueOf(x) }
 
 // inputs converts the data of one run after another.
-type inputs struct{ shapes native.Inputs }
+type inputs struct{ shapes goval.Inputs }
 
 var heaps = sync.Pool{New: func() any { return new(value.Heap) }}
 
@@ -41,7 +41,7 @@ func (in *inputs) convert(ctx context.Context, timeout time.Duration, data any) 
 func (in *inputs) freeze(ctx context.Context, timeout time.Duration, data any) (v value.Value, err error) {
 	defer fault.Recover(&err) // from a MarshalJSON of the caller's
 	h := heaps.Get().(*value.Heap)
-	h.Start(ctx, meter.Limits{Timeout: cmp.Or(timeout, rt.DefaultTimeout)}, nil)
+	h.Start(ctx, meter.Limits{Timeout: cmp.Or(timeout, eval.DefaultTimeout)}, nil)
 	v, err = in.shapes.Freeze(h, data)
 	h.Stop()
 	heaps.Put(h)

@@ -5,36 +5,36 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ptc/ptc/internal/dispatch"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/toolgate"
 )
 
 // A host serves the tool calls of one evaluation. Unlike a manifest's kernel,
 // which answers with envelopes, it gives plain values and raises errors.
 type host struct {
 	toolbox toolbox
-	gate    dispatch.Gate
+	gate    toolgate.Gate
 }
 
 func (h *host) Grants(name string) bool { return h.toolbox[name] != nil }
 
 func (h *host) ToolNames() []string { return slices.Sorted(maps.Keys(h.toolbox)) }
 
-func (h *host) CallTool(t *rt.Thread, name string, args value.Value) (value.Value, error) {
+func (h *host) CallTool(t *eval.Thread, name string, args value.Value) (value.Value, error) {
 	v, err := h.gate.Call(t, record.Workflow, record.Turn{}, h.toolbox[name], args)
-	f, ok := err.(*dispatch.Failure) //nolint:errorlint // the gate never wraps its own
+	f, ok := err.(*toolgate.Failure) //nolint:errorlint // the gate never wraps its own
 	switch {
 	case !ok:
 		return v, err
-	case f.Kind == dispatch.LimitExceeded:
+	case f.Kind == toolgate.LimitExceeded:
 		return value.Nil, t.Trip(h.quotaSpent(name, t.ToolCalls))
 	}
 	e := h.reword(name, f)
-	if e.Builtin = "tool/" + name; f.Kind != dispatch.ProtocolError { // whose cause holds parts of the arguments
+	if e.Builtin = "tool/" + name; f.Kind != toolgate.ProtocolError { // whose cause holds parts of the arguments
 		e.Cause = f.Cause
 	}
 	return value.Nil, e
@@ -42,20 +42,20 @@ func (h *host) CallTool(t *rt.Thread, name string, args value.Value) (value.Valu
 
 func (h *host) quotaSpent(name string, calls int) *fault.Error {
 	if calls < h.gate.Calls {
-		return fault.New(fault.ToolsExceeded, "the program called tool/%s more than %s", name, rt.Plural(h.gate.CallsPerName, "time"))
+		return fault.New(fault.ToolsExceeded, "the program called tool/%s more than %s", name, eval.Plural(h.gate.CallsPerName, "time"))
 	}
-	return fault.New(fault.ToolsExceeded, "the program made more than %s", rt.Plural(h.gate.Calls, "tool call"))
+	return fault.New(fault.ToolsExceeded, "the program made more than %s", eval.Plural(h.gate.Calls, "tool call"))
 }
 
-func (h *host) reword(name string, f *dispatch.Failure) *fault.Error {
-	switch _, panicked := errors.AsType[*rt.Panic](f); {
-	case f.Reason == dispatch.ArgumentExceeded:
+func (h *host) reword(name string, f *toolgate.Failure) *fault.Error {
+	switch _, panicked := errors.AsType[*eval.Panic](f); {
+	case f.Reason == toolgate.ArgumentExceeded:
 		return fault.New(fault.InvalidToolArgs, "the arguments of tool/%s are larger than %d bytes", name, h.gate.ArgumentBytes)
-	case f.Kind == dispatch.ProtocolError:
+	case f.Kind == toolgate.ProtocolError:
 		return fault.New(fault.InvalidToolArgs, "the arguments of tool/%s have no JSON form", name).WithDetail("%v", f.Cause)
 	case f.Reason == string(provider.InvalidRequest):
 		return fault.New(fault.InvalidToolArgs, "tool/%s refused its arguments", name).WithDetail("%s", f.Details)
-	case f.Kind == dispatch.ResultExceeded:
+	case f.Kind == toolgate.ResultExceeded:
 		return fault.New(fault.ToolError, "the answer of tool/%s is larger than %d bytes", name, h.gate.ResultBytes).WithHint("ask for less")
 	case f.Reason == string(provider.InvalidResult):
 		return fault.New(fault.ToolError, "the answer of tool/%s is not JSON", name).WithDetail("%v", f.Cause)

@@ -18,10 +18,10 @@ import (
 	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/dispatch"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -73,8 +73,8 @@ const (
 type Env struct {
 	limits Limits
 	tools  toolbox
-	scope  *rt.Scope
-	option rt.Option // configure, bound once
+	scope  *eval.Scope
+	option eval.Option // configure, bound once
 }
 
 // New returns an Env. It fails if a limit is negative, if a tool's name is
@@ -97,20 +97,20 @@ func New(c Config) (*Env, error) {
 		}
 	}
 	e := &Env{limits: l, tools: tools, scope: b.Scope()}
-	e.option = rt.With(e.configure)
+	e.option = eval.With(e.configure)
 	return e, nil
 }
 
-func (e *Env) configure(c *rt.Config) {
+func (e *Env) configure(c *eval.Config) {
 	c.Limits = meter.Limits{Timeout: e.limits.Timeout, HeapBytes: e.limits.HeapBytes, Steps: e.limits.Steps}
 	c.ResultBytes, c.Scope = e.limits.ResultBytes, e.scope
 }
 
 // withTools is configure for an evaluation that may call tools, and so needs a quota of its own.
-func (e *Env) withTools(c *rt.Config) {
+func (e *Env) withTools(c *eval.Config) {
 	e.configure(c)
 	bytes := cmp.Or(e.limits.ToolBytes, defaultToolBytes)
-	c.Host = &host{toolbox: e.tools, gate: dispatch.Gate{Limits: dispatch.Limits{
+	c.Host = &host{toolbox: e.tools, gate: toolgate.Gate{Limits: toolgate.Limits{
 		ArgumentBytes: bytes, ResultBytes: bytes,
 		Calls: cmp.Or(e.limits.ToolCalls, defaultToolCalls), CallsPerName: e.limits.ToolCallsPerName,
 	}}}
@@ -120,14 +120,14 @@ func (e *Env) withTools(c *rt.Config) {
 type Program struct {
 	env    *Env
 	code   *compiler.Program
-	option rt.Option
+	option eval.Option
 	inputs inputs
 }
 
 // Compile checks and compiles source, under the Env's limits. It runs nothing.
 // A name that is not defined, or a tool that is not granted, is an error here.
 func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
-	withTools := rt.With(e.withTools)
+	withTools := eval.With(e.withTools)
 	code, err := compiler.Compile(ctx, source, compiler.Option(withTools))
 	if err != nil {
 		return nil, err
@@ -169,7 +169,7 @@ type Session struct {
 
 // NewSession returns a session with no definitions. It needs no closing.
 func (e *Env) NewSession() *Session {
-	return &Session{env: e, turns: vm.NewSession(vm.Option(rt.With(e.withTools)))}
+	return &Session{env: e, turns: vm.NewSession(vm.Option(eval.With(e.withTools)))}
 }
 
 // Eval compiles and runs one turn, with data as for [Program.Run].

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/dispatch"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/native"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/goval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/toolgate"
 )
 
 // A Tool is a Go function that programs call as tool/NAME.
-type Tool dispatch.Handle
+type Tool toolgate.Handle
 
 // An Effect says whether a tool is safe to call again. The zero Effect is Write.
 type Effect int
@@ -45,11 +45,11 @@ func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, I
 		c.Effect = provider.Read
 	}
 	if fn == nil {
-		return Tool(dispatch.HandleOf(c)) // for New to refuse
+		return Tool(toolgate.HandleOf(c)) // for New to refuse
 	}
 	c.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
 		var in In
-		if err := native.UnmarshalArguments(args, &in); err != nil {
+		if err := goval.UnmarshalArguments(args, &in); err != nil {
 			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: err.Error(), NotSent: true}
 		}
 		out, err := fn(ctx, in)
@@ -58,11 +58,11 @@ func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, I
 		}
 		return encodeAnswer(ctx, out)
 	}
-	return Tool(dispatch.HandleOf(c))
+	return Tool(toolgate.HandleOf(c))
 }
 
 // Name returns the name that t was made with.
-func (t Tool) Name() string { return dispatch.Handle(t).Capability().Name }
+func (t Tool) Name() string { return toolgate.Handle(t).Capability().Name }
 
 // encodeAnswer gives up as soon as the answer is sure to be too large: the program may have chosen its size.
 func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
@@ -70,9 +70,9 @@ func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
 	if raw, ok := out.(json.RawMessage); ok && raw != nil {
 		return raw, nil
 	}
-	limit := dispatch.ResultLimit(ctx)
+	limit := toolgate.ResultLimit(ctx)
 	h := value.NewHeap(ctx, meter.Limits{HeapBytes: 1<<20 + bytesPerByte*min(limit, 1<<40)})
-	v, err := native.FromGo(h, out)
+	v, err := goval.FromGo(h, out)
 	var answer []byte
 	if err == nil {
 		answer, err = codec.AppendJSON(h, nil, v, codec.Result, limit)
@@ -81,13 +81,13 @@ func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
 	case err == nil:
 		return answer, nil
 	case errors.Is(err, codec.ErrTooLarge), fault.From(err).Reason == fault.MemoryExceeded:
-		return nil, dispatch.ErrOversized
+		return nil, toolgate.ErrOversized
 	}
 	return nil, fmt.Errorf("its answer cannot be converted: %w", err)
 }
 
 // A toolbox is the tools of an Env, by name.
-type toolbox map[string]*dispatch.Tool
+type toolbox map[string]*toolgate.Tool
 
 func newToolbox(tools []Tool) (toolbox, error) {
 	if len(tools) == 0 {
@@ -95,7 +95,7 @@ func newToolbox(tools []Tool) (toolbox, error) {
 	}
 	box := make(toolbox, len(tools))
 	for i, t := range tools {
-		c := dispatch.Handle(t).Capability()
+		c := toolgate.Handle(t).Capability()
 		switch name := c.Name; {
 		case !validName(name):
 			return nil, fmt.Errorf("ptc: tool %d has the name %q; a name is letters, digits, and . _ or -", i, name)
@@ -104,7 +104,7 @@ func newToolbox(tools []Tool) (toolbox, error) {
 		case box[name] != nil:
 			return nil, fmt.Errorf("ptc: two tools have the name %s", name)
 		default:
-			box[name] = &dispatch.Tool{Capability: c}
+			box[name] = &toolgate.Tool{Capability: c}
 		}
 	}
 	return box, nil

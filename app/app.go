@@ -14,12 +14,12 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/dispatch"
-	"github.com/ptc/ptc/internal/envelope"
-	"github.com/ptc/ptc/internal/host"
-	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/outcome/envelope"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/install"
+	"github.com/ptc/ptc/internal/run/application"
+	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -35,7 +35,7 @@ type Config struct {
 }
 
 // An App is a loaded application. It is safe for concurrent use.
-type App pipeline.Handle
+type App application.Handle
 
 // Load checks and compiles the application whose manifest is at path, and
 // starts its providers. They outlive ctx, and end with Close.
@@ -44,12 +44,12 @@ func Load(ctx context.Context, path string, c Config) (*App, error) {
 	for alias, list := range c.Tools {
 		tools[alias] = make([]provider.Capability, len(list))
 		for i, t := range list {
-			tools[alias][i] = dispatch.Handle(t).Capability()
+			tools[alias][i] = toolgate.Handle(t).Capability()
 		}
 	}
-	loaded, err := pipeline.Load(ctx, pipeline.Config{
+	loaded, err := application.Load(ctx, application.Config{
 		Manifest: path, Host: c.Host, Override: c.Override, NoInput: true,
-		Providers: host.Options{EnvFile: c.EnvFile}, Tools: tools,
+		Providers: install.Options{EnvFile: c.EnvFile}, Tools: tools,
 	})
 	if err != nil {
 		return nil, explained(err)
@@ -58,7 +58,7 @@ func Load(ctx context.Context, path string, c Config) (*App, error) {
 		_ = loaded.Close() // err says what matters
 		return nil, explained(err)
 	}
-	return (*App)(pipeline.HandleOf(loaded)), nil
+	return (*App)(application.HandleOf(loaded)), nil
 }
 
 // Run runs the workflow once. The input is Go data that stands for a JSON
@@ -69,8 +69,8 @@ func Load(ctx context.Context, path string, c Config) (*App, error) {
 // run-time value. If a program was at fault, and the run is not private,
 // errors.As finds a *lang.Error that says more.
 func (a *App) Run(ctx context.Context, input any) (*Outcome, error) {
-	loaded, request := (*pipeline.Handle)(a).App(), pipeline.Request{Ref: envelope.NewRef()}
-	var end *pipeline.Outcome
+	loaded, request := (*application.Handle)(a).App(), application.Request{Ref: envelope.NewRef()}
+	var end *application.Outcome
 	var err error
 	if request.Input, err = loaded.Manifest.GoInput(ctx, input); err != nil {
 		end = loaded.Refuse(&request, err)
@@ -85,7 +85,7 @@ func (a *App) Run(ctx context.Context, input any) (*Outcome, error) {
 }
 
 // Close ends the providers. Their pending calls fail, and so do later runs.
-func (a *App) Close() error { return explained((*pipeline.Handle)(a).App().Close()) }
+func (a *App) Close() error { return explained((*application.Handle)(a).App().Close()) }
 
 // An Outcome is how a run ended.
 type Outcome struct {

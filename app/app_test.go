@@ -15,7 +15,7 @@ import (
 
 	"github.com/ptc/ptc"
 	"github.com/ptc/ptc/app"
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 	"github.com/ptc/ptc/lang"
 )
 

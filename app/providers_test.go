@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/app"
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
 func TestMain(m *testing.M) {

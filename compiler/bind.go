@@ -3,12 +3,12 @@ package compiler
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // pairs returns the binding vector that follows the name of a special form.
@@ -52,7 +52,7 @@ func (p *parser) bind(steps []*node, pattern *form, init *node) []*node {
 
 // destructure adds the steps that match a pattern against v, and brings its names into scope.
 func (p *parser) destructure(steps []*node, pattern *form, v *variable) []*node {
-	ns, _ := rt.Split(pattern.Name())
+	ns, _ := eval.Split(pattern.Name())
 	switch {
 	case p.err != nil:
 	case pattern.Kind == syntax.Vector:
@@ -117,7 +117,7 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 	}
 	for i := 0; i < len(pattern.Items) && p.err == nil; i += 2 {
 		left, right := &pattern.Items[i], &pattern.Items[i+1]
-		switch ns, option := rt.Split(left.Keyword()); {
+		switch ns, option := eval.Split(left.Keyword()); {
 		case option == "as" || option == "or":
 		case option == "":
 			field(left, left.Name(), p.expr(right))
@@ -129,7 +129,7 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 				if key == "" {
 					p.badPattern(&right.Items[j], ":"+option+" takes names, not "+right.Items[j].What())
 				}
-				_, name := rt.Split(key)
+				_, name := eval.Split(key)
 				target, k := syntax.NewSymbol(name, right.Items[j].Start), p.h.NewString(strings.TrimPrefix(ns+"/"+key, "/"))
 				switch option {
 				case "keys":

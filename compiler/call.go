@@ -3,29 +3,29 @@ package compiler
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 func (p *parser) call(f *form) *node {
 	callee, forms := p.expr(&f.Items[0]), f.Items[1:]
 	switch v := callee.value; {
 	case callee.kind == load && callee.op == bytecode.Member:
-		if d := value.StaticOf[rt.Definition](v); d.Constant && len(forms) == 0 && callee.number == 1 {
+		if d := value.StaticOf[eval.Definition](v); d.Constant && len(forms) == 0 && callee.number == 1 {
 			return callee
 		} else if d.Accepts != nil && !d.Accepts(len(forms)) && callee.number == 1 {
-			p.fail(fault.ArityError, f, "%s cannot take %s", d.Ref(), rt.Plural(len(forms), "argument")).
+			p.fail(fault.ArityError, f, "%s cannot take %s", d.Ref(), eval.Plural(len(forms), "argument")).
 				WithHint("its parameters are [%s]", strings.Join(d.Params, "] or ["))
 		} else {
 			p.doubt(f, d, nil)
 		}
 	case callee.kind != constant:
 	case v.Is(value.KindBuiltin):
-		return p.callBuiltin(f, rt.BuiltinOf(v))
+		return p.callBuiltin(f, eval.BuiltinOf(v))
 	case v.Is(value.KindKeyword) && len(forms) == 1:
 		return p.get(f.Start, p.expr(&forms[0]), callee)
 	case v.Is(value.KindKeyword) && len(forms) == 2:
@@ -39,7 +39,7 @@ func (p *parser) call(f *form) *node {
 	return n
 }
 
-func (p *parser) callBuiltin(f *form, b *rt.Builtin) *node {
+func (p *parser) callBuiltin(f *form, b *eval.Builtin) *node {
 	forms := f.Items[1:]
 	switch {
 	case !b.Accepts(len(forms)) && isJava(b.Name):
@@ -66,7 +66,7 @@ func (p *parser) core(name string, at int32, args ...*node) *node {
 }
 
 // invoke returns a plain call of a builtin.
-func (p *parser) invoke(b *rt.Builtin, at int32, args ...*node) *node {
+func (p *parser) invoke(b *eval.Builtin, at int32, args ...*node) *node {
 	n := p.instruction(gather, bytecode.Builtin, at, value.Static(b), args...)
 	if n.builtin = b; b.Edit != nil && len(args) > 0 {
 		n.op = bytecode.Edit
@@ -76,7 +76,7 @@ func (p *parser) invoke(b *rt.Builtin, at int32, args ...*node) *node {
 }
 
 // standIn returns an instruction that falls back on b.
-func (p *parser) standIn(b *rt.Builtin, op bytecode.Op, at int32, args ...*node) *node {
+func (p *parser) standIn(b *eval.Builtin, op bytecode.Op, at int32, args ...*node) *node {
 	n := p.instruction(operation, op, at, value.Nil, args...)
 	if n.builtin = b; op >= bytecode.Jump {
 		n.kind = test
@@ -85,7 +85,7 @@ func (p *parser) standIn(b *rt.Builtin, op bytecode.Op, at int32, args ...*node)
 }
 
 // inline returns a call of b, as instructions of its own where there are any.
-func (p *parser) inline(b *rt.Builtin, at int32, args ...*node) *node {
+func (p *parser) inline(b *eval.Builtin, at int32, args ...*node) *node {
 	if len(args) == 1 {
 		if op, right, ok := unaryOp(b.Name); ok {
 			return p.standIn(b, op, at, args[0], p.constant(value.Int(right)))

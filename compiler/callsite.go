@@ -1,15 +1,15 @@
 package compiler
 
-import "github.com/ptc/ptc/internal/rt"
+import "github.com/ptc/ptc/internal/core/eval"
 
 // doubt tells a component of the call f, of d or of b, unless its count of arguments is known to be right.
-func (p *parser) doubt(f *form, d *rt.Definition, b *rt.Builtin) {
+func (p *parser) doubt(f *form, d *eval.Definition, b *eval.Builtin) {
 	m, n := p.config.Member, len(f.Items)-1
 	if m == nil || d != nil && d.Accepts != nil && d.Accepts(n) {
 		return
 	}
 	p.charge(recordSize)
-	m.Doubts = append(m.Doubts, rt.CallSite{Place: p.place(f.Start), Arguments: n, Definition: d, Builtin: b})
+	m.Doubts = append(m.Doubts, eval.CallSite{Place: p.place(f.Start), Arguments: n, Definition: d, Builtin: b})
 }
 
 // tryBody parses the body of a try. If that has a catch, a wrong call in it may be meant, and is not doubted.

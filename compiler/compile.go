@@ -10,10 +10,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -25,10 +25,10 @@ func (p *Program) Tools() []string { return slices.Clone((*bytecode.Unit)(p).Par
 
 // An Option changes how a program is compiled. A vm.Option converts to one, and
 // its limits then bound the compiler too.
-type Option rt.Option
+type Option eval.Option
 
 // WithName sets the file name that errors show.
-func WithName(name string) Option { return Option(rt.With(func(c *rt.Config) { c.Name = name })) }
+func WithName(name string) Option { return Option(eval.With(func(c *eval.Config) { c.Name = name })) }
 
 // longSource is where the source itself becomes the likely cause of running out of memory.
 const longSource = 10_000
@@ -39,7 +39,7 @@ func Compile(ctx context.Context, source string, options ...Option) (*Program, e
 	p := newParser()
 	defer p.release()
 	for _, o := range options {
-		rt.Option(o).Apply(&p.config)
+		eval.Option(o).Apply(&p.config)
 	}
 	p.config.FillDefaults()
 	unit := new(bytecode.Unit)
@@ -88,7 +88,7 @@ func (p *parser) compile(ctx context.Context, text string, parts *bytecode.Parts
 func (p *parser) read(text string) ([]syntax.Form, error) {
 	if m := p.config.Member; m != nil {
 		p.source = m.Source
-		if _, name := rt.Split(m.Name); special(name) != nil {
+		if _, name := eval.Split(m.Name); special(name) != nil {
 			p.failSpecial(&m.Form, name)
 		}
 		return []syntax.Form{m.Form}, nil

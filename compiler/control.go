@@ -3,11 +3,11 @@ package compiler
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // condition parses the test of an if or when, or of its -not twin.

@@ -3,11 +3,11 @@ package compiler
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // global returns the slot of a definition, if the session or the program has one of that name.
@@ -71,7 +71,7 @@ func (p *parser) declareAll(forms []form) {
 }
 
 func definable(name string) bool {
-	ns, _ := rt.Split(name)
+	ns, _ := eval.Split(name)
 	return name != "" && ns == "" && special(name) == nil
 }
 

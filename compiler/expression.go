@@ -1,8 +1,8 @@
 package compiler
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // into computes n into a register, or as the result. It writes dst last of all,

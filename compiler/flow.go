@@ -1,8 +1,8 @@
 package compiler
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // Long code without calls must not run long between two looks at the clock. A body of

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
 )
 
 const fnUsage = "(fn [params] body…) or (fn ([params] body…) ([params] body…))"

@@ -3,12 +3,12 @@ package compiler
 import (
 	"slices"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // atom returns the value of a form that has no items.
@@ -17,7 +17,7 @@ func (p *parser) atom(f *form) value.Value {
 	case syntax.Symbol:
 		return p.h.NewString(f.Name()).As(value.KindSymbol)
 	case syntax.Regex:
-		re, err := rt.NewRegex(p.h, f.Value.Text())
+		re, err := eval.NewRegex(p.h, f.Value.Text())
 		if err != nil && p.h.Err() == nil {
 			p.fail(fault.InvalidForm, f, "%s", fault.From(err).Text())
 		}
@@ -61,7 +61,7 @@ func (p *parser) collection(f *form, items []*node) *node {
 }
 
 // keyed returns a map or set whose entries are width items each, and refuses a repeated literal key.
-func (p *parser) keyed(f *form, empty value.Value, width int, build *rt.Builtin, items []*node) *node {
+func (p *parser) keyed(f *form, empty value.Value, width int, build *eval.Builtin, items []*node) *node {
 	known := p.h.NewMapBuilder(empty)
 	for i := 0; i < len(items) && p.err == nil; i += width {
 		if key := &f.Items[i]; isConstant(items[i]) {
@@ -144,6 +144,6 @@ func (p *parser) programForm(f *form, _ *loop) *node {
 	}
 	size := int(f.Items[len(f.Items)-1].End - f.Items[1].Start)
 	p.h.Tick(max(size, 0) / 8)
-	program := &rt.Program{Source: syntax.Print(f.Items[1:])}
+	program := &eval.Program{Source: syntax.Print(f.Items[1:])}
 	return p.constant(p.h.NewObject(program, 16+len(program.Source)))
 }

@@ -1,12 +1,12 @@
 package compiler
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // enterRegion begins code that may run again, or be left halfway, with the
@@ -59,7 +59,7 @@ func (p *parser) recur(f *form, tail *loop) *node {
 		p.fail(fault.InvalidForm, f, "recur must be the last thing that its loop or fn does").
 			WithHint("carry the pending result in a binding, or call the function by name; recur cannot cross try or for")
 	case len(forms) != len(tail.vars):
-		p.fail(fault.InvalidForm, f, "recur has %s, but its loop or fn binds %d", rt.Plural(len(forms), "value"), len(tail.vars))
+		p.fail(fault.InvalidForm, f, "recur has %s, but its loop or fn binds %d", eval.Plural(len(forms), "value"), len(tail.vars))
 	default:
 		return p.again(f.Start, tail, func(i int) *node { return p.expr(&forms[i]) })
 	}

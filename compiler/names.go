@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A binding brings a name into scope, and remembers what it hides.
@@ -81,7 +81,7 @@ func (p *parser) resolve(f *form) *node {
 	if v := p.locals[name]; v != nil {
 		return p.use(v, f.Start)
 	}
-	if ns, member := rt.Split(name); ns != "" {
+	if ns, member := eval.Split(name); ns != "" {
 		return p.qualified(f, p.unalias(ns), member)
 	}
 	if slot, ok := p.global(name); ok {
@@ -122,7 +122,7 @@ func (p *parser) qualified(f *form, ns, member string) *node {
 			return p.member(f, d, true)
 		}
 	}
-	if b := p.builtins.Member(rt.ShortName(ns), member); b != nil {
+	if b := p.builtins.Member(eval.ShortName(ns), member); b != nil {
 		return p.constant(b.Value())
 	}
 	p.unknownMember(f, ns, member)
@@ -159,7 +159,7 @@ func (p *parser) tool(f *form, name string) *node {
 }
 
 // member returns a definition of a component, by its bare name or its exported one.
-func (p *parser) member(f *form, d *rt.Definition, exported bool) *node {
+func (p *parser) member(f *form, d *eval.Definition, exported bool) *node {
 	if p.note(d.Ref()) {
 		p.parts.Uses = append(p.parts.Uses, d)
 		for i := 0; i < len(d.Tools) && p.config.Member == nil; i++ {
@@ -211,7 +211,7 @@ func (p *parser) requirement(spec *form) {
 	switch {
 	case ns == "":
 		p.malformed(fault.InvalidForm, spec, "require needs the name of a namespace", "(require '[clojure.string :as str])")
-	case rt.ShortName(ns) == "" && p.config.Scope.Namespace(ns) == nil:
+	case eval.ShortName(ns) == "" && p.config.Scope.Namespace(ns) == nil:
 		p.unknownNamespace(target, ns)
 	}
 	for i := 1; i+1 < len(spec.Items); i += 2 {

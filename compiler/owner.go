@@ -3,7 +3,7 @@ package compiler
 import (
 	"slices"
 
-	"github.com/ptc/ptc/internal/bytecode"
+	"github.com/ptc/ptc/internal/core/bytecode"
 )
 
 // An accumulator is a variable that flows into assoc, conj or another builtin

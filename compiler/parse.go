@@ -3,13 +3,13 @@ package compiler
 import (
 	"sync"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 type form = syntax.Form
@@ -17,12 +17,12 @@ type form = syntax.Form
 // A parser makes the tree. Its first error sticks, and from then on every form
 // parses as nil at once, so the methods need not pass errors back.
 type parser struct {
-	config   rt.Config
-	turn     rt.Turn
+	config   eval.Config
+	turn     eval.Turn
 	h        *value.Heap
 	ownHeap  value.Heap
 	memory   value.Reservation
-	builtins *rt.Table
+	builtins *eval.Table
 	source   *fault.Source
 	parts    *bytecode.Parts
 	err      *fault.Error
@@ -174,7 +174,7 @@ func (p *parser) list(f *form, tail *loop) *node {
 
 // specialForm returns the parser of the special form that name means here, or nil.
 func (p *parser) specialForm(name string) parseFunc {
-	if ns, member := rt.Split(name); ns != "" && rt.ShortName(p.unalias(ns)) == "core" {
+	if ns, member := eval.Split(name); ns != "" && eval.ShortName(p.unalias(ns)) == "core" {
 		return special(member)
 	}
 	parse := special(name)
@@ -255,7 +255,7 @@ func special(name string) parseFunc {
 
 // nameOf returns the name of a special form, without any namespace.
 func nameOf(f *form) string {
-	_, name := rt.Split(f.Head())
+	_, name := eval.Split(f.Head())
 	return name
 }
 
@@ -266,6 +266,6 @@ func (p *parser) takes(f *form, least, most int, usage string) bool {
 	if n >= least && (n <= most || most < 0) {
 		return true
 	}
-	p.malformed(fault.InvalidArity, f, nameOf(f)+" cannot take "+rt.Plural(n, "form"), "("+nameOf(f)+" "+usage+")")
+	p.malformed(fault.InvalidArity, f, nameOf(f)+" cannot take "+eval.Plural(n, "form"), "("+nameOf(f)+" "+usage+")")
 	return false
 }

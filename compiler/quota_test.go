@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/internal/audit"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/testkit/audit"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -71,7 +71,7 @@ func costOfShape(t *testing.T, shape string, n int) audit.Cost {
 	source := expand(shape, n)
 	cost := audit.Of(func(measure audit.Measure) {
 		h := value.NewHeap(t.Context(), meter.Limits{})
-		option := compiler.Option(rt.With(func(c *rt.Config) { c.Turn, c.Host = &rt.Turn{Heap: h}, anyTool{} }))
+		option := compiler.Option(eval.With(func(c *eval.Config) { c.Turn, c.Host = &eval.Turn{Heap: h}, anyTool{} }))
 		measure(h, func() {
 			if _, err = compiler.Compile(t.Context(), source, option); err != nil {
 				_ = h.Trip(fault.From(err)) // it happens once, like a limit
@@ -114,8 +114,8 @@ func TestCodePays(t *testing.T) {
 			continue
 		}
 		cost := audit.Of(func(measure audit.Measure) {
-			_, _ = vm.Run(t.Context(), program, lang.Value{}, limits, vm.Option(rt.With(func(c *rt.Config) {
-				c.Host, c.Deliver = anyTool{}, func(t *rt.Thread, f value.Value, _ rt.Status) (err error) {
+			_, _ = vm.Run(t.Context(), program, lang.Value{}, limits, vm.Option(eval.With(func(c *eval.Config) {
+				c.Host, c.Deliver = anyTool{}, func(t *eval.Thread, f value.Value, _ eval.Status) (err error) {
 					measure(&t.Heap, func() { _, err = t.Apply(f, nil, nil) })
 					return err
 				}
@@ -127,6 +127,6 @@ func TestCodePays(t *testing.T) {
 	}
 }
 
-type anyTool struct{ rt.Host }
+type anyTool struct{ eval.Host }
 
 func (anyTool) Grants(string) bool { return true }

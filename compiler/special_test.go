@@ -3,11 +3,11 @@ package compiler
 import (
 	"testing"
 
-	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/core/eval"
 )
 
 func TestDocumentedSpecialFormsExist(t *testing.T) {
-	for _, name := range rt.SpecialNames() {
+	for _, name := range eval.SpecialNames() {
 		if special(name) == nil {
 			t.Errorf("%s is documented, but is no special form", name)
 		}

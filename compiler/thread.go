@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/syntax"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/syntax"
 )
 
 // threaded returns a step of the threading form f, with x put into it.

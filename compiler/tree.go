@@ -1,9 +1,9 @@
 package compiler
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A kind is one of the few things that all special forms come down to.
@@ -48,7 +48,7 @@ type node struct {
 	value  value.Value
 	kids   []*node
 
-	builtin *rt.Builtin
+	builtin *eval.Builtin
 	v       *variable
 	fn      *function
 	loop    *loop

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // The most names that one error lists, and that are searched for a near one.
@@ -24,12 +24,12 @@ func (p *parser) unknown(f *form) {
 	name := clip(f.Name())
 	if p.unbound == nil && p.err == nil {
 		p.unbound = fault.New(fault.UnboundVar, "%s is not defined", name).At(p.place(f.Start))
-		p.unbound.Hint, p.unbound.Cause = p.suggest(name), rt.UnboundNames{name}
+		p.unbound.Hint, p.unbound.Cause = p.suggest(name), eval.UnboundNames{name}
 	}
 	if p.unbound == nil {
 		return
 	}
-	if names := p.unbound.Cause.(rt.UnboundNames); len(names) < maxUnbound && !slices.Contains(names, name) { //nolint:errorlint // set above
+	if names := p.unbound.Cause.(eval.UnboundNames); len(names) < maxUnbound && !slices.Contains(names, name) { //nolint:errorlint // set above
 		p.unbound.Cause = append(names, name)
 	}
 }
@@ -63,7 +63,7 @@ func (p *parser) suggest(name string) string {
 		}
 	}
 	names = append(names, slices.DeleteFunc(p.builtins.Members("core"), isMethod)...)
-	return nearest(name, append(names, rt.SpecialNames()...))
+	return nearest(name, append(names, eval.SpecialNames()...))
 }
 
 func nearest(name string, names []string) string {
@@ -118,7 +118,7 @@ func (p *parser) unknownNamespace(f *form, ns string) {
 
 func (p *parser) unknownMember(f *form, ns, member string) {
 	var members []string
-	reason, short := fault.InvalidForm, rt.ShortName(ns)
+	reason, short := fault.InvalidForm, eval.ShortName(ns)
 	switch namespace := p.config.Scope.Namespace(ns); {
 	case namespace != nil && namespace.Definitions[member] != nil:
 		p.fail(reason, f, "%s/%s is private", ns, member).WithHint("define it with defn to export it")

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
 )
 

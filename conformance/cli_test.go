@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 // A commandCase is a folder of files, and commands to run there in turn.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/conformance/internal/suite"
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 var (

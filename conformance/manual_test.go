@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/conformance/internal/suite"
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 // TestManual runs each block of examples in the language's page as a session.

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/conformance/internal/suite"
-	"github.com/ptc/ptc/internal/evidence"
-	"github.com/ptc/ptc/internal/kernel"
-	"github.com/ptc/ptc/internal/limits"
+	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/kernel"
 )
 
 // TestLimitsWhileRecording runs the limits cases as a mission's programs, with everything
@@ -42,7 +42,7 @@ func TestLimitsWhileRecording(t *testing.T) {
 func recordCase(t *testing.T, c *suite.Case) {
 	var private bytes.Buffer
 	got, expected := endings(t, c, record.New("run", "run", record.Sink{Trace: io.Discard, Inspection: &private}))
-	if _, err := evidence.Parse(private.Bytes()); err != nil {
+	if _, err := saved.Parse(private.Bytes()); err != nil {
 		t.Errorf("%s: %v", c.ID, err)
 	}
 	if expected {

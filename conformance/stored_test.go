@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 // TestStored opens a copy of what each release stored, with the commands in its folder's README.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 var update = flag.Bool("update", false, "rewrite the request hashes in each replies.jsonl")

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/fault"
 )
 
 // An Error says why a program could not be read, compiled or run to its end.

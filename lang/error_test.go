@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/lang"
 )
 

@@ -3,10 +3,10 @@ package lang
 import (
 	"context"
 
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A Form is one expression of a source, as written.

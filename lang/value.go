@@ -7,10 +7,10 @@ import (
 	"iter"
 	"math/big"
 
-	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/native"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/goval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A Value is immutable, and any number of goroutines and programs may share it.
@@ -40,7 +40,7 @@ func hostHeap() *value.Heap { return value.NewHeap(context.Background(), meter.L
 // ValueOf converts Go data, as encoding/json would see it. Convert data that
 // many runs read once, and give them the Value. The error is an *Error.
 func ValueOf(x any) (Value, error) {
-	v, err := new(native.Inputs).Freeze(hostHeap(), x)
+	v, err := new(goval.Inputs).Freeze(hostHeap(), x)
 	if err != nil {
 		return Value{}, ErrorOf(err)
 	}
@@ -130,7 +130,7 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 
 // Decode stores v in what out points to, as json.Unmarshal would. But integers keep
 // their precision, and a key finds a struct's field whatever its - and _.
-func (v Value) Decode(out any) error { return native.ToGo(value.Value(v), out) }
+func (v Value) Decode(out any) error { return goval.ToGo(value.Value(v), out) }
 
 // MarshalJSON writes keywords as their names, sets as arrays and dates as text.
 // It fails for a function, or another value that JSON has no form for.

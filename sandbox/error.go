@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/fault"
 )
 
 // An Error is a module's failure to load or to answer. The Module stays usable

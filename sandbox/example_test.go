@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc"
-	"github.com/ptc/ptc/internal/wasmtest"
+	"github.com/ptc/ptc/internal/testkit/wasmtest"
 	"github.com/ptc/ptc/sandbox"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/wasmtest"
+	"github.com/ptc/ptc/internal/testkit/wasmtest"
 	"github.com/ptc/ptc/sandbox"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	w "github.com/ptc/ptc/internal/wasmtest"
+	w "github.com/ptc/ptc/internal/testkit/wasmtest"
 	"github.com/ptc/ptc/sandbox"
 )
 

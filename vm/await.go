@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/core/eval"
 )
 
 // An outcome is how awaited work ended.
@@ -15,7 +15,7 @@ type outcome struct {
 	late bool // its context had ended
 }
 
-// Await implements rt.Engine.
+// Await implements eval.Engine.
 func (m *machine) Await(work func(ctx context.Context)) error {
 	if err := m.Poll(); err != nil {
 		return err
@@ -26,10 +26,10 @@ func (m *machine) Await(work func(ctx context.Context)) error {
 	defer cancel()
 	done := make(chan outcome, 1)
 	go func() {
-		var err error = &rt.Panic{Text: "the goroutine exited"}
+		var err error = &eval.Panic{Text: "the goroutine exited"}
 		defer func() {
 			if r := recover(); r != nil {
-				err = &rt.Panic{Text: fmt.Sprint(r)}
+				err = &eval.Panic{Text: fmt.Sprint(r)}
 			}
 			done <- outcome{err, ctx.Err() != nil}
 		}()

@@ -1,29 +1,29 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // When a builtin calls one function on many items, one frame serves all the
 // calls. Each kind of call has a loop of its own, because Go reloads every live
 // variable after a call: one loop for all took 74 machine instructions an item, and these take 40.
 
-// Map implements rt.Engine.
+// Map implements eval.Engine.
 func (m *machine) Map(f value.Value, items, results []value.Value) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		if m.canRepeat(f) {
 			return m.mapClosure(f, items[i:], results[i:])
-		} else if f.Is(value.KindBuiltin) && m.hasRoom() && rt.BuiltinOf(f).Accepts(1) {
-			return m.mapBuiltin(rt.BuiltinOf(f), items[i:], results[i:])
+		} else if f.Is(value.KindBuiltin) && m.hasRoom() && eval.BuiltinOf(f).Accepts(1) {
+			return m.mapBuiltin(eval.BuiltinOf(f), items[i:], results[i:])
 		}
 		results[i], err = m.Call1(f, items[i]) // which also makes room
 	}
 	return err
 }
 
-// Test implements rt.Engine.
+// Test implements eval.Engine.
 func (m *machine) Test(f value.Value, items []value.Value) (passed uint64, err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		var v value.Value
@@ -95,7 +95,7 @@ func (m *machine) testClosure(f value.Value, items []value.Value) (passed uint64
 	return passed, m.leave(base, nil)
 }
 
-func (m *machine) mapBuiltin(b *rt.Builtin, items, results []value.Value) error {
+func (m *machine) mapBuiltin(b *eval.Builtin, items, results []value.Value) error {
 	base, held := m.top, len(m.Held)
 	m.top = base.plus(value.Size)
 	m.reentries++

@@ -1,11 +1,11 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // admits reports whether p can be entered as it is, with that many bytes of arguments at base.
@@ -115,7 +115,7 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 	args := base.row(bytes)
 	switch kind := f.Kind(); {
 	case kind == value.KindBuiltin:
-		b := rt.BuiltinOf(f)
+		b := eval.BuiltinOf(f)
 		if !b.Accepts(len(args)) {
 			return value.Nil, b.ArityError(len(args))
 		}
@@ -129,15 +129,15 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 			args[i] = args[i-1]
 		}
 		args[0] = f
-		b := rt.BuiltinOf(f)
+		b := eval.BuiltinOf(f)
 		v, err = m.invoke(b, b.Fn, args)
-	case !rt.Callable(f):
+	case !eval.Callable(f):
 		return value.Nil, notCallable(f)
 	case len(args) == 0 && f.IsCollection():
 		return value.Nil, fault.New(fault.NotCallable, "a %s cannot be called with no key", f.TypeName()).
 			WithHint("parentheses always call their first item: leave them out")
 	case len(args) != 1 && len(args) != 2:
-		return value.Nil, fault.New(fault.ArityError, "a %s cannot be called with %s", f.TypeName(), rt.Plural(len(args), "argument")).
+		return value.Nil, fault.New(fault.ArityError, "a %s cannot be called with %s", f.TypeName(), eval.Plural(len(args), "argument")).
 			WithHint("write (:key map) or (map key), with an optional default")
 	default:
 		v, err = m.lookUp(f, args)
@@ -149,12 +149,12 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 }
 
 // lookUp is a call of a keyword or a collection.
-func (m *machine) lookUp(f value.Value, args rt.Args) (value.Value, error) {
+func (m *machine) lookUp(f value.Value, args eval.Args) (value.Value, error) {
 	coll, key := f, args[0]
 	if f.Is(value.KindKeyword) {
 		coll, key = key, coll
 	} else if f.Is(value.KindVector) && !key.IsInt() {
-		return value.Nil, rt.Mismatch(key, "a vector is called with an index")
+		return value.Nil, eval.Mismatch(key, "a vector is called with an index")
 	}
 	v, ok := m.Get(coll, key)
 	if !ok && len(args) == 2 {
@@ -167,7 +167,7 @@ func (m *machine) lookUp(f value.Value, args rt.Args) (value.Value, error) {
 }
 
 // invoke calls fn, which belongs to b, and releases what it held.
-func (m *machine) invoke(b *rt.Builtin, fn rt.Func, args rt.Args) (value.Value, error) {
+func (m *machine) invoke(b *eval.Builtin, fn eval.Func, args eval.Args) (value.Value, error) {
 	if err := m.Step(1 + len(args)>>3); err != nil {
 		return value.Nil, err
 	}

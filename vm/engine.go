@@ -1,11 +1,11 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // hasRoom reports whether a builtin can make a call of a few arguments with no more ado.
@@ -13,7 +13,7 @@ func (m *machine) hasRoom() bool {
 	return m.fits(m.top, bytecode.Scratch*value.Size) && m.reentries < m.paidReentries
 }
 
-// Call1 implements rt.Engine.
+// Call1 implements eval.Engine.
 func (m *machine) Call1(f, x value.Value) (value.Value, error) {
 	if !m.hasRoom() {
 		return m.apply(f, []value.Value{x}, nil, false)
@@ -22,7 +22,7 @@ func (m *machine) Call1(f, x value.Value) (value.Value, error) {
 	return m.callTop(f, value.Size, false)
 }
 
-// Call2 implements rt.Engine.
+// Call2 implements eval.Engine.
 func (m *machine) Call2(f, x, y value.Value) (value.Value, error) {
 	if !m.hasRoom() {
 		return m.apply(f, []value.Value{x, y}, nil, false)
@@ -31,7 +31,7 @@ func (m *machine) Call2(f, x, y value.Value) (value.Value, error) {
 	return m.callTop(f, 2*value.Size, false)
 }
 
-// Fold implements rt.Engine.
+// Fold implements eval.Engine.
 func (m *machine) Fold(f, acc, x value.Value) (value.Value, error) {
 	if !m.hasRoom() {
 		return m.apply(f, []value.Value{acc, x}, nil, true)
@@ -40,12 +40,12 @@ func (m *machine) Fold(f, acc, x value.Value) (value.Value, error) {
 	return m.callTop(f, 2*value.Size, true)
 }
 
-// FoldEntry implements rt.Engine.
+// FoldEntry implements eval.Engine.
 func (m *machine) FoldEntry(f, acc, key, val value.Value) (value.Value, error) {
 	return m.apply(f, []value.Value{acc, key, val}, nil, true)
 }
 
-// Apply implements rt.Engine.
+// Apply implements eval.Engine.
 func (m *machine) Apply(f value.Value, lead, rest []value.Value) (value.Value, error) {
 	return m.apply(f, lead, rest, false)
 }
@@ -100,8 +100,8 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 		}
 		m.top = base.plus(bytes)
 		v, err = m.applyClosure(f, base, bytes, vouched)
-	case f.Is(value.KindBuiltin) && !vouched && rt.BuiltinOf(f).Accepts(int(bytes/value.Size)):
-		b := rt.BuiltinOf(f)
+	case f.Is(value.KindBuiltin) && !vouched && eval.BuiltinOf(f).Accepts(int(bytes/value.Size)):
+		b := eval.BuiltinOf(f)
 		m.top = base.plus(bytes)
 		v, err = m.invoke(b, b.Fn, base.row(bytes))
 	default:

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -57,7 +57,7 @@ type echo struct{}
 
 func (echo) Grants(string) bool { return true }
 
-func (echo) CallTool(t *rt.Thread, _ string, args value.Value) (value.Value, error) {
+func (echo) CallTool(t *eval.Thread, _ string, args value.Value) (value.Value, error) {
 	return args, t.Await(func(context.Context) {})
 }
 
@@ -82,7 +82,7 @@ func experiments() (all []experiment) {
 }
 
 func (x experiment) session(t *testing.T) *Session {
-	s := NewSession(WithLimits(Limits{Timeout: time.Hour, HeapBytes: roomyHeap}), Option(rt.With(func(c *rt.Config) {
+	s := NewSession(WithLimits(Limits{Timeout: time.Hour, HeapBytes: roomyHeap}), Option(eval.With(func(c *eval.Config) {
 		c.Host, c.Clock = echo{}, func() time.Time { return time.Unix(0, 0) }
 	})))
 	if _, err := s.Eval(t.Context(), x.state, lang.Value{}); err != nil {
@@ -164,7 +164,7 @@ func TestEachAllocationIsMeasured(t *testing.T) {
 		kept := s.balance.InUse
 		want, usage := x.run(t, s)
 		checked := x.session(t)
-		compiled, _ := checked.Eval(t.Context(), x.source, lang.Value{}, Option(rt.With(func(c *rt.Config) { c.CheckOnly = true })))
+		compiled, _ := checked.Eval(t.Context(), x.source, lang.Value{}, Option(eval.With(func(c *eval.Config) { c.CheckOnly = true })))
 		for room := compiled.Usage.PeakHeapBytes - kept; room < usage.PeakHeapBytes-kept; room += value.Size {
 			s := x.session(t)
 			s.balance.InUse = roomyHeap - room

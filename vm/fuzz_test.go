@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -71,7 +71,7 @@ func FuzzEval(f *testing.F) {
 // outcomeOf returns how a program ends, or false if a limit stops it.
 func outcomeOf(t *testing.T, source string) (string, bool) {
 	limits := vm.WithLimits(vm.Limits{Timeout: time.Minute, Steps: 50_000, HeapBytes: 1 << 20})
-	clock := vm.Option(rt.With(func(c *rt.Config) { c.Clock = func() time.Time { return time.Unix(0, 0) } }))
+	clock := vm.Option(eval.With(func(c *eval.Config) { c.Clock = func() time.Time { return time.Unix(0, 0) } }))
 	result, err := vm.NewSession(limits, clock).Eval(t.Context(), source, lang.Value{})
 	e := lang.ErrorOf(err)
 	if e == nil {

@@ -1,8 +1,8 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A history is *1, *2 and *3. They are kept only in case they are wanted, so

@@ -1,8 +1,8 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A turn's data is free of charge, and so is what the session keeps of it. But a

@@ -3,8 +3,8 @@ package vm
 import (
 	"math"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // run executes a frame that Go code opened, until it returns.

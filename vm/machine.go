@@ -4,17 +4,17 @@ import (
 	"context"
 	"sync"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
 )
 
 // A machine carries out one evaluation at a time.
 type machine struct {
-	rt.Thread
+	eval.Thread
 	stack
 	globals table
 	data    value.Value
@@ -37,10 +37,10 @@ var machines = sync.Pool{New: func() any {
 func newMachine(ctx context.Context, data lang.Value, common, own []Option) *machine {
 	m := machines.Get().(*machine)
 	for _, o := range common {
-		rt.Option(o).Apply(&m.Config)
+		eval.Option(o).Apply(&m.Config)
 	}
 	for _, o := range own {
-		rt.Option(o).Apply(&m.Config)
+		eval.Option(o).Apply(&m.Config)
 	}
 	m.FillDefaults()
 	m.Start(ctx, m.Limits, m)
@@ -56,7 +56,7 @@ func newMachine(ctx context.Context, data lang.Value, common, own []Option) *mac
 func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 	r.Status = OK
 	if m.result, err = m.callMain(main); err != nil {
-		exit, ok := err.(*rt.Exit) //nolint:errorlint // it is never wrapped
+		exit, ok := err.(*eval.Exit) //nolint:errorlint // it is never wrapped
 		if !ok {
 			return err
 		}
@@ -68,7 +68,7 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Deliver != nil:
-		return m.Deliver(&m.Thread, m.result, rt.Status(r.Status))
+		return m.Deliver(&m.Thread, m.result, eval.Status(r.Status))
 	case m.result.IsScalar(): // as a predicate's is, whose whole run this shortens by 3%
 		r.Value = lang.Value(m.result)
 		return nil
@@ -92,7 +92,7 @@ func (m *machine) finish(r *Result, err error) error {
 	m.Stop()
 	m.segment.clearFrom(0)
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
-	m.Config, m.Prints, m.ToolCalls, m.Exit = rt.Config{}, rt.Prints{}, 0, nil
+	m.Config, m.Prints, m.ToolCalls, m.Exit = eval.Config{}, eval.Prints{}, 0, nil
 	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
 	machines.Put(m)
 	return err

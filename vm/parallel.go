@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // Workers are coroutines. They take turns in a fixed order, and change only
@@ -20,7 +20,7 @@ type worker struct {
 	stack   stack
 	held    []value.Value
 	globals table
-	lines   rt.Lines
+	lines   eval.Lines
 	running *worker
 	goStack int // the meter's StackBytes
 
@@ -64,13 +64,13 @@ type batch struct {
 
 type taskLines struct {
 	task  int
-	lines rt.Lines
+	lines eval.Lines
 }
 
 // errStopped ends a worker whose batch has failed.
 var errStopped = errors.New("another task failed")
 
-// Parallel implements rt.Engine.
+// Parallel implements eval.Engine.
 func (m *machine) Parallel(n int, task func(i int) (value.Value, error)) (value.Value, error) {
 	vector, results := m.MakeVector(n)
 	m.Hold(vector)
@@ -101,7 +101,7 @@ func (m *machine) Parallel(n int, task func(i int) (value.Value, error)) (value.
 func (b *batch) runNext() {
 	m, i := b.m, b.started
 	b.started++
-	m.globals, m.Prints.Lines = b.globals, rt.Lines{}
+	m.globals, m.Prints.Lines = b.globals, eval.Lines{}
 	m.globals.shared = true
 	v, err := b.task(i)
 	if b.results[i], b.err = v, cmp.Or(b.err, err); !m.Prints.Lines.Empty() {
@@ -149,7 +149,7 @@ func (m *machine) retire(w *worker) {
 }
 
 // close ends the workers that still wait, and puts the tasks' prints after the earlier ones, in order.
-func (b *batch) close(earlier rt.Lines) {
+func (b *batch) close(earlier eval.Lines) {
 	m := b.m
 	b.err = cmp.Or(b.err, errStopped)
 	for _, w := range b.waiting {

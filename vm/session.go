@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -129,9 +129,9 @@ func (t *turn) run(source string, r *Result) (err error) {
 }
 
 func (t *turn) compile(name, source string) (*bytecode.Parts, error) {
-	program, err := compiler.Compile(t.m.Context(), source, compiler.Option(rt.With(func(c *rt.Config) {
+	program, err := compiler.Compile(t.m.Context(), source, compiler.Option(eval.With(func(c *eval.Config) {
 		*c = t.m.Config
-		c.Name, c.Turn = name, &rt.Turn{Heap: &t.m.Heap, Names: t.names, Slots: t.slots}
+		c.Name, c.Turn = name, &eval.Turn{Heap: &t.m.Heap, Names: t.names, Slots: t.slots}
 	})))
 	if err != nil {
 		return nil, err
@@ -225,8 +225,8 @@ func (t *turn) defines(before table) bool {
 	return false
 }
 
-func (t *turn) kept(isDefined bool) rt.Kept {
-	m, kept := t.m, rt.Kept{Defined: isDefined}
+func (t *turn) kept(isDefined bool) eval.Kept {
+	m, kept := t.m, eval.Kept{Defined: isDefined}
 	for _, v := range t.table.slots {
 		if !v.IsUnbound() {
 			kept.Definitions++

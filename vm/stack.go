@@ -3,8 +3,8 @@ package vm
 import (
 	"unsafe"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A frame is the address of a call's first register. Offsets from it are in

@@ -1,10 +1,10 @@
 package vm
 
 import (
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // step executes an instruction that the loop could not, and returns the next.
@@ -80,7 +80,7 @@ func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
 			return pc, fr, err
 		}
 	}
-	b, held := value.StaticOf[rt.Builtin](pc.K), len(m.Held)
+	b, held := value.StaticOf[eval.Builtin](pc.K), len(m.Held)
 	fn := b.Fn
 	if pc.Op() == bytecode.Edit {
 		fn = b.Edit
@@ -90,7 +90,7 @@ func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
 		m.Release(held)
 	}
 	if err != nil || m.Err() != nil {
-		return pc, fr, m.blame(value.StaticOf[rt.Builtin](pc.K), err)
+		return pc, fr, m.blame(value.StaticOf[eval.Builtin](pc.K), err)
 	}
 	*fr.at(pc.A) = v
 	return next(pc), fr, nil
@@ -122,7 +122,7 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		site := value.StaticOf[value.Site](pc.K)
 		v, ok := m.Field(site, m.data)
 		if !ok && m.StrictData {
-			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", rt.KeysOf(m.data, "the data"))
+			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", eval.KeysOf(m.data, "the data"))
 		}
 		return v, nil
 	case bytecode.Recent:
@@ -131,7 +131,7 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		}
 		return m.turn.history.read(int(pc.C))
 	case bytecode.Member:
-		d := value.StaticOf[rt.Definition](pc.K)
+		d := value.StaticOf[eval.Definition](pc.K)
 		v := d.Value
 		if pc.C == 1 {
 			v = d.Exported

@@ -4,10 +4,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // catchSteps is about what it takes to word an error.
@@ -22,7 +22,7 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 			err = m.Err() // a limit outranks whatever it interrupted
 		}
 		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
-		case *rt.Exit:
+		case *eval.Exit:
 			if e.Failed && len(e.Stack) < fault.MaxStack {
 				e.Stack = append(e.Stack, fault.Frame{Function: p.Name, Place: p.PlaceOf(pc)})
 			}
@@ -46,7 +46,7 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 func (m *machine) catch(handler *instr, fr frame, e *fault.Error) *instr {
 	m.top = fr.plus(handler.Top())
 	m.Tick(catchSteps)
-	if thrown, ok := e.Cause.(*rt.Thrown); ok { //nolint:errorlint // only throw's own error counts
+	if thrown, ok := e.Cause.(*eval.Thrown); ok { //nolint:errorlint // only throw's own error counts
 		*fr.at(handler.A) = thrown.Exception
 	} else {
 		*fr.at(handler.A) = m.Caught(e)
@@ -55,7 +55,7 @@ func (m *machine) catch(handler *instr, fr frame, e *fault.Error) *instr {
 }
 
 // blame adds the builtin's name to an error that it raised itself.
-func (m *machine) blame(b *rt.Builtin, err error) error {
+func (m *machine) blame(b *eval.Builtin, err error) error {
 	if m.Err() != nil {
 		return m.Err()
 	}
@@ -63,8 +63,8 @@ func (m *machine) blame(b *rt.Builtin, err error) error {
 	if !ok || e.Place.Source != nil || e.Builtin != "" {
 		return err
 	}
-	if miss := m.LastMiss(); e.Cause == rt.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
-		e.Clue = rt.MissClue(miss)
+	if miss := m.LastMiss(); e.Cause == eval.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
+		e.Clue = eval.MissClue(miss)
 	}
 	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && strings.HasPrefix(e.Message, "argument ") && b.Args != "" {
 		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order
@@ -80,7 +80,7 @@ func notYetDefined(name string) error {
 }
 
 func notCallable(f value.Value) error {
-	e := rt.Mismatch(f, "only a function, keyword or collection can be called")
+	e := eval.Mismatch(f, "only a function, keyword or collection can be called")
 	e.Reason = fault.NotCallable
 	if f.Is(value.KindString) {
 		return e.WithHint(`to read a string key write (get m "key")`)
@@ -101,5 +101,5 @@ func arityMismatch(p *bytecode.Proto, n int) error {
 	if name == "fn" {
 		name = value.Clip(p.Text, 80)
 	}
-	return fault.New(fault.ArityMismatch, "%s was called with %s, but takes %s", name, rt.Plural(n, "argument"), strings.Join(counts, " or "))
+	return fault.New(fault.ArityMismatch, "%s was called with %s, but takes %s", name, eval.Plural(n, "argument"), strings.Join(counts, " or "))
 }

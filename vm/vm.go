@@ -4,7 +4,7 @@
 // the instruction and the frame. Calls between the program's functions stay in
 // the loop. Whatever needs a Go call leaves it for a slow path (step.go), which
 // first notes the top of the stack, since that is when the heap can be measured.
-// Builtins call back through the rt.Engine methods (engine.go), which run the
+// Builtins call back through the eval.Engine methods (engine.go), which run the
 // loop again on the same stack and allocate nothing.
 //
 // An evaluation runs on its caller's goroutine and uses one core. It starts
@@ -16,11 +16,11 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/stdlib"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -33,11 +33,11 @@ type Limits struct {
 }
 
 // An Option changes how a program runs.
-type Option rt.Option
+type Option eval.Option
 
 // WithLimits sets the quotas.
 func WithLimits(l Limits) Option {
-	return Option(rt.With(func(c *rt.Config) {
+	return Option(eval.With(func(c *eval.Config) {
 		c.Limits, c.ResultBytes = meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps}, l.ResultBytes
 	}))
 }

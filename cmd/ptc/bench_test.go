@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 const orders = "../../examples/orders/"

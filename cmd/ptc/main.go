@@ -6,7 +6,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/ptc/ptc/internal/cli"
+	"github.com/ptc/ptc/cmd/ptc/internal/cli"
 	"github.com/ptc/ptc/sandbox"
 )
 

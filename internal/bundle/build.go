@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record"
-	"github.com/ptc/ptc/internal/rt"
 )
 
 // The bounds of a bundle.
@@ -54,7 +54,7 @@ func build(ctx context.Context, components []Component) (*Bundle, map[string]*un
 		return nil, nil, err
 	}
 	units := make(map[string]*unit, len(ordered))
-	namespaces, owners := map[string]*rt.Namespace{}, map[string]string{}
+	namespaces, owners := map[string]*eval.Namespace{}, map[string]string{}
 	for _, c := range ordered {
 		dependencies := make([]*unit, len(c.Dependencies))
 		for i, id := range c.Dependencies {
@@ -85,8 +85,8 @@ func order(components []Component) ([]*Component, error) {
 	waiting := make(map[string]*Component, len(components))
 	edges, bytes := 0, 0
 	for _, c := range components {
-		if !document.IsID(c.ID) || waiting[c.ID] != nil {
-			return nil, diag.New(diag.BundleInvalid, "the component id %.128q is repeated, or is not %s", c.ID, document.IDRule)
+		if !jsondoc.IsID(c.ID) || waiting[c.ID] != nil {
+			return nil, diag.New(diag.BundleInvalid, "the component id %.128q is repeated, or is not %s", c.ID, jsondoc.IDRule)
 		}
 		c.Dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
 		waiting[c.ID] = &c

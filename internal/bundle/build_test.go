@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -41,9 +41,9 @@ func mustBuild(t testing.TB, components ...Component) *Bundle {
 
 // evaluate returns the printed value of source, or its error.
 func evaluate(ctx context.Context, b *Bundle, source string) (printed string) {
-	_, err := vm.NewSession().Eval(ctx, source, lang.Value{}, vm.Option(rt.With(func(c *rt.Config) {
+	_, err := vm.NewSession().Eval(ctx, source, lang.Value{}, vm.Option(eval.With(func(c *eval.Config) {
 		c.Scope, c.Host = b.Scope(), silentHost{}
-		c.Deliver = func(t *rt.Thread, v value.Value, _ rt.Status) (err error) {
+		c.Deliver = func(t *eval.Thread, v value.Value, _ eval.Status) (err error) {
 			printed, err = codec.Printed(&t.Heap, v, 1000)
 			return err
 		}

@@ -18,25 +18,25 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record"
-	"github.com/ptc/ptc/internal/rt"
 )
 
 // A Bundle is the compiled components of one environment. It is immutable, and a nil one is empty.
 type Bundle struct {
 	_       [0]func()
-	scope   rt.Scope
+	scope   eval.Scope
 	prelude record.Prelude
-	exports []*rt.Definition
+	exports []*eval.Definition
 
 	wrongCall *diag.Diagnostic // see CheckCalls
 }
 
 // newBundle returns the bundle of these namespaces, which the components of prelude declare.
-func newBundle(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bundle {
-	b := &Bundle{scope: rt.Scope{Namespaces: namespaces}, prelude: prelude}
+func newBundle(prelude record.Prelude, namespaces map[string]*eval.Namespace) *Bundle {
+	b := &Bundle{scope: eval.Scope{Namespaces: namespaces}, prelude: prelude}
 	for _, ns := range namespaces {
 		for _, d := range ns.Definitions {
 			if !d.Private {
@@ -44,7 +44,7 @@ func newBundle(prelude record.Prelude, namespaces map[string]*rt.Namespace) *Bun
 			}
 		}
 	}
-	slices.SortFunc(b.exports, func(x, y *rt.Definition) int {
+	slices.SortFunc(b.exports, func(x, y *eval.Definition) int {
 		if x.Namespace == y.Namespace {
 			return cmp.Compare(x.Name, y.Name)
 		}
@@ -62,8 +62,8 @@ func (b *Bundle) With(other *Bundle) *Bundle {
 	return newBundle(b.Prelude(), namespaces)
 }
 
-// Scope returns the namespaces, for rt.Config.
-func (b *Bundle) Scope() *rt.Scope {
+// Scope returns the namespaces, for eval.Config.
+func (b *Bundle) Scope() *eval.Scope {
 	if b == nil {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (b *Bundle) Prelude() record.Prelude {
 func (b *Bundle) Hash() string { return b.Prelude().Hash }
 
 // Exports returns the definitions that are not private, sorted by ref. They must not be written.
-func (b *Bundle) Exports() []*rt.Definition {
+func (b *Bundle) Exports() []*eval.Definition {
 	if b == nil {
 		return nil
 	}
@@ -92,8 +92,8 @@ func (b *Bundle) Exports() []*rt.Definition {
 // CheckEntry returns nil if ref names an exported function that can take one
 // argument, and else a diagnostic that says what it names.
 func (b *Bundle) CheckEntry(ref string) error {
-	var d *rt.Definition
-	namespace, name := rt.Split(ref)
+	var d *eval.Definition
+	namespace, name := eval.Split(ref)
 	ns := b.Scope().Namespace(namespace)
 	if ns != nil {
 		d = ns.Definitions[name]

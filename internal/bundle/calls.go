@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // CheckCalls returns the first call in b that passes a number of arguments which its function cannot take, or nil.
@@ -25,7 +25,7 @@ func (b *Bundle) CheckCalls() error {
 // firstWrongCall looks at the calls that the compiler doubted. Every member must have its value by now.
 func (ns *namespace) firstWrongCall() *diag.Diagnostic {
 	for _, m := range ns.members {
-		slices.SortFunc(m.doubts, func(a, b rt.CallSite) int { return cmp.Compare(a.Place.Offset, b.Place.Offset) })
+		slices.SortFunc(m.doubts, func(a, b eval.CallSite) int { return cmp.Compare(a.Place.Offset, b.Place.Offset) })
 		for _, call := range m.doubts {
 			if why := miscount(call); why != nil {
 				return ns.file.blame(diag.Wrap(diag.CompileFailed, why.At(call.Place)), m.form)
@@ -36,14 +36,14 @@ func (ns *namespace) firstWrongCall() *diag.Diagnostic {
 }
 
 // miscount returns the error that a call would raise for its number of arguments, or nil.
-func miscount(call rt.CallSite) *fault.Error {
+func miscount(call eval.CallSite) *fault.Error {
 	d, n := call.Definition, call.Arguments
 	switch {
 	case d == nil:
 		return call.Builtin.ArityError(n)
-	case d.Value.Is(value.KindBuiltin) && !rt.BuiltinOf(d.Value).Accepts(n):
-		e := rt.BuiltinOf(d.Value).ArityError(n)
-		e.Message = d.Ref() + " cannot take " + rt.Plural(n, "argument")
+	case d.Value.Is(value.KindBuiltin) && !eval.BuiltinOf(d.Value).Accepts(n):
+		e := eval.BuiltinOf(d.Value).ArityError(n)
+		e.Message = d.Ref() + " cannot take " + eval.Plural(n, "argument")
 		return e
 	case !d.Value.Is(value.KindClosure):
 		return nil
@@ -59,7 +59,7 @@ func miscount(call rt.CallSite) *fault.Error {
 		}
 		counts = append(counts, count)
 	}
-	e := fault.New(fault.ArityMismatch, "%s is called with %s, but takes %s", d.Ref(), rt.Plural(n, "argument"), strings.Join(counts, " or "))
+	e := fault.New(fault.ArityMismatch, "%s is called with %s, but takes %s", d.Ref(), eval.Plural(n, "argument"), strings.Join(counts, " or "))
 	if d.Params != nil {
 		e.Hint = "its parameters are [" + strings.Join(d.Params, "] or [") + "]"
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/rt"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
 )
@@ -86,7 +86,7 @@ func TestCheckCallsAgreesWithTheMachine(t *testing.T) {
 		body := fmt.Sprintf(shapes[random.IntN(len(shapes))], strings.Repeat(" x", random.IntN(5)))
 		b := withCalls(t, definition, body)
 
-		scope := rt.With(func(c *rt.Config) { c.Scope = b.Scope() })
+		scope := eval.With(func(c *eval.Config) { c.Scope = b.Scope() })
 		program, err := compiler.Compile(t.Context(), "(app/run nil)", compiler.Option(scope))
 		if err != nil {
 			t.Fatal(err)

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/internal/bytecode"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/wording"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
@@ -43,7 +43,7 @@ func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, er
 	if err != nil {
 		return nil, err
 	}
-	visible := map[string]*rt.Namespace{}
+	visible := map[string]*eval.Namespace{}
 	for _, u := range dependencies {
 		for _, ns := range u.namespaces {
 			visible[ns.Name] = ns.Namespace
@@ -51,7 +51,7 @@ func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, er
 	}
 	compiled := &unit{namespaces: namespaces}
 	for _, ns := range namespaces {
-		scope := &rt.Scope{Namespaces: maps.Clone(visible)}
+		scope := &eval.Scope{Namespaces: maps.Clone(visible)}
 		scope.Namespaces[ns.Name] = ns.Namespace
 		if err := job.namespace(ctx, ns, scope); err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, er
 
 // namespace defines the functions, which may refer to anything, and then the
 // constants, which may call them.
-func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *rt.Scope) error {
+func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *eval.Scope) error {
 	aliases, err := ns.aliases(scope)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *rt.Sc
 			if m.Constant != constants {
 				continue
 			}
-			site := &rt.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
+			site := &eval.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
 			if err := c.define(ctx, m, site, scope); err != nil {
 				return err
 			}
@@ -86,14 +86,14 @@ func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *rt.Sc
 	return nil
 }
 
-func (ns *namespace) aliases(scope *rt.Scope) (map[string]string, error) {
+func (ns *namespace) aliases(scope *eval.Scope) (map[string]string, error) {
 	aliases := map[string]string{}
 	for _, r := range ns.requires {
 		name := r.name.Name()
 		switch component := scope.Namespace(name) != nil; {
 		case component && r.refers:
 			return nil, ns.file.fail(ns.form, r.name, ":refer does not reach into a component").WithHint("give %s an alias with :as", name)
-		case !component && rt.ShortName(name) == "":
+		case !component && eval.ShortName(name) == "":
 			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).WithHint("%s", dependencyHint(name))
 		case r.alias != "":
 			aliases[r.alias] = name
@@ -109,15 +109,15 @@ func dependencyHint(namespace string) string {
 	return `if another component declares ` + namespace + `, add its id to this component's "dependencies"`
 }
 
-func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, scope *rt.Scope) error {
-	option := rt.With(func(config *rt.Config) {
+func (c *compilation) define(ctx context.Context, m *member, site *eval.Member, scope *eval.Scope) error {
+	option := eval.With(func(config *eval.Config) {
 		config.Name, config.Scope, config.Member, config.Host = c.Name, scope, site, silentHost{}
 		// The context has the deadline, if there is one.
 		config.Limits = meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}
 		if m.Constant {
 			config.Limits.HeapBytes = constantBytes
 		}
-		config.Deliver = func(t *rt.Thread, v value.Value, status rt.Status) error { return c.deliver(t, m, v, status) }
+		config.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error { return c.deliver(t, m, v, status) }
 	})
 	program, err := compiler.Compile(ctx, "", compiler.Option(option))
 	if err != nil {
@@ -127,7 +127,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, sc
 	m.doubts = site.Doubts
 	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
-		if i := slices.IndexFunc(m.Uses, func(d *rt.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
+		if i := slices.IndexFunc(m.Uses, func(d *eval.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
 			return c.fail(m.form, &m.value, "the constant %s is computed while compiling, so it cannot call %s of a dependency", m.Ref(), m.Uses[i].Ref()).
 				WithHint("make it a function")
 		}
@@ -139,11 +139,11 @@ func (c *compilation) define(ctx context.Context, m *member, site *rt.Member, sc
 }
 
 // deliver makes v the value of m for good.
-func (c *compilation) deliver(t *rt.Thread, m *member, v value.Value, status rt.Status) error {
+func (c *compilation) deliver(t *eval.Thread, m *member, v value.Value, status eval.Status) error {
 	refuse := func(reason fault.Reason, format string, args ...any) error {
 		return fault.New(reason, format, args...).At(c.place(&m.value))
 	}
-	if status != rt.OK {
+	if status != eval.OK {
 		return refuse(fault.RuntimeError, "the constant %s uses return or fail, which would end the run", m.Ref())
 	}
 	if m.Constant {
@@ -151,7 +151,7 @@ func (c *compilation) deliver(t *rt.Thread, m *member, v value.Value, status rt.
 			return refuse(fault.MemoryExceeded, "the constants of this component take more than %d bytes", constantBytes)
 		}
 	}
-	if m.Constant && !rt.Callable(v) {
+	if m.Constant && !eval.Callable(v) {
 		m.Accepts = func(n int) bool { return n == 0 }
 	}
 	if m.typ != nil {
@@ -180,7 +180,7 @@ type silentHost struct{}
 
 func (silentHost) Grants(string) bool { return true }
 
-func (silentHost) CallTool(*rt.Thread, string, value.Value) (value.Value, error) {
+func (silentHost) CallTool(*eval.Thread, string, value.Value) (value.Value, error) {
 	return value.Nil, nil
 }
 
@@ -199,16 +199,16 @@ func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
 	return f.blame(diag.Wrap(diag.CompileFailed, why), top)
 }
 
-func (c *compilation) uncompilable(err error, m *member, site *rt.Member, scope *rt.Scope) error {
+func (c *compilation) uncompilable(err error, m *member, site *eval.Member, scope *eval.Scope) error {
 	const listed = 8
 	d := c.refused(err, m.form)
-	if names, ok := errors.AsType[rt.UnboundNames](err); ok {
+	if names, ok := errors.AsType[eval.UnboundNames](err); ok {
 		d.Code, d.Names, d.Span = diag.UndefinedVariable, names[:min(len(names), listed)], nil
 	} else if d.Why.Reason == fault.InvalidForm {
 		_, line := d.Why.Place.Line()
 		word, _, _ := strings.Cut(strings.TrimLeft(line, "("), " ")
-		ns, _ := rt.Split(word)
-		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && rt.ShortName(ns) == "" && scope.Namespace(ns) == nil {
+		ns, _ := eval.Split(word)
+		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && eval.ShortName(ns) == "" && scope.Namespace(ns) == nil {
 			near, _, _ := strings.Cut(d.Why.Hint, "there are:") // the built-in namespaces would bury the advice
 			d.WithHint("%s%s", near, dependencyHint(ns))
 		}

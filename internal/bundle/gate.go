@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/rt"
 )
 
 // A Report is what Gate found.
@@ -109,8 +109,8 @@ func Gate(ctx context.Context, base []Component, entry string, o *Override) (*Re
 // A surface is a bundle's exports, parted into one component's and the others'.
 type surface struct {
 	bundle      *Bundle
-	own, others []*rt.Definition
-	byRef       map[string]*rt.Definition
+	own, others []*eval.Definition
+	byRef       map[string]*eval.Definition
 }
 
 func survey(ctx context.Context, components []Component, id string) (surface, error) {
@@ -118,7 +118,7 @@ func survey(ctx context.Context, components []Component, id string) (surface, er
 	if err != nil {
 		return surface{}, err
 	}
-	s, declared := surface{bundle: b, byRef: map[string]*rt.Definition{}}, map[string]bool{}
+	s, declared := surface{bundle: b, byRef: map[string]*eval.Definition{}}, map[string]bool{}
 	for _, ns := range units[id].namespaces {
 		declared[ns.Name] = true
 	}
@@ -190,7 +190,7 @@ func contained(before, after surface, accepted bool) Criterion {
 }
 
 // widening describes how d reaches further than base, which is nil if d is new. It returns nil if d does not.
-func widening(base, d *rt.Definition) []byte {
+func widening(base, d *eval.Definition) []byte {
 	gained, baseEffect, raised := d.Tools, "", d.Effect == string(provider.Write)
 	if base != nil {
 		gained = slices.DeleteFunc(slices.Clone(d.Tools), func(tool string) bool {

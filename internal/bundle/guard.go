@@ -3,15 +3,15 @@ package bundle
 import (
 	"errors"
 
-	"github.com/ptc/ptc/internal/contract"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // guard returns a function that calls fn between the checks of its signature.
 func guard(h *value.Heap, ref string, signature *contract.Signature, fn value.Value) (value.Value, error) {
-	breach := func(t *rt.Thread, phase, part string, broken *contract.Violation) error {
+	breach := func(t *eval.Thread, phase, part string, broken *contract.Violation) error {
 		if broken == nil || t.Err() != nil {
 			return t.Err()
 		}
@@ -25,7 +25,7 @@ func guard(h *value.Heap, ref string, signature *contract.Signature, fn value.Va
 		e.Builtin, e.Cause = ref, &contract.Breach{Ref: ref, Phase: phase, Violation: broken}
 		return e
 	}
-	checked := &rt.Builtin{Name: ref, Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+	checked := &eval.Builtin{Name: ref, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		fn, args := a[0].Captures()[0], a[1:]
 		if len(args) == len(signature.Params) { // else fn itself says what it takes
 			if err := breach(t, "input", "the argument", signature.CheckArguments(&t.Heap, args)); err != nil {
@@ -34,7 +34,7 @@ func guard(h *value.Heap, ref string, signature *contract.Signature, fn value.Va
 		}
 		v, err := t.Apply(fn, args, nil)
 		result := v
-		if exit, ok := errors.AsType[*rt.Exit](err); ok && !exit.Failed {
+		if exit, ok := errors.AsType[*eval.Exit](err); ok && !exit.Failed {
 			result = exit.Value
 		} else if err != nil {
 			return value.Nil, err

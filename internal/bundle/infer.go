@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
 )
 
 // effectRank orders the effects from harmless to not. Any other text is -1.
@@ -17,9 +17,9 @@ func effectRank(effect string) int { return slices.Index(provider.Effects(), pro
 // it, and spreads to whatever uses them. So cycles need no special care, and
 // the work is no more than the size of the answer.
 func (ns *namespace) infer(h *value.Heap) error {
-	users := map[*rt.Definition][]*rt.Definition{}
-	tools, effects := map[string][]*rt.Definition{}, map[string][]*rt.Definition{}
-	start := func(d *rt.Definition, named []string, effect string) {
+	users := map[*eval.Definition][]*eval.Definition{}
+	tools, effects := map[string][]*eval.Definition{}, map[string][]*eval.Definition{}
+	start := func(d *eval.Definition, named []string, effect string) {
 		if h.AllocEach(len(named), value.Size) != nil {
 			return
 		}
@@ -41,8 +41,8 @@ func (ns *namespace) infer(h *value.Heap) error {
 			}
 		}
 	}
-	spread := func(pending []*rt.Definition, reach func(*rt.Definition)) {
-		for seen := map[*rt.Definition]bool{}; len(pending) > 0 && h.Step(1) == nil; pending = pending[1:] {
+	spread := func(pending []*eval.Definition, reach func(*eval.Definition)) {
+		for seen := map[*eval.Definition]bool{}; len(pending) > 0 && h.Step(1) == nil; pending = pending[1:] {
 			if d := pending[0]; !seen[d] {
 				seen[d], pending = true, append(pending, users[d]...)
 				h.Charge(value.Size)
@@ -51,10 +51,10 @@ func (ns *namespace) infer(h *value.Heap) error {
 		}
 	}
 	for _, tool := range slices.Sorted(maps.Keys(tools)) {
-		spread(tools[tool], func(d *rt.Definition) { d.Tools = append(d.Tools, tool) })
+		spread(tools[tool], func(d *eval.Definition) { d.Tools = append(d.Tools, tool) })
 	}
 	for _, effect := range provider.Effects() { // the highest comes last
-		spread(effects[string(effect)], func(d *rt.Definition) { d.Effect = string(effect) })
+		spread(effects[string(effect)], func(d *eval.Definition) { d.Effect = string(effect) })
 	}
 	return h.Err()
 }

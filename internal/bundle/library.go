@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 //go:embed lib/*.clj

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // The bounds of an override's two files.
@@ -74,7 +74,7 @@ func invalidOverride(format string, args ...any) *diag.Diagnostic {
 
 // ReadOverride reads the descriptor at path and the candidate that it names, each once.
 func ReadOverride(path string) (*Override, error) {
-	data, err := document.ReadFile(path, maxDescriptorBytes)
+	data, err := jsondoc.ReadFile(path, maxDescriptorBytes)
 	if err != nil {
 		return nil, unreadableOverride(err)
 	}
@@ -82,7 +82,7 @@ func ReadOverride(path string) (*Override, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder, err := document.FolderOf(path)
+	folder, err := jsondoc.FolderOf(path)
 	if err == nil {
 		data, err = folder.Read(o.Path, maxCandidateBytes)
 	}
@@ -95,7 +95,7 @@ func ReadOverride(path string) (*Override, error) {
 
 func unreadableOverride(err error) error {
 	d := invalidOverride("%v", err)
-	if errors.Is(err, document.ErrTooLarge) {
+	if errors.Is(err, jsondoc.ErrTooLarge) {
 		d.Code = diag.DocumentLimitExceeded
 	}
 	return d
@@ -103,7 +103,7 @@ func unreadableOverride(err error) error {
 
 func parseDescriptor(name string, data []byte) (*Override, error) {
 	const invalid = diag.OverrideInvalid
-	doc, err := document.Parse(name, data, document.Rules{
+	doc, err := jsondoc.Parse(name, data, jsondoc.Rules{
 		Source: diag.OverrideSource(), Syntax: invalid, Duplicate: invalid, Limit: diag.DocumentLimitExceeded, Missing: invalid, Invalid: invalid,
 	})
 	if err != nil {
@@ -120,7 +120,7 @@ func parseDescriptor(name string, data []byte) (*Override, error) {
 		ComponentID:    root.Get("component_id").ID(),
 		BaseSourceHash: parseDigest(root.Get("base_source_hash")),
 		SourceHash:     parseDigest(root.Get("source_hash")),
-		Path:           root.Get("path").Match("a file's name", func(s string) bool { return document.Confined(s) || escapes(s) }),
+		Path:           root.Get("path").Match("a file's name", func(s string) bool { return jsondoc.Confined(s) || escapes(s) }),
 	}
 	if err := doc.Err(); err != nil {
 		return nil, err
@@ -135,11 +135,11 @@ func escapes(path string) bool {
 	return strings.HasPrefix(path, "/") || slices.Contains(strings.Split(path, "/"), "..")
 }
 
-func parseDigest(n document.Node) string {
+func parseDigest(n jsondoc.Node) string {
 	return n.Match(`"sha256:" and 64 lower-case hex digits`, canon.IsDigest)
 }
 
-func parseTarget(n document.Node) Target {
+func parseTarget(n jsondoc.Node) Target {
 	n = n.Object("environment", "mission")
 	t := Target{Environment: n.Need("environment").OneOf("workflow", "mission")}
 	if t.Environment == "mission" {
@@ -150,11 +150,11 @@ func parseTarget(n document.Node) Target {
 	return t
 }
 
-func parseProvenance(n document.Node) Provenance {
+func parseProvenance(n jsondoc.Node) Provenance {
 	n = n.Object("run_id", "prompt_hash", "authored_at", "accept_widened_effect")
 	p := Provenance{
 		RunID: n.Get("run_id").Match(`up to 128 letters, digits, ".", "_", ":" and "-", starting with a letter or digit`, func(s string) bool {
-			return document.IsWord(s, document.Alphanumeric, document.Alphanumeric+"._:-", 128)
+			return jsondoc.IsWord(s, jsondoc.Alphanumeric, jsondoc.Alphanumeric+"._:-", 128)
 		}),
 		PromptHash: parseDigest(n.Get("prompt_hash")),
 		AuthoredAt: n.Get("authored_at").Match("a time in UTC, such as 2026-03-01T10:00:00Z", func(s string) bool {

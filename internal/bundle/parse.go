@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/contract"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/syntax"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // A file is the source of the component being compiled.
@@ -34,7 +34,7 @@ func (f *file) fail(top, at *syntax.Form, format string, args ...any) *diag.Diag
 
 // A namespace is an ns form and the definitions after it.
 type namespace struct {
-	*rt.Namespace
+	*eval.Namespace
 	file         *file
 	form         *syntax.Form
 	discoverable bool
@@ -51,14 +51,14 @@ type requirement struct {
 
 // A member is a definition, and what only its compilation needs.
 type member struct {
-	*rt.Definition
+	*eval.Definition
 	form      *syntax.Form
 	value     syntax.Form // the expression that gives it its value
 	signature *contract.Signature
 	typ       *contract.Type
 	declared  string   // its :effect
 	tools     []string // that it names, or lists in :requires
-	doubts    []rt.CallSite
+	doubts    []eval.CallSite
 }
 
 // parse reads the namespaces of f, and checks all that can be without compiling.
@@ -132,8 +132,8 @@ func (ns *namespace) parseHeader() error {
 	if err != nil {
 		return err
 	}
-	ns.Namespace = &rt.Namespace{Name: name.Name(), Doc: doc, Definitions: map[string]*rt.Definition{}}
-	if short := rt.ShortName(ns.Name); short != strings.ToLower(short) || slices.Contains([]string{"tool", "data", "ptc.core"}, ns.Name) {
+	ns.Namespace = &eval.Namespace{Name: name.Name(), Doc: doc, Definitions: map[string]*eval.Definition{}}
+	if short := eval.ShortName(ns.Name); short != strings.ToLower(short) || slices.Contains([]string{"tool", "data", "ptc.core"}, ns.Name) {
 		return f.fail(form, name, "the namespace %s is reserved", ns.Name)
 	}
 	for i := 0; i < len(meta) && err == nil; i += 2 {
@@ -185,7 +185,7 @@ func (ns *namespace) parseMember(form *syntax.Form) error {
 	if err != nil {
 		return err
 	}
-	m := &member{form: form, Definition: &rt.Definition{
+	m := &member{form: form, Definition: &eval.Definition{
 		Namespace: ns.Name, Name: name.Name(), Doc: doc, Source: f.Text[form.Start:form.End],
 		Private: head == "defn-" || name.Private, Constant: head == "def", Discoverable: ns.discoverable,
 		Value: value.Unbound(), Exported: value.Unbound(),
@@ -297,7 +297,7 @@ func (m *member) parseContract(f *file, key string, v *syntax.Form, arities []ar
 	case len(arities) > 1 || arities[0].variadic:
 		return f.fail(m.form, v, "%s has a :signature, so it must have one parameter list, without &", m.Ref())
 	case arities[0].fixed != len(m.signature.Params):
-		return f.fail(m.form, v, "%s has %s, but its :signature has %d", m.Ref(), rt.Plural(arities[0].fixed, "parameter"), len(m.signature.Params))
+		return f.fail(m.form, v, "%s has %s, but its :signature has %d", m.Ref(), eval.Plural(arities[0].fixed, "parameter"), len(m.signature.Params))
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // An outline is as much of a component as a bundle's hash covers.

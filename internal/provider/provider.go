@@ -1,7 +1,7 @@
 // Package provider is the seam between a run and the systems outside it.
 //
 // A provider deals in JSON bytes and knows nothing of the language. Sizes,
-// schemas, quotas and records are the gate's work (package dispatch), so each
+// schemas, quotas and records are the gate's work (package toolgate), so each
 // subpackage holds one protocol and no policy.
 package provider
 

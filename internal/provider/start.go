@@ -3,7 +3,7 @@ package provider
 import (
 	"fmt"
 
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // A StartError is a provider's failure to start, in the terms of the

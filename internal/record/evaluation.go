@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // What an execution-prints record keeps.

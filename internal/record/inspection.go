@@ -3,7 +3,7 @@ package record
 import (
 	"slices"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // The bounds of an inspection file that is written whole.

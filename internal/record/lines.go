@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // lines writes one line at a time into a buffer that it uses again. What never

@@ -1,6 +1,6 @@
 package record
 
-import "github.com/ptc/ptc/internal/canon"
+import "github.com/ptc/ptc/internal/core/canon"
 
 const (
 	noteKind     = "note"

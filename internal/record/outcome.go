@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/fault"
 )
 
 // maxReadings bounds the readings of the clock that one evaluation keeps.

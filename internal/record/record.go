@@ -27,7 +27,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // The versions of the two formats.

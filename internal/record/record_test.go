@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // An Identity is what a run's first event says of its application, each part

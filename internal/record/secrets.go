@@ -1,7 +1,7 @@
 package record
 
 import (
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
 )
 

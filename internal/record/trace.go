@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ptc/ptc/internal/canon"
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // keptBack is the room for events-dropped and run-stopped.

@@ -1,8 +1,8 @@
 package record
 
 import (
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/fault"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/fault"
 )
 
 // A Refusal is why a run never began to evaluate.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 func sum(parts ...string) string { return canon.Sum(canon.Strings(parts)) }

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/codec"
-	"github.com/ptc/ptc/internal/fault"
-	"github.com/ptc/ptc/internal/meter"
-	"github.com/ptc/ptc/internal/rt"
-	"github.com/ptc/ptc/internal/value"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A phrase is one call of a function that words something. It is read on a heap
@@ -19,8 +19,8 @@ import (
 type phrase struct {
 	*Book
 	*value.Heap
-	builtins func(name string) *rt.Builtin
-	args     rt.Args
+	builtins func(name string) *eval.Builtin
+	args     eval.Args
 	text     string
 }
 
@@ -43,7 +43,7 @@ func Watch(h *value.Heap, ref string, fn value.Value) (value.Value, error) {
 	if phrases[ref] == nil {
 		return fn, nil
 	}
-	watched := &rt.Builtin{Name: ref, Fn: func(t *rt.Thread, a rt.Args) (value.Value, error) {
+	watched := &eval.Builtin{Name: ref, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		v, err := t.Apply(a[0].Captures()[0], a[1:], nil)
 		if b := From(t.Context()); b != nil && err == nil {
 			b.mu.Lock()
@@ -178,7 +178,7 @@ func (p *phrase) printed(text string) string {
 	if b := p.builtins(name); b != nil && strings.Contains(text, b.Doc) {
 		return name
 	}
-	for _, form := range rt.SpecialForms {
+	for _, form := range eval.SpecialForms {
 		if form.Name == name && strings.Contains(text, form.Doc) {
 			return name
 		}
@@ -207,7 +207,7 @@ func (b *Book) Stopped(evaluation, mission string, e *fault.Error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	message, thrown := e.Text(), ""
-	if _, ok := errors.AsType[*rt.Thrown](e); ok {
+	if _, ok := errors.AsType[*eval.Thrown](e); ok {
 		message, thrown = e.Message, Unordered(e.Detail) // those words are the program's
 	}
 	cause := sum(string(e.Reason), thrown, b.heard[mission])

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/testbin"
+	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 func TestScore(t *testing.T) {

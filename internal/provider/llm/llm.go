@@ -19,10 +19,10 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/replay"
+	"github.com/ptc/ptc/internal/provider/fixture"
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
@@ -162,7 +162,7 @@ func (c *Client) call(ctx context.Context, args json.RawMessage) (json.RawMessag
 	if o := provider.ObserverFrom(ctx); o != nil {
 		defer func() {
 			defer c.decoding.Enter(len(wire.Response))()
-			wire.RequestHash, _ = replay.Key(ctx, args) // empty for what is not JSON
+			wire.RequestHash, _ = fixture.Key(ctx, args) // empty for what is not JSON
 			wire.Request = provider.Redact(wire.Request, c.cfg.Credential)
 			wire.Response = provider.Redact(wire.Response, c.cfg.Credential)
 			wire.FinishReason = string(provider.Redact([]byte(wire.FinishReason), c.cfg.Credential))

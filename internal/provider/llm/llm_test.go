@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 

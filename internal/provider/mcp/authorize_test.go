@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
 func guarded(t *testing.T, g *mcptest.Guarded) Config {

@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -126,7 +126,7 @@ func (s *Server) acquire(ctx context.Context) error {
 // mapAll keeps each name, but for the characters that MCP advises against, which a program could not write.
 func mapAll(catalog map[string]listing) (tools []Tool) {
 	writable := func(r rune) rune {
-		if strings.ContainsRune(document.Alphanumeric+"._-", r) {
+		if strings.ContainsRune(jsondoc.Alphanumeric+"._-", r) {
 			return r
 		}
 		return '_'

@@ -12,9 +12,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
 // fickle starts a server that behaves until its next request is given to a handler.

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/mcp/mcptest"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
 func TestOlderServers(t *testing.T) {

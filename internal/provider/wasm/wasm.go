@@ -21,9 +21,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/document"
+	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/sandbox"
 )
@@ -46,7 +46,7 @@ func Preflight(cfg Config) error {
 
 // read returns the very bytes that it has hashed.
 func (c *Config) read() ([]byte, error) {
-	code, err := document.ReadFile(c.Module, sandbox.MaxModuleBytes)
+	code, err := jsondoc.ReadFile(c.Module, sandbox.MaxModuleBytes)
 	if err != nil {
 		return nil, provider.Fail(diag.EnvironmentUnavailable, "the module %v", err)
 	}

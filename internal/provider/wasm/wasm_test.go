@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/canon"
-	"github.com/ptc/ptc/internal/testbin"
-	"github.com/ptc/ptc/internal/wasmtest"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/testkit/testbin"
+	"github.com/ptc/ptc/internal/testkit/wasmtest"
 	"github.com/ptc/ptc/sandbox"
 )
 

@@ -22,7 +22,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
-	"github.com/ptc/ptc/internal/diag"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/version"
 	"github.com/ptc/ptc/sandbox"
 )

@@ -17,7 +17,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
-	"github.com/ptc/ptc/internal/batch/batchtest"
+	"github.com/ptc/ptc/internal/testkit/batchtest"
 	"github.com/ptc/ptc/internal/version"
 )
 

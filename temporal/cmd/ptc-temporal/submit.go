@@ -15,10 +15,10 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/ptc/ptc/internal/batch"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/envelope"
-	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/outcome/envelope"
+	"github.com/ptc/ptc/internal/run/application"
+	"github.com/ptc/ptc/internal/run/batch"
 )
 
 // A submitter has workers do a batch's runs.
@@ -35,7 +35,7 @@ func submit(ctx context.Context, c *command, args []string) error {
 	if err != nil {
 		return err
 	}
-	content, private, err := pipeline.Identify(c.manifest, c.override)
+	content, private, err := application.Identify(c.manifest, c.override)
 	if err != nil {
 		return err
 	} else if private {
@@ -50,7 +50,7 @@ func submit(ctx context.Context, c *command, args []string) error {
 		return err
 	}
 	const inFlight = 64
-	options.Application = pipeline.Identity{Effective: s.workers.Effective, Own: s.workers.Own, First: s.workers.First}
+	options.Application = application.Identity{Effective: s.workers.Effective, Own: s.workers.Own, First: s.workers.First}
 	options.MaxInFlight = cmp.Or(options.MaxInFlight, inFlight)
 	passed, err := batch.Run(ctx, options, s.run, batch.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	if err == nil && !passed {

@@ -17,10 +17,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/ptc/ptc/app"
-	"github.com/ptc/ptc/internal/batch"
-	"github.com/ptc/ptc/internal/diag"
-	"github.com/ptc/ptc/internal/limits"
-	"github.com/ptc/ptc/internal/pipeline"
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/run/application"
+	"github.com/ptc/ptc/internal/run/batch"
 )
 
 // A heartbeat's answer brings a cancellation, so this is also how soon one is seen.
@@ -51,7 +51,7 @@ func work(ctx context.Context, c *command, args []string) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(loaded.Close(), err) }()
-	if local.App = (*pipeline.Handle)(loaded).App(); local.App.Private() {
+	if local.App = (*application.Handle)(loaded).App(); local.App.Private() {
 		return refusePrivate()
 	}
 	kernel, err := local.App.Kernel(ctx)

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+
+	"github.com/ptc/ptc/cmd/ptc/internal/evalproto"
+	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/vm"
+)
+
+func evalCommand() command {
+	return command{
+		name:     "eval",
+		operands: "[SOURCE]",
+		summary:  "Evaluate one program with no tools, and print its value",
+		about:    "It exits 1 after an error or (fail …). With --jsonl the limits are ceilings for each request.",
+		flags: []flag{
+			{name: "file", short: "f", value: "FILE", help: "Read the program from a file; - is standard input"},
+			{name: "data", value: "FILE", help: "A JSON object, whose key k is data/k; - is standard input"},
+			{name: "json", help: "Print the whole reply as JSON"},
+			{name: "jsonl", help: "Answer each line of standard input, a request, with a reply"},
+			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000"},
+			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000"},
+			{name: "steps", value: "N", help: "The step limit; by default none"},
+		},
+		exclusive: [][]string{{"file", "jsonl"}, {"data", "jsonl"}},
+		run:       evaluate,
+	}
+}
+
+func evaluate(ctx context.Context, c *call) error {
+	limits, err := c.evalLimits()
+	switch {
+	case err != nil:
+		return err
+	case (len(c.operands) > 0) == (c.has("file") || c.has("jsonl")):
+		return c.command.misuse("give one of SOURCE, --file and --jsonl")
+	case c.flag("file") == "-" && c.flag("data") == "-":
+		return c.command.misuse("only one of --file and --data can be standard input")
+	case c.has("jsonl"):
+		if err := evalproto.Serve(ctx, c.stdin, c.stdout, limits); err != nil {
+			return diag.New(diag.ResultPublicationFailed, "%v", jsondoc.FileError("the stream", err))
+		}
+		return nil
+	}
+	program, err := c.readProgram(ctx)
+	if err != nil {
+		c.note("error: %s\n", fault.Printable(err.Error()))
+		return exitStatus(1)
+	}
+	program.Limits = limits
+	reply := evalproto.Eval(ctx, vm.NewSession(), program)
+	if err := c.showReply(reply); err != nil || reply.Status == vm.OK || reply.Status == vm.Returned {
+		return err
+	}
+	return exitStatus(1)
+}
+
+func (c *call) evalLimits() (meter.Limits, error) {
+	var n [3]int64
+	for i, name := range [...]string{"timeout-ms", "heap-bytes", "steps"} {
+		var err error
+		if n[i], err = c.count(name); err != nil {
+			return meter.Limits{}, err
+		}
+	}
+	return meter.Limits{Timeout: evalproto.Milliseconds(n[0]), HeapBytes: n[1], Steps: n[2]}, nil
+}
+
+// count returns a flag that is a positive integer, or 0 if it was not given.
+func (c *call) count(name string) (int64, error) {
+	n, err := strconv.ParseInt(c.flag(name), 10, 64)
+	if c.has(name) && (err != nil || n <= 0) {
+		return 0, c.command.misuse("--%s must be a positive integer", name)
+	}
+	return n, nil
+}
+
+func (c *call) readProgram(ctx context.Context) (p evalproto.Program, err error) {
+	if p.Source = c.operand(0); c.has("file") {
+		name, text, err := c.readFlag("file")
+		if err != nil {
+			return p, err
+		}
+		p.Name, p.Source = name, string(text)
+	}
+	if c.has("data") {
+		name, text, err := c.readFlag("data")
+		if err != nil {
+			return p, err
+		}
+		if p.Data, err = evalproto.ParseData(ctx, bytes.TrimPrefix(text, []byte("\ufeff"))); err != nil {
+			return p, jsondoc.FileError(name, err)
+		}
+	}
+	return p, nil
+}
+
+// readFlag reads the file that a flag names, or standard input for "-".
+func (c *call) readFlag(flag string) (name string, text []byte, err error) {
+	if name = c.flag(flag); name == "-" {
+		text, err = jsondoc.ReadAll("stdin", c.stdin, evalproto.MaxBytes)
+		return "stdin", text, err
+	}
+	text, err = jsondoc.ReadFile(name, evalproto.MaxBytes)
+	return name, text, err
+}
+
+func (c *call) showReply(r evalproto.Reply) error {
+	if c.has("json") {
+		return c.print("%s", r.Line())
+	}
+	for _, line := range r.Prints {
+		if err := c.print("%s\n", fault.Printable(line)); err != nil {
+			return err
+		}
+	}
+	if r.Err != nil {
+		c.note("error: %s", r.Err.Explain())
+		return nil
+	}
+	if r.Status == vm.Failed {
+		c.note("the program failed, with this value:\n")
+	}
+	return c.print("%s\n", fault.Printable(r.Printed))
+}

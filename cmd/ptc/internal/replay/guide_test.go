@@ -1,0 +1,40 @@
+package replay
+
+import (
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// shopModel asks for the stock, and gives up when that fails.
+func shopModel(w http.ResponseWriter, _ *http.Request, body string, _ int) {
+	if strings.Contains(body, "tool_call_id") {
+		submit(w, `(fail "stock/units does not work")`)
+	} else {
+		submit(w, `(return (reduce + (pmap stock/units ["A-1" "B-2"])))`)
+	}
+}
+
+// TestGuide runs the commands of docs/replay.md, which need servers, and holds it to what they print. There, … is any text.
+func TestGuide(t *testing.T) {
+	page, err := os.ReadFile("../../../../docs/replay.md")
+	w := newWorld(t, shopModel)
+	w.must(err)
+	says(t, string(page), w.read("stock.clj"))
+	var ran []string
+	for _, block := range regexp.MustCompile("(?s)```shell-session\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		for _, step := range strings.Split("\n"+block[1], "\n$ ptc ")[1:] {
+			line, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
+			out, _ := w.command(strings.Fields(line)...).CombinedOutput()
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*")
+			if !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(strings.TrimSpace(string(out))) {
+				t.Errorf("ptc %s printed:\n%s", line, out)
+			}
+			ran = append(ran, line)
+			w.unplug() // only the first command has servers and a credential
+		}
+	}
+	says(t, strings.Join(ran, "\n"), "--debug", "inspect", "materialize", "replay check", "replay export", "run ptc.json --host-config offline")
+}

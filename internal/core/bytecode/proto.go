@@ -1,0 +1,132 @@
+package bytecode
+
+import (
+	"unsafe"
+
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A Proto is a compiled function. A closure points at its Box, which must come first.
+type Proto struct {
+	value.Box
+	Body
+}
+
+// ProtoOf returns the code of a closure.
+func ProtoOf(closure value.Value) *Proto { return (*Proto)(unsafe.Pointer(closure.Code())) }
+
+// A Body is the part of a Proto that a session may compile again.
+type Body struct {
+	// Entry and Params are those of the first arity, for calls that stay in the
+	// loop. Params is in bytes, or -1 if that arity takes a rest.
+	Entry  *Instr
+	Params int32
+	Frame  int32 // bytes of registers, Scratch included
+	// Folds says that Entry is a Share of the first argument, which a caller who
+	// vouches for it may skip, and that the function vouches for its result.
+	Folds bool
+
+	Arities   []Arity
+	Code      []Instr
+	Notes     []Note        // one for each instruction
+	Constants []value.Value // all that the instructions keep alive
+	Captures  int
+
+	Name   string // for stacks; empty at the top level
+	Text   string // as it prints
+	Origin *Origin
+	Index  int // among the functions of its Origin
+}
+
+// An Arity is one way to call a function.
+type Arity struct {
+	Params int // not counting the rest
+	Rest   bool
+	Entry  int
+}
+
+// A Note holds what only the slow paths need to know of an instruction.
+type Note struct {
+	Builtin *eval.Builtin // that the instruction stands for
+	Offset  int32         // in the source
+	Catch   int32         // the index of its handler, or 0
+}
+
+// The bytes of an instruction with its note, and of a Proto without them.
+const (
+	CodeSize  = 48
+	ProtoSize = 256
+)
+
+// NoteOf returns the note of an instruction of p.
+func (p *Proto) NoteOf(pc *Instr) *Note {
+	return &p.Notes[(uintptr(unsafe.Pointer(pc))-uintptr(unsafe.Pointer(&p.Code[0])))/uintptr(InstrSize)]
+}
+
+// PlaceOf returns where an instruction of p came from.
+func (p *Proto) PlaceOf(pc *Instr) fault.Place {
+	return fault.Place{Source: p.Origin.Source, Offset: int(p.NoteOf(pc).Offset)}
+}
+
+// TypeName implements value.Object.
+func (*Proto) TypeName() string { return "function" }
+
+// Print implements value.Object.
+func (p *Proto) Print() (prefix, text, suffix string) { return "", p.Text, "" }
+
+// Trace implements value.Object. A constant counts for its site too.
+func (p *Proto) Trace(w *value.Walker) {
+	w.Add(ProtoSize + len(p.Text) + len(p.Code)*CodeSize + len(p.Constants)*ConstantSize)
+	w.VisitAll(p.Constants)
+	w.Visit(p.Origin.Value())
+}
+
+// ConstantSize is the bytes that one of Constants adds to a Proto.
+const ConstantSize = 48
+
+// An Origin is the source that functions came from. They share its cost.
+type Origin struct {
+	value.Box
+	Source *fault.Source
+}
+
+// TypeName implements value.Object.
+func (*Origin) TypeName() string { return "source" }
+
+// Print implements value.Object.
+func (o *Origin) Print() (prefix, text, suffix string) { return "", o.Source.Name, "" }
+
+// Trace implements value.Object.
+func (o *Origin) Trace(w *value.Walker) { w.VisitSource(o.Source) }
+
+// Verify reports whether p keeps to its frame and its code. The loop checks
+// neither, so a fault of the compiler's must be caught here.
+func (p *Proto) Verify() bool {
+	lastRegister := p.Frame - Scratch*value.Size
+	for at := range p.Code {
+		in := &p.Code[at]
+		args := [...]int32{in.A, in.B, in.C}
+		for i, x := range args {
+			switch operands[in.Op()][i] {
+			case 'j':
+				if to := at + int(x/InstrSize); to < 0 || to >= len(p.Code) {
+					return false
+				}
+				continue
+			case 'k':
+				x = max(x, 0)
+			case 'n':
+				x += args[max(i-1, 0)]
+			case '-':
+				continue
+			}
+			if x < 0 || x > lastRegister || in.Top() > lastRegister {
+				return false
+			}
+		}
+	}
+	last := p.Code[len(p.Code)-1].Op()
+	return last == Return || last == Loop
+}

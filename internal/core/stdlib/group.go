@@ -1,0 +1,161 @@
+package stdlib
+
+import (
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+var grouping = []eval.Builtin{{
+	Name:     "group-by",
+	Args:     "[key coll]",
+	Doc:      "Returns a map from each key to the vector of its items. The key is a function, a map key or a path.",
+	Examples: examples{{Source: `(group-by odd? [1 2 3])`, Want: `{false [2] true [1 3]}`}},
+	Fn:       groupBy,
+}, {
+	Name:     "frequencies",
+	Args:     "[coll]",
+	Doc:      "Returns a map from each item to the number of times it occurs.",
+	Examples: examples{{Source: `(frequencies [:a :b :a])`, Want: `{:a 2 :b 1}`}},
+	Fn:       frequencies,
+}, {
+	Name:     "sum",
+	Args:     "[coll]",
+	Doc:      "Adds up the items, skipping nil.",
+	Examples: examples{{Source: `(sum [1 nil 0.5])`, Want: `1.5`}},
+	Fn:       sumItems,
+}, {
+	Name:     "sum-by",
+	Args:     "[key coll]",
+	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path.",
+	Examples: examples{{Source: `(sum-by :n [{:n 1} {} {:n 2}])`, Want: `3`}},
+	Fn:       sumItems,
+}, {
+	Name:     "avg",
+	Args:     "[coll]",
+	Doc:      "Returns the mean of the items that are not nil as a float, or nil if there are none.",
+	Examples: examples{{Source: `(avg [1 nil 2])`, Want: `1.5`}},
+	Fn:       averageItems,
+}, {
+	Name:     "avg-by",
+	Args:     "[key coll]",
+	Doc:      "Returns avg of the key of each item. The key is a function, a map key or a path.",
+	Examples: examples{{Source: `(avg-by [:a :b] [{:a {:b 1}} {:a {:b 3}}])`, Want: `2.0`}},
+	Fn:       averageItems,
+}}
+
+// A tally counts how often each key is seen.
+type tally struct {
+	keyIndex
+	counts value.Builder
+}
+
+func newTally(t *eval.Thread) tally {
+	index := newKeyIndex(t)
+	counts, _ := t.NewBuilder(0)
+	return tally{index, counts}
+}
+
+// count counts key once more, and returns its number.
+func (c *tally) count(key value.Value) int {
+	number, isNew := c.number(key)
+	if counts := c.counts.Items(); isNew {
+		c.counts.Add(value.Int(1))
+	} else if uint(number) < uint(len(counts)) {
+		counts[number] = value.Int(counts[number].Int() + 1)
+	}
+	return number
+}
+
+func frequencies(t *eval.Thread, a eval.Args) (value.Value, error) {
+	coll, err := a.Seq(0)
+	if err != nil {
+		return value.Nil, err
+	}
+	seen := newTally(t)
+	for x := range t.All(coll) {
+		seen.count(x)
+	}
+	return seen.mapTo(seen.counts.Items())
+}
+
+// groupBy counts the groups first, so that each is allocated once, at its size.
+func groupBy(t *eval.Thread, a eval.Args) (value.Value, error) {
+	sel, coll, err := keyAndSeq(a)
+	if err != nil {
+		return value.Nil, err
+	}
+	items := t.Vec(coll)
+	t.Hold(items)
+	if err := t.Reserve(items.Len(), 4); err != nil {
+		return value.Nil, err
+	}
+	seen, groupOf := newTally(t), make([]int32, items.Len())
+	for i := range groupOf {
+		key, err := sel.of(t, items.At(i))
+		if err != nil {
+			return value.Nil, err
+		}
+		groupOf[i] = int32(seen.count(key))
+	}
+	seen.dropTable()
+	groups := seen.counts.Items() // each count gives way to its vector
+	if err := t.Reserve(len(groups), 24); err != nil {
+		return value.Nil, err
+	}
+	unfilled := make([][]value.Value, len(groups))
+	for g := 0; g < len(groups) && t.Step(1) == nil; g++ {
+		groups[g], unfilled[g] = t.MakeVector(int(groups[g].Int()))
+	}
+	for i := 0; i < len(groupOf) && t.Step(1) == nil; i++ {
+		slots := &unfilled[groupOf[i]]
+		(*slots)[0], *slots = items.At(i), (*slots)[1:]
+	}
+	return seen.mapTo(groups)
+}
+
+// totalOf takes (coll) or (key coll), and returns the sum and count of what is not nil.
+func totalOf(t *eval.Thread, a eval.Args) (total value.Value, count int, err error) {
+	sel := wholeItem()
+	if len(a) == 2 {
+		if sel, err = keyArg(a); err != nil {
+			return value.Nil, 0, err
+		}
+	}
+	coll, err := a.Seq(len(a) - 1)
+	if err != nil {
+		return value.Nil, 0, err
+	}
+	total = value.Int(0)
+	hold := t.Hold(total)
+	for x := range t.All(coll) {
+		switch x, err = sel.of(t, x); {
+		case err != nil:
+		case x.IsNumber():
+			if total, err = add(t, total, x); !total.IsSmallNumber() {
+				t.Held[hold] = total
+			}
+			count++
+		case x.Is(value.KindString):
+			err = eval.Mismatch(x, "only numbers can be added up").WithHint("read numeric text with parse-long or parse-double")
+		case !x.IsNil():
+			err = eval.Mismatch(x, "only numbers can be added up")
+		}
+		if err != nil {
+			return value.Nil, 0, err
+		}
+	}
+	return total, count, t.Err()
+}
+
+func sumItems(t *eval.Thread, a eval.Args) (value.Value, error) {
+	total, _, err := totalOf(t, a)
+	return total, err
+}
+
+func averageItems(t *eval.Thread, a eval.Args) (value.Value, error) {
+	total, count, err := totalOf(t, a)
+	if count == 0 {
+		return value.Nil, err
+	}
+	return value.Float(total.ToFloat() / float64(count)), err
+}

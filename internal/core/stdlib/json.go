@@ -1,0 +1,63 @@
+package stdlib
+
+import (
+	"errors"
+
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+var jsonText = []eval.Builtin{{
+	Name: "json/parse-string",
+	Args: "[s] [s keywords?]",
+	Doc:  "Reads JSON text, or returns nil if s is not that. Keys are strings unless keywords? is true; they keep their order, and of repeated ones the last wins.",
+	Examples: examples{
+		{Source: `(json/parse-string "{\"a\": [1, 2.5, null]}")`, Want: `{"a" [1 2.5 nil]}`},
+		{Source: `(json/parse-string "{\"a\": 1}" true)`, Want: `{:a 1}`},
+	},
+	Fn: jsonReader(codec.ParseJSONOrNil),
+}, {
+	Name:     "json/parse-lines",
+	Args:     "[s] [s keywords?]",
+	Doc:      "Returns json/parse-string of each line of s that is not blank.",
+	Examples: examples{{Source: `(json/parse-lines "1\n\n[2]\noops")`, Want: `[1 [2] nil]`}},
+	Fn:       jsonReader(codec.ParseJSONLines),
+}, {
+	Name:     "json/generate-string",
+	Args:     "[x]",
+	Doc:      "Returns x as compact JSON, with keywords as their names and each map in its own order.",
+	Examples: examples{{Source: `(json/generate-string {:b [1 nil] :a :on})`, Want: `"{\"b\":[1,null],\"a\":\"on\"}"`}},
+	Fn:       generateJSON,
+}}
+
+func jsonReader(parse func(*value.Heap, string, codec.ParseOptions) (value.Value, error)) eval.Func {
+	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !a[0].Is(value.KindString) {
+			return value.Nil, nil
+		}
+		return parse(&t.Heap, a[0].Text(), codec.ParseOptions{Keywords: len(a) > 1 && a[1].Truthy()})
+	}
+}
+
+func generateJSON(t *eval.Thread, a eval.Args) (value.Value, error) {
+	text, err := codec.GenerateJSON(&t.Heap, a[0])
+	bad, ok := errors.AsType[*codec.FormError](err)
+	if !ok {
+		return text, err
+	}
+	e := fault.New(fault.TypeError, "%v", bad)
+	if len(bad.Path) > 0 {
+		e.Detail = "at " + fault.Printable(bad.Pointer())
+	}
+	switch {
+	case bad.Key:
+		e.Hint = "keys must be strings, keywords or integers, each with its own text"
+	case bad.Type == "set":
+		e.Hint = "make it a vector with (vec s)"
+	default:
+		e.Hint = "make it a string with (str x), or leave it out"
+	}
+	return value.Nil, e
+}

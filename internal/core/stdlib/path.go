@@ -1,0 +1,145 @@
+package stdlib
+
+import (
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A pathEdit replaces the value at the end of a path with (f value args…), or with f itself.
+type pathEdit struct {
+	t        *eval.Thread
+	f        value.Value
+	args     []value.Value
+	calls    bool
+	replaced value.Value // by f itself
+}
+
+func assocIn(t *eval.Thread, a eval.Args) (value.Value, error) {
+	path, err := editedPath(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	e := pathEdit{t: t, f: a[2].Shared()}
+	return e.below(a[0], path, 0)
+}
+
+// editedPath is pathArg, but as in Clojure an empty path means the key nil.
+func editedPath(t *eval.Thread, a eval.Args) ([]value.Value, error) {
+	path, err := pathArg(t, a)
+	if len(path) == 0 {
+		a[1], path = value.Nil, a[1:2]
+	}
+	return path, err
+}
+
+func updateIn(t *eval.Thread, a eval.Args) (value.Value, error) {
+	path, err := editedPath(t, a)
+	if err != nil {
+		return value.Nil, err
+	}
+	return updatePath(t, a, path)
+}
+
+func updatePath(t *eval.Thread, a eval.Args, path []value.Value) (value.Value, error) {
+	f, err := a.Func(2)
+	if err != nil {
+		return value.Nil, err
+	}
+	e := pathEdit{t: t, f: f, args: a[3:], calls: true}
+	if len(path) > 4 {
+		return e.inTwoPasses(a[0].Shared(), path)
+	}
+	return e.below(a[0], path, 0)
+}
+
+// inTwoPasses is below for a long path. It calls f between reading and writing,
+// because f may recurse, and each level would keep the whole path on Go's stack.
+func (e *pathEdit) inTwoPasses(coll value.Value, path []value.Value) (value.Value, error) {
+	pass := pathEdit{t: e.t}
+	_, err := pass.below(coll, path, 0)
+	if err == nil {
+		pass.f, err = e.apply(pass.replaced.Shared())
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	e.t.Hold(pass.f)
+	return pass.below(coll, path, 0)
+}
+
+// below returns coll, edited at the rest of the path. The claims of both can be believed.
+func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value.Value, error) {
+	t := e.t
+	if depth == len(path) {
+		return e.apply(coll)
+	}
+	if err := t.Descend(depth); err != nil {
+		return value.Nil, err
+	}
+	key := path[depth]
+	if !coll.Is(value.KindMap) {
+		if coll.Is(value.KindVector) && !key.IsInt() { // or else f would fail first, over a nil
+			return value.Nil, wantIndex(key)
+		}
+		child, _ := t.Get(coll, key)
+		if !coll.IsOwned() || !coll.IsFlat() {
+			child = child.Shared()
+		}
+		child, err := e.below(child, path, depth+1)
+		if err != nil {
+			return value.Nil, err
+		}
+		return setKey(t, coll, key, child)
+	}
+	size := coll.Len()
+	coll, slot := t.Place(coll, key)
+	if slot == nil {
+		return value.Nil, t.Err()
+	}
+	held := t.Hold(coll)
+	var err error
+	if depth+1 == len(path) {
+		*slot, err = e.apply(*slot)
+	} else {
+		*slot, err = e.below(*slot, path, depth+1)
+	}
+	if err != nil && coll.Len() > size {
+		explainAbsence(t, err, coll, key)
+	}
+	t.Release(held)
+	return coll, err
+}
+
+// explainAbsence adds to an error over nil that coll lacked key, before the edit made room for it.
+func explainAbsence(t *eval.Thread, err error, coll, key value.Value) {
+	if e, ok := err.(*fault.Error); ok && e.Cause == eval.ErrNil && t.Err() == nil { //nolint:errorlint // neither is ever wrapped
+		e.Hint = "give an absent key a default, as in (fnil inc 0)"
+		e.Clue = eval.MissClue(value.Miss{Map: t.Delete(coll.Shared(), key), Key: key})
+	}
+}
+
+func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {
+	if !e.calls {
+		e.replaced = old
+		return e.f, nil
+	}
+	// Looking through fnil saves a call, and lets (fnil conj []) edit in place.
+	f := e.f
+	if f.Is(value.KindNative) && eval.BuiltinOf(f) == &NilFiller && len(f.Captures()) == 2 {
+		if f = e.f.Capture(0); old.IsNil() {
+			old = e.f.Capture(1).Shared()
+		}
+	}
+	switch len(e.args) {
+	case 0:
+		v, err = e.t.Call1(f, old)
+	case 1:
+		return e.t.Fold(f, old, e.args[0])
+	case 2:
+		return e.t.FoldEntry(f, old, e.args[0], e.args[1])
+	default:
+		v, err = e.t.Apply(f, []value.Value{old}, e.args)
+	}
+	return v.Shared(), err
+}

@@ -1,0 +1,156 @@
+package stdlib
+
+import (
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A transducer is a list of stages, and a stage is a call that still lacks its
+// collection: the vector [map inc]. Sequences are eager, so running one stage
+// after the other gives what Clojure's interleaving would. The stages are the
+// captures of a function that refuses to be called.
+var stageList = eval.Builtin{Name: "transducer", Fn: refuseTransducerCall}
+
+const catName = "cat"
+
+var transducers = []eval.Builtin{{
+	Name:     catName,
+	Args:     "[& args]",
+	Doc:      "Is the transducer that splices in the items of each input. It is passed, never called.",
+	Examples: examples{{Source: `(into [] cat [[1 2] [3]])`, Want: `[1 2 3]`}},
+	Fn:       refuseTransducerCall,
+}, {
+	Name: "sequence",
+	Args: "[coll] [xform coll & colls]",
+	Doc:  "Returns the items of coll as a vector, passed through a transducer if there is one. Several collections go to its first stage, as they go to map.",
+	Examples: examples{
+		{Source: `(sequence (comp (filter odd?) (map inc)) [1 2 3])`, Want: `[2 4]`},
+		{Source: `(sequence (comp (map +) (filter odd?)) [1 2 3] [10 20])`, Want: `[11]`},
+	},
+	Fn: sequence,
+}, {
+	Name:     "eduction",
+	Args:     "[coll] [xform & xforms-then-coll]",
+	Doc:      "Returns the items of its last argument, passed through each transducer in turn.",
+	Examples: examples{{Source: `(eduction (filter odd?) (map inc) [1 2 3])`, Want: `[2 4]`}},
+	Fn:       throughStages,
+}}
+
+func refuseTransducerCall(*eval.Thread, eval.Args) (value.Value, error) {
+	return value.Nil, fault.New(fault.NotCallable, "a transducer cannot be called").
+		WithHint("pass it to into, sequence or transduce; or was a collection left out, as in (map f)?")
+}
+
+// builtinName returns the name of the builtin that v is, or "".
+func builtinName(v value.Value) string {
+	if !v.Is(value.KindBuiltin) {
+		return ""
+	}
+	return eval.BuiltinOf(v).Name
+}
+
+func isTransducer(v value.Value) bool {
+	return v.Is(value.KindNative) && eval.BuiltinOf(v) == &stageList || builtinName(v) == catName
+}
+
+// newStage returns the transducer for a call of the named builtin without its collection.
+func newStage(t *eval.Thread, name string, a eval.Args) (value.Value, error) {
+	return stageList.Bind(&t.Heap, []value.Value{stageCall(t, name, a...)})
+}
+
+func stageCall(t *eval.Thread, name string, args ...value.Value) value.Value {
+	call, slots := t.MakeVector(1 + len(args))
+	if slots != nil {
+		slots[0] = t.Builtins.Lookup(name).Value()
+		copy(slots[1:], args)
+	}
+	return call
+}
+
+// stagesOf returns the stages of a transducer. As in Clojure, identity is the one with none.
+func stagesOf(t *eval.Thread, xform value.Value) ([]value.Value, error) {
+	switch name := builtinName(xform); {
+	case name == "identity":
+		return nil, nil
+	case name == catName:
+		return []value.Value{stageCall(t, "mapcat", t.Builtins.Lookup("identity").Value())}, t.Err()
+	case isTransducer(xform):
+		return xform.Captures(), nil
+	}
+	return nil, eval.Mismatch(xform, "expected a transducer").
+		WithHint("make one by leaving out the collection, as in (map f); they cannot be hand-written")
+}
+
+// joinStages is comp for transducers.
+func joinStages(t *eval.Thread, parts []value.Value) (value.Value, error) {
+	all, _ := t.NewBuilder(0)
+	for _, part := range parts {
+		stages, err := stagesOf(t, part)
+		if err != nil {
+			return value.Nil, err
+		}
+		if all.AddAll(stages); t.Step(1) != nil {
+			break
+		}
+	}
+	return stageList.Bind(&t.Heap, all.Items())
+}
+
+// runStages returns the vector that a transducer makes of coll.
+func runStages(t *eval.Thread, xform, coll value.Value) (value.Value, error) {
+	stages, err := stagesOf(t, xform)
+	if err != nil {
+		return value.Nil, err
+	}
+	if !coll.IsSeqable() {
+		return value.Nil, eval.Mismatch(coll, "a transducer runs over a collection")
+	}
+	hold := t.Hold(coll)
+	defer t.Release(hold)
+	input := []value.Value{coll}
+	for _, stage := range stages {
+		call := stage.Flat()
+		if input[0], err = t.Apply(call[0], call[1:], input); err != nil {
+			return value.Nil, err
+		}
+		t.Held[hold] = input[0]
+	}
+	return t.Vec(input[0]), t.Err()
+}
+
+func throughStages(t *eval.Thread, a eval.Args) (value.Value, error) {
+	last := len(a) - 1
+	coll, err := a.Seq(last)
+	if err != nil {
+		return value.Nil, err
+	}
+	xform, err := joinStages(t, a[:last])
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(xform)
+	return runStages(t, xform, coll)
+}
+
+func sequence(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if len(a) <= 2 {
+		return throughStages(t, a)
+	}
+	stages, err := stagesOf(t, a[0])
+	if err != nil {
+		return value.Nil, err
+	}
+	if len(stages) == 0 || builtinName(stages[0].At(0)) != "map" && builtinName(stages[0].At(0)) != "mapcat" {
+		return value.Nil, fault.New(fault.ArityError, "several collections need a transducer that starts with map or mapcat")
+	}
+	t.Hold(stages[0])
+	call := stages[0].Flat()
+	if a[1], err = t.Apply(call[0], call[1:], a[1:]); err != nil {
+		return value.Nil, err
+	}
+	if a[0], err = stageList.Bind(&t.Heap, stages[1:]); err != nil {
+		return value.Nil, err
+	}
+	return runStages(t, a[0], a[1])
+}

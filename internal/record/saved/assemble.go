@@ -1,0 +1,309 @@
+package saved
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/provider"
+)
+
+// An assembler makes steps of a run's lines. Either file may begin or end a
+// step, for a trace can drop events and an inspection file can be missing.
+type assembler struct {
+	*Run
+	byID map[stepKey]*Step
+
+	// No line names a parent. But one workflow evaluation and one program run at
+	// a time, and programs are admitted in the order that kernel-eval was called.
+	workflow, program *Step
+	waiting           []*Step // calls of kernel-eval that have no program yet
+	annotating        *Step   // the open call of workflow-annotate
+}
+
+type stepKey struct {
+	call bool
+	id   string
+}
+
+func (r *Run) assemble() {
+	a := assembler{Run: r, byID: map[stepKey]*Step{}}
+	events, records := r.Events, r.Records
+	for len(events)+len(records) > 0 {
+		if len(records) == 0 || len(events) > 0 && !events[0].Time.After(records[0].Time) {
+			a.event(&events[0])
+			events = events[1:]
+		} else {
+			a.record(&records[0])
+			records = records[1:]
+		}
+	}
+	if n := len(r.Records); n > 0 && r.Status == Unfinished && r.Records[n-1].Time.After(r.End) {
+		r.End = r.Records[n-1].Time
+	}
+	r.number()
+}
+
+func (a *assembler) event(e *Event) {
+	var s *Step
+	switch d := e.data; e.Type {
+	case "evaluation-started":
+		s = a.evaluation(d.EvaluationID, d.Mission, e.Time)
+		s.Evaluation.SourceHash = d.SourceHash
+	case "evaluation-stopped":
+		s = a.evaluation(d.EvaluationID, d.Mission, e.Time)
+		a.stop(s, d.Status, e.Time)
+	case "capability-started":
+		s = a.call(d.CapabilityID, d.Mission, d.Name, e.Time)
+		s.Call.Alias = d.Alias
+	case "capability-stopped":
+		s = a.call(d.CapabilityID, d.Mission, d.Name, e.Time)
+		if a.stop(s, d.Status, e.Time); d.Usage != nil {
+			s.Call.Tokens = &d.Usage.Tokens
+		}
+	case "workflow-annotation":
+		a.add(&Step{Kind: KindAnnotation, Name: d.Annotation, Text: string(d.Data), Start: e.Time, Status: OK}, a.annotating)
+	case "limit-exceeded":
+		a.add(&Step{Kind: KindLimit, Name: d.Reason, Mission: d.Mission, Start: e.Time, Status: Failed}, nil)
+	}
+}
+
+func (a *assembler) record(r *Record) {
+	var s *Step
+	switch p := r.payload; {
+	case !knownRecord(r.Type):
+		return
+	case r.about.CapabilityID != "":
+		s = a.call(r.about.CapabilityID, p.Mission, p.Name, r.Time)
+		a.callRecord(s, r)
+	case r.about.EvaluationID != "":
+		s = a.evaluation(r.about.EvaluationID, p.Mission, r.Time)
+		a.evaluationRecord(s, r)
+	case r.Type == "note":
+		s = a.add(&Step{Kind: KindNote, Name: p.Kind, Text: p.Text, Mission: p.Mission, Start: r.Time, Status: OK}, nil)
+		if p.Kind == "refusal" || p.Kind == "rejection" {
+			s.Status = Failed
+		}
+	default:
+		a.runRecord(r)
+		return
+	}
+	s.Conversation, s.Turn = cmp.Or(s.Conversation, r.payload.Conversation), cmp.Or(s.Turn, r.payload.Turn)
+}
+
+func (a *assembler) runRecord(r *Record) {
+	switch p := r.payload; r.Type {
+	case "prelude-source":
+		a.Components = append(a.Components, Component{ID: r.about.ComponentID, Source: p.Source, Mission: p.Mission})
+	case "run-origin":
+		a.Origin, a.Private = &p.Origin, a.Private || p.Private
+	case "provider-catalog":
+		if p.Provider != nil {
+			a.Providers = append(a.Providers, *p.Provider)
+		}
+	case "run-input":
+		a.Input = p.Value
+	case "run-result":
+		a.Result = p.Value
+	case "execution-error": // of no evaluation, so the run never started
+		a.Failure = failureOf(p)
+	case "recorder-attached":
+		a.Attached = true
+	case "extras-stopped":
+		a.ExtrasStopped = true
+	case "records-dropped":
+		a.Lost = p.Counts
+	}
+}
+
+func (a *assembler) callRecord(s *Step, r *Record) {
+	switch c, p := s.Call, r.payload; r.Type {
+	case "capability-input":
+		if c.Arguments, c.Alias = p.Arguments, cmp.Or(c.Alias, p.Alias); s.Kind == KindKernel {
+			s.Kind = KindTool
+		}
+	case "capability-output":
+		var envelope struct {
+			Status string `json:"status"`
+		}
+		_ = decode(p.Result, &envelope) // what is no envelope is a failure
+		a.stop(s, cmp.Or(envelope.Status, Failed), r.Time)
+		if c.Result = p.Result; s.Kind == KindModel && c.Tokens == nil {
+			c.Tokens = provider.TokensOf(c.Value())
+		}
+	case "output-dropped":
+		a.stop(s, p.Status, r.Time)
+	case "model-exchange":
+		c.Exchange = &p.Exchange
+	case "mcp-request", "mcp-response":
+		c.Messages = append(c.Messages, Message{Sent: r.Type == "mcp-request", Body: p.Body})
+	}
+}
+
+func (a *assembler) evaluationRecord(s *Step, r *Record) {
+	switch e, p := s.Evaluation, r.payload; r.Type {
+	case "evaluation-source", "form-source":
+		e.Source, e.recorded = p.Source, true
+	case "execution-prints":
+		if e.Prints == nil {
+			e.Prints = p.Prints
+		}
+	case "evaluation-outcome":
+		e.Outcome, e.Printed, e.FailValue, e.Error, e.Prints = p.Outcome, p.Printed, p.FailValue, p.Error, p.Prints
+		e.FailStack, e.Rejected = p.FailStack, p.Rejected
+		e.Clock, e.Timings, e.ClockTruncated = p.Clock, p.Timings, p.ClockTruncated
+		if a.stop(s, p.Outcome, r.Time); s.Kind == KindWorkflow && s.Failed() {
+			s.Status = Failed
+		} else if s.Kind == KindWorkflow {
+			s.Status = OK
+		}
+	case "execution-error":
+		a.Failure = failureOf(p)
+	}
+}
+
+func failureOf(p *payload) *Failure {
+	f := new(Failure)
+	_ = decode(p.Details, f) // they are free in form
+	f.Code, f.Reason = p.Kind, p.Reason
+	return f
+}
+
+// add adds s under parent or, if that is nil, under the evaluation that is running.
+func (a *assembler) add(s, parent *Step) *Step {
+	if parent == nil && s.Mission != "" {
+		parent = a.program
+	}
+	if s.Parent = cmp.Or(parent, a.workflow); s.Parent != nil {
+		s.Parent.Children = append(s.Parent.Children, s)
+	}
+	a.Steps = append(a.Steps, s)
+	return s
+}
+
+// evaluation returns the step of the evaluation id, which begins now if it is new.
+func (a *assembler) evaluation(id, mission string, now time.Time) *Step {
+	if s := a.byID[stepKey{false, id}]; s != nil {
+		return s
+	}
+	s := &Step{Kind: KindProgram, ID: id, Mission: mission, Start: now, Status: Unfinished, Evaluation: new(Evaluation)}
+	a.byID[stepKey{false, id}], a.program = s, nil
+	if mission == "" {
+		s.Kind, a.workflow = KindWorkflow, nil
+		a.workflow = a.add(s, nil)
+		return s
+	}
+	var caller *Step
+	if len(a.waiting) > 0 {
+		caller, a.waiting = a.waiting[0], a.waiting[1:]
+	}
+	a.program = a.add(s, caller)
+	return s
+}
+
+// call returns the step of the call id, which begins now if it is new.
+func (a *assembler) call(id, mission, name string, now time.Time) *Step {
+	if s := a.byID[stepKey{true, id}]; s != nil {
+		return s
+	}
+	s := a.add(&Step{Kind: callKind(name), ID: id, Name: name, Mission: mission, Start: now, Status: Unfinished, Call: new(Call)}, nil)
+	switch a.byID[stepKey{true, id}] = s; name {
+	case "kernel-eval":
+		a.waiting = append(a.waiting, s)
+	case "workflow-annotate":
+		a.annotating = s
+	}
+	return s
+}
+
+func callKind(name string) Kind {
+	switch prefix, _, _ := strings.Cut(name, "-"); {
+	case name == provider.ModelRequest:
+		return KindModel
+	case slices.Contains([]string{"kernel", "runtime", "cap", "workflow"}, prefix) && !strings.Contains(name, "."):
+		return KindKernel // until it proves to have a payload
+	}
+	return KindTool
+}
+
+func (a *assembler) stop(s *Step, status string, now time.Time) {
+	s.Status, s.Duration = cmp.Or(status, OK), max(now.Sub(s.Start), 0)
+	switch s {
+	case a.workflow:
+		a.workflow = nil
+	case a.program:
+		a.program = nil
+	case a.annotating:
+		a.annotating = nil
+	}
+	if i := slices.Index(a.waiting, s); i >= 0 {
+		a.waiting = slices.Delete(a.waiting, i, i+1)
+	}
+}
+
+// number fills in what needs all the steps.
+func (r *Run) number() {
+	var entries, prompts int
+	var tokens provider.Tokens
+	for _, s := range r.Steps {
+		switch {
+		case s.Kind == KindProgram || s.Kind == KindWorkflow && s.Evaluation.Source != "":
+			entries++
+			s.Entry = entries
+		case s.Kind == KindModel:
+			prompts++
+			s.Prompt = prompts
+			addTokens(&tokens, cmp.Or(s.Call.Tokens, new(provider.Tokens)))
+		}
+		if s.Status == Unfinished {
+			s.Duration = max(r.End.Sub(s.Start), 0)
+		}
+		switch p := s.Parent; {
+		case p == nil:
+		case s.Conversation == 0:
+			s.Conversation, s.Turn = p.Conversation, p.Turn
+		case p.Kind == KindKernel:
+			p.Conversation, p.Turn = s.Conversation, s.Turn
+		}
+	}
+	r.Tokens = tokens // the records have what the trace dropped
+	r.linkPrompts()
+}
+
+// linkPrompts gives each model call the next program of its conversation, within one workflow evaluation.
+func (r *Run) linkPrompts() {
+	next := map[int]*Step{}
+	for _, s := range slices.Backward(r.Steps) {
+		switch {
+		case s.Kind == KindWorkflow:
+			clear(next)
+		case s.Kind == KindProgram:
+			next[s.Conversation] = s
+		case s.Kind == KindModel:
+			s.program = next[s.Conversation]
+		}
+	}
+}
+
+// Source returns the text that p lies in, a component's or a program's, if it was recorded.
+func (r *Run) Source(p *Place) (text string, ok bool) {
+	is := func(text string) bool {
+		return p.Offset >= 0 && p.Offset <= len(text) && canon.Sum([]byte(text)) == p.SourceHash
+	}
+	for _, s := range r.Steps {
+		if e := s.Evaluation; e != nil && (e.SourceHash == "" || e.SourceHash == p.SourceHash) && is(e.Source) {
+			return e.Source, true
+		}
+	}
+	for _, c := range r.Components {
+		if is(c.Source) {
+			return c.Source, true
+		}
+	}
+	if f := r.Failure; f != nil && is(f.Source) {
+		return f.Source, true
+	}
+	return "", false
+}

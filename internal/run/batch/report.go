@@ -1,0 +1,269 @@
+package batch
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/htmlpage"
+)
+
+// A report is how a batch stands, as report.json has it.
+type report struct {
+	header
+	Runs          int      `json:"runs"`
+	Passed        int      `json:"passed"`
+	Missed        int      `json:"missed"`
+	Failed        int      `json:"failed"`
+	Indeterminate []note   `json:"indeterminate"`
+	NotRun        int      `json:"not_run"`
+	PassRate      float64  `json:"pass_rate"` // of the finished runs
+	Stopped       string   `json:"stopped,omitzero"`
+	Faulted       int      `json:"faulted"` // among the indeterminate, and those not run
+	Faults        []cause  `json:"faults"`
+	Releases      []string `json:"releases"`
+
+	Latency spread         `json:"latency_ms"`
+	Queue   spread         `json:"queue_ms"`
+	Turns   spread         `json:"turns"`
+	Tokens  spread         `json:"tokens"`
+	Total   spending       `json:"total"`
+	Kinds   map[string]int `json:"errors_by_kind"`
+
+	Repeating int      `json:"runs_with_repeated_programs"`
+	Idling    int      `json:"runs_with_idle_turns"`
+	Troubled  []listed `json:"not_passed"`
+	Stalled   []listed `json:"stall_signals"`
+}
+
+func (f *folder) report(s *summary) (*report, error) {
+	r := &report{
+		header: f.header, Runs: f.Inputs * f.Repeat, Passed: s.passed, Missed: s.missed, Failed: s.failed,
+		Latency: s.latency.spread(), Queue: s.queue.spread(), Turns: s.turns.spread(), Tokens: s.tokens.spread(),
+		Total: s.spent, Kinds: s.kinds, Repeating: s.repeating, Idling: s.idling, Troubled: s.troubled, Stalled: s.stalled,
+		PassRate: float64(s.passed) / float64(max(s.finished(), 1)),
+		Faulted:  len(s.faulted), Faults: s.causes(), Releases: s.releases,
+	}
+	r.NotRun = r.Runs - s.finished() - len(s.doubtful)
+	for k, ref := range s.doubtful {
+		r.Indeterminate = append(r.Indeterminate, note{k, ref})
+	}
+	slices.SortFunc(r.Indeterminate, func(a, b note) int { return a.compare(b.Key) })
+	if f.Private {
+		return r, nil
+	}
+	lists := [][]listed{r.Troubled, r.Stalled}
+	return r, f.eachInput(func(line int, text []byte) bool {
+		for i, list := range lists {
+			if len(list) > 0 && list[0].Line == line {
+				list[0].Input, lists[i] = excerpt(text), list[1:]
+			}
+		}
+		return len(lists[0])+len(lists[1]) > 0
+	})
+}
+
+// excerpt returns the start of some JSON.
+func excerpt(json []byte) string {
+	const limit = 120
+	text := strings.TrimSpace(fault.Printable(htmlpage.Clip(string(json[:min(len(json), 2*limit)]), limit)))
+	if len(json) > limit {
+		text += "…"
+	}
+	return text
+}
+
+// headline is the report in one sentence.
+func (r *report) headline() string {
+	text := htmlpage.Number(r.Passed) + " of " + htmlpage.Count(r.Runs, "run") + " passed"
+	for i, n := range []int{r.Missed, r.Failed, len(r.Indeterminate), r.NotRun} {
+		if n > 0 {
+			text += ", " + htmlpage.Number(n) + " " + []string{"missed", "failed", "indeterminate", "not run"}[i]
+		}
+	}
+	return text
+}
+
+func (r *report) faulted() string {
+	return "A fault of a provider or the machine left " + htmlpage.Count(r.Faulted, "run") + " without a result"
+}
+
+func (r *report) ranUnder(show func(string) string) string {
+	names := make([]string, len(r.Releases))
+	for i, release := range r.Releases {
+		names[i] = show(release)
+	}
+	return fmt.Sprintf("%d releases of ptc ran this batch: %s", len(names), strings.Join(names, " and "))
+}
+
+func (r *report) markdown() []byte {
+	var m markdown
+	m.line("# Batch %s\n\n%s.", code(r.Label), r.headline())
+	if r.Stopped != "" {
+		m.line("It stopped early: %s", code(r.Stopped))
+	}
+	if len(r.Releases) > 1 {
+		m.line("\n%s.", r.ranUnder(code))
+	}
+	m.figures(r)
+	if r.Faulted > 0 {
+		m.line("\n## Faults\n\n%s. `%s` has each.\n", r.faulted(), faultsFile)
+		for _, c := range r.Faults {
+			m.line("- %s: %s", c.runs(), code(c.Fault))
+		}
+	}
+	if len(r.Indeterminate) > 0 {
+		m.line("\n## Indeterminate\n\nThese runs may have written, and left no result. Look at what they did before `--rerun-indeterminate`.\n")
+		for _, n := range r.Indeterminate {
+			m.line("- Line %d, repeat %d: %s", n.Line, n.Repeat, code(n.Ref))
+		}
+	}
+	m.inputs("Not passed", "", r.Troubled, func(l *listed) {
+		m.line("  %d of %s, first as %s", l.Runs, htmlpage.Count(r.Repeat, "run"), code(l.Kind))
+		if l.Explanation != "" {
+			m.line("\n      %s\n", strings.ReplaceAll(l.Explanation, "\n", "\n      "))
+		}
+	})
+	m.inputs("Stall signals", "These are signals, not proof: an agent may rightly look at its data, or try a call again.\n\n", r.Stalled, func(l *listed) {
+		m.line("  %s and %s in %d of %s", htmlpage.Count(l.Repeated, "repeated program"), htmlpage.Count(l.Idle, "idle turn"), l.Runs, htmlpage.Count(r.Repeat, "run"))
+	})
+	return m.text
+}
+
+type markdown struct{ text []byte }
+
+func (m *markdown) line(format string, args ...any) {
+	m.text = append(fmt.Appendf(m.text, format, args...), '\n')
+}
+
+func (m *markdown) inputs(title, preface string, list []listed, describe func(*listed)) {
+	if len(list) == 0 {
+		return
+	}
+	m.text = fmt.Appendf(m.text, "\n## %s\n\n%s", title, preface)
+	for i := range list {
+		m.line("- Line %d%s:", list[i].Line, named(list[i].Input))
+		describe(&list[i])
+	}
+	if len(list) == maxListed {
+		m.line("\nOnly the first %d inputs are listed. `%s` has every run.", maxListed, resultsFile)
+	}
+}
+
+// figures writes tables with a column for each report.
+func (m *markdown) figures(reports ...*report) {
+	row := func(name string, cell func(*report) string) {
+		for _, r := range reports {
+			name += " | " + cell(r)
+		}
+		m.line("| %s |", name)
+	}
+	table := func(title string) {
+		m.line("")
+		row(title, func(r *report) string { return cell(r.Label) })
+		row("---", func(*report) string { return "---:" })
+	}
+	count := func(name string, n func(*report) int) {
+		row(name, func(r *report) string { return htmlpage.Number(n(r)) })
+	}
+	some := func(has func(*report) bool) bool { return slices.ContainsFunc(reports, has) }
+
+	table("Outcome")
+	if some(func(r *report) bool { return !slices.Equal(r.Releases, reports[0].Releases[:1]) }) {
+		row("Releases of ptc", func(r *report) string { return cell(strings.Join(r.Releases, ", ")) })
+	}
+	row("Pass rate of finished runs", func(r *report) string { return fmt.Sprintf("%.1f%%", math.Floor(r.PassRate*1000+1e-9)/10) })
+	count("Passed", func(r *report) int { return r.Passed })
+	count("Missed its expectation", func(r *report) int { return r.Missed })
+	count("Failed", func(r *report) int { return r.Failed })
+	count("Indeterminate", func(r *report) int { return len(r.Indeterminate) })
+	count("Not run", func(r *report) int { return r.NotRun })
+
+	models := some(func(r *report) bool { return r.Total.Turns > 0 })
+	table("For each run: median / 90th / 99th percentile / most")
+	row("Latency", func(r *report) string { return r.Latency.text(duration) })
+	row("Time in the queue", func(r *report) string { return r.Queue.text(duration) })
+	if models {
+		row("Turns", func(r *report) string { return r.Turns.text(whole) })
+		row("Tokens", func(r *report) string { return r.Tokens.text(whole) })
+		table("In all")
+		count("Turns", func(r *report) int { return r.Total.Turns })
+		row("Tokens in", func(r *report) string { return atLeast(r.Total.Uncounted, htmlpage.Number(r.Total.TokensIn)) })
+		row("Tokens out", func(r *report) string { return atLeast(r.Total.Uncounted, htmlpage.Number(r.Total.TokensOut)) })
+		row("Cost", func(r *report) string {
+			return atLeast(r.Total.Unpriced, strconv.FormatFloat(r.Total.Cost, 'g', 6, 64))
+		})
+	}
+	if models || some(func(r *report) bool { return len(r.Stalled) > 0 }) {
+		table("Signals of a stall, not proof")
+		count("Runs that repeated a program", func(r *report) int { return r.Repeating })
+		count("Runs with a turn that defined, called and returned nothing", func(r *report) int { return r.Idling })
+	}
+
+	kinds := map[string]int{}
+	for _, r := range reports {
+		for kind, n := range r.Kinds {
+			kinds[kind] += n
+		}
+	}
+	if len(kinds) > 0 {
+		table("Errors by kind")
+	}
+	for _, kind := range slices.SortedFunc(maps.Keys(kinds), func(a, b string) int { return cmp.Or(kinds[b]-kinds[a], strings.Compare(a, b)) }) {
+		count(cell(kind), func(r *report) int { return r.Kinds[kind] })
+	}
+}
+
+func (s spread) text(unit func(float64) string) string {
+	return unit(s.P50) + " / " + unit(s.P90) + " / " + unit(s.P99) + " / " + unit(s.Max)
+}
+
+func duration(ms float64) string {
+	if ms < 10 {
+		return fmt.Sprintf("%.2f ms", ms)
+	}
+	return htmlpage.Duration(time.Duration(ms * float64(time.Millisecond)))
+}
+
+func whole(x float64) string { return htmlpage.Number(int64(x)) }
+
+// atLeast qualifies a total to which some replies added nothing.
+func atLeast(silent int, total string) string {
+	switch {
+	case silent == 0:
+		return total
+	case total == "0":
+		return "not stated"
+	}
+	return "at least " + total
+}
+
+// code returns a span that shows text as it is, on one line.
+func code(text string) string {
+	text = strings.ReplaceAll(fault.Printable(text), "\n", " ")
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	fence := "``"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + " " + text + " " + fence
+}
+
+// cell is code for a table, where renderers differ on how to escape a bar.
+func cell(text string) string { return code(strings.ReplaceAll(text, "|", "¦")) }
+
+// named shows an input after its line number, unless it is private.
+func named(input string) string {
+	if input == "" {
+		return ""
+	}
+	return ", " + code(input)
+}

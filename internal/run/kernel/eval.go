@@ -1,0 +1,237 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/toolgate"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
+)
+
+const (
+	badEvalRequest = "invalid_kernel_eval_request"
+	programName    = "program"
+)
+
+// kernelEval serves kernel-eval.
+func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, error) {
+	a, valid := unpack(t, args, "mission", "kind", "source", "program", "params", "observe")
+	mission, kind, source, embedded, params, observe := a[0], name(a[1]), a[2], a[3], a[4], a[5]
+	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound()}
+	switch program, isProgram := embedded.Object().(*eval.Program); {
+	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
+		return value.Nil, refusal(badEvalRequest)
+	case kind == "source" && source.Is(value.KindString) && embedded.IsUnbound():
+		j.source = source.Text()
+	case kind == "embedded" && isProgram && source.IsUnbound():
+		j.source = program.Source
+	default:
+		return value.Nil, refusal(badEvalRequest)
+	}
+	var err error
+	if j.env, err = c.mission(mission, badEvalRequest); err != nil {
+		return value.Nil, err
+	}
+	if j.data, err = c.withParams(t, j.env.data, params); err != nil {
+		return value.Nil, err
+	}
+	e, began := &Evaluation{ID: c.nextID(j.env.place)}, time.Now()
+	if err := c.inTurn(t, e, j, c.inMission); err != nil {
+		c.Recorder.Note(record.Workflow, j.turn, "abandoned", e.ID)
+		return value.Nil, err
+	}
+	e.Duration = c.timing(time.Since(began))
+	if !e.Ran && e.Err != nil {
+		c.lastFailure = sentences("a mission's program was not run: "+e.Err.Message, e.Err.Hint)
+	}
+	outcome, err := e.fields(t, j.source)
+	if err != nil {
+		return value.Nil, err
+	}
+	if observe.IsInt() && e.Err == nil {
+		outcome.Text("printed", codec.Head(&t.Heap, printed(e.Value), int(min(observe.Int(), value.MaxLen))))
+	}
+	return ok(t, outcome.Done()), nil
+}
+
+// printed returns the pr-str of a value that left a mission, or a preview if that is very long.
+func printed(v value.Value) string {
+	const limit = 4 << 20
+	text, err := codec.Printed(scratchHeap(), v, limit)
+	if err != nil {
+		text, _ = codec.Preview(scratchHeap(), v)
+	}
+	return text
+}
+
+// withParams returns a mission's data for one evaluation.
+func (c *caller) withParams(t *eval.Thread, data, params value.Value) (value.Value, error) {
+	if params.IsUnbound() {
+		return data, nil
+	}
+	json, err := toolgate.Encode(t, params, c.limits[limits.CapabilityArgumentBytes])
+	if f, refused := errors.AsType[*toolgate.Failure](err); refused && f.Reason == toolgate.InvalidArguments {
+		f.Reason = badEvalRequest
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	h := scratchHeap()
+	if params, err = codec.ParseJSON(h, string(json), codec.ParseOptions{}); err != nil {
+		return value.Nil, refusal(badEvalRequest)
+	}
+	return withData(h, data, "params", params), nil
+}
+
+// inTurn calls work once the missions are free, and meanwhile lets the
+// workflow's other workers run. The place in the queue is taken here, on the
+// workflow's goroutine, so that the order is the program's and not the scheduler's.
+func (c *caller) inTurn(t *eval.Thread, e *Evaluation, j *job, work func(context.Context, *Evaluation, *job)) error {
+	j.turn = c.suspendTurn()
+	defer func() { c.turn = j.turn }()
+	ticket := c.turns.join()
+	defer c.turns.leave(ticket)
+	ctx, cancel := context.WithCancel(t.Context())
+	var once sync.Once
+	err := t.Await(func(context.Context) {
+		once.Do(func() {
+			defer c.turns.leave(ticket)
+			if c.waitFor(ctx, ticket) {
+				work(ctx, e, j)
+			} else if ctx.Err() == nil {
+				c.refuse(e, j.env.place, Busy, "admission_timeout",
+					c.overLimitError(fault.Timeout, limits.EvaluationAdmissionTimeout, "the missions were busy for too long"))
+			}
+		})
+	})
+	// If Await gave up, the mission must not outlive it: stop it, and wait for it or keep it from starting.
+	cancel()
+	once.Do(func() {})
+	if err == nil {
+		err = t.Poll()
+	}
+	return err
+}
+
+func (c *caller) waitFor(ctx context.Context, ticket <-chan struct{}) bool {
+	select {
+	case <-ticket:
+		return true
+	default: // the usual case needs no timer
+	}
+	patience := time.NewTimer(c.limits.Duration(limits.EvaluationAdmissionTimeout))
+	defer patience.Stop()
+	select {
+	case <-ticket:
+		return ctx.Err() == nil
+	case <-patience.C:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// fields returns e as the workflow sees it.
+func (e *Evaluation) fields(t *eval.Thread, source string) (toolgate.Fields, error) {
+	h := &t.Heap
+	m := toolgate.NewFields(h).Tag("outcome", string(e.Verdict)).Text("evaluation_id", e.ID).
+		Int("duration_ms", e.Duration.Milliseconds()).Tag("continuation_effect", e.Effect())
+	if e.Ran {
+		m.Set("prints", toolgate.Vector(h, e.Prints, h.NewString))
+	}
+	if retryable, known := e.Retryable(); known {
+		m.Bool("retryable?", retryable)
+	}
+	if e.Denied {
+		m.Bool("terminal_provider_failure?", true)
+	}
+	switch e.Verdict {
+	case Failed:
+		m.Bool("capability_activity?", e.Called).Bool("capability_failure?", e.CapabilityFailure)
+		fallthrough
+	case Continued, Returned:
+		v, err := project(h, e.Value, 0)
+		return m.Set("value", v), err
+	case EvaluationError:
+		m.Tag("kind", string(e.Err.Reason)).Set("details", errorDetails(h, e.Err, source).Bool("capability_activity?", e.Called).Done())
+	case ResultExceeded, LimitExceeded, Busy:
+		m.Tag("kind", string(e.Verdict)).Tag("reason", e.Reason)
+	}
+	return m, nil
+}
+
+// errorDetails describes an error to whoever wrote source.
+func errorDetails(h *value.Heap, e *fault.Error, source string) toolgate.Fields {
+	m := toolgate.NewFields(h).Text("message", e.Text())
+	if hint := e.Advice(); hint != "" {
+		m.Text("hint", hint)
+	}
+	if p := e.PlaceIn(source); p.Source != nil {
+		line, column := p.LineColumn()
+		m.Int("line", int64(line)).Int("column", int64(column)).Text("excerpt", p.Excerpt())
+	}
+	if names, unbound := errors.AsType[eval.UnboundNames](e); unbound {
+		m.Set("unbound_names", toolgate.Vector(h, names, h.NewString))
+	}
+	if b, broken := errors.AsType[*contract.Breach](e); broken {
+		m.Text("ref", b.Ref).Tag("phase", b.Phase).Set("path", b.Path.Vector(h))
+	}
+	return m
+}
+
+// checkSource serves kernel-check-source.
+func (c *caller) checkSource(t *eval.Thread, args value.Value) (value.Value, error) {
+	a, valid := unpack(t, args, "mission", "source")
+	if !valid || !a[1].Is(value.KindString) {
+		return value.Nil, refusal(toolgate.InvalidArguments)
+	}
+	env, err := c.mission(a[0], toolgate.InvalidArguments)
+	if err != nil {
+		return value.Nil, err
+	}
+	e, j := new(Evaluation), &job{env: env, name: programName, source: a[1].Text(), data: env.data}
+	if err := c.inTurn(t, e, j, c.check); err != nil {
+		return value.Nil, err
+	}
+	m := toolgate.NewFields(&t.Heap).Int("source_bytes", int64(len(j.source)))
+	if len(j.source) <= c.limits.Int(limits.SubordinateSourceBytes) {
+		m.Text("source_hash", "sha256:"+canon.Sum([]byte(j.source)))
+	}
+	switch {
+	case e.Verdict == Busy:
+		m.Tag("outcome", string(Busy)).Tag("reason", e.Reason)
+	case e.Reason != "":
+		m.Tag("outcome", string(LimitExceeded)).Tag("reason", e.Reason)
+	case e.Err != nil:
+		m.Tag("outcome", "invalid").Set("diagnostic", toolgate.NewFields(&t.Heap).Tag("kind", string(e.Err.Reason)).
+			Text("message", e.Err.Text()).Set("details", errorDetails(&t.Heap, e.Err, j.source).Done()).Done())
+	default:
+		m.Tag("outcome", "valid")
+	}
+	return ok(t, m.Done()), nil
+}
+
+// check compiles j against its mission's definitions, and sets e.Err if that fails. Its caller has the turn.
+func (r *run) check(ctx context.Context, e *Evaluation, j *job) {
+	if !r.admit(e, j, &r.checks, limits.SubordinateSourceChecks) {
+		return
+	}
+	_, err := r.state(j.env.place).session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(eval.With(func(c *eval.Config) {
+		r.configureMission(c, &caller{run: r, environment: j.env}, j)
+		c.CheckOnly = true
+	})))
+	if err != nil {
+		e.Err = faultOf(err)
+		r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
+	}
+}

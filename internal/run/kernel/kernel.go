@@ -1,0 +1,303 @@
+// Package kernel is the inner half of a run: from compiled bundles and acquired
+// providers to an outcome.
+//
+// A run has one trusted workflow and some missions, each an environment with its
+// own components, data and tools. The workflow reaches a mission only through
+// the reserved tool kernel-eval, which evaluates untrusted source in that
+// mission's session, on a heap and a meter of its own. Missions evaluate one at
+// a time, in the order asked, while the workflow's other workers go on. Values
+// cross between the two heaps only frozen or as JSON.
+//
+// A Kernel holds what never changes, and serves any number of runs at once.
+// Run calls the workflow's entry; Open starts a Session, for a REPL or a server.
+package kernel
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ptc/ptc/compiler"
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/install"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/toolgate"
+)
+
+// Config is an application, ready to run.
+type Config struct {
+	Workflow *bundle.Bundle // may be nil
+	Entry    string         // "namespace/name"; empty if only sessions will be opened
+	Missions map[string]Mission
+	Limits   limits.Set
+	Result   *contract.Schema // nil if results have no contract
+
+	// Providers go to the workflow, or to the missions that name them.
+	Providers []install.Acquired
+
+	// The rest is only for the trace's first event.
+	Labels   []byte           // canonical JSON, with name, model and provider as fingerprints
+	Override *bundle.Override // as applied
+	Profile  []byte           // canonical JSON: the id and digest of an analysis profile
+}
+
+// A Mission is what one mission may use.
+type Mission struct {
+	Bundle    *bundle.Bundle // may be nil
+	Data      value.Value    // a frozen map, or nil
+	Providers []string       // aliases
+}
+
+// A Kernel is immutable, and safe for concurrent use.
+type Kernel struct {
+	limits   limits.Set
+	result   *contract.Schema
+	entry    *compiler.Program
+	call     string // the entry's source
+	workflow *environment
+	missions map[string]*environment
+	hasTools bool
+	start    func() *record.Start
+}
+
+// An environment is the workflow or a mission.
+type environment struct {
+	place  record.Place
+	bundle *bundle.Bundle
+	data   value.Value // of a mission
+	tools  map[string]*toolgate.Tool
+
+	// models are the aliases behind llm-request, and fallback the one for a request that names none.
+	models   map[string]*toolgate.Tool
+	fallback *toolgate.Tool
+
+	inventory, modelContext func() string // of a mission
+}
+
+// Grants implements part of eval.Host.
+func (env *environment) Grants(name string) bool {
+	if tool, ok := reserved[name]; ok {
+		return tool.inMissions || env.place == record.Workflow
+	}
+	return env.tools[name] != nil
+}
+
+func (env *environment) String() string {
+	if env.place == record.Workflow {
+		return "the workflow"
+	}
+	return "the mission " + string(env.place)
+}
+
+// New checks that every environment is granted the tools that its components
+// need, and that the entry can be called. Its error is a *diag.Diagnostic.
+func New(c *Config) (*Kernel, error) {
+	k := &Kernel{limits: c.Limits, result: c.Result, missions: map[string]*environment{}, hasTools: len(c.Providers) > 0}
+	k.workflow = &environment{bundle: c.Workflow}
+	names := slices.Sorted(maps.Keys(c.Missions))
+	for _, name := range names {
+		k.missions[name] = k.newMission(name, c.Missions[name])
+	}
+	for i := range c.Providers {
+		if err := k.install(&c.Providers[i], c.Missions, names); err != nil {
+			return nil, err
+		}
+	}
+	err := k.workflow.checkRequirements()
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = k.missions[names[i]].checkRequirements()
+	}
+	if err == nil && c.Entry != "" {
+		err = k.compileEntry(c.Entry)
+	}
+	if err != nil {
+		return nil, err
+	}
+	id := identity(c)
+	k.start = sync.OnceValue(func() *record.Start {
+		missions := make([]record.Prelude, len(names))
+		for i, name := range names {
+			env := k.missions[name]
+			missions[i] = env.bundle.Prelude()
+			missions[i].Place, missions[i].Inventory, missions[i].ModelContext = env.place, env.inventory(), env.modelContext()
+		}
+		return record.NewStart(id, k.workflow.bundle.Prelude(), missions...)
+	})
+	return k, nil
+}
+
+// CanWrite reports whether a run is granted any tool that is not a read.
+func (k *Kernel) CanWrite() bool {
+	for _, env := range append(slices.Collect(maps.Values(k.missions)), k.workflow) {
+		for _, tool := range env.tools {
+			if tool.Effect != provider.Read {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (k *Kernel) newMission(name string, m Mission) *environment {
+	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data}
+	// A missing key is an error in a mission, but code shared with the workflow may look for its input.
+	h := scratchHeap()
+	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
+		env.data = withData(h, m.Data, "input", value.Nil)
+	}
+	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
+	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits) })
+	return env
+}
+
+// scratchHeap returns a heap for work whose size something else has bounded.
+func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
+
+// withData returns the frozen map of data, which may be nil, and one more key.
+func withData(scratch *value.Heap, data value.Value, key string, v value.Value) value.Value {
+	if data.IsNil() {
+		data = value.EmptyMap
+	}
+	data = scratch.Assoc(data, value.FrozenString(key), v)
+	_ = scratch.Freeze(data) // it has no limit to trip
+	return data
+}
+
+func (k *Kernel) install(p *install.Acquired, missions map[string]Mission, names []string) error {
+	var granted []*environment
+	for _, name := range names {
+		if slices.Contains(missions[name].Providers, p.Alias) {
+			granted = append(granted, k.missions[name])
+		}
+	}
+	if p.Destination == install.Workflow {
+		granted = []*environment{k.workflow}
+	}
+	for _, capability := range p.Provider.Capabilities() {
+		tool, err := toolgate.NewTool(capability)
+		if err != nil {
+			return diag.New(diag.ProviderProtocolError, "%v", err)
+		}
+		for _, env := range granted {
+			if err := env.grant(tool, p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (env *environment) grant(tool *toolgate.Tool, from *install.Acquired) error {
+	if _, ok := reserved[tool.Name]; ok || tool.Name == provider.ModelRequest && !from.Model {
+		return diag.New(diag.SelectionInvalid, "the provider %s names a tool %s, which is reserved", from.Alias, tool.Name)
+	}
+	if env.tools[tool.Name] != nil && !from.Model {
+		return diag.New(diag.SelectionInvalid, "%v gets a tool named %s from %s and from another provider", env, tool.Name, from.Alias).
+			WithHint(`leave it out of one provider's "allow", or give it another "as" in the host document`)
+	}
+	if env.tools == nil {
+		env.tools, env.models = map[string]*toolgate.Tool{}, map[string]*toolgate.Tool{}
+	}
+	env.tools[tool.Name] = tool
+	if from.Model {
+		tool.Alias, tool.Revision, env.models[from.Alias] = from.Alias, from.Revision, tool
+		if from.Default {
+			env.fallback = tool
+		}
+	}
+	return nil
+}
+
+func (env *environment) checkRequirements() error {
+	for _, export := range env.bundle.Exports() {
+		for _, tool := range export.Tools {
+			if !env.Grants(tool) {
+				return diag.New(diag.CapabilityRequirementMissing, "%s needs tool/%s, which %v is not granted", export.Ref(), tool, env).
+					WithHint("%s", env.grantAdvice(tool))
+			}
+		}
+	}
+	return nil
+}
+
+func (env *environment) grantAdvice(tool string) string {
+	_, isReserved := reserved[tool]
+	granted := slices.Sorted(maps.Keys(env.tools))
+	switch near := fault.Nearest(tool, granted); {
+	case isReserved || tool == provider.ModelRequest && env.place != record.Workflow:
+		return "only the workflow can call it"
+	case tool == provider.ModelRequest:
+		return `select a model under "providers"."workflow" in the manifest`
+	case near != "":
+		return "did you mean tool/" + near + "?"
+	case granted != nil:
+		return "its tools are " + strings.Join(granted, ", ")
+	case env.place == record.Workflow:
+		return `select the tool's provider under "providers" in the manifest; an MCP tool can only go to a mission`
+	}
+	return `select the tool's provider under "providers"."mission" in the manifest, and name it in the mission's own "providers"`
+}
+
+func (k *Kernel) compileEntry(ref string) error {
+	if err := k.workflow.bundle.CheckEntry(ref); err != nil {
+		return err
+	}
+	k.call = "(" + ref + " data/input)"
+	var err error
+	k.entry, err = compiler.Compile(context.Background(), k.call, compiler.Option(eval.With(func(c *eval.Config) {
+		c.Name, c.Scope = entryName, k.workflow.bundle.Scope()
+	})))
+	if err != nil {
+		return diag.Wrap(diag.EntryInvalid, faultOf(err))
+	}
+	return nil
+}
+
+// faultOf returns the fault inside an error of the compiler or the VM.
+func faultOf(err error) *fault.Error {
+	if e, ok := errors.AsType[*fault.Error](err); ok {
+		return e
+	}
+	return fault.From(err)
+}
+
+func identity(c *Config) record.Identity {
+	providers := c.Providers
+	id := record.Identity{Labels: c.Labels, Profile: c.Profile, Providers: func() []record.Provider { return catalog(providers) }}
+	installed := slices.DeleteFunc(slices.Clone(c.Providers), func(p install.Acquired) bool { return p.Snapshot == nil })
+	id.Snapshots = canon.Array(installed, func(p install.Acquired) []byte { return p.Snapshot })
+	if o := c.Override; o != nil {
+		// Strings and a boolean have a JSON form.
+		flat, _ := json.Marshal([]struct {
+			Target         bundle.Target     `json:"target"`
+			ComponentID    string            `json:"component_id"`
+			BaseSourceHash string            `json:"base_source_hash"`
+			SourceHash     string            `json:"source_hash"`
+			Provenance     bundle.Provenance `json:",embed"`
+		}{{o.Target, o.ComponentID, o.BaseSourceHash, o.SourceHash, o.Provenance}})
+		id.Overrides, _ = canon.JSON(flat)
+	}
+	return id
+}
+
+// ModelContext returns the JSON text that describes a mission's API to a model, and whether there is such a mission.
+func (k *Kernel) ModelContext(mission string) (string, bool) {
+	if env := k.missions[mission]; env != nil {
+		return env.modelContext(), true
+	}
+	return "", false
+}

@@ -1,0 +1,295 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
+)
+
+// A Verdict names how an evaluation ended.
+type Verdict string
+
+// The verdicts. Only the first two commit anything, and the last two ran nothing.
+const (
+	Continued       Verdict = "continued"
+	Returned        Verdict = "returned"
+	Failed          Verdict = "failed"
+	EvaluationError Verdict = "evaluation_error"
+	MemoryExceeded  Verdict = "memory_exceeded"  // its definitions are too large to keep
+	HistoryExceeded Verdict = "history_exceeded" // its value is
+	ResultExceeded  Verdict = "result_exceeded"  // its source is too large to run, or its value to hand over
+	LimitExceeded   Verdict = "limit_exceeded"
+	Busy            Verdict = "busy"
+)
+
+const (
+	runClosed = "run_closed"
+	// keysCollide is the reason of an error: two keys of the value would become one string.
+	keysCollide fault.Reason = "public_projection_collision"
+)
+
+// An Evaluation is the outcome of one program in a mission, or of one form in a Session.
+type Evaluation struct {
+	ID       string
+	Verdict  Verdict
+	Value    value.Value  // frozen; of Continued, Returned and Failed
+	Err      *fault.Error // of every other verdict
+	Reason   string       // the limit, for ResultExceeded, LimitExceeded and Busy
+	Ran      bool
+	Prints   []string
+	Duration time.Duration
+
+	Activity
+	// CapabilityFailure says that the value given to fail is the very answer of the last tool call.
+	CapabilityFailure bool
+
+	failStack []fault.Frame // of Failed
+}
+
+// Effect says what the evaluation did to its session: its continuation_effect.
+func (e *Evaluation) Effect() string {
+	switch e.Verdict {
+	case Continued:
+		return "committed_with_history"
+	case Returned:
+		return "committed_without_history"
+	}
+	return "preserved"
+}
+
+// Retryable reports whether it is safe and may help to run a corrected program, and whether that is known.
+func (e *Evaluation) Retryable() (retryable, known bool) {
+	switch {
+	case !e.Ran || e.Verdict == Continued || e.Verdict == Returned:
+		return false, false
+	case e.Wrote:
+		return false, true
+	case e.Verdict != EvaluationError:
+		return e.Verdict == Failed, e.Verdict == Failed
+	}
+	reason := e.Err.Reason
+	retryable = reason == fault.Timeout || reason == fault.MemoryExceeded || reason == fault.ContractError
+	return retryable, retryable || reason == keysCollide
+}
+
+// A job is one program to evaluate.
+type job struct {
+	env    *environment
+	name   string // of the source, for errors
+	source string
+	data   value.Value
+	// crossing is set if the value will be handed to the workflow.
+	crossing  bool
+	hasParams bool
+
+	turn  record.Turn // of the agent that asked for it
+	trace *record.Evaluation
+}
+
+// refuse ends e before it has run.
+func (r *run) refuse(e *Evaluation, place record.Place, verdict Verdict, reason string, why *fault.Error) {
+	e.Verdict, e.Reason, e.Err = verdict, reason, why
+	r.Recorder.LimitExceeded(place, reason)
+}
+
+func (r *run) overLimitError(reason fault.Reason, limit limits.Limit, message string) *fault.Error {
+	return fault.New(reason, "%s", message).WithHint("%s", r.limits.Advice(limit))
+}
+
+// admit reports whether j may run, and spends one of a quota on it if so.
+func (r *run) admit(e *Evaluation, j *job, used *int, quota limits.Limit) bool {
+	switch place, size := j.env.place, limits.SubordinateSourceBytes; {
+	case len(j.source) > r.limits.Int(size):
+		r.refuse(e, place, ResultExceeded, size.String(), r.overLimitError(fault.SourceTooLarge, size, "the program is too long"))
+	case r.closed():
+		r.refuse(e, place, LimitExceeded, runClosed, r.overLimitError(runClosed, limits.ProtocolErrors, "too many tool calls were refused"))
+	case r.remaining() == 0:
+		r.refuse(e, place, LimitExceeded, "deadline_expired", r.overLimitError(fault.Timeout, limits.RunDuration, "the run is out of time"))
+	case !r.spend(used, quota):
+		r.refuse(e, place, LimitExceeded, quota.String(), r.overLimitError(fault.Reason(LimitExceeded), quota, "the run has no evaluation left"))
+	default:
+		return true
+	}
+	return false
+}
+
+func (r *run) state(place record.Place) *missionState {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.sessions[place] == nil {
+		if r.sessions == nil {
+			r.sessions = map[record.Place]*missionState{}
+		}
+		r.sessions[place] = &missionState{session: vm.NewSession()}
+	}
+	return r.sessions[place]
+}
+
+func (r *run) configureMission(c *eval.Config, host *caller, j *job) {
+	r.configure(c, host, limits.EvaluationTimeout, limits.EvaluationHeap)
+	c.Name, c.SourceBytes, c.StrictData = j.name, r.limits.Int(limits.SubordinateSourceBytes), true
+}
+
+// inMission evaluates j into e. Its caller has the turn.
+func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
+	if !r.admit(e, j, &r.evaluated, limits.SubordinateEvaluations) {
+		return
+	}
+	r.mu.Lock()
+	if r.evaluations == nil {
+		r.evaluations = map[string]int{}
+	}
+	r.evaluations[string(j.env.place)]++
+	r.mu.Unlock()
+
+	j.trace = r.Recorder.StartEvaluation(e.ID, j.env.place, j.source, j.turn)
+	state := r.state(j.env.place)
+	var kept record.Memory
+	var tooLarge Verdict
+	var defined bool
+	r.evaluate(ctx, e, j, state.session, func(c *eval.Config, host *caller) {
+		r.configureMission(c, host, j)
+		c.Commit = func(k eval.Kept) error {
+			var err error
+			kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
+			tooLarge, err = r.checkKept(kept)
+			defined = k.Defined && err == nil
+			return err
+		}
+	})
+	switch {
+	case e.Err == nil && e.Verdict != Failed:
+		r.mu.Lock()
+		state.kept, state.committed = kept, true
+		r.mu.Unlock()
+	case tooLarge != "":
+		e.Verdict = tooLarge
+	}
+	r.Tally.program(j, e, defined)
+	r.recordOutcome(j.trace, e)
+	j.trace.Stop(string(e.Verdict), state.kept)
+}
+
+func (r *run) checkKept(kept record.Memory) (Verdict, error) {
+	switch {
+	case kept.DefinitionBytes > r.limits[limits.EvaluationMemoryBytes]:
+		return MemoryExceeded, r.overLimitError(fault.MemoryExceeded, limits.EvaluationMemoryBytes, "the definitions are too large to keep")
+	case kept.HistoryBytes > r.limits[limits.EvaluationHistoryBytes]:
+		return HistoryExceeded, r.overLimitError(fault.MemoryExceeded, limits.EvaluationHistoryBytes, "the value is too large to keep as *1")
+	}
+	return "", nil
+}
+
+// evaluate runs j as one turn of session, and fills in e.
+func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.Session, configure func(*eval.Config, *caller)) {
+	host := &caller{run: r, environment: j.env, id: e.ID, trace: j.trace}
+	// Whatever could be kept, or be a result, can be handed over.
+	limit := max(r.limits[limits.TerminalResultBytes], r.limits[limits.EvaluationHistoryBytes])
+	result, err := session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(eval.With(func(c *eval.Config) {
+		configure(c, host)
+		c.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
+			e.Verdict = map[eval.Status]Verdict{eval.OK: Continued, eval.Returned: Returned, eval.Failed: Failed}[status]
+			if status == eval.Failed {
+				e.failStack = t.Exit.Stack
+			}
+			e.CapabilityFailure = status == eval.Failed && v.Is(value.KindMap) && value.Identical(v.Shared(), host.answer)
+			if e.Value, err = t.Export(v, limit); err == nil && j.crossing && !e.Value.IsName() {
+				defer t.Unmetered()()
+				_, err = project(&t.Heap, e.Value, 0) // while the turn can still be undone
+			}
+			return err
+		}
+	})))
+	e.Ran, e.Prints, e.Activity = true, result.Prints, host.Activity
+	if err == nil {
+		return
+	}
+	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, faultOf(err)
+	if r.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
+		e.Err = r.Script.Interrupted(e.ID, e.Err)
+	}
+	r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
+	switch {
+	case e.Err.Reason != fault.ResultTooLarge || e.Verdict == "":
+		e.Verdict = EvaluationError
+	case e.Verdict == Continued:
+		e.Verdict = HistoryExceeded
+	default:
+		e.Verdict, e.Reason = ResultExceeded, limits.TerminalResultBytes.String()
+	}
+}
+
+// project copies a value that has left a mission into h, where it is billed.
+// Keywords become strings, so that untrusted code cannot forge the tags of an
+// envelope or an outcome, and nothing is left that the workflow could call.
+func project(h *value.Heap, v value.Value, depth int) (value.Value, error) {
+	if err := h.Descend(depth); err != nil {
+		return value.Nil, err
+	}
+	switch {
+	case v.IsName():
+		return h.NewString(v.Text()), h.Scan(v.Len())
+	case v.Is(value.KindVector):
+		b, err := h.NewBuilder(v.Len())
+		for i := 0; i < v.Len() && err == nil; i++ {
+			var item value.Value
+			item, err = project(h, v.At(i), depth+1)
+			b.Add(item)
+		}
+		if err != nil {
+			return value.Nil, err
+		}
+		return b.Done()
+	case v.IsCollection():
+		return projectKeyed(h, v, depth+1)
+	case v.Is(value.KindBuiltin): // other functions have left as labels
+		return h.NewLabel(v.TypeName(), v.FunctionText()), h.Err()
+	case v.Is(value.KindObject):
+		return projectObject(h, v, depth+1)
+	}
+	return v, nil
+}
+
+func projectObject(h *value.Heap, v value.Value, depth int) (_ value.Value, err error) {
+	switch o := v.Object().(type) {
+	case *value.Label:
+		if o.Type == "var" { // so that the outcome of a def has a JSON form
+			return h.NewString(o.Text), h.Err()
+		}
+	case *value.Exception:
+		projected := *o
+		if projected.Data, err = project(h, o.Data, depth); err == nil {
+			projected.Cause, err = project(h, o.Cause, depth)
+		}
+		return h.NewObject(&projected, 3*value.Size), cmp.Or(err, h.Err())
+	}
+	return v, nil
+}
+
+func projectKeyed(h *value.Heap, m value.Value, depth int) (value.Value, error) {
+	b := h.NewMapBuilder(m.Emptied())
+	for key, val := range h.EntriesFor(m, m) {
+		key, err := project(h, key, depth)
+		if err == nil && m.Is(value.KindMap) {
+			val, err = project(h, val, depth)
+		}
+		if err != nil {
+			return value.Nil, err
+		}
+		b.Put(key, val)
+	}
+	out, err := b.Done()
+	if err == nil && out.Len() < m.Len() {
+		err = fault.New(keysCollide, "a %s in the value has one key both as a keyword and as a string", m.TypeName()).
+			WithHint(`keywords leave a mission as strings, so :a and "a" cannot both be keys`)
+	}
+	return out, err
+}

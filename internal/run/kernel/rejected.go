@@ -1,0 +1,37 @@
+package kernel
+
+import (
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// keepRejected keeps v for a private record, if it could not be the run's result.
+// One with no JSON form, or too long a one, is kept as a preview.
+func (r *run) keepRejected(end *ending, v value.Value) {
+	if end.Err == nil || !r.Recorder.Private() {
+		return
+	}
+	var err error
+	if end.rejected, err = codec.AppendCanonical(scratchHeap(), nil, v, codec.Result, r.limits[limits.TerminalResultBytes]); err != nil {
+		end.rejected = canon.AppendString(nil, preview(v))
+	}
+}
+
+// noteRejection tells a private record how a value that the workflow asked about breaks
+// the result contract. With no violation, the value has no JSON form that could be checked.
+func (c *caller) noteRejection(broken []contract.Violation) {
+	if !c.Recorder.Private() {
+		return
+	}
+	texts := make([]string, len(broken))
+	for i := range broken {
+		texts[i] = broken[i].Error()
+	}
+	if len(broken) == 0 {
+		texts = []string{"it has no JSON form, or too long a one"}
+	}
+	c.Recorder.Note(c.place, c.turn, "rejection", sentences(texts...))
+}

@@ -1,0 +1,200 @@
+package kernel
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/toolgate"
+	"github.com/ptc/ptc/internal/wording"
+	"github.com/ptc/ptc/vm"
+)
+
+// Options are what differs from one run of a Kernel to the next.
+type Options struct {
+	Input    value.Value      // frozen
+	Recorder *record.Recorder // nil to record nothing; the kernel writes all of its events
+	Started  time.Time        // when run_duration_ms began to count; zero for now
+	Clock    func() time.Time // what programs read; nil for the real one
+	Script   Script           // if not nil, it takes the place of the providers and the clock
+	Tally    *Tally           // nil to count nothing
+	Wording  *wording.Book    // nil for one of the run's own, if it needs any
+
+	// BeforeWrite, if set, comes before each call that is not a read. See toolgate.Gate.
+	BeforeWrite func() error
+}
+
+// A run is the state of one Run or Session.
+type run struct {
+	*Kernel
+	Options
+	*budget
+	turns  queue
+	delays meter.Delays
+
+	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
+	serial   int
+	sessions map[record.Place]*missionState
+}
+
+// A budget is the quotas of a run. A Session may get a new one for each evaluation.
+type budget struct {
+	deadline                  time.Time
+	workflowGate, missionGate toolgate.Gate
+	evaluations               map[string]int
+	evaluated, checks         int
+	protocolErrors            int
+}
+
+// A missionState is what a mission keeps between its evaluations.
+type missionState struct {
+	session   *vm.Session
+	kept      record.Memory
+	committed bool
+}
+
+func (k *Kernel) begin(o *Options) *run {
+	r := &run{Kernel: k, Options: *o}
+	if r.Started.IsZero() {
+		r.Started = time.Now()
+	}
+	if r.Wording == nil && k.needsWording(r.Recorder) {
+		r.Wording = new(wording.Book)
+	}
+	r.budget = r.newBudget(r.Started)
+	if r.Recorder != nil {
+		r.Recorder.StartRun(k.start(), r.inputJSON)
+	}
+	return r
+}
+
+// needsWording reports whether a model's request may be looked up among fixtures, in this run or from its record.
+func (k *Kernel) needsWording(recorder *record.Recorder) bool {
+	for _, model := range k.workflow.models {
+		if recorder.Private() || model.Announce != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) newBudget(start time.Time) *budget {
+	l := &r.limits
+	b := &budget{deadline: start.Add(l.Duration(limits.RunDuration))}
+	if !r.hasTools {
+		return b
+	}
+	slots := make(chan struct{}, l.Int(limits.LiveProviderTasks))
+	open := func(g *toolgate.Gate, calls, perName limits.Limit) {
+		g.Recorder, g.Script, g.Slots, g.Limits = r.Recorder, r.Script, slots, toolgate.Limits{
+			ArgumentBytes: l[limits.CapabilityArgumentBytes], ResultBytes: l[limits.CapabilityResultBytes],
+			Calls: l.Int(calls), CallsPerName: l.Int(perName),
+		}
+	}
+	b.workflowGate.BeforeWrite, b.missionGate.BeforeWrite = r.BeforeWrite, r.BeforeWrite
+	if r.Tally != nil {
+		b.workflowGate.AfterModel = r.Tally.request
+	}
+	open(&b.workflowGate, limits.WorkflowCapabilityCalls, limits.WorkflowCapabilityCallsPerName)
+	open(&b.missionGate, limits.MissionCapabilityCalls, limits.MissionCapabilityCallsPerName)
+	return b
+}
+
+// configure sets what all evaluations of a run have in common.
+func (r *run) configure(c *eval.Config, host *caller, timeout, heap limits.Limit) {
+	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.clock()
+	c.Limits = meter.Limits{Timeout: r.limits.Duration(timeout), HeapBytes: r.limits.HeapBytes(heap)}
+	c.Delays, c.HistoryBytes = &r.delays, r.limits[limits.EvaluationHistoryBytes]
+	c.Workers, c.ParallelTimeout = r.limits.Int(limits.LiveProviderTasks), r.limits.Duration(limits.ParallelTimeout)
+}
+
+func (r *run) nextID(place record.Place) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.serial++; place == record.Workflow {
+		return "workflow-evaluation-" + strconv.Itoa(r.serial)
+	}
+	return "mission-evaluation-" + strconv.Itoa(r.serial)
+}
+
+// closed reports whether one protocol error too many has ended the run.
+func (r *run) closed() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.protocolErrors > r.limits.Int(limits.ProtocolErrors)
+}
+
+// spend takes one from a quota, and reports whether there was one left.
+func (r *run) spend(used *int, quota limits.Limit) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if *used >= r.limits.Int(quota) {
+		return false
+	}
+	*used++
+	return true
+}
+
+func (r *run) remaining() time.Duration { return max(time.Until(r.deadline), 0) }
+
+func (r *run) usage() record.Usage {
+	u := record.Usage{
+		WorkflowCalls: r.workflowGate.Counts(), MissionCalls: r.missionGate.Counts(),
+		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(),
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	u.Evaluations, u.SourceChecks, u.ProtocolErrors = maps.Clone(r.evaluations), r.checks, r.protocolErrors
+	for place, m := range r.sessions {
+		if m.committed {
+			u.Committed = append(u.Committed, string(place))
+		}
+		u.Memory.Definitions += m.kept.Definitions
+		u.Memory.DefinitionBytes += m.kept.DefinitionBytes
+		u.Memory.History += m.kept.History
+		u.Memory.HistoryBytes += m.kept.HistoryBytes
+	}
+	slices.Sort(u.Committed)
+	return u
+}
+
+// A queue gives out the turn to use the missions, first come first served.
+type queue struct {
+	mu      sync.Mutex
+	tickets []chan struct{} // the first has the turn
+}
+
+// join returns a ticket, which is closed when its turn has come.
+func (q *queue) join() chan struct{} {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	ticket := make(chan struct{})
+	if q.tickets = append(q.tickets, ticket); len(q.tickets) == 1 {
+		close(ticket)
+	}
+	return ticket
+}
+
+// leave gives up a ticket, or its turn. It does nothing the second time.
+func (q *queue) leave(ticket chan struct{}) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if i := slices.Index(q.tickets, ticket); i >= 0 {
+		if q.tickets = slices.Delete(q.tickets, i, i+1); i == 0 && len(q.tickets) > 0 {
+			close(q.tickets[0])
+		}
+	}
+}
+
+func (q *queue) busy() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.tickets) > 0
+}

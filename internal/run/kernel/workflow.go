@@ -1,0 +1,258 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/wording"
+	"github.com/ptc/ptc/lang"
+	"github.com/ptc/ptc/vm"
+)
+
+// entryName stands for the file of the entry expression, which is in none.
+const entryName = "the entry"
+
+// An Outcome is how a run ended.
+type Outcome struct {
+	Result []byte           // canonical JSON; nil if Err is set
+	Err    *diag.Diagnostic // of phase execution or result_cleanup, or an internal error
+	// Kind tells failures of one code apart, in a word that the trace has too.
+	Kind string
+	// Finished says that the workflow gave a result with a JSON form, within its
+	// limit. It may still have broken its contract.
+	Finished bool
+	Prints   []string // the workflow's
+	Usage    record.Usage
+	Dropped  map[string]int // events, by type
+	Cut      bool           // an inspection file had no room for all its records
+}
+
+// An ending is an Outcome on its way, with what only the record is told.
+type ending struct {
+	Outcome
+	reason    string // for the trace
+	failKind  string
+	failValue []byte // JSON; only if the record is private
+	failStack []fault.Frame
+	rejected  []byte // JSON of a value that could not be the result; only if the record is private
+}
+
+func (e *ending) fail(reason string, d *diag.Diagnostic) {
+	e.Result, e.Err, e.reason = nil, d, reason
+}
+
+// Run calls the entry with the input. When it returns, no evaluation of the run
+// is still going, and the context of every tool call has been canceled.
+func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
+	r := k.begin(o)
+	ctx, cancel := context.WithDeadline(wording.With(ctx, r.Wording), r.deadline)
+	defer cancel()
+
+	end, id := new(ending), r.nextID(record.Workflow)
+	trace := r.Recorder.StartEvaluation(id, record.Workflow, "", record.Turn{})
+	if len(k.call) > k.limits.Int(limits.EntrySourceBytes) {
+		r.hitLimit(end, limits.EntrySourceBytes, fault.New(fault.SourceTooLarge, "the entry expression is too long"))
+	} else {
+		r.callEntry(ctx, end, &caller{run: r, environment: r.workflow, id: id, trace: trace})
+	}
+	if r.closed() {
+		end.Finished = false
+		end.fail(limits.ProtocolErrors.String(), diag.New(diag.RuntimeLimitExceeded, "too many tool calls had arguments that were refused").
+			WithHint("%s", k.limits.Advice(limits.ProtocolErrors)))
+	}
+	if end.Err != nil {
+		r.Wording.Stopped(id, "", end.Err.Why)
+	}
+	trace.Prints(end.Prints)
+	r.recordEnding(trace, end)
+	trace.Stop(workflowStatus(end.Finished), record.Memory{})
+	if end.Err == nil {
+		r.Recorder.Result(end.Result)
+	} else if r.Recorder.Private() {
+		trace.Error(string(end.Err.Code), end.reason, end.details()...)
+	}
+	r.checkRecord(end)
+	end.Usage = r.usage()
+	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
+	end.Dropped, end.Cut = r.Recorder.Dropped(), r.Recorder.Cut()
+	r.checkRecord(end)
+	if end.Err != nil {
+		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
+	}
+	return &end.Outcome
+}
+
+func workflowStatus(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "error"
+}
+
+func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
+	began := time.Now()
+	data := withData(scratchHeap(), value.Nil, "input", r.Input)
+	result, err := vm.Run(ctx, r.entry, lang.Value(data), vm.Option(eval.With(func(c *eval.Config) {
+		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)
+		c.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error {
+			if status == eval.Failed {
+				r.explicitFailure(end, t.Exit, host)
+			} else {
+				r.deliver(t, end, v)
+				r.keepRejected(end, v)
+			}
+			return t.Err()
+		}
+	})))
+	if end.Prints = result.Prints; err != nil {
+		end.Finished = false
+		r.stopped(end, faultOf(err), time.Since(began)-r.delays.Total())
+		if why := end.Err.Why; end.Err.Code == diag.WorkflowFailed {
+			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value
+		}
+	}
+}
+
+// deliver makes v the run's result, if it can be one.
+func (r *run) deliver(t *eval.Thread, end *ending, v value.Value) {
+	json, err := codec.AppendCanonical(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
+	if form, ok := errors.AsType[*codec.FormError](err); ok {
+		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "%v", form).WithDetail("at %q", form.Pointer()))
+	} else if errors.Is(err, codec.ErrTooLarge) {
+		end.fail(string(diag.ResultLimitExceeded), diag.New(diag.ResultLimitExceeded, "the result's JSON is too long").
+			WithHint("%s", r.limits.Advice(limits.TerminalResultBytes)))
+	}
+	if err != nil {
+		return
+	}
+	end.Result, end.Finished = json, true
+	if r.result == nil {
+		return
+	}
+	if _, broken, err := r.result.CheckJSON(&t.Heap, json, 1); err != nil {
+		_ = t.Trip(fault.From(err))
+	} else if broken != nil {
+		end.fail(string(diag.ResultContractFailed), diag.New(diag.ResultContractFailed, "the result breaks its contract: %v", &broken[0]))
+	}
+}
+
+// explicitFailure reports a call of fail. The value is shown only where it is asked for.
+func (r *run) explicitFailure(end *ending, exit *eval.Exit, host *caller) {
+	r.keepFailValue(end, exit)
+	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
+	for _, frame := range exit.Stack {
+		if place := frame.Place; place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
+			_ = d.Why.At(place) // the first in a file of the user's
+		}
+	}
+	kind, advice := record.KnownFailureKind(end.failKind), agentAdvice(end.failKind)
+	if advice != "" {
+		kind = end.failKind // a word of ours, even where a trace may not name it
+	}
+	if kind != "" {
+		d.Why.Message += " with the kind " + kind
+	}
+	d.Why.Detail, _ = codec.Preview(scratchHeap(), exit.Value)
+	end.fail("explicit_failure", d.WithHint("%s", sentences(advice, host.lastFailure)))
+}
+
+// keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
+func (r *run) keepFailValue(end *ending, exit *eval.Exit) {
+	h, v := scratchHeap(), exit.Value
+	end.failStack = slices.DeleteFunc(slices.Clone(exit.Stack), func(f fault.Frame) bool { return f.Place.Source.Name == entryName })
+	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
+		end.failKind = kind.Text()
+	}
+	if r.Recorder.Private() {
+		end.failValue = failJSON(v)
+	}
+}
+
+// stopped reports an error of the workflow's evaluation, which took so long, less its waits for a core.
+func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
+	if n := len(why.Stack); n > 0 && why.Omitted == 0 && why.Stack[n-1].Function == "" {
+		why.Stack = why.Stack[:n-1] // the entry expression is in no file
+	}
+	if exit, ok := errors.AsType[*eval.Exit](why); ok && exit.Failed {
+		r.keepFailValue(end, exit) // a worker's
+	}
+	switch why.Reason {
+	case fault.Timeout:
+		r.timedOut(end, why, took)
+	case fault.MemoryExceeded:
+		r.hitLimit(end, limits.WorkflowHeap, why)
+	case fault.DepthExceeded, fault.StepsExceeded:
+		r.Recorder.LimitStopped(string(why.Reason))
+		end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
+	case fault.Canceled:
+		end.fail(string(why.Reason), diag.Wrap(diag.RunCanceled, why))
+	case fault.Internal:
+		end.fail(string(why.Reason), diag.Wrap(diag.InternalError, why))
+	default:
+		end.fail(string(why.Reason), diag.Wrap(diag.WorkflowFailed, why))
+	}
+}
+
+// timedOut finds which of the clocks ran out.
+func (r *run) timedOut(end *ending, why *fault.Error, took time.Duration) {
+	switch {
+	case r.remaining() == 0:
+		why.Message = "the run was out of time"
+		r.hitLimit(end, limits.RunDuration, why)
+		end.Err.Code = diag.RunTimeout
+	case took >= r.limits.Duration(limits.WorkflowTimeout):
+		r.hitLimit(end, limits.WorkflowTimeout, why)
+	case took >= r.limits.Duration(limits.ParallelTimeout):
+		r.hitLimit(end, limits.ParallelTimeout, why)
+	default: // the caller's own deadline
+		end.fail(string(why.Reason), diag.Wrap(diag.RunTimeout, why))
+	}
+}
+
+func (r *run) hitLimit(end *ending, limit limits.Limit, why *fault.Error) {
+	r.Recorder.LimitStopped(string(why.Reason))
+	why.Hint = sentences(why.Hint, r.limits.Advice(limit))
+	end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
+}
+
+// checkRecord fails a run whose record has failed, unless the workflow had failed by itself.
+func (r *run) checkRecord(end *ending) {
+	err := r.Recorder.Err()
+	if err == nil || end.Err != nil && !errors.Is(end.Err, err) {
+		return
+	}
+	d := recordFailure(err)
+	end.Finished = false
+	end.fail(string(d.Code), d)
+}
+
+func recordFailure(err error) *diag.Diagnostic {
+	code := diag.EventSinkUnavailable
+	if errors.Is(err, record.ErrInspectionSink) {
+		code = diag.InspectionSinkUnavailable
+	}
+	return diag.New(code, "%v", err)
+}
+
+// details returns all that is known of a failure, for the private record.
+func (e *ending) details() []canon.Member {
+	details := []canon.Member{record.FailureKind(e.failKind), canon.Raw("value", e.failValue)}
+	if e.reason == "explicit_failure" {
+		return append(details, canon.Some("hint", agentAdvice(e.failKind)))
+	}
+	why := cmp.Or(e.Err.Why, new(fault.Error))
+	return append(details, canon.Text("message", record.Brief(why.Text())), canon.Some("hint", record.Brief(why.Advice())),
+		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
+}
