@@ -11,6 +11,7 @@ linters:
     - depguard
     - errorlint
     - gochecknoinits
+    - gocritic
     - intrange
     - misspell
     - nolintlint
@@ -29,6 +30,9 @@ linters:
         - (*github.com/ptc/ptc/internal/outcome/diag.Diagnostic).WithDetail
         - (github.com/ptc/ptc/internal/config/jsondoc.Node).Fail
         - (*github.com/ptc/ptc/compiler.parser).fail
+    gocritic:
+      disable-all: true
+      enabled-checks: [initClause] # one thought a line
     staticcheck:
       checks: [all, -QF*] # the QF checks are an editor's offers, and find no fault
     misspell:
@@ -38,6 +42,7 @@ linters:
       require-explanation: true
       require-specific: true
     # The direction of imports. The layers are those of docs/architecture.md.
+    # The last two, runs and the command, need no rule: Go lets nothing else import cmd/ptc/internal.
     depguard:
       rules:
         unsafe:
@@ -46,118 +51,103 @@ linters:
             - pkg: unsafe
               desc: it is kept to the representation of values, instructions and frames
         values:
-          list-mode: strict
+          list-mode: lax
           files:
             - "!$test"
             - "${base-path}/internal/core/fault/*.go"
             - "${base-path}/internal/core/meter/*.go"
             - "${base-path}/internal/core/value/*.go"
+          deny: [{pkg: github.com/ptc/ptc, desc: it is in a higher layer}]
           allow:
-            - $gostd
-            - github.com/clipperhouse/uax29
             - github.com/ptc/ptc/internal/core/fault$
             - github.com/ptc/ptc/internal/core/meter$
         language:
-          list-mode: strict
+          list-mode: lax
           files:
             - "!$test"
-            - "${base-path}/internal/core/syntax/*.go"
-            - "${base-path}/internal/core/regex/*.go"
-            - "${base-path}/internal/core/javatime/*.go"
-            - "${base-path}/internal/core/canon/*.go"
-            - "${base-path}/internal/core/codec/*.go"
-            - "${base-path}/internal/core/goval/*.go"
-            - "${base-path}/internal/core/contract/*.go"
-            - "${base-path}/internal/core/eval/*.go"
-            - "${base-path}/internal/core/bytecode/*.go"
-            - "${base-path}/internal/core/stdlib/*.go"
+            - "${base-path}/internal/core/**.go"
             - "${base-path}/lang/*.go"
-            - "${base-path}/compiler/*.go"
+            - "${base-path}/compiler/**.go"
             - "${base-path}/vm/*.go"
+          deny: [{pkg: github.com/ptc/ptc, desc: it is in a higher layer}]
           allow:
-            - $gostd
-            - github.com/go-json-experiment/json
-            - github.com/ptc/ptc/internal/core/fault$
-            - github.com/ptc/ptc/internal/core/meter$
-            - github.com/ptc/ptc/internal/core/value$
-            - github.com/ptc/ptc/internal/core/syntax$
-            - github.com/ptc/ptc/internal/core/regex$
-            - github.com/ptc/ptc/internal/core/javatime$
-            - github.com/ptc/ptc/internal/core/canon$
-            - github.com/ptc/ptc/internal/core/codec$
-            - github.com/ptc/ptc/internal/core/goval$
-            - github.com/ptc/ptc/internal/core/contract$
-            - github.com/ptc/ptc/internal/core/eval$
-            - github.com/ptc/ptc/internal/core/bytecode$
-            - github.com/ptc/ptc/internal/core/stdlib$
+            - github.com/ptc/ptc/internal/core/
             - github.com/ptc/ptc/lang$
-            - github.com/ptc/ptc/compiler$
+            - github.com/ptc/ptc/compiler
             - github.com/ptc/ptc/vm$
-        embedding:
-          list-mode: strict
+        tools:
+          list-mode: lax
           files:
             - "!$test"
-            - "${base-path}/internal/outcome/diag/*.go"
-            - "${base-path}/internal/config/jsondoc/*.go"
             - "${base-path}/internal/provider/*.go"
-            - "${base-path}/internal/record/*.go"
             - "${base-path}/internal/toolgate/*.go"
             - "${base-path}/internal/bundle/*.go"
             - "${base-path}/internal/wording/*.go"
             - "${base-path}/components/*.go"
             - "${base-path}/*.go"
+          deny: [{pkg: github.com/ptc/ptc, desc: it is in a higher layer}]
           allow:
-            - $gostd
-            - github.com/go-json-experiment/json
-            - github.com/ptc/ptc/internal/core/fault$
-            - github.com/ptc/ptc/internal/core/meter$
-            - github.com/ptc/ptc/internal/core/value$
-            - github.com/ptc/ptc/internal/core/syntax$
-            - github.com/ptc/ptc/internal/core/regex$
-            - github.com/ptc/ptc/internal/core/javatime$
-            - github.com/ptc/ptc/internal/core/canon$
-            - github.com/ptc/ptc/internal/core/codec$
-            - github.com/ptc/ptc/internal/core/goval$
-            - github.com/ptc/ptc/internal/core/contract$
-            - github.com/ptc/ptc/internal/core/eval$
-            - github.com/ptc/ptc/internal/core/bytecode$
-            - github.com/ptc/ptc/internal/core/stdlib$
+            - github.com/ptc/ptc/internal/core/
             - github.com/ptc/ptc/lang$
-            - github.com/ptc/ptc/compiler$
+            - github.com/ptc/ptc/compiler
             - github.com/ptc/ptc/vm$
-            - github.com/ptc/ptc/internal/outcome/diag$
-            - github.com/ptc/ptc/internal/config/jsondoc$
             - github.com/ptc/ptc/internal/provider$
-            - github.com/ptc/ptc/internal/record$
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
             - github.com/ptc/ptc/internal/wording$
+            - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$
-        runs:
+        documents:
+          list-mode: lax
           files:
             - "!$test"
+            - "${base-path}/internal/outcome/**.go"
+            - "${base-path}/internal/config/**.go"
+            - "${base-path}/internal/record/**.go"
             - "${base-path}/internal/safefile/*.go"
-            - "${base-path}/internal/config/limits/*.go"
-            - "${base-path}/internal/outcome/envelope/*.go"
-            - "${base-path}/internal/provider/install/*.go"
+          deny: [{pkg: github.com/ptc/ptc, desc: it is in a higher layer}]
+          allow:
+            - github.com/ptc/ptc/internal/core/
+            - github.com/ptc/ptc/lang$
+            - github.com/ptc/ptc/compiler
+            - github.com/ptc/ptc/vm$
+            - github.com/ptc/ptc/internal/provider$
+            - github.com/ptc/ptc/internal/toolgate$
+            - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/wording$
+            - github.com/ptc/ptc/internal/version$
+            - github.com/ptc/ptc/components$
+            - github.com/ptc/ptc/internal/outcome/
+            - github.com/ptc/ptc/internal/config/
+            - github.com/ptc/ptc/internal/record
+            - github.com/ptc/ptc/internal/safefile$
+        providers:
+          list-mode: lax
+          files:
+            - "!$test"
             - "${base-path}/internal/provider/*/*.go"
-            - "${base-path}/internal/config/manifest/*.go"
-            - "${base-path}/internal/record/saved/*.go"
-            - "${base-path}/internal/run/kernel/*.go"
-            - "${base-path}/internal/run/application/*.go"
-            - "${base-path}/app/*.go"
             - "${base-path}/sandbox/*.go"
-          deny:
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/cli$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/repl$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/report$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/viewer$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/replay$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/run/batch$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/mcpserver$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/internal/htmlpage$, desc: a run knows no tool}
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/evalproto$, desc: a run knows no tool}
-        tools:
-          files: ["$all", "!**/cmd/**", "!**/cmd/ptc/internal/cli/**"]
-          deny:
-            - {pkg: github.com/ptc/ptc/cmd/ptc/internal/cli$, desc: only main imports the command table}
+          deny: [{pkg: github.com/ptc/ptc, desc: it is in a higher layer}]
+          allow:
+            - github.com/ptc/ptc/internal/core/
+            - github.com/ptc/ptc/lang$
+            - github.com/ptc/ptc/compiler
+            - github.com/ptc/ptc/vm$
+            - github.com/ptc/ptc/internal/provider$
+            - github.com/ptc/ptc/internal/toolgate$
+            - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/wording$
+            - github.com/ptc/ptc/internal/version$
+            - github.com/ptc/ptc/components$
+            - github.com/ptc/ptc/internal/outcome/
+            - github.com/ptc/ptc/internal/config/
+            - github.com/ptc/ptc/internal/record
+            - github.com/ptc/ptc/internal/safefile$
+            - github.com/ptc/ptc/internal/provider/
+            - github.com/ptc/ptc/sandbox$
+        kernel: # it is given its tools, and knows no way to get them
+          files: ["!$test", "${base-path}/internal/run/kernel/*.go"]
+          deny: [{pkg: github.com/ptc/ptc/internal/provider/, desc: the kernel opens no provider}]
+        testkit:
+          files: ["$all", "!$test", "!${base-path}/internal/testkit/**.go"]
+          deny: [{pkg: github.com/ptc/ptc/internal/testkit, desc: it is for tests}]

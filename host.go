@@ -34,7 +34,8 @@ func (h *host) CallTool(t *eval.Thread, name string, args value.Value) (value.Va
 		return value.Nil, t.Trip(h.quotaSpent(name, t.ToolCalls))
 	}
 	e := h.reword(name, f)
-	if e.Builtin = "tool/" + name; f.Kind != toolgate.ProtocolError { // whose cause holds parts of the arguments
+	e.Builtin = "tool/" + name
+	if f.Kind != toolgate.ProtocolError { // whose cause holds parts of the arguments
 		e.Cause = f.Cause
 	}
 	return value.Nil, e

@@ -63,7 +63,8 @@ func (s *soak) run() (m soaked) {
 	sessions := make([]*ptc.Session, s.sessions)
 	start := time.Now()
 	for i := range sessions {
-		if sessions[i] = env.NewSession(); i%10 == 9 && s.deadline > 0 {
+		sessions[i] = env.NewSession()
+		if i%10 == 9 && s.deadline > 0 {
 			wg.Go(func() { s.runaway(sessions[i], i/10) })
 		} else {
 			wg.Go(func() { s.honest(sessions[i], s.turns) })
@@ -95,7 +96,8 @@ func (s *soak) honest(session *ptc.Session, turns int) {
 	source, total := honestStart+honestTurn, 0
 	for n := range turns {
 		r, err := session.Eval(s.Context(), source, arguments{"n": n})
-		if source, total = honestTurn, total+12*n; verdict(r, err) != strconv.Itoa(total) {
+		source, total = honestTurn, total+12*n
+		if verdict(r, err) != strconv.Itoa(total) {
 			s.Errorf("turn %d gave %v, %v; want %d", n, r.Value, err, total)
 		}
 	}

@@ -266,7 +266,8 @@ func TestToolsTimingChangesNothing(t *testing.T) {
 				return in["n"], nil
 			})
 			r, err := newEnv(t, ptc.Limits{HeapBytes: 1 << 20}, jitter).NewSession().Eval(t.Context(), source, nil)
-			if outcomes[fmt.Sprint(r, err)] = true; verdict(r, err) != "memory_exceeded" || len(r.Prints) < 30 {
+			outcomes[fmt.Sprint(r, err)] = true
+			if verdict(r, err) != "memory_exceeded" || len(r.Prints) < 30 {
 				t.Fatalf("%+v, %v", r, err)
 			}
 		})

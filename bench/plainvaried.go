@@ -33,7 +33,8 @@ func plainNested(d *dataset) any {
 				}
 			}
 		}
-		if total += payroll; payroll > largest.Payroll {
+		total += payroll
+		if payroll > largest.Payroll {
 			largest = summary{dept.Name, payroll, len(skills)}
 		}
 	}
@@ -54,7 +55,8 @@ func plainRegex() plain {
 			if err := errors.Join(badStatus, badTime); err != nil {
 				return err
 			}
-			if requests, total = requests+1, total+ms; status >= 500 {
+			requests, total = requests+1, total+ms
+			if status >= 500 {
 				failures[groups[1]+" "+groups[2]]++
 			}
 		}

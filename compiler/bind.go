@@ -13,7 +13,8 @@ import (
 
 // pairs returns the binding vector that follows the name of a special form.
 func (p *parser) pairs(f *form, usage string) []form {
-	switch name := nameOf(f); {
+	name := nameOf(f)
+	switch {
 	case len(f.Items) < 2 || f.Items[1].Kind != syntax.Vector:
 		p.malformed(fault.InvalidForm, f, name+" needs a vector of bindings", "("+name+" "+usage+")")
 	case len(f.Items[1].Items)%2 != 0:

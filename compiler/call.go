@@ -68,7 +68,8 @@ func (p *parser) core(name string, at int32, args ...*node) *node {
 // invoke returns a plain call of a builtin.
 func (p *parser) invoke(b *eval.Builtin, at int32, args ...*node) *node {
 	n := p.instruction(gather, bytecode.Builtin, at, value.Static(b), args...)
-	if n.builtin = b; b.Edit != nil && len(args) > 0 {
+	n.builtin = b
+	if b.Edit != nil && len(args) > 0 {
 		n.op = bytecode.Edit
 		p.want(args[0])
 	}
@@ -78,7 +79,8 @@ func (p *parser) invoke(b *eval.Builtin, at int32, args ...*node) *node {
 // standIn returns an instruction that falls back on b.
 func (p *parser) standIn(b *eval.Builtin, op bytecode.Op, at int32, args ...*node) *node {
 	n := p.instruction(operation, op, at, value.Nil, args...)
-	if n.builtin = b; op >= bytecode.Jump {
+	n.builtin = b
+	if op >= bytecode.Jump {
 		n.kind = test
 	}
 	return n

@@ -92,7 +92,8 @@ func (p *parser) andOr(f *form, tail *loop) *node {
 	n := p.node(or, f.Start)
 	n.kids = p.lists.take(len(operands))
 	for i := range operands {
-		if own := tailAt(f, i+1, tail); isAnd {
+		own := tailAt(f, i+1, tail)
+		if isAnd {
 			n.kind, n.kids[i] = and, p.form(&operands[i], own)
 		} else {
 			n.kids[i] = p.optional(&operands[i], own)

@@ -84,7 +84,8 @@ func (g *generator) key(n *node) value.Value {
 
 // operands computes the kids of an operation or test.
 func (g *generator) operands(n *node) (b, c int32, k value.Value) {
-	if b = g.operand(n.kids[0]); len(n.kids) == 1 {
+	b = g.operand(n.kids[0])
+	if len(n.kids) == 1 {
 		return b, 0, g.key(n)
 	}
 	c, k = g.right(n.kids[1])

@@ -44,7 +44,8 @@ func (g *generator) choose(clauses []*node, dst int) {
 		if !g.closed {
 			g.into(clauses[1], dst)
 		}
-		if done = g.always(done); next == 0 {
+		done = g.always(done)
+		if next == 0 {
 			g.land(done)
 			return
 		}
@@ -62,7 +63,8 @@ func (g *generator) branch(list jumps, n *node, truth bool) jumps {
 	top, outer := g.top, g.at
 	g.at = n
 	defer func() { g.top, g.at = top, outer }()
-	switch last := len(n.kids) - 1; {
+	last := len(n.kids) - 1
+	switch {
 	case n.kind == constant:
 		if n.value.Truthy() == truth {
 			return g.always(list)
@@ -142,7 +144,8 @@ func (g *generator) shortCircuit(n *node, dst int) {
 		g.land(decided)
 		g.into(g.constant(value.Bool(decisive)), dst)
 	}
-	if g.land(done); dst == result && done != 0 {
+	g.land(done)
+	if dst == result && done != 0 {
 		g.emit(bytecode.Return, 0, offset(g.self+1), offset(g.top), value.Nil)
 	}
 }

@@ -52,7 +52,8 @@ func (p *parser) function(f *form, name, self string, forms []form) *node {
 		}
 		params := clause.Items[0].Items
 		p.arity(clause.Start, params, self, func(l *loop) *node { return p.guarded(clause.Start, clause.Items[1:], l) })
-		if p.checkArities(clause, fn.arities); len(forms) == 1 && !fn.arities[0].rest {
+		p.checkArities(clause, fn.arities)
+		if len(forms) == 1 && !fn.arities[0].rest {
 			fn.text = describeParams(params)
 		}
 	}
@@ -66,7 +67,8 @@ func describeParams(params []form) string {
 		if i > 0 {
 			b.WriteByte(' ')
 		}
-		if b.WriteString(params[i].Name()); params[i].Kind != syntax.Symbol {
+		b.WriteString(params[i].Name())
+		if params[i].Kind != syntax.Symbol {
 			b.WriteByte('_')
 		}
 	}

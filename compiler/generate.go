@@ -45,7 +45,8 @@ func (p *parser) generate(fn *function, origin *bytecode.Origin) value.Value {
 	case !proto.Verify():
 		p.stop(fault.New(fault.Internal, "internal error: the compiler made unsafe code"))
 	}
-	if proto.Entry = &proto.Code[0]; len(fn.captures) > 0 {
+	proto.Entry = &proto.Code[0]
+	if len(fn.captures) > 0 {
 		return proto.Value()
 	}
 	closure, _ := p.h.MakeClosure(&proto.Box, 0)
@@ -62,7 +63,8 @@ func (g *generator) arity(a *arity) {
 	a.self.register = g.self
 	g.claim(g.self + 2)
 	for i, v := range a.params {
-		if v.register = i; v.bit != 0 {
+		v.register = i
+		if v.bit != 0 {
 			g.emit(bytecode.Share, offset(i), 0, 0, value.Nil)
 		}
 	}
@@ -77,7 +79,8 @@ func (g *generator) claim(top int) { g.top, g.most = top, max(g.most, top) }
 
 func (g *generator) emit(op bytecode.Op, a, b, c int32, k value.Value) {
 	proto := g.proto
-	if g.charge(bytecode.CodeSize); len(proto.Code) == cap(proto.Code) {
+	g.charge(bytecode.CodeSize)
+	if len(proto.Code) == cap(proto.Code) {
 		more := max(8, len(proto.Code)/4)
 		proto.Code, proto.Notes = slices.Grow(proto.Code, more), slices.Grow(proto.Notes, more)
 	}

@@ -64,15 +64,18 @@ func (p *parser) collection(f *form, items []*node) *node {
 func (p *parser) keyed(f *form, empty value.Value, width int, build *eval.Builtin, items []*node) *node {
 	known := p.h.NewMapBuilder(empty)
 	for i := 0; i < len(items) && p.err == nil; i += width {
-		if key := &f.Items[i]; isConstant(items[i]) {
+		key := &f.Items[i]
+		if isConstant(items[i]) {
 			before := known.Len()
-			if known.Put(items[i].value, items[i+width-1].value); known.Len() == before && isSpelledOut(key, items[i]) {
+			known.Put(items[i].value, items[i+width-1].value)
+			if known.Len() == before && isSpelledOut(key, items[i]) {
 				p.fail(fault.DuplicateKey, key, "%s is repeated", items[i].value.Brief())
 			}
 		}
 	}
 	v, err := known.Done()
-	if p.stop(err); all(items, isConstant) {
+	p.stop(err)
+	if all(items, isConstant) {
 		return p.constant(v)
 	}
 	return p.invoke(build, f.Start, items...)

@@ -134,7 +134,8 @@ func (p *parser) note(name string) bool {
 	if p.noted[name] {
 		return false
 	}
-	if p.charge(recordSize); p.noted == nil {
+	p.charge(recordSize)
+	if p.noted == nil {
 		p.noted = map[string]bool{}
 	}
 	p.noted[name] = true
@@ -216,7 +217,8 @@ func (p *parser) requirement(spec *form) {
 	}
 	for i := 1; i+1 < len(spec.Items); i += 2 {
 		if alias := spec.Items[i+1].Name(); strings.HasPrefix(spec.Items[i].Keyword(), "as") && alias != "" {
-			if p.charge(recordSize); p.aliases == nil {
+			p.charge(recordSize)
+			if p.aliases == nil {
 				p.aliases = map[string]string{}
 			}
 			p.aliases[alias] = ns

@@ -56,14 +56,16 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func newParser() *parser {
 	p := parsers.Get().(*parser)
-	if p.builtins = stdlib.Table(); p.locals == nil {
+	p.builtins = stdlib.Table()
+	if p.locals == nil {
 		p.locals = map[string]*variable{}
 	}
 	return p
 }
 
 func (p *parser) release() {
-	if clear(p.locals); p.count > 4*chunkSize {
+	clear(p.locals)
+	if p.count > 4*chunkSize {
 		p.locals = nil
 	}
 	p.nodes.reset()
@@ -116,7 +118,8 @@ func (p *parser) charge(n int) {
 
 // enter goes one level deeper, and reports whether parsing should go on. Leave by p.depth--.
 func (p *parser) enter(f *form) bool {
-	if p.depth++; p.depth > meter.MaxSourceDepth+1 {
+	p.depth++
+	if p.depth > meter.MaxSourceDepth+1 {
 		p.stop(p.h.Trip(syntax.TooDeep().At(p.place(f.Start))))
 	}
 	return p.err == nil

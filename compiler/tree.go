@@ -112,7 +112,8 @@ func (p *pool[T]) take(n int) []T {
 		if n > chunkSize/4 {
 			return make([]T, n)
 		}
-		if p.free = make([]T, chunkSize); p.first == nil {
+		p.free = make([]T, chunkSize)
+		if p.first == nil {
 			p.first = p.free
 		}
 	}

@@ -130,7 +130,8 @@ func (p *parser) unknownMember(f *form, ns, member string) {
 		p.unknownNamespace(f, ns)
 		return
 	default:
-		if members = p.builtins.Members(short); isJava(short) {
+		members = p.builtins.Members(short)
+		if isJava(short) {
 			p.fail(fault.UnsupportedJavaMember, f, "%s has no %s", ns, clip(member)).Hint = javaChoices(memberLeftOut(short, member), member, "it has:", members)
 			return
 		}

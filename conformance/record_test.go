@@ -66,7 +66,8 @@ func endings(t *testing.T, c *suite.Case, recorder *record.Recorder) (reasons []
 	l := limits.Defaults()
 	l[limits.RunDuration], l[limits.EvaluationTimeout], l[limits.SubordinateSourceBytes] = 600_000, 600_000, 1_000_000
 	// What must run out of memory may as well do so soon.
-	if heap := c.Limits["heap_bytes"]; allows(c.Turn, "memory_exceeded") {
+	heap := c.Limits["heap_bytes"]
+	if allows(c.Turn, "memory_exceeded") {
 		l[limits.EvaluationHeap] = min(cmp.Or(heap, 1<<20), 1<<20) / 8
 	} else if heap != 0 {
 		l[limits.EvaluationHeap] = heap / 8

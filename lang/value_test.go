@@ -85,7 +85,8 @@ func TestEveryAccessorTakesEveryKind(t *testing.T) {
 func TestBigIntIsACopy(t *testing.T) {
 	const source = "18446744073709551616"
 	v := valueOf(t, source)
-	if v.BigInt().SetInt64(1); v.String() != source {
+	v.BigInt().SetInt64(1)
+	if v.String() != source {
 		t.Errorf("the value became %s", v)
 	}
 }

@@ -106,7 +106,8 @@ func (m *Module) take() (*process, error) {
 	}
 	for len(m.idle) > 0 {
 		p := m.idle[len(m.idle)-1]
-		if m.idle = m.idle[:len(m.idle)-1]; p.life.Err() == nil {
+		m.idle = m.idle[:len(m.idle)-1]
+		if p.life.Err() == nil {
 			return p, nil
 		}
 	}

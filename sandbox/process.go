@@ -61,7 +61,8 @@ func (m *Module) spawn() (*process, error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			p.exitErr = cmd.Wait()
 		}
 		p.kill()

@@ -88,7 +88,8 @@ func TestChildIsBareKeptAndReplaced(t *testing.T) {
 	wantReason(t, <-errs, sandbox.Crash)
 	wantAnswer(t, m, "say", "2", "2")
 
-	if m.Close(); len(children()) > 0 {
+	m.Close()
+	if len(children()) > 0 {
 		t.Errorf("%v outlive Close", children())
 	}
 }

@@ -271,7 +271,8 @@ func TestCacheIsPrivateReusedAndRepaired(t *testing.T) {
 	entry := func() (path string, info fs.FileInfo) {
 		wantAnswer(t, load(t, w.Print("1").Bytes(), cfg), "any", "", "1")
 		err := filepath.Walk(cfg.CacheDir, func(p string, i fs.FileInfo, err error) error {
-			if path, info = p, i; err == nil && i.Mode().Perm()&0o077 != 0 {
+			path, info = p, i
+			if err == nil && i.Mode().Perm()&0o077 != 0 {
 				t.Errorf("%s has mode %v", p, i.Mode())
 			}
 			return err

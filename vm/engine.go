@@ -93,7 +93,8 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 				entry = next(entry)
 			}
 			base.open(f, bytes, linkTo(&nowhere))
-			if v, err = m.run(entry, base); !folds {
+			v, err = m.run(entry, base)
+			if !folds {
 				v = v.Shared()
 			}
 			break

@@ -129,7 +129,8 @@ func (x experiment) failInTurn(t *testing.T, reason lang.Reason, limits func(s *
 		if r.Usage == previous {
 			continue // the same allocation failed again
 		}
-		if previous = r.Usage; x.snapshot(t, s) != before {
+		previous = r.Usage
+		if x.snapshot(t, s) != before {
 			t.Fatalf("%s\nfailure %d leaves %s\nwant %s", x.source, try, x.snapshot(t, s), before)
 		}
 	}

@@ -60,7 +60,8 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 		if !ok {
 			return err
 		}
-		if m.Exit, m.result, r.Status = exit, exit.Value, Returned; exit.Failed {
+		m.Exit, m.result, r.Status = exit, exit.Value, Returned
+		if exit.Failed {
 			r.Status = Failed
 		}
 	}
@@ -85,7 +86,8 @@ func (m *machine) finish(r *Result, err error) error {
 	m.LeaveCore()
 	if err != nil {
 		e := lang.ErrorOf(err)
-		if r.Value, r.Status, err = (lang.Value{}), Errored, e; e.Reason == lang.InternalError {
+		r.Value, r.Status, err = (lang.Value{}), Errored, e
+		if e.Reason == lang.InternalError {
 			return err // after a panic, m's state is anyone's guess
 		}
 	}
@@ -134,7 +136,8 @@ func (t *table) resize(h *value.Heap, more int) bool {
 }
 
 func (t *table) extend(h *value.Heap, added []bytecode.Slot) {
-	if old := len(t.slots); len(added) > 0 && t.resize(h, len(added)) {
+	old := len(t.slots)
+	if len(added) > 0 && t.resize(h, len(added)) {
 		for i := range added {
 			t.slots[old+i] = added[i].Initial
 		}

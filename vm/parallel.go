@@ -104,7 +104,8 @@ func (b *batch) runNext() {
 	m.globals, m.Prints.Lines = b.globals, eval.Lines{}
 	m.globals.shared = true
 	v, err := b.task(i)
-	if b.results[i], b.err = v, cmp.Or(b.err, err); !m.Prints.Lines.Empty() {
+	b.results[i], b.err = v, cmp.Or(b.err, err)
+	if !m.Prints.Lines.Empty() {
 		b.printed = append(b.printed, taskLines{i, m.Prints.Lines})
 	}
 }
@@ -132,7 +133,8 @@ func (b *batch) spawn() {
 func (b *batch) turn(w *worker) {
 	b.m.swap(w)
 	_, waits := w.resume()
-	if b.m.swap(w); waits {
+	b.m.swap(w)
+	if waits {
 		// One deep stack is a fixed cost of an evaluation, but one for each worker is not.
 		billed := w.slack
 		w.slack = max(w.goStack-(w.stack.reentries-w.stack.inherited)*reentryBytes, 0)

@@ -108,7 +108,8 @@ func (t *turn) run(source string, r *Result) (err error) {
 		source = strings.Clone(source) // so that it keeps no larger text of the caller's alive
 	}
 	parts, err := t.compile(m.Name, source)
-	if r.Status = OK; err != nil || m.CheckOnly {
+	r.Status = OK
+	if err != nil || m.CheckOnly {
 		return err
 	}
 	m.result = parts.Main
@@ -152,7 +153,8 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 	t.m.Measure(func(w *value.Walker) {
 		w.OnObject = func(o value.Object) {
 			if p, ok := o.(*bytecode.Proto); ok {
-				if alive[p.Origin] = append(alive[p.Origin], p); len(alive[p.Origin]) == 1 {
+				alive[p.Origin] = append(alive[p.Origin], p)
+				if len(alive[p.Origin]) == 1 {
 					origins = append(origins, p.Origin)
 				}
 			}

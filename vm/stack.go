@@ -32,7 +32,8 @@ func (f frame) right(pc *instr) *value.Value {
 // function returns what runs in f, and its link. They follow the parameters, of which there may be thousands.
 func (m *machine) function(f frame) (*bytecode.Proto, value.Value) {
 	for n := 1; !f.at(value.Size).IsLink(); n++ {
-		if f = f.plus(value.Size); n%64 == 0 {
+		f = f.plus(value.Size)
+		if n%64 == 0 {
 			m.Tick(1)
 		}
 	}

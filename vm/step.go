@@ -24,14 +24,14 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	case bytecode.Record:
 		var slots []value.Value
 		v, slots = m.MakeRecord(pc.K)
-		for i, x := range fr.plus(pc.B).row(pc.C) { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
+		for i, x := range fr.plus(pc.B).row(pc.C) { // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
 	case bytecode.Closure:
 		captures := fr.plus(pc.B).row(pc.C)
 		var slots []value.Value
 		v, slots = m.MakeClosure(pc.K.Box(), len(captures))
-		for i, x := range captures { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
+		for i, x := range captures { // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
 	case bytecode.Refill:
@@ -58,7 +58,8 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		return goOn(pc, fr, next(pc), m.Step(int(pc.C)))
 
 	default:
-		if v, err = m.fallBack(pc, fr); pc.Op() >= bytecode.Jump {
+		v, err = m.fallBack(pc, fr)
+		if pc.Op() >= bytecode.Jump {
 			return goOn(pc, fr, goOnIf(pc, v.Truthy()), err)
 		}
 	}
@@ -109,7 +110,8 @@ func (m *machine) fallBack(pc *instr, fr frame) (value.Value, error) {
 	p, _ := m.function(fr)
 	b, args := p.NoteOf(pc).Builtin, m.top.row(2*value.Size)
 	args[0], args[1] = *fr.at(pc.B), *fr.right(pc)
-	if m.top = m.top.plus(2 * value.Size); !b.Accepts(2) {
+	m.top = m.top.plus(2 * value.Size)
+	if !b.Accepts(2) {
 		args = args[:1]
 	}
 	return m.invoke(b, b.Fn, args)

@@ -18,7 +18,8 @@ const catchSteps = 32
 func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) {
 	for inLoop := true; inLoop; m.depth-- {
 		p, link := m.function(fr)
-		if m.Tick(1); m.Err() != nil {
+		m.Tick(1)
+		if m.Err() != nil {
 			err = m.Err() // a limit outranks whatever it interrupted
 		}
 		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
@@ -69,7 +70,8 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && strings.HasPrefix(e.Message, "argument ") && b.Args != "" {
 		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order
 	}
-	if e.Builtin = b.Name; b.Name != "" && e.Reason.Catchable() {
+	e.Builtin = b.Name
+	if b.Name != "" && e.Reason.Catchable() {
 		e.Message = b.Name + ": " + e.Message
 	}
 	return e

@@ -147,7 +147,8 @@ func (c *compilation) deliver(t *eval.Thread, m *member, v value.Value, status e
 		return refuse(fault.RuntimeError, "the constant %s uses return or fail, which would end the run", m.Ref())
 	}
 	if m.Constant {
-		if c.room -= t.Measure(func(w *value.Walker) { w.Visit(v) }); c.room < 0 {
+		c.room -= t.Measure(func(w *value.Walker) { w.Visit(v) })
+		if c.room < 0 {
 			return refuse(fault.MemoryExceeded, "the constants of this component take more than %d bytes", constantBytes)
 		}
 	}

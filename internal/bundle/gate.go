@@ -123,7 +123,8 @@ func survey(ctx context.Context, components []Component, id string) (surface, er
 		declared[ns.Name] = true
 	}
 	for _, d := range b.Exports() {
-		if s.byRef[d.Ref()] = d; declared[d.Namespace] {
+		s.byRef[d.Ref()] = d
+		if declared[d.Namespace] {
 			s.own = append(s.own, d)
 		} else {
 			s.others = append(s.others, d)

@@ -26,7 +26,8 @@ func (ns *namespace) infer(h *value.Heap) error {
 		for _, tool := range named {
 			tools[tool] = append(tools[tool], d)
 		}
-		if effects[effect] = append(effects[effect], d); len(named) > 0 {
+		effects[effect] = append(effects[effect], d)
+		if len(named) > 0 {
 			effects[string(provider.Read)] = append(effects[string(provider.Read)], d)
 		}
 	}

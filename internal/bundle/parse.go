@@ -251,7 +251,8 @@ func (m *member) parseMetadata(f *file, key string, v *syntax.Form, arities []ar
 	case "visibility":
 		m.Discoverable, err = f.visibility(m.form, v)
 	case "effect":
-		if m.declared = v.Keyword(); v.IsString() {
+		m.declared = v.Keyword()
+		if v.IsString() {
 			m.declared = v.Value.Text()
 		}
 		if effectRank(m.declared) < 0 {
@@ -285,7 +286,8 @@ func (m *member) parseContract(f *file, key string, v *syntax.Form, arities []ar
 	case !v.IsString():
 		return f.fail(m.form, v, ":%s must be a string, not %s", key, v.What())
 	}
-	if m.Signature = v.Value.Text(); m.Constant {
+	m.Signature = v.Value.Text()
+	if m.Constant {
 		m.typ, err = contract.ParseType(m.Signature)
 	} else {
 		m.signature, err = contract.ParseSignature(m.Signature)

@@ -66,7 +66,8 @@ func HashIn(release string, components []Component, libraries []string) string {
 			continue
 		}
 		o := outlines[c.ID] // an override of a library has the library's dependencies
-		if o.sourceHash = sourceHash(c.Source); !IsLibrary(c.ID) || c.File != overrideFile {
+		o.sourceHash = sourceHash(c.Source)
+		if !IsLibrary(c.ID) || c.File != overrideFile {
 			o.dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
 		}
 		outlines[c.ID] = o

@@ -35,7 +35,8 @@ func (w *Writer) jsonBetween(text string, from, to int) {
 		switch token, inline := text[at:end], at < inlineUntil; token {
 		case " ", "\t", "\r", "\n":
 		case "{", "[":
-			if w.Text(token); !inline {
+			w.Text(token)
+			if !inline {
 				if inlineUntil = shortEnd(text, at); inlineUntil == 0 {
 					depth++
 					breakLine()
@@ -48,7 +49,8 @@ func (w *Writer) jsonBetween(text string, from, to int) {
 			}
 			w.Text(token)
 		case ",":
-			if w.Put(","); inline {
+			w.Put(",")
+			if inline {
 				w.Put(" ")
 			} else {
 				breakLine()
@@ -93,7 +95,8 @@ func shortEnd(text string, start int) int {
 	text = text[:min(start+inlineBytes, len(text))]
 	for at, depth := start, 0; at < len(text); {
 		end := jsonTokenEnd(text, at)
-		if depth += nesting(text[at:end]); depth == 0 {
+		depth += nesting(text[at:end])
+		if depth == 0 {
 			return end
 		}
 		at = end

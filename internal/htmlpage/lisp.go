@@ -54,7 +54,8 @@ func (l *listing) openLine() {
 }
 
 func (l *listing) closeLine() {
-	if l.mark(false); l.shown() {
+	l.mark(false)
+	if l.shown() {
 		l.Put("\n</span>")
 	}
 }
@@ -97,12 +98,14 @@ func (w *Writer) colored(class, text string) {
 func offsetOf(source string, line, column int) int {
 	at := 0
 	for text := range strings.Lines(source) {
-		if line--; line > 0 {
+		line--
+		if line > 0 {
 			at += len(text)
 			continue
 		}
 		for i := range text {
-			if column--; column <= 0 {
+			column--
+			if column <= 0 {
 				return at + i
 			}
 		}
@@ -125,7 +128,8 @@ func formAt(source string, offset int) (from, to int) {
 	}
 	for at, depth := to, 1; at < len(source); {
 		end := tokenEnd(source, at)
-		if depth += nesting(source[at:end]); depth == 0 {
+		depth += nesting(source[at:end])
+		if depth == 0 {
 			return from, end
 		}
 		at = end

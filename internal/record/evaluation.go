@@ -39,7 +39,8 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	r.allowance.earned++
 	r.mu.Unlock()
 	if place == Workflow {
-		if r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id)); source != "" && r.Private() {
+		r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id))
+		if source != "" && r.Private() {
 			e.extra("form-source", canon.Text("source", source))
 		}
 		return e
@@ -87,7 +88,8 @@ func (e *Evaluation) Prints(lines []string) {
 	}
 	n := 0
 	for size := 0; n < min(len(lines), maxPrintLines); n++ {
-		if size += len(lines[n]); size > maxPrintBytes {
+		size += len(lines[n])
+		if size > maxPrintBytes {
 			break
 		}
 	}

@@ -99,7 +99,8 @@ func (r *Recorder) add(o output) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.allowance = allowance{} // what came before took none of its room
-	if r.outputs = append(r.outputs, o); o.Inspection != nil {
+	r.outputs = append(r.outputs, o)
+	if o.Inspection != nil {
 		r.private.Store(true)
 	}
 }
@@ -108,7 +109,8 @@ func (r *Recorder) add(o output) {
 // gets the start of the run, and all that follows from now on, beginning with a record that says so.
 func (r *Recorder) Attach(s Sink) {
 	late := New(r.runID, r.traceID, s)
-	if late.origin, late.secrets = r.origin, r.secrets; r.start != nil {
+	late.origin, late.secrets = r.origin, r.secrets
+	if r.start != nil {
 		late.StartRun(r.start, r.input)
 	}
 	r.add(late.outputs[0])

@@ -97,7 +97,8 @@ func TestFailures(t *testing.T) {
 		{Sink{Trace: io.Discard, Events: 5, Inspection: io.Discard, RecordBytes: 100, InspectionBytes: 100}, nil},
 	} {
 		r := New("run", "trace", c.sink)
-		if play(r); !errors.Is(r.Err(), c.want) {
+		play(r)
+		if !errors.Is(r.Err(), c.want) {
 			t.Errorf("%+v: got %v, want %v", c.sink, r.Err(), c.want)
 		}
 	}

@@ -132,7 +132,8 @@ func create(path string, data []byte, mode fs.FileMode, sync bool) error {
 	if _, err = f.Write(data); err == nil && sync {
 		err = f.Sync()
 	}
-	if closeErr := f.Close(); err == nil {
+	closeErr := f.Close()
+	if err == nil {
 		err = closeErr
 	}
 	if err != nil {

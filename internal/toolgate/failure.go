@@ -82,7 +82,8 @@ func failureOf(err error, ended bool) *Failure {
 	f.Details = strings.ToValidUTF8(f.Details, "\ufffd")
 	count := 0
 	for i := range f.Details {
-		if count++; count > maxDetails {
+		count++
+		if count > maxDetails {
 			f.Details = f.Details[:i]
 			break
 		}

@@ -102,7 +102,8 @@ func (g *Gate) spend(name string) bool {
 	if g.total >= g.Calls || g.CallsPerName > 0 && g.byName[name] >= g.CallsPerName {
 		return false
 	}
-	if g.total++; g.CallsPerName > 0 {
+	g.total++
+	if g.CallsPerName > 0 {
 		if g.byName == nil {
 			g.byName = map[string]int{}
 		}

@@ -57,7 +57,8 @@ func (b *Book) room(n int) bool {
 	if b.size+n+entryBytes > maxBytes {
 		return false
 	}
-	if b.size += n + entryBytes; b.means == nil {
+	b.size += n + entryBytes
+	if b.means == nil {
 		b.means, b.heard, b.causes, b.shown = map[string]string{}, map[string]string{}, map[string]string{}, map[string]bool{}
 	}
 	return true

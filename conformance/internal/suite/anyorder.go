@@ -23,10 +23,12 @@ func sortedItems(tokens []string) (items, rest []string) {
 		tokens = tokens[1:]
 		if item == "[" || item == "{" || item == "#{" {
 			var inner []string
-			if inner, tokens = sortedItems(tokens); item == "{" {
+			inner, tokens = sortedItems(tokens)
+			if item == "{" {
 				inner = sortedEntries(inner)
 			}
-			if item += strings.Join(inner, " "); len(tokens) > 0 {
+			item += strings.Join(inner, " ")
+			if len(tokens) > 0 {
 				item, tokens = item+tokens[0], tokens[1:]
 			}
 		}

@@ -65,7 +65,8 @@ func (o Oracle) Answer(ctx context.Context, command []string, topics []Topic) ([
 			if c.Expect, err = p.expectation(ctx, answers[0], c.Ordered); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.ID, err)
 			}
-			if answers = answers[1:]; c.Expect != nil {
+			answers = answers[1:]
+			if c.Expect != nil {
 				cases = append(cases, c)
 			}
 		}

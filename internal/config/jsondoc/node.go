@@ -98,7 +98,8 @@ func (n Node) is(firsts, what string) bool {
 	}
 	ok := startsWith(n.text(), firsts)
 	if !ok {
-		if d := n.Fail("must be %s", what); n.text() == "null" {
+		d := n.Fail("must be %s", what)
+		if n.text() == "null" {
 			d.WithHint("null never stands for a missing key: leave the key out")
 		}
 	}

@@ -101,7 +101,8 @@ func (p *parser) value(depth int) (*item, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch p.nodes++; {
+	p.nodes++
+	switch {
 	case p.nodes > MaxNodes:
 		return nil, p.rules.Fail(p.rules.Limit, p.place(it.from), "the document has more than %d values", MaxNodes)
 	case depth > MaxDepth:

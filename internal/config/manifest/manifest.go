@@ -115,7 +115,8 @@ func Read(path string, ceilings limits.Set) (*Manifest, error) {
 	m.read(doc.Root(), ceilings)
 	if err := doc.Err(); err != nil {
 		d := diag.From(err)
-		if d.Private = m.Providers.Private; doc.Root().Get("install").Present() {
+		d.Private = m.Providers.Private
+		if doc.Root().Get("install").Present() {
 			// Its line is not shown, since it may hold a credential.
 			d.At(fault.Place{}).WithHint("%s is a host document, which goes after --host-config", path)
 		}

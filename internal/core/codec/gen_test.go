@@ -129,7 +129,8 @@ func (g gen) value(depth int) value.Value {
 		n, depth = pick(g, value.MaxShape, chunkSize-1, chunkSize, 3*chunkSize), min(depth, 2)
 	}
 	for range n {
-		switch x := g.value(depth - 1); {
+		x := g.value(depth - 1)
+		switch {
 		case v.Is(value.KindVector):
 			v = g.h.Conj(v, x)
 		case g.lisp:

@@ -48,7 +48,8 @@ func ParseJSONLines(h *value.Heap, text string, o ParseOptions) (value.Value, er
 			end = start + n
 		}
 		h.Tick(1 + (end-start)/64)
-		if r.s, r.i = text[:end], start; r.peek() != 0 || r.i < end {
+		r.s, r.i = text[:end], start
+		if r.peek() != 0 || r.i < end {
 			v, _ := r.document()
 			rows.add(h, v)
 		}
@@ -87,7 +88,8 @@ func (r *reader) document() (value.Value, bool) {
 	if !ok {
 		return value.Nil, false
 	}
-	if r.peek(); r.i < len(r.s) {
+	r.peek()
+	if r.i < len(r.s) {
 		return value.Nil, r.expected(wantEnd)
 	}
 	return v, true
@@ -118,7 +120,8 @@ func (r *reader) skipSpace() byte {
 
 func (r *reader) value(depth int) (value.Value, bool) {
 	c := r.peek()
-	if r.nodes--; r.nodes < 0 {
+	r.nodes--
+	if r.nodes < 0 {
 		return value.Nil, r.fail(TooManyNodes, r.i, "")
 	}
 	if r.h.Step(1) != nil {
@@ -130,10 +133,12 @@ func (r *reader) value(depth int) (value.Value, bool) {
 	case '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 		return r.number()
 	case '{', '[':
-		if depth++; r.MaxDepth > 0 && depth > r.MaxDepth {
+		depth++
+		if r.MaxDepth > 0 && depth > r.MaxDepth {
 			return value.Nil, r.fail(TooDeep, r.i, "")
 		}
-		if r.i++; r.h.Descend(depth) != nil {
+		r.i++
+		if r.h.Descend(depth) != nil {
 			return value.Nil, false
 		}
 		if c == '{' {
@@ -193,7 +198,8 @@ func newList(h *value.Heap) list { return list{base: len(h.Held)} }
 
 func (l *list) add(h *value.Heap, v value.Value) {
 	h.Hold(v)
-	if l.n++; l.n%chunkSize == 0 {
+	l.n++
+	if l.n%chunkSize == 0 {
 		from := len(h.Held) - chunkSize
 		h.Held[from] = h.NewVector(h.Held[from:]...)
 		h.Release(from + 1)
@@ -241,7 +247,8 @@ func (r *reader) number() (value.Value, bool) {
 	case end < len(s) && (s[end] == '.' || s[end]|0x20 == 'e'):
 		return r.float(s, end, n, float64(sign))
 	}
-	if r.i += end; end-first <= 18 {
+	r.i += end
+	if end-first <= 18 {
 		return value.Int(sign * int64(n)), true
 	}
 	v, err := parseInteger(r.h, s[:end])

@@ -205,7 +205,8 @@ func TestHugeIntegers(t *testing.T) {
 	if _, err := ParseJSON(testHeap(), largest.String(), ParseOptions{}); reasonOf(err) != fault.MemoryExceeded {
 		t.Errorf("one bit too many gave %v", err)
 	}
-	if largest.Sub(largest, big.NewInt(1)); mustParse(t, largest.String()).BigInt().Cmp(largest) != 0 {
+	largest.Sub(largest, big.NewInt(1))
+	if mustParse(t, largest.String()).BigInt().Cmp(largest) != 0 {
 		t.Error("the largest integer was misread")
 	}
 }

@@ -57,7 +57,8 @@ func (r *reader) skipString() (escaped, ok bool) {
 			if n == piece {
 				n = runeStart(rest, n)
 			}
-			if r.h.Tick(n / 16); !utf8.ValidString(rest[:n]) {
+			r.h.Tick(n / 16)
+			if !utf8.ValidString(rest[:n]) {
 				return false, r.fail(Malformed, i+validPrefix(rest), notUTF8)
 			}
 		}

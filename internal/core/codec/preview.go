@@ -21,7 +21,8 @@ const (
 func Preview(h *value.Heap, v value.Value) (string, error) {
 	p := previewer{printer: printer{h: h, limit: math.MaxInt64}}
 	b := value.TextBuilder{Heap: h}
-	if p.show(&b, v, 0); p.cut != "" {
+	p.show(&b, v, 0)
+	if p.cut != "" {
 		b.Add(" #<preview truncated: ")
 		b.Add(p.cut)
 		b.AddByte('>')
@@ -109,7 +110,8 @@ func (p *previewer) showCollection(b *value.TextBuilder, v value.Value, level in
 		items, width = p.firstEntries(items, v, enough), 2
 	default:
 		for x := range p.h.All(p.h.Vec(v)) {
-			if items = append(items, x); len(items) == enough {
+			items = append(items, x)
+			if len(items) == enough {
 				break
 			}
 		}

@@ -107,7 +107,8 @@ func (p printer) print(b *value.TextBuilder, v value.Value, depth int) bool {
 
 func (p printer) collection(b *value.TextBuilder, v value.Value, depth int) {
 	// Counting ahead bounds the large maps that are sorted, one inside another, before any is printed.
-	if p.owed += 2 * v.Len(); !p.fits(b, 0) {
+	p.owed += 2 * v.Len()
+	if !p.fits(b, 0) {
 		return
 	}
 	opening, closing := brackets(v)
@@ -115,13 +116,15 @@ func (p printer) collection(b *value.TextBuilder, v value.Value, depth int) {
 	if !v.Is(value.KindVector) {
 		view, hold := p.h.InOrder(v)
 		defer p.h.Drop(hold)
-		if items = p.h.Keys(view); v.Is(value.KindMap) {
+		items = p.h.Keys(view)
+		if v.Is(value.KindMap) {
 			vals = p.h.Vals(view)
 		}
 	}
 	b.Add(opening)
 	for i := range items.Len() {
-		if p.owed -= 2; i > 0 {
+		p.owed -= 2
+		if i > 0 {
 			b.AddByte(' ')
 		}
 		if !p.print(b, items.At(i), depth) {
@@ -205,7 +208,8 @@ func (p printer) escape(b *value.TextBuilder, s string) {
 		part := s[:min(len(s), piece)]
 		n, _ := literalRun(part)
 		addText(p.h, b, part[:n])
-		if s = s[n:]; n == len(part) {
+		s = s[n:]
+		if n == len(part) {
 			continue
 		}
 		if i := strings.IndexByte(special, s[0]); i >= 0 {

@@ -167,7 +167,8 @@ func (w *writer) write(v value.Value, depth int) bool {
 // keyed writes a map or set, whose sorted copy is held meanwhile.
 func (w *writer) keyed(v value.Value, depth int) (ok bool) {
 	view, hold := w.h.InOrder(v)
-	if w.owe(2 * view.Len()); v.Is(value.KindSet) {
+	w.owe(2 * view.Len())
+	if v.Is(value.KindSet) {
 		ok = w.array(w.h.Keys(view), depth, 2)
 	} else {
 		ok = w.object(view, depth)
@@ -262,7 +263,8 @@ func (w *writer) longString(s string) bool {
 func (w *writer) array(v value.Value, depth, owed int) bool {
 	w.buf = append(w.buf, '[')
 	for i := range v.Len() {
-		if w.owe(-owed); i > 0 {
+		w.owe(-owed)
+		if i > 0 {
 			w.buf = append(w.buf, ',')
 		}
 		if !w.write(v.At(i), depth) {
@@ -289,7 +291,8 @@ func (w *writer) object(m value.Value, depth int) bool {
 		if i > 0 {
 			w.buf = append(w.buf, ',')
 		}
-		if w.owe(-2); renamed {
+		w.owe(-2)
+		if renamed {
 			w.owe(-key.Len())
 		}
 		if !w.string(key.Text()) {

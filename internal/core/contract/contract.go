@@ -79,7 +79,8 @@ type Path []Segment
 func (p Path) Pointer() string {
 	var b strings.Builder
 	for _, s := range p {
-		if b.WriteByte('/'); s.Index >= 0 {
+		b.WriteByte('/')
+		if s.Index >= 0 {
 			b.WriteString(strconv.Itoa(s.Index))
 		}
 		b.WriteString(strings.ReplaceAll(strings.ReplaceAll(s.Name, "~", "~0"), "/", "~1"))
@@ -109,7 +110,8 @@ func (p Path) String() string {
 func (p Path) Vector(h *value.Heap) value.Value {
 	out, slots := h.MakeVector(len(p))
 	for i := range slots {
-		if slots[i] = value.Int(int64(p[i].Index)); p[i].Index < 0 {
+		slots[i] = value.Int(int64(p[i].Index))
+		if p[i].Index < 0 {
 			slots[i] = value.FrozenString(p[i].Name)
 		}
 	}

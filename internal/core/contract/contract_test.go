@@ -189,7 +189,8 @@ func TestChecksPayTheMeter(t *testing.T) {
 		v = h.Pair(v, v)
 	}
 	typ, _ := ParseType(strings.Repeat("[", levels) + ":int" + strings.Repeat("]", levels))
-	if _ = typ.Check(h, v); h.Err() == nil {
+	_ = typ.Check(h, v)
+	if h.Err() == nil {
 		t.Error("2^40 leaves were checked within the step limit")
 	}
 }

@@ -85,7 +85,8 @@ func (r *reader) refuse(at, format string, args ...any) {
 	if r.refusal != nil {
 		return
 	}
-	if r.refusal = fmt.Errorf(format, args...); at != "" {
+	r.refusal = fmt.Errorf(format, args...)
+	if at != "" {
 		r.refusal = errors.New("at " + at + ": " + r.refusal.Error())
 	}
 }

@@ -26,7 +26,8 @@ var primitives = map[string]kind{
 func ParseSignature(source string) (*Signature, error) {
 	p, s := parser{source: source}, new(Signature)
 	if p.take("(") {
-		if s.Params = p.fields(")", 0); !p.take("->") {
+		s.Params = p.fields(")", 0)
+		if !p.take("->") {
 			p.expected("-> and the type of the result")
 		}
 	}
@@ -124,7 +125,8 @@ func (p *parser) typ(depth int) *Type {
 	case depth > maxTypeDepth:
 		p.fail("types nest more than %d deep", maxTypeDepth)
 	case p.take("["):
-		if t.kind, t.items = array, p.typ(depth+1); !p.take("]") {
+		t.kind, t.items = array, p.typ(depth+1)
+		if !p.take("]") {
 			p.expected("]")
 		}
 	case p.take("{"):

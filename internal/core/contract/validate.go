@@ -123,7 +123,8 @@ func (c *checker) checkObject(t *Type, m value.Value) {
 			missing = append(missing, f.Name)
 		}
 	}
-	if c.h.Tick(len(t.fields)); missing != nil || t.closed && undeclared > 0 {
+	c.h.Tick(len(t.fields))
+	if missing != nil || t.closed && undeclared > 0 {
 		c.reportKeys(t, missing, undeclared)
 	}
 	for _, f := range t.fields {

@@ -103,7 +103,8 @@ func (b *Builtin) prepare() {
 		for range strings.FieldsSeq(fixed) {
 			bit <<= 1
 		}
-		if accepts |= bit; variadic {
+		accepts |= bit
+		if variadic {
 			accepts |= -bit
 		}
 	}

@@ -82,7 +82,8 @@ func (c *converter) object(empty value.Value, names []string, item func(i int) (
 			return c.within(keyPart(name))
 		}
 		c.h.Hold(val)
-		if m.Put(key, val); m.Len() <= i {
+		m.Put(key, val)
+		if m.Len() <= i {
 			return c.refuse("two keys of a map differ only in bytes that are not UTF-8")
 		}
 		c.h.Release(held)

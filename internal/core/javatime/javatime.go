@@ -145,7 +145,8 @@ func (t Time) durationText() string {
 	if minutes := seconds % Hour / Minute; minutes > 0 {
 		text += fmt.Sprintf("%s%dM", sign, minutes)
 	}
-	if seconds %= Minute; seconds > 0 || nanos > 0 || text == "PT" {
+	seconds %= Minute
+	if seconds > 0 || nanos > 0 || text == "PT" {
 		text += fmt.Sprintf("%s%d%sS", sign, seconds, fraction(nanos, "0"))
 	}
 	return text

@@ -121,7 +121,8 @@ type english struct {
 func ParseEnglish(text string) (Time, bool) {
 	var e english
 	for s := (scanner{rest: text}); s.rest != ""; {
-		if e.part(&s); s.bad {
+		e.part(&s)
+		if s.bad {
 			return Time{}, false
 		}
 	}

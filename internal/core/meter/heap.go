@@ -145,7 +145,8 @@ func (m *Meter) Unmetered() (restore func()) {
 		m.room, m.ceiling = huge, huge+m.inUse()
 	}
 	return func() {
-		if m.room, m.ceiling = room, ceiling; m.err != nil {
+		m.room, m.ceiling = room, ceiling
+		if m.err != nil {
 			m.room, m.ceiling = -1, ceiling-room-1
 		}
 	}

@@ -63,7 +63,8 @@ func (c *compiler) program(tree *node) {
 	re.registers = saturate(2 * int64(re.groups+1))
 	re.prog = make([]inst, 1, 8)
 	re.entry = c.compile(tree, c.emit(inst{op: opMatch, first: allBytes()}))
-	if c.keep(len(re.prog), len(re.prog)*instBytes); c.err != nil {
+	c.keep(len(re.prog), len(re.prog)*instBytes)
+	if c.err != nil {
 		return
 	}
 	re.prog = slices.Clone(re.prog)
@@ -95,7 +96,8 @@ func (c *compiler) studyStart() {
 }
 
 func (c *compiler) emit(in inst) int32 {
-	if c.spend(4, 2*instBytes); c.err != nil {
+	c.spend(4, 2*instBytes)
+	if c.err != nil {
 		return failure
 	}
 	c.re.prog = append(c.re.prog, in)
@@ -136,7 +138,8 @@ func (c *compiler) split(more, done int32, lazy bool) inst {
 
 // compile emits code that matches n and goes on to next. It returns the entry.
 func (c *compiler) compile(n *node, next int32) int32 {
-	if c.spend(1, 0); c.err != nil {
+	c.spend(1, 0)
+	if c.err != nil {
 		return failure
 	}
 	switch n.kind {
@@ -196,7 +199,8 @@ func (c *compiler) run(n *node, next int32, possessive bool) int32 {
 	if n.lazy {
 		in.op = opLazyRun
 	}
-	if in.first = in.set.firstBytes(); n.min == 0 {
+	in.first = in.set.firstBytes()
+	if n.min == 0 {
 		in.first = in.first.or(c.first(next))
 	}
 	return c.emit(in)

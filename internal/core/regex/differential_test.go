@@ -30,7 +30,8 @@ func randomPattern(r *rand.Rand, depth int) (pattern string, empty bool) {
 	case 2:
 		return pick(r, "(", "(?:") + x + "|" + y + ")", xEmpty || yEmpty
 	}
-	if y = pick(r, "(", "(?:") + y + ")"; yEmpty {
+	y = pick(r, "(", "(?:") + y + ")"
+	if yEmpty {
 		return y, true
 	}
 	count := pick(r, "*", "?", "{0,2}", "+", "+", "{2}", "{2,}", "{1,3}")

@@ -74,7 +74,8 @@ func (p *parser) property(start int) set {
 		for r != '}' && r != end && p.pos-from < longestName {
 			r = p.take()
 		}
-		if name = ""; r == '}' {
+		name = ""
+		if r == '}' {
 			name = p.src[from+1 : p.pos-1]
 		}
 	}
@@ -120,7 +121,8 @@ func (p *parser) characterEscape(c rune, start int) rune {
 // codeUnits reads the digits of a \u escape, and a second if they make a surrogate pair.
 func (p *parser) codeUnits(start int) rune {
 	r := p.number(start, 16, 4, 4)
-	if after := p.pos; utf16.IsSurrogate(r) && p.skip(`\u`) {
+	after := p.pos
+	if utf16.IsSurrogate(r) && p.skip(`\u`) {
 		if pair := utf16.DecodeRune(r, p.number(after, 16, 4, 4)); pair != unicode.ReplacementChar {
 			return pair
 		}

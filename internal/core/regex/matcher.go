@@ -171,7 +171,8 @@ func (x *Matcher) candidate(pos int) int {
 			i++
 		}
 		x.work += i - pos + 1
-		if pos = i; i < stop {
+		pos = i
+		if i < stop {
 			if utf8.RuneStart(s[i]) || i == start || !insideRune(s, i) {
 				break
 			}

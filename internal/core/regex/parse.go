@@ -76,7 +76,8 @@ func (p *parser) peek() rune {
 
 // take consumes the very next character.
 func (p *parser) take() rune {
-	if p.spend(1, 0); p.err != nil || p.pos == len(p.src) {
+	p.spend(1, 0)
+	if p.err != nil || p.pos == len(p.src) {
 		return end
 	}
 	r, size := utf8.DecodeRuneInString(p.src[p.pos:])
@@ -99,7 +100,8 @@ func (p *parser) accept(r rune) bool { return p.peek() == r && p.take() == r }
 
 // descend enters a group or a class. The caller decrements depth.
 func (p *parser) descend() {
-	if p.depth++; p.depth > meter.MaxSourceDepth && p.err == nil {
+	p.depth++
+	if p.depth > meter.MaxSourceDepth && p.err == nil {
 		p.err = p.m.Trip(fault.New(fault.DepthExceeded,
 			"a regular expression is nested more than %d levels deep", meter.MaxSourceDepth))
 	}
@@ -149,7 +151,8 @@ func (p *parser) sequence() *node {
 		flush()
 		subs = append(subs, p.quantified(n))
 	}
-	if flush(); len(subs) == 1 {
+	flush()
+	if len(subs) == 1 {
 		return subs[0]
 	}
 	return p.node(node{kind: kindSequence, subs: subs})
@@ -281,7 +284,8 @@ func (p *parser) group(start int) *node {
 	case p.skip("P<"):
 		p.fail(start+len("(?"), "a named group is written (?<name>…), with no P")
 	default:
-		if p.setFlags(); p.accept(')') {
+		p.setFlags()
+		if p.accept(')') {
 			return nil
 		}
 		if !p.accept(':') {

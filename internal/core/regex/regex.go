@@ -52,7 +52,8 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("%s at offset %d", e.M
 // Compile compiles a pattern. The error is a *SyntaxError or the meter's.
 func Compile(m *meter.Meter, pattern string) (*Regexp, error) {
 	b := budget{m: m}
-	if b.keep(len(pattern)/64, regexpBytes+len(pattern)); b.err != nil {
+	b.keep(len(pattern)/64, regexpBytes+len(pattern))
+	if b.err != nil {
 		return nil, b.err
 	}
 	pattern = strings.Clone(pattern) // it may be a small part of a text that nothing else keeps
@@ -123,7 +124,8 @@ func (b *budget) spend(steps, bytes int) {
 		return
 	}
 	b.err = b.m.Step(steps)
-	if b.used += bytes; b.used > b.paid && b.err == nil {
+	b.used += bytes
+	if b.used > b.paid && b.err == nil {
 		// The heap walk cannot see a half-built pattern and forgives it, so
 		// each request is for the whole.
 		b.paid = max(b.used+b.used/2, 1024)

@@ -106,7 +106,8 @@ func (x *Matcher) backtrack() (pc int32, pos int, ok bool) {
 			continue
 		}
 		x.epoch++
-		if x.grace--; x.grace == 0 {
+		x.grace--
+		if x.grace == 0 {
 			x.rememberVisits()
 		}
 		in := &x.re.prog[f.pc]
@@ -194,7 +195,8 @@ func (x *Matcher) giveBack(pc int32, pos, floor int) (int, bool) {
 	s, first := x.s, &x.re.prog[x.re.prog[pc].next].first
 	for pos > floor && x.afford() {
 		x.work += 2
-		if pos--; s[pos] >= utf8.RuneSelf {
+		pos--
+		if s[pos] >= utf8.RuneSelf {
 			_, size := utf8.DecodeLastRuneInString(s[floor : pos+1])
 			pos -= size - 1
 			x.work += workPerRune
@@ -239,7 +241,8 @@ func (x *Matcher) takeUntilAdmitted(pc int32, pos, most int) (int, bool) {
 // moveBack moves the start of the look-behind at pc back by n characters, out of most.
 func (x *Matcher) moveBack(pc int32, pos, n, most int) (int, bool) {
 	for range n {
-		if x.work += workPerInst; pos == 0 || !x.afford() {
+		x.work += workPerInst
+		if pos == 0 || !x.afford() {
 			return pos, false
 		}
 		_, size := utf8.DecodeLastRuneInString(x.s[:pos])
@@ -262,7 +265,8 @@ func (x *Matcher) backref(in *inst, pos int) (int, bool) {
 	for text != "" {
 		_, want := utf8.DecodeRuneInString(text)
 		_, got := utf8.DecodeRuneInString(x.s[pos:])
-		if x.work += 2 * workPerRune; !x.afford() || !strings.EqualFold(text[:want], x.s[pos:pos+got]) {
+		x.work += 2 * workPerRune
+		if !x.afford() || !strings.EqualFold(text[:want], x.s[pos:pos+got]) {
 			return pos, false
 		}
 		text, pos = text[want:], pos+got

@@ -37,7 +37,8 @@ func edgyInteger(random *rand.Rand) *big.Int {
 
 func TestIntegersAgreeWithMathBig(t *testing.T) {
 	floorMod := func(z, x, y *big.Int) *big.Int {
-		if z.Mod(x, y); y.Sign() < 0 && z.Sign() != 0 {
+		z.Mod(x, y)
+		if y.Sign() < 0 && z.Sign() != 0 {
 			z.Add(z, y)
 		}
 		return z

@@ -69,7 +69,8 @@ func (r *rig) testStack(t *testing.T) {
 func (r *rig) stackDepth(b *eval.Builtin, c call) (deepest uintptr) {
 	base := stackAddress()
 	r.spyOn(b, c, func(_ *eval.Thread, a eval.Args) (value.Value, error) {
-		if deepest = max(deepest, base-stackAddress()); len(a) == 0 {
+		deepest = max(deepest, base-stackAddress())
+		if len(a) == 0 {
 			return value.Nil, nil
 		}
 		return a[0], nil
@@ -101,7 +102,8 @@ func TestBuiltinsShowWhatTheyHold(t *testing.T) {
 			var calls int
 			var unseen, atFirst int64
 			r.spyOn(b, c, func(t *eval.Thread, _ eval.Args) (value.Value, error) {
-				switch calls++; calls {
+				calls++
+				switch calls {
 				case 1:
 					atFirst = unseenBytes(t)
 				case 2, 3:

@@ -99,7 +99,8 @@ func (o *outliner) collection(out keywordMap, x value.Value) {
 			break
 		}
 		o.row++
-		if itemTypes.add(item); item.Is(value.KindMap) && !x.Is(value.KindSet) {
+		itemTypes.add(item)
+		if item.Is(value.KindMap) && !x.Is(value.KindSet) {
 			hasMaps = true
 			o.scan(&keys, "", item, 1)
 			o.scan(&paths, "", item, 1)
@@ -180,7 +181,8 @@ func (o *outliner) scan(table *fieldTable, prefix string, m value.Value, depth i
 			continue
 		}
 		f.present, f.lastRow = f.present+1, o.row
-		if o.observe(f, vals.At(i)); vals.At(i).Is(value.KindMap) {
+		o.observe(f, vals.At(i))
+		if vals.At(i).Is(value.KindMap) {
 			o.scan(table, f.name+".", vals.At(i), depth+1)
 		}
 	}
@@ -272,7 +274,8 @@ func (o *outliner) reportAll(table *fieldTable, withShare bool) value.Value {
 	all := o.t.NewMapBuilder(value.EmptyMap)
 	for _, f := range table.fields {
 		out := newKeywordMap(o.t)
-		if o.report(out, f); withShare {
+		o.report(out, f)
+		if withShare {
 			out.setInt("present", f.present)
 			out.set("pct", value.Float(math.Round(1000*float64(f.present)/float64(o.row))/10))
 		}

@@ -83,7 +83,8 @@ func exceptionWithData(t *eval.Thread, a eval.Args) (value.Value, error) {
 // newException completes e with any message from argument 0, and any cause from the given one.
 func newException(t *eval.Thread, a eval.Args, e *value.Exception, cause int) (value.Value, error) {
 	if len(a) > 0 {
-		if e.Message = a[0]; !a[0].Is(value.KindString) && !a[0].IsNil() {
+		e.Message = a[0]
+		if !a[0].Is(value.KindString) && !a[0].IsNil() {
 			return value.Nil, a.Want(0, "a string")
 		}
 	}
@@ -120,7 +121,8 @@ func throwException(_ *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, &again
 	}
 	_, message, _ := e.Print()
-	if message = value.Clip(message, 500); e.Data.Len() > 0 {
+	message = value.Clip(message, 500)
+	if e.Data.Len() > 0 {
 		message += " " + e.Data.Brief()
 	}
 	return value.Nil, &fault.Error{Reason: fault.RuntimeError, Message: "uncaught exception", Detail: message, Builtin: "throw", Cause: &eval.Thrown{Exception: a[0]}}

@@ -224,7 +224,8 @@ func (d *directive) writeText(h *value.Heap, b *value.TextBuilder, v value.Value
 	if d.flags&padRight == 0 {
 		addRepeated(b, blanks, padding)
 	}
-	if b.Add(v.Text()); d.flags&padRight != 0 {
+	b.Add(v.Text())
+	if d.flags&padRight != 0 {
 		addRepeated(b, blanks, padding)
 	}
 	return h.Err()

@@ -137,7 +137,8 @@ func (d *directive) roundedDigits(h *value.Heap, buf, exponent []byte, v value.V
 	if power < 0 {
 		power, sign = -power, '-'
 	}
-	if exponent = append(exponent, d.verb, sign); power < 10 {
+	exponent = append(exponent, d.verb, sign)
+	if power < 10 {
 		exponent = append(exponent, '0')
 	}
 	n.exponent = strconv.AppendInt(exponent, int64(power), 10)
@@ -195,7 +196,8 @@ func (d *directive) writeNumeral(b *value.TextBuilder, sign string, n numeral) {
 	if d.flags&(padRight|padZeros) == 0 {
 		addRepeated(b, blanks, padding)
 	}
-	if b.Add(sign); d.flags&padZeros != 0 {
+	b.Add(sign)
+	if d.flags&padZeros != 0 {
 		addRepeated(b, zeroDigits, padding)
 	}
 	for ; commas > 0; commas-- {
@@ -204,12 +206,14 @@ func (d *directive) writeNumeral(b *value.TextBuilder, sign string, n numeral) {
 		b.AddByte(',')
 		whole = whole[group:]
 	}
-	if b.AddBytes(whole); n.decimals > 0 {
+	b.AddBytes(whole)
+	if n.decimals > 0 {
 		b.AddByte('.')
 		b.AddBytes(fraction)
 		addRepeated(b, zeroDigits, n.decimals-len(fraction))
 	}
-	if b.AddBytes(n.exponent); d.flags&padRight != 0 {
+	b.AddBytes(n.exponent)
+	if d.flags&padRight != 0 {
 		addRepeated(b, blanks, padding)
 	}
 }

@@ -92,7 +92,8 @@ func checkSequential(v value.Value) error {
 		return nil
 	}
 	e := eval.Mismatch(v, "a vector pattern needs a vector, a string or nil").WithClass(fault.UnsupportedOperation)
-	if e.Reason = fault.DestructureError; v.Is(value.KindMap) {
+	e.Reason = fault.DestructureError
+	if v.Is(value.KindMap) {
 		e.Hint = "take a map apart with {:keys [a b]}, or its entries with (seq m)"
 	} else if v.Is(value.KindSet) {
 		e.Hint = "(seq s) gives the members of a set in order"

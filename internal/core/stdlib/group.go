@@ -58,7 +58,8 @@ func newTally(t *eval.Thread) tally {
 // count counts key once more, and returns its number.
 func (c *tally) count(key value.Value) int {
 	number, isNew := c.number(key)
-	if counts := c.counts.Items(); isNew {
+	counts := c.counts.Items()
+	if isNew {
 		c.counts.Add(value.Int(1))
 	} else if uint(number) < uint(len(counts)) {
 		counts[number] = value.Int(counts[number].Int() + 1)

@@ -104,7 +104,8 @@ func firstList(text string) string {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return text[strings.IndexByte(text, '(') : i+1]
 			}
 		}

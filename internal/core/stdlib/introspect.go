@@ -264,7 +264,8 @@ func exportMeta(t *eval.Thread, a eval.Args) (value.Value, error) {
 	m.set("call", t.NewString(strings.Join(d.Forms(), " ")))
 	m.set("visibility", t.NewKeyword(visibility))
 	m.set("effect", t.NewKeyword(effect))
-	if m.set("doc", value.Nil); d.Doc != "" {
+	m.set("doc", value.Nil)
+	if d.Doc != "" {
 		m.set("doc", t.NewString(d.Doc))
 	}
 	if d.Signature != "" {

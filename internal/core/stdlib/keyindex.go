@@ -35,7 +35,8 @@ func (x *keyIndex) number(key value.Value) (number int, isNew bool) {
 	for i := hash & mask; ; i = (i + 1) & mask {
 		switch slot := x.table[i]; {
 		case slot.number == 0:
-			if x.keys.Add(key); x.t.Err() != nil {
+			x.keys.Add(key)
+			if x.t.Err() != nil {
 				return -1, false
 			}
 			x.table[i] = keySlot{hash, uint32(len(keys) + 1)}

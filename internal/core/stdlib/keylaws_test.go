@@ -23,7 +23,8 @@ var allSpellings = slices.Concat(spellings...)
 
 // tries returns the keys that a read of key looks for, in turn.
 func tries(key string) []string {
-	switch text := strings.Trim(key, `:"`); key[0] {
+	text := strings.Trim(key, `:"`)
+	switch key[0] {
 	case '"':
 		return []string{key, ":" + text}
 	case ':':
@@ -211,7 +212,8 @@ func TestConstructorsAreExact(t *testing.T) {
 // write returns a step that sets or removes a key of m, and what it must make of m.
 func (r *trial) write(m model) (step string, want model) {
 	key, val := r.pick(allSpellings...), r.value()
-	switch old := m.get(key); r.IntN(4) {
+	old := m.get(key)
+	switch r.IntN(4) {
 	case 0:
 		return fmt.Sprintf(r.pick(`(dissoc m %s)`, `(apply dissoc m [%s])`, `(:in (update {"in" m} :in dissoc %s))`), key), m.dissoc(key)
 	case 1:
@@ -228,7 +230,8 @@ func (r *trial) write(m model) (step string, want model) {
 		), key, old, val), m.assoc(key, val)
 	default:
 		to := r.pick(allSpellings...)
-		if want = m; old != "nil" {
+		want = m
+		if old != "nil" {
 			want = m.dissoc(key).assoc(to, old)
 		}
 		return fmt.Sprintf(`(rename-keys m {%s %s})`, key, to), want

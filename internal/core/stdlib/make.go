@@ -393,7 +393,8 @@ func combinations(t *eval.Thread, a eval.Args) (value.Value, error) {
 		choice, slots := t.MakeVector(k)
 		moving := 0 // the last item that can still move on
 		for i := range slots {
-			if slots[i] = items[i+skipped[i]]; skipped[i] < spare {
+			slots[i] = items[i+skipped[i]]
+			if skipped[i] < spare {
 				moving = i
 			}
 		}

@@ -157,7 +157,8 @@ func shortDecimal(h *value.Heap, s string) string {
 	power := 0
 	if rest != "" && rest[0]|0x20 == 'e' {
 		if digits, negative := cutNumberSign(rest[1:]); digits != "" {
-			if power, rest = leadingCount(h, digits); negative {
+			power, rest = leadingCount(h, digits)
+			if negative {
 				power = -power
 			}
 		}
@@ -169,7 +170,8 @@ func shortDecimal(h *value.Heap, s string) string {
 		return s
 	}
 	whole = whole[skipRunes(h, whole, isZeroDigit):]
-	if power += len(whole); whole == "" {
+	power += len(whole)
+	if whole == "" {
 		n = skipRunes(h, fraction, isZeroDigit)
 		fraction, power = fraction[n:], power-n
 	}

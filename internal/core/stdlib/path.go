@@ -127,7 +127,8 @@ func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {
 	// Looking through fnil saves a call, and lets (fnil conj []) edit in place.
 	f := e.f
 	if f.Is(value.KindNative) && eval.BuiltinOf(f) == &NilFiller && len(f.Captures()) == 2 {
-		if f = e.f.Capture(0); old.IsNil() {
+		f = e.f.Capture(0)
+		if old.IsNil() {
 			old = e.f.Capture(1).Shared()
 		}
 	}

@@ -75,7 +75,8 @@ func (r *rig) probe(b *eval.Builtin, c call, measure audit.Measure) (kept int64)
 		var v value.Value
 		var err error
 		args := c.args(t)
-		if measure(&t.Heap, func() { v, err = r.apply(t, b, c, args) }); err == nil {
+		measure(&t.Heap, func() { v, err = r.apply(t, b, c, args) })
+		if err == nil {
 			kept = -t.LiveBytes()
 			t.Held = append(t.Held, v)
 			kept += t.LiveBytes() - value.Size

@@ -87,11 +87,13 @@ func reduceArgs(t *eval.Thread, a eval.Args) (init, coll value.Value, from int, 
 	if _, err = a.Func(0); err == nil {
 		coll, err = a.Seq(len(a) - 1)
 	}
-	if coll = t.Vec(coll); err != nil || len(a) == 3 {
+	coll = t.Vec(coll)
+	if err != nil || len(a) == 3 {
 		a[len(a)-1] = coll
 		return a[1], coll, 0, err
 	}
-	if a[1] = coll; coll.Len() == 0 {
+	a[1] = coll
+	if coll.Len() == 0 {
 		init, err = t.Apply(a[0], nil, nil)
 		return init, coll, 0, err
 	}
@@ -108,7 +110,8 @@ func reduceColl(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 // foldItems reduces a vector from an index on.
 func foldItems(t *eval.Thread, f, acc, coll value.Value, from int) (_ value.Value, err error) {
-	if acc = acc.Shared(); builtinName(f) == "+" {
+	acc = acc.Shared()
+	if builtinName(f) == "+" {
 		acc, from = sumNumbers(t, acc, coll, from)
 	}
 	for from < coll.Len() {
@@ -174,7 +177,8 @@ func runningResults(t *eval.Thread, a eval.Args) (value.Value, error) {
 	out, err := t.NewBuilder(0)
 	for i := from; err == nil; i++ {
 		result, ended := eval.Unreduced(acc)
-		if out.Add(result); ended || i >= coll.Len() {
+		out.Add(result)
+		if ended || i >= coll.Len() {
 			return out.Done()
 		}
 		acc, err = t.Call2(a[0], acc, coll.At(i))

@@ -112,7 +112,8 @@ func replaceText(t *eval.Thread, a eval.Args, once bool) (value.Value, error) {
 
 // add counts s, and writes it unless b is nil.
 func (r *textReplacer) add(b *value.TextBuilder, s string) {
-	if r.size += len(s); b != nil {
+	r.size += len(s)
+	if b != nil {
 		b.Add(s)
 	}
 }

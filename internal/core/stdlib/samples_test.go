@@ -242,7 +242,8 @@ func (r *rig) vary(random *rand.Rand, s signature, at int) (calls []call) {
 	for _, varied := range r.families[s[at]] {
 		c := make(call, len(s))
 		for i, f := range s {
-			switch family := r.families[f]; {
+			family := r.families[f]
+			switch {
 			case i == at, f == s[at] && random.IntN(2) == 0:
 				c[i] = varied
 			case random.IntN(2) == 0:

@@ -93,7 +93,8 @@ func indexByHash(h *value.Heap, s, needle string, backward bool) int {
 	n := len(needle)
 	var want, have, power uint64 = 0, 0, 1
 	for i := 0; i < len(s) && (i%32 != 0 || h.Step(1) == nil); i++ {
-		if have = have*factor + at(s, i); i < n {
+		have = have*factor + at(s, i)
+		if i < n {
 			want, power = want*factor+at(needle, i), power*factor
 		} else {
 			have -= power * at(s, i-n)

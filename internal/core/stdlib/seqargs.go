@@ -27,7 +27,8 @@ const (
 func selectorOf(f value.Value) selector {
 	mode := byCall
 	if f.IsName() {
-		if mode = byName; f.Len() > value.MaxSiteKey {
+		mode = byName
+		if f.Len() > value.MaxSiteKey {
 			mode = byLongName
 		}
 	}

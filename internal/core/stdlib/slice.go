@@ -355,7 +355,8 @@ func partitionBy(t *eval.Thread, a eval.Args) (value.Value, error) {
 			return value.Nil, err
 		}
 		if i == 0 || !t.SameKey(key, t.Held[runKey]) {
-			if t.Held[runKey] = key; i > 0 {
+			t.Held[runKey] = key
+			if i > 0 {
 				out.Add(t.Slice(items, start, i))
 			}
 			start = i

@@ -121,7 +121,8 @@ func explainUnordered(err error, x, y value.Value) error {
 	if e.Reason != fault.TypeError {
 		return err
 	}
-	if e.Detail = x.Brief() + " and " + y.Brief(); x.Is(value.KindMap) {
+	e.Detail = x.Brief() + " and " + y.Brief()
+	if x.Is(value.KindMap) {
 		return e.WithHint("order maps by a key: (sort-by :name rows)")
 	}
 	return e.WithHint("make the keys one type, as with str or parse-double")
@@ -244,7 +245,8 @@ func keysWithin(t *eval.Thread, a eval.Args) (value.Value, error) {
 				return value.Nil, err
 			}
 		}
-		if t.Release(held); within.Truthy() {
+		t.Release(held)
+		if within.Truthy() {
 			out.Add(item)
 		}
 	}

@@ -318,7 +318,8 @@ func charsBetween(h *value.Heap, v value.Value, lo, hi int) (count int) {
 		return hi - lo
 	}
 	for s := v.Text(); lo < hi && h.Err() == nil; count++ {
-		if lo += h.GraphemeLen(s[lo:]); lo > hi {
+		lo += h.GraphemeLen(s[lo:])
+		if lo > hi {
 			break
 		}
 	}

@@ -90,7 +90,8 @@ func joinStages(t *eval.Thread, parts []value.Value) (value.Value, error) {
 		if err != nil {
 			return value.Nil, err
 		}
-		if all.AddAll(stages); t.Step(1) != nil {
+		all.AddAll(stages)
+		if t.Step(1) != nil {
 			break
 		}
 	}

@@ -189,7 +189,8 @@ func indexedMapper(name string, keepNil bool) eval.Func {
 			if x, err = t.Call2(f, value.Int(index), x); err != nil {
 				return value.Nil, err
 			}
-			if index++; keepNil || !x.IsNil() {
+			index++
+			if keepNil || !x.IsNil() {
 				out.Add(x)
 			}
 		}

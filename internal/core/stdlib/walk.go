@@ -239,7 +239,8 @@ func treeRewriter(direction walkDirection, rewrite nodeRewrite) eval.Func {
 				if err != nil || level == nil {
 					return x, err
 				}
-				if level.out.Add(x); !level.finished() {
+				level.out.Add(x)
+				if !level.finished() {
 					break
 				}
 				if x, err = level.out.Done(); err == nil {

@@ -116,7 +116,8 @@ func (r *reader) close(start int) error {
 		return r.fail(r.at, "found %c where %c was due", r.text[r.at], closerOf(r.text[start])).
 			WithHint("the unclosed %c opens at line %d, column %d", r.text[start], line, column)
 	}
-	if r.at++; r.suspect == start {
+	r.at++
+	if r.suspect == start {
 		r.suspect = -1
 	}
 	return nil

@@ -224,12 +224,14 @@ func unit(s string) rune {
 
 func (r *reader) character() (value.Value, error) {
 	start := r.at
-	if r.at++; r.at == len(r.text) {
+	r.at++
+	if r.at == len(r.text) {
 		return value.Nil, r.ended(start, "a character")
 	}
 	size := r.h.GraphemeLen(r.text[r.at:])
 	first, _ := utf8.DecodeRuneInString(r.text[r.at:])
-	if r.at += size; !unicode.IsLetter(first) || r.word() == "" {
+	r.at += size
+	if !unicode.IsLetter(first) || r.word() == "" {
 		return r.h.NewString(r.text[start+1 : r.at]), nil
 	}
 	word := r.text[start:r.at]

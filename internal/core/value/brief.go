@@ -20,7 +20,8 @@ func (v Value) brief(b *strings.Builder, depth int) {
 		b.WriteString(strconv.FormatInt(v.Int(), 10))
 	case KindFloat:
 		s := strconv.FormatFloat(v.Float(), 'g', -1, 64)
-		if b.WriteString(s); !strings.ContainsAny(s, ".eIN") {
+		b.WriteString(s)
+		if !strings.ContainsAny(s, ".eIN") {
 			b.WriteString(".0")
 		}
 	case KindString:
@@ -35,7 +36,8 @@ func (v Value) brief(b *strings.Builder, depth int) {
 			depth = 0
 		}
 		briefItems(b, "#{"[KindSet-kind:], "}", v.Len(), depth, func(i int) {
-			if v.keys()[i].brief(b, depth-1); kind == KindMap {
+			v.keys()[i].brief(b, depth-1)
+			if kind == KindMap {
 				b.WriteByte(' ')
 				v.vals()[i].brief(b, depth-1)
 			}

@@ -72,7 +72,8 @@ func endWithDecimal(out []byte, i int64) []byte {
 		rest := n / 10
 		out[at], n = '0'+byte(n-10*rest), rest
 	}
-	if out[at] = '0' + byte(n); i < 0 {
+	out[at] = '0' + byte(n)
+	if i < 0 {
 		at--
 		out[at] = '-'
 	}

@@ -34,7 +34,8 @@ type exporter struct {
 }
 
 func (e *exporter) spend(bytes int) bool {
-	if e.left -= int64(bytes); e.left < 0 {
+	e.left -= int64(bytes)
+	if e.left < 0 {
 		_ = e.h.Trip(TooLarge(e.limit))
 	}
 	return e.h.Err() == nil
@@ -81,7 +82,8 @@ func (e *exporter) exportMap(m Value, depth int) Value {
 	if !m.isRecord() {
 		out := m.Emptied()
 		for key, val := range h.EntriesFor(out, m) {
-			if key = e.export(key, depth); m.isMap() {
+			key = e.export(key, depth)
+			if m.isMap() {
 				val = e.export(val, depth)
 			}
 			out = h.Put(out, key, val)

@@ -52,7 +52,8 @@ func NewHeap(ctx context.Context, limits meter.Limits) *Heap {
 // Start readies a new or stopped heap for an evaluation. With nil roots, nothing is ever forgiven.
 func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
 	var measured meter.Roots
-	if h.roots = roots; roots != nil {
+	h.roots = roots
+	if roots != nil {
 		measured = h
 	}
 	h.Meter.Start(ctx, limits, measured)
@@ -107,7 +108,8 @@ const pooledHolds = 256
 // growHeld doubles Held, and returns what that costs.
 func (h *Heap) growHeld() (bytes int) {
 	size := max(2*cap(h.Held), 4)
-	if h.Held = append(make([]Value, 0, size), h.Held...); size <= pooledHolds {
+	h.Held = append(make([]Value, 0, size), h.Held...)
+	if size <= pooledHolds {
 		return 0
 	}
 	return size / 2 * Size

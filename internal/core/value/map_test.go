@@ -85,7 +85,8 @@ func TestMapsAndSetsFollowAModel(t *testing.T) {
 			p := mapPair{from.m.Shared(), maps.Clone(from.want), slices.Clone(from.order)}
 			puts := pick(g, 1, 6, 9)
 			for range pick(g, 1, 1, 4, 60) {
-				if i, val := g.IntN(len(pool)), Int(g.Int64()); g.IntN(10) < puts {
+				i, val := g.IntN(len(pool)), Int(g.Int64())
+				if g.IntN(10) < puts {
 					p.m, p.want[i] = h.Put(p.m, pool[i], val), val
 					if !slices.Contains(p.order, i) {
 						p.order = append(p.order, i)
@@ -99,7 +100,8 @@ func TestMapsAndSetsFollowAModel(t *testing.T) {
 					p.check(t, h, pool)
 				}
 			}
-			if held = append(held, p); g.IntN(20) == 0 {
+			held = append(held, p)
+			if g.IntN(20) == 0 {
 				_ = h.Freeze(p.m)
 			}
 		}

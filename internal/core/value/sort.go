@@ -34,7 +34,8 @@ func (h *Heap) Sort(keys, vals []Value, o Order) error {
 	words, indexBits := buf[:n], bits.Len(uint(n-1))
 	s := sorter{h: h, keys: keys, before: o.Before, spare: buf[n:], index: 1<<indexBits - 1}
 	if sign, exact := rankKeys(words, keys, o); sign != 0 {
-		if s.exact = pack(words, sign, indexBits) && exact; h.Step(n) != nil {
+		s.exact = pack(words, sign, indexBits) && exact
+		if h.Step(n) != nil {
 			return h.Err()
 		}
 	} else {
@@ -42,7 +43,8 @@ func (h *Heap) Sort(keys, vals []Value, o Order) error {
 			words[i] = uint64(i)
 		}
 	}
-	if s.sort(words); s.err != nil {
+	s.sort(words)
+	if s.err != nil {
 		return s.err
 	}
 	permute(words, s.index, keys, vals)
@@ -123,7 +125,8 @@ func pack(ranks []uint64, sign, indexBits int) bool {
 	}
 	lost := max(bits.Len64(most-least)+indexBits-64, 0)
 	for i, rank := range ranks {
-		if rank -= least; sign < 0 {
+		rank -= least
+		if sign < 0 {
 			rank = most - least - rank
 		}
 		ranks[i] = rank>>lost<<indexBits | uint64(i)

@@ -44,7 +44,8 @@ func (b *TextBuilder) Grow(n int) bool {
 	}
 	long := allocText(size)
 	copy(long[textHeaderSize:], old[:b.n])
-	if held := textValue(long, size, 0); b.long == nil {
+	held := textValue(long, size, 0)
+	if b.long == nil {
 		b.hold = b.Heap.Hold(held)
 	} else {
 		b.Heap.Held[b.hold] = held

@@ -239,7 +239,8 @@ func (h *Heap) setInTree(v Value, i int, x Value) Value {
 		root = v.window(0, 0)
 	}
 	for (offset+max(i, n-1))>>(branchBits*(height+1)) > 0 {
-		if height++; root.form() > 0 {
+		height++
+		if root.form() > 0 {
 			parent := h.smallBlock(1)
 			*parent.slot(0) = root
 			root = parent.value(KindVector, uint64(height)<<formShift|ownedBit)

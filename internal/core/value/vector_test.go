@@ -131,7 +131,8 @@ func TestTrimLeavesOnlyWhatIsShown(t *testing.T) {
 		h, v := g.h, EmptyVector
 		item := func() Value { return h.NewString(strings.Repeat("x", itemBytes-textHeaderSize)) }
 		for range 40 {
-			switch n := v.Len(); g.IntN(6) {
+			n := v.Len()
+			switch g.IntN(6) {
 			case 0:
 				h.Conj(v, item())
 				h.Prepend(item(), v)

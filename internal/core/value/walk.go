@@ -149,7 +149,8 @@ func (w *Walker) drain() {
 		case len(w.boxes) > 0:
 			o := w.boxes[len(w.boxes)-1].Object
 			w.boxes = w.boxes[:len(w.boxes)-1]
-			if o.Trace(w); w.OnObject != nil {
+			o.Trace(w)
+			if w.OnObject != nil {
 				w.OnObject(o)
 			}
 		default:

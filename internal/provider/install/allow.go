@@ -43,7 +43,8 @@ func readAllowed(tools []provider.Capability, config jsondoc.Node) (allow, visib
 func narrowTools(tools []provider.Capability, config jsondoc.Node) (granted []provider.Capability, declared map[string]any) {
 	allow, visible := readAllowed(tools, config)
 	for _, t := range tools {
-		if t.ModelVisible = slices.Contains(visible, t.Name); slices.Contains(allow, t.Name) {
+		t.ModelVisible = slices.Contains(visible, t.Name)
+		if slices.Contains(allow, t.Name) {
 			granted = append(granted, t)
 		}
 	}

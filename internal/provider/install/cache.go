@@ -61,7 +61,8 @@ func (d *Document) ProbeCache(ctx context.Context, alias string, o Options) (*Ca
 		if tokens := provider.TokensOf(response); tokens != nil {
 			row.Tokens = *tokens
 		}
-		if report.Requests = append(report.Requests, row); kind == "repeat" {
+		report.Requests = append(report.Requests, row)
+		if kind == "repeat" {
 			repeated = max(repeated, row.Tokens.CacheRead)
 		}
 		control = row.Tokens.CacheRead

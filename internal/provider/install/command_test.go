@@ -99,7 +99,8 @@ func TestCredentialReachesOnlyItsServers(t *testing.T) {
 		}
 		text, err := os.ReadFile(filepath.Join(dir, name))
 		upstream := strings.Contains(string(text), `"big"`) && !strings.Contains(name, "inspection")
-		if written++; upstream || strings.Contains(string(text), "canary") || strings.Contains(string(text), "127.0.0.1") || !strings.Contains(string(text), "t.big") {
+		written++
+		if upstream || strings.Contains(string(text), "canary") || strings.Contains(string(text), "127.0.0.1") || !strings.Contains(string(text), "t.big") {
 			t.Errorf("%s has a secret, an endpoint or the wrong name for a tool: %s", name, text)
 		}
 		return err
@@ -127,7 +128,8 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 			installation := strings.NewReplacer(`"big"`, `"spawn"`, "t.big", "t.spawn").Replace(child(mcptest.Modern))
 			cmd := command(t, application(t, hosting(`"m":`+m.installation+`,"t":`+installation+"}"), `"t.spawn"`, limits))
 			var out strings.Builder
-			if cmd.Stdout, cmd.Stderr = &out, &out; cmd.Start() != nil {
+			cmd.Stdout, cmd.Stderr = &out, &out
+			if cmd.Start() != nil {
 				t.Fatal("ptc did not start")
 			}
 			go func() {
@@ -165,7 +167,8 @@ func TestAuthorizeFlag(t *testing.T) {
 		t.Fatal(err)
 	}
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if t.Log(lines.Text()); strings.HasPrefix(lines.Text(), g.Issuer) {
+		t.Log(lines.Text())
+		if strings.HasPrefix(lines.Text(), g.Issuer) {
 			mcptest.Browse(t, lines.Text())
 		}
 	}

@@ -21,7 +21,8 @@ func (r *response) keepReasoning(said *chatSaid) {
 	}
 	for i, call := range said.ToolCalls {
 		kept := &r.ToolCalls[i].Reasoning
-		if kept.Extra = intact(call.Extra); i == 0 {
+		kept.Extra = intact(call.Extra)
+		if i == 0 {
 			kept.Content, kept.Details = intact(said.ReasoningContent), intact(said.ReasoningDetails)
 		}
 	}
@@ -30,7 +31,8 @@ func (r *response) keepReasoning(said *chatSaid) {
 // restoreReasoning puts it back where it came from.
 func (m *chatMessage) restoreReasoning(calls []pastCall) {
 	for i, call := range calls {
-		if m.ToolCalls[i].Extra = call.Reasoning.Extra; i == 0 {
+		m.ToolCalls[i].Extra = call.Reasoning.Extra
+		if i == 0 {
 			m.ReasoningContent, m.ReasoningDetails = call.Reasoning.Content, call.Reasoning.Details
 		}
 	}

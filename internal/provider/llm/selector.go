@@ -45,7 +45,8 @@ func parseSelector(selector string) (route, error) {
 		return r, provider.Fail(diag.AdapterUnavailable,
 			"model must start with openai:, anthropic:, openrouter:, ollama: or openai-compat:")
 	}
-	if r.model = model; model == "" {
+	r.model = model
+	if model == "" {
 		return r, provider.Fail(diag.AdapterUnavailable, "the %s selector names no model", prefix)
 	}
 	_, err := r.endpoint("")

@@ -41,7 +41,8 @@ func TestGrantIsRefreshedOnceForAllCallers(t *testing.T) {
 		for range 8 {
 			wg.Go(func() { equal(t, call(t.Context(), s, "t.big", "1"), `{"text":["x"]}`) })
 		}
-		if wg.Wait(); g.Issued() != 2 {
+		wg.Wait()
+		if g.Issued() != 2 {
 			t.Errorf("%d tokens were issued, want 2", g.Issued())
 		}
 	}
@@ -51,7 +52,8 @@ func TestExpiredTokenIsRenewedBeforeUse(t *testing.T) {
 	g := &mcptest.Guarded{Token: map[string]any{"expires_in": "0"}}
 	s := authorized(t, guarded(t, g))
 	before := g.Issued()
-	if equal(t, said(t, s, "t.big", "1"), "x"); g.Issued() != before+1 {
+	equal(t, said(t, s, "t.big", "1"), "x")
+	if g.Issued() != before+1 {
 		t.Errorf("%d tokens were issued for one call", g.Issued()-before)
 	}
 }
@@ -92,7 +94,8 @@ func TestAnswerWithAnotherStateIsIgnored(t *testing.T) {
 	cfg := guarded(t, g)
 	cfg.HTTP.OAuth.Timeout = time.Second
 	_, err := Authorize(t.Context(), cfg, func(page string) { mcptest.Browse(t, page) })
-	if wantFailure(t, err, diag.AuthorizationUnavailable, "not finished"); g.Issued() != 0 {
+	wantFailure(t, err, diag.AuthorizationUnavailable, "not finished")
+	if g.Issued() != 0 {
 		t.Error("the code was redeemed")
 	}
 }

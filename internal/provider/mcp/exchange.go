@@ -106,7 +106,8 @@ func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Respon
 		got.response = text
 	}
 	resp, fault := cfg.decodeAnswer(text, o, got)
-	switch got.fault = fault; {
+	got.fault = fault
+	switch {
 	case fault != nil:
 		resp = &jsonrpc.Response{ID: got.id, Error: fault}
 	case resp.Error != nil:

@@ -73,7 +73,8 @@ func TestHTTPFailuresFailOneCall(t *testing.T) {
 		} {
 			next <- row.handler
 			equal(t, call(t.Context(), s, "w.hang", "resent"), row.want)
-			if next <- row.handler; row.want == lost {
+			next <- row.handler
+			if row.want == lost {
 				row.want += " retryable"
 			}
 			equal(t, call(t.Context(), s, "t.big", "resent"), row.want)

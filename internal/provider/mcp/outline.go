@@ -68,11 +68,13 @@ func (o *outline) punctuate(c byte) {
 	case '}', ']':
 		o.depth--
 	case ',':
-		if o.marks++; o.depth == 1 {
+		o.marks++
+		if o.depth == 1 {
 			o.inValue, o.key = false, o.key[:0]
 		}
 	case ':':
-		if o.marks++; o.depth == 1 && !o.inValue {
+		o.marks++
+		if o.depth == 1 && !o.inValue {
 			o.beginValue()
 		}
 	default:

@@ -101,7 +101,8 @@ func (p *process) run(started chan<- error, stderr *os.File, keep int) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	err := p.cmd.Start()
-	if started <- err; err != nil {
+	started <- err
+	if err != nil {
 		return
 	}
 	printed := make(chan []byte)
@@ -144,7 +145,8 @@ func tail(r io.Reader, n int) []byte {
 	chunk := make([]byte, 8<<10)
 	for {
 		got, err := r.Read(chunk)
-		if kept = append(kept, chunk[:got]...); len(kept) > n+1 {
+		kept = append(kept, chunk[:got]...)
+		if len(kept) > n+1 {
 			kept = kept[len(kept)-n-1:]
 		}
 		if err != nil {

@@ -102,7 +102,8 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 	undecided := at.whole && (schema["properties"] != nil || bytes.Contains(schema["type"], []byte(`"object"`)))
 	for _, key := range slices.Sorted(maps.Keys(schema)) { // in order, since inlining has a budget
 		var err error
-		switch value := schema[key]; key {
+		value := schema[key]
+		switch key {
 		case "default", "$schema":
 			delete(schema, key)
 		case "properties":
@@ -176,7 +177,8 @@ func (a *adapter) adaptNamed(raw jsontext.Value, at place, whole bool) (jsontext
 		if err != nil {
 			return nil, nil, err
 		}
-		if named[name] = schema; sp != nil {
+		named[name] = schema
+		if sp != nil {
 			spellings[name] = sp
 		}
 	}

@@ -88,7 +88,8 @@ func readLine(r *bufio.Reader, limit int) ([]byte, *outline, error) {
 	o := new(outline)
 	for {
 		part, err := r.ReadSlice('\n')
-		if o.add(part); o.size > limit {
+		o.add(part)
+		if o.size > limit {
 			parts, part = nil, nil
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

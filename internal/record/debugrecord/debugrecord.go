@@ -36,7 +36,8 @@ func (r *Record) Close() (kept bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, f := range r.open {
-		if _ = f.Close(); r.written == 0 { // every write has been checked
+		_ = f.Close()
+		if r.written == 0 { // every write has been checked
 			_ = os.Remove(f.Name()) // an empty file misleads no reader
 		}
 	}

@@ -26,7 +26,8 @@ func Start(folder, ref string, private bool, warn func(error)) (*Record, error) 
 		return nil, jsondoc.FileError(folder, err)
 	}
 	r, stem := new(Record), filepath.Join(folder, ref)
-	if r.Trace, r.Inspection = stem+saved.TraceSuffix, stem+saved.InspectionSuffix; private {
+	r.Trace, r.Inspection = stem+saved.TraceSuffix, stem+saved.InspectionSuffix
+	if private {
 		r.Trace = stem + saved.PrivateTraceSuffix
 	}
 	err := r.create(r.Trace)
@@ -92,7 +93,8 @@ func (a appender) Write(line []byte) (int, error) {
 
 func (a appender) append(line []byte) error {
 	n, err := a.file.Write(line)
-	if a.written += int64(n); err != nil {
+	a.written += int64(n)
+	if err != nil {
 		return jsondoc.FileError(a.file.Name(), err)
 	}
 	return nil

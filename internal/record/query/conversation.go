@@ -141,7 +141,8 @@ func (t *turn) json(generated []*item) []byte {
 	var added, feedback [][]byte
 	for _, message := range t.request.Messages[t.known:] {
 		var f fields
-		if added = append(added, message); json.Unmarshal(message, &f) == nil && f.text("role") == "tool" {
+		added = append(added, message)
+		if json.Unmarshal(message, &f) == nil && f.text("role") == "tool" {
 			feedback = append(feedback, message)
 		}
 	}

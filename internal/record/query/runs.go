@@ -81,7 +81,8 @@ func (s *Source) runs(args []byte) ([]byte, error) {
 	size := frame
 	for _, run := range selected[offset:min(offset+limit, len(selected))] {
 		item := runJSON(run)
-		if size += len(item) + 1; size > s.MaxResultBytes && items != nil {
+		size += len(item) + 1
+		if size > s.MaxResultBytes && items != nil {
 			break
 		}
 		items = append(items, item)

@@ -48,7 +48,8 @@ func (r *Run) assemble() {
 
 func (a *assembler) event(e *Event) {
 	var s *Step
-	switch d := e.data; e.Type {
+	d := e.data
+	switch e.Type {
 	case "evaluation-started":
 		s = a.evaluation(d.EvaluationID, d.Mission, e.Time)
 		s.Evaluation.SourceHash = d.SourceHash
@@ -60,7 +61,8 @@ func (a *assembler) event(e *Event) {
 		s.Call.Alias = d.Alias
 	case "capability-stopped":
 		s = a.call(d.CapabilityID, d.Mission, d.Name, e.Time)
-		if a.stop(s, d.Status, e.Time); d.Usage != nil {
+		a.stop(s, d.Status, e.Time)
+		if d.Usage != nil {
 			s.Call.Tokens = &d.Usage.Tokens
 		}
 	case "workflow-annotation":
@@ -72,7 +74,8 @@ func (a *assembler) event(e *Event) {
 
 func (a *assembler) record(r *Record) {
 	var s *Step
-	switch p := r.payload; {
+	p := r.payload
+	switch {
 	case !knownRecord(r.Type):
 		return
 	case r.about.CapabilityID != "":
@@ -94,7 +97,8 @@ func (a *assembler) record(r *Record) {
 }
 
 func (a *assembler) runRecord(r *Record) {
-	switch p := r.payload; r.Type {
+	p := r.payload
+	switch r.Type {
 	case "prelude-source":
 		a.Components = append(a.Components, Component{ID: r.about.ComponentID, Source: p.Source, Mission: p.Mission})
 	case "run-origin":
@@ -119,9 +123,11 @@ func (a *assembler) runRecord(r *Record) {
 }
 
 func (a *assembler) callRecord(s *Step, r *Record) {
-	switch c, p := s.Call, r.payload; r.Type {
+	c, p := s.Call, r.payload
+	switch r.Type {
 	case "capability-input":
-		if c.Arguments, c.Alias = p.Arguments, cmp.Or(c.Alias, p.Alias); s.Kind == KindKernel {
+		c.Arguments, c.Alias = p.Arguments, cmp.Or(c.Alias, p.Alias)
+		if s.Kind == KindKernel {
 			s.Kind = KindTool
 		}
 	case "capability-output":
@@ -130,7 +136,8 @@ func (a *assembler) callRecord(s *Step, r *Record) {
 		}
 		_ = decode(p.Result, &envelope) // what is no envelope is a failure
 		a.stop(s, cmp.Or(envelope.Status, Failed), r.Time)
-		if c.Result = p.Result; s.Kind == KindModel && c.Tokens == nil {
+		c.Result = p.Result
+		if s.Kind == KindModel && c.Tokens == nil {
 			c.Tokens = provider.TokensOf(c.Value())
 		}
 	case "output-dropped":
@@ -143,7 +150,8 @@ func (a *assembler) callRecord(s *Step, r *Record) {
 }
 
 func (a *assembler) evaluationRecord(s *Step, r *Record) {
-	switch e, p := s.Evaluation, r.payload; r.Type {
+	e, p := s.Evaluation, r.payload
+	switch r.Type {
 	case "evaluation-source", "form-source":
 		e.Source, e.recorded = p.Source, true
 	case "execution-prints":
@@ -154,7 +162,8 @@ func (a *assembler) evaluationRecord(s *Step, r *Record) {
 		e.Outcome, e.Printed, e.FailValue, e.Error, e.Prints = p.Outcome, p.Printed, p.FailValue, p.Error, p.Prints
 		e.FailStack, e.Rejected = p.FailStack, p.Rejected
 		e.Clock, e.Timings, e.ClockTruncated = p.Clock, p.Timings, p.ClockTruncated
-		if a.stop(s, p.Outcome, r.Time); s.Kind == KindWorkflow && s.Failed() {
+		a.stop(s, p.Outcome, r.Time)
+		if s.Kind == KindWorkflow && s.Failed() {
 			s.Status = Failed
 		} else if s.Kind == KindWorkflow {
 			s.Status = OK
@@ -209,7 +218,8 @@ func (a *assembler) call(id, mission, name string, now time.Time) *Step {
 		return s
 	}
 	s := a.add(&Step{Kind: callKind(name), ID: id, Name: name, Mission: mission, Start: now, Status: Unfinished, Call: new(Call)}, nil)
-	switch a.byID[stepKey{true, id}] = s; name {
+	a.byID[stepKey{true, id}] = s
+	switch name {
 	case "kernel-eval":
 		a.waiting = append(a.waiting, s)
 	case "workflow-annotate":

@@ -234,7 +234,8 @@ func TestTheRunOutlivesItsRecord(t *testing.T) {
 	full := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 128; exec "$0" run ptc.json --host-config host.json --debug`, testbin.Path(t))
 	full.Dir = app.Dir
 	out, err := full.CombinedOutput()
-	if contains(t, string(out), `"value":7`); err != nil || bytes.Count(out, []byte("the debug record has stopped")) != 1 {
+	contains(t, string(out), `"value":7`)
+	if err != nil || bytes.Count(out, []byte("the debug record has stopped")) != 1 {
 		t.Errorf("got %v: %s", err, out)
 	}
 	if run := last(t, app); run.Status != saved.Unfinished {
@@ -301,7 +302,8 @@ func TestRecordingREPL(t *testing.T) {
 		(mapv #(get (entry/prompt {"entry" %}) "run_prompt") [1 2])
 		:debug`)
 	out, err := cmd.CombinedOutput()
-	if contains(t, string(out), `see: (entry/journal {"entry" 3})`, `["240" "running" "\t\t(half 4)"]`, "[1 1]", "the report is"); err != nil {
+	contains(t, string(out), `see: (entry/journal {"entry" 3})`, `["240" "running" "\t\t(half 4)"]`, "[1 1]", "the report is")
+	if err != nil {
 		t.Error(err)
 	}
 	if n := strings.Count(string(out), "recording to .ptc/"); n != 2 {

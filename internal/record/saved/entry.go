@@ -176,7 +176,8 @@ func (r *Run) Window(read string, q Query) (*Window, error) {
 	}
 	text := *cmp.Or(w.Text, new(""))
 	span, n, err := q.span(utf8.RuneCountInString(text), 4096)
-	if w.Span = span; w.Text != nil {
+	w.Span = span
+	if w.Text != nil {
 		text = text[advance(text, q.Offset):]
 		w.Text = new(text[:advance(text, n)])
 	}
@@ -189,7 +190,8 @@ func (r *Run) Window(read string, q Query) (*Window, error) {
 // advance returns the length in bytes of the first n code points of s.
 func advance(s string, n int) int {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return i
 		}
 	}

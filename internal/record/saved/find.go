@@ -39,7 +39,8 @@ func Find(ref, folder string) (files Files, id string, err error) {
 	folder = cmp.Or(folder, DebugFolder)
 	traces, inspections := search(folder)
 	all := slices.Concat(traces, inspections)
-	if id = ref; ref == "last" {
+	id = ref
+	if ref == "last" {
 		if id, err = newest(all); err != nil {
 			return Files{}, "", err
 		}
@@ -137,7 +138,8 @@ func firstLine(path string) ([]byte, error) {
 	for r := bufio.NewReader(io.LimitReader(f, record.MaxInspectionBytes)); err == nil; {
 		var line []byte
 		line, err = r.ReadBytes('\n')
-		if data = append(data, line...); len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
+		data = append(data, line...)
+		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
 			break
 		}
 	}
@@ -214,7 +216,8 @@ func newest(paths []string) (id string, err error) {
 	var shared []string // traces that sessions may have added to
 	for _, path := range paths {
 		h, unreadable := firstHead(path)
-		if err = cmp.Or(err, unreadable); h.RunID == "" {
+		err = cmp.Or(err, unreadable)
+		if h.RunID == "" {
 			blank = append(blank, path)
 			continue
 		}

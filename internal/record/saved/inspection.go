@@ -142,7 +142,8 @@ func (f *inspection) alone() (*Run, error) {
 	run := &Run{Summary: Summary{RunID: first.RunID, TraceID: first.TraceID, Start: first.Time, Status: Unfinished}}
 	for i := range f.records {
 		r := &f.records[i]
-		switch run.End = r.Time; r.Type {
+		run.End = r.Time
+		switch r.Type {
 		case "capability-input":
 			run.countCall(r.payload.Mission, r.payload.Name)
 		case "evaluation-source":
@@ -196,7 +197,8 @@ func (r *Run) checkIDs(f *inspection) error {
 			continue
 		}
 		known[k] = true
-		if missing[k.event]++; missing[k.event] > r.Dropped[k.event] {
+		missing[k.event]++
+		if missing[k.event] > r.Dropped[k.event] {
 			return fmt.Errorf("%s: record %d is about a step or a component that is not in %s", f.path, f.records[i].Sequence, r.Files.Trace)
 		}
 	}

@@ -91,7 +91,8 @@ func TestPagingGivesEachCodePointOnce(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if parts, end, q = append(parts, *w.Text), *q, step(w); q != nil && *q.Entry != 1 {
+			parts, end, q = append(parts, *w.Text), *q, step(w)
+			if q != nil && *q.Entry != 1 {
 				t.Fatalf("the next read is of entry %d", *q.Entry)
 			}
 		}
@@ -100,7 +101,8 @@ func TestPagingGivesEachCodePointOnce(t *testing.T) {
 	for _, limit := range []*int{nil, new(7), new(1 + random.IntN(900)), new(5001), new(5002), new(math.MaxInt)} {
 		forward, end := walk("source", &saved.Query{Entry: new(-2), Limit: limit}, func(w *saved.Window) *saved.Query { return w.Next })
 		backward, _ := walk("source", &end, func(w *saved.Window) *saved.Query { return w.Previous })
-		if slices.Reverse(backward); strings.Join(forward, "") != source || strings.Join(backward, "") != source {
+		slices.Reverse(backward)
+		if strings.Join(forward, "") != source || strings.Join(backward, "") != source {
 			t.Errorf("the pages of %+v do not make the source", end)
 		}
 	}

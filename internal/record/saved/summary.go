@@ -107,7 +107,8 @@ func (s *Summary) countCall(mission, name string) {
 		s.MissionCalls++
 		return
 	}
-	if s.WorkflowCalls++; name == provider.ModelRequest {
+	s.WorkflowCalls++
+	if name == provider.ModelRequest {
 		s.ModelCalls++
 	}
 }

@@ -124,7 +124,8 @@ func parseTrace(path string, data []byte, keep bool) ([]*Run, error) {
 			}}
 			runs, byID[e.RunID] = append(runs, run), run
 		}
-		if run.count(&e); keep {
+		run.count(&e)
+		if keep {
 			run.Events = append(run.Events, e)
 		}
 		return nil

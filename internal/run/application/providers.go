@@ -121,7 +121,8 @@ func (a *App) assemble(ctx context.Context, set *install.Set) (*kernel.Kernel, e
 func (a *App) Close() error {
 	a.lock <- struct{}{}
 	defer func() { <-a.lock }()
-	if a.closed.Store(true); a.set == nil {
+	a.closed.Store(true)
+	if a.set == nil {
 		return nil
 	}
 	return a.set.Close()

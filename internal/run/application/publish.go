@@ -173,7 +173,8 @@ func (p *pending) writePrivate(e *envelope.Envelope) envelope.State {
 		e.Fail(diag.New(diag.RecoveryCleanupFailed, "%v", err))
 		return envelope.FinalizationUncertain
 	}
-	if state := p.settle(e, err); !kept {
+	state := p.settle(e, err)
+	if !kept {
 		return state
 	}
 	return envelope.RecoveryWritten

@@ -64,7 +64,8 @@ func (a *App) Run(ctx context.Context, r Request) *Outcome {
 	o := &Outcome{Envelope: r.Unstarted()}
 	p, err := a.reserve(&r)
 	if err == nil {
-		if o.Run.Class = envelope.Normal; a.Private() {
+		o.Run.Class = envelope.Normal
+		if a.Private() {
 			o.Run.Class = envelope.Private
 		}
 		err = a.evaluate(ctx, &r, p, o)
@@ -72,7 +73,8 @@ func (a *App) Run(ctx context.Context, r Request) *Outcome {
 	if r.Last {
 		o.Fail(a.Close()) // a provider that may still be running matters most
 	}
-	if o.Fail(err); o.Run.Execution != envelope.NotStarted {
+	o.Fail(err)
+	if o.Run.Execution != envelope.NotStarted {
 		p.publish(&o.Envelope)
 	}
 	for _, d := range o.Errors {
@@ -107,7 +109,8 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	end := k.Run(ctx, &options)
 	o.Cut = end.Cut
 	o.Result, o.Prints, o.Kind, o.Run.Usage, o.Run.Dropped = end.Result, end.Prints, end.Kind, end.Usage, end.Dropped
-	if o.Run.Execution = envelope.Incomplete; end.Finished {
+	o.Run.Execution = envelope.Incomplete
+	if end.Finished {
 		o.Run.Execution = envelope.Finished
 	}
 	if end.Err != nil {
@@ -128,7 +131,8 @@ func (a *App) Recorder(ref string, sinks ...record.Sink) *record.Recorder {
 // Sink returns a sink under the application's limits. Either writer may be nil.
 func (a *App) Sink(trace, inspection io.Writer) record.Sink {
 	s := record.Sink{Trace: trace, Inspection: inspection, RecordBytes: record.MaxRecordBytes, InspectionBytes: record.MaxInspectionBytes}
-	if l := &a.config.Limits; trace != nil {
+	l := &a.config.Limits
+	if trace != nil {
 		s.Events, s.EventBytes, s.TraceBytes = l[limits.NormalEventCount], l[limits.EventPayloadBytes], l[limits.NormalEventBytes]
 	}
 	return s

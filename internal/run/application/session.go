@@ -66,7 +66,8 @@ func (a *App) reserveSessionTrace(path string) (*pending, error) {
 		return nil, traceKind.refuse(jsondoc.FileError(path, err))
 	}
 	to, earlier, err := safefile.CheckAppend(path, p.mode)
-	switch p.to = to; {
+	p.to = to
+	switch {
 	case err != nil:
 		return nil, traceKind.refuse(err)
 	case len(earlier) == 0:

@@ -278,7 +278,8 @@ func TestRefusals(t *testing.T) {
 		w.batch("--resume").Expect(2, c.want)
 		w.Write(c.file, text)
 	}
-	if w.batch("--resume").Expect(0, "4 of 4"); w.Read("out/results.jsonl") != results {
+	w.batch("--resume").Expect(0, "4 of 4")
+	if w.Read("out/results.jsonl") != results {
 		t.Error("the results have changed")
 	}
 }

@@ -132,7 +132,8 @@ func (r *stored) outcome() []byte {
 }
 
 func (x *side) add(r *stored) {
-	if x.Runs++; r.Verdict == Passed {
+	x.Runs++
+	if r.Verdict == Passed {
 		x.Passed++
 	}
 	d := sha256.Sum256(r.outcome())

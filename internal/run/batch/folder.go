@@ -206,7 +206,8 @@ func (f *folder) read(visit func(*stored)) (*summary, error) {
 		}
 		f.finished.add(r.Key)
 		f.outdated = f.outdated || r.firstFault() != ""
-		if s.add(&r.Result); visit != nil {
+		s.add(&r.Result)
+		if visit != nil {
 			visit(&r)
 		}
 		return true
@@ -300,7 +301,8 @@ func (j *journal) read(path string, accept func(line []byte) bool) error {
 	for number := 1; ; number++ {
 		line, err := r.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			if err = nil; j.file != nil && len(line) > 0 {
+			err = nil
+			if j.file != nil && len(line) > 0 {
 				err = j.file.Truncate(j.size)
 			}
 			if err == nil {

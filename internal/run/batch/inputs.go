@@ -31,7 +31,8 @@ func (l *lines) next() ([]byte, error) {
 		err := bufio.ErrBufferFull
 		for errors.Is(err, bufio.ErrBufferFull) {
 			var part []byte
-			if part, err = l.r.ReadSlice('\n'); len(text) <= manifest.MaxInputBytes+bufferBytes {
+			part, err = l.r.ReadSlice('\n')
+			if len(text) <= manifest.MaxInputBytes+bufferBytes {
 				text = append(text, part...)
 			}
 		}

@@ -49,7 +49,8 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	}}
 	var want expectation
 	var err error
-	if request.Input, err = want.parse(ctx, l.App.Manifest, j.Input); ctx.Err() != nil {
+	request.Input, err = want.parse(ctx, l.App.Manifest, j.Input)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return resultOf(l.App.Refuse(&request, err), l.Values), nil
@@ -76,7 +77,8 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if r.Verdict == Passed {
 		// A signal must not turn a finished run into a miss. The check has a time limit of its own.
 		if kind, why := want.judge(context.WithoutCancel(ctx), request.Input, o.Result); kind != "" {
-			if r.Verdict, r.Kind = Missed, kind; !l.App.Private() {
+			r.Verdict, r.Kind = Missed, kind
+			if !l.App.Private() {
 				r.Explanation = explanation(why)
 			}
 		}

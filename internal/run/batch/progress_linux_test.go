@@ -33,7 +33,8 @@ func TestProgressBar(t *testing.T) {
 	see("[##########..........] 1/2, 1 running,") // one column short of wrapping
 	w.Release()
 	see("")
-	if p.Expect(0); strings.Count(p.Said(), "\n") != 1 || strings.Contains(p.Said(), "\r") {
+	p.Expect(0)
+	if strings.Count(p.Said(), "\n") != 1 || strings.Contains(p.Said(), "\r") {
 		t.Errorf("standard output has %q", p.Said())
 	}
 }

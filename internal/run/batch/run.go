@@ -140,7 +140,8 @@ func (s *session) watch(ctx context.Context, stderr io.Writer) {
 				s.stop(err)
 			}
 		case <-signals:
-			if bar.clear(); draining {
+			bar.clear()
+			if draining {
 				signal.Stop(signals) // a third ends the process
 				cancel()
 			} else {

@@ -149,7 +149,8 @@ func TestEachToolResultFollowsItsCall(t *testing.T) {
 	var roles string
 	last := w.requests[len(w.requests)-1]
 	for i, m := range last {
-		if roles += m.Role[:1]; m.Role != "assistant" && strings.TrimSpace(m.Content) == "" {
+		roles += m.Role[:1]
+		if m.Role != "assistant" && strings.TrimSpace(m.Content) == "" {
 			t.Errorf("message %d is empty", i)
 		}
 		if m.Role == "tool" && (len(last[i-1].ToolCalls) != 1 || last[i-1].ToolCalls[0].ID != m.ToolCallID) {

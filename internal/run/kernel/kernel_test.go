@@ -268,7 +268,8 @@ func TestSessionMetering(t *testing.T) {
 		s, got := k.Open(&Options{Input: value.Int(7)}, metering), ""
 		for range 3 {
 			e := s.Eval(t.Context(), "default", "", `(def n (+ (or n 0) (:value (tool/read {}) 0))) n`)
-			if got += e.Reason; e.Err == nil {
+			got += e.Reason
+			if e.Err == nil {
 				got += e.Value.Brief()
 			}
 			got += " "

@@ -85,7 +85,8 @@ func (c *caller) agentNote(t *eval.Thread, args value.Value) error {
 	case turn.IsInt():
 		c.turn.Number++
 	case kind == "correction" || kind == "retry" || kind == "stop":
-		if c.Recorder.Note(c.place, c.turn, kind, name(a[2])); kind == "stop" {
+		c.Recorder.Note(c.place, c.turn, kind, name(a[2]))
+		if kind == "stop" {
 			c.turn = record.Turn{}
 		}
 	}

@@ -166,7 +166,8 @@ func (c *caller) resultContract(t *eval.Thread, args value.Value) (value.Value, 
 	if t.Err() != nil {
 		return value.Nil, t.Err()
 	}
-	if answer.Bool("valid?", err == nil && broken == nil); err != nil || broken != nil {
+	answer.Bool("valid?", err == nil && broken == nil)
+	if err != nil || broken != nil {
 		c.noteRejection(broken)
 		answer.Set("details", toolgate.NewFields(&t.Heap).Bool("json_value", err == nil).Tag("value_kind", contract.JSONKind(v)).
 			Set("violations", toolgate.Vector(&t.Heap, broken, func(v contract.Violation) value.Value { return violation(t, &v) })).Done())

@@ -118,7 +118,8 @@ func (r *run) configure(c *eval.Config, host *caller, timeout, heap limits.Limit
 func (r *run) nextID(place record.Place) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.serial++; place == record.Workflow {
+	r.serial++
+	if place == record.Workflow {
 		return "workflow-evaluation-" + strconv.Itoa(r.serial)
 	}
 	return "mission-evaluation-" + strconv.Itoa(r.serial)
@@ -176,7 +177,8 @@ func (q *queue) join() chan struct{} {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	ticket := make(chan struct{})
-	if q.tickets = append(q.tickets, ticket); len(q.tickets) == 1 {
+	q.tickets = append(q.tickets, ticket)
+	if len(q.tickets) == 1 {
 		close(ticket)
 	}
 	return ticket

@@ -43,7 +43,8 @@ func (t *Tally) request(answered bool, tokens *provider.Tokens) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := &t.spent
-	if s.Turns++; !answered {
+	s.Turns++
+	if !answered {
 		return
 	}
 	if tokens == nil {

@@ -116,10 +116,12 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 			return t.Err()
 		}
 	})))
-	if end.Prints = result.Prints; err != nil {
+	end.Prints = result.Prints
+	if err != nil {
 		end.Finished = false
 		r.stopped(end, faultOf(err), time.Since(began)-r.delays.Total())
-		if why := end.Err.Why; end.Err.Code == diag.WorkflowFailed {
+		why := end.Err.Why
+		if end.Err.Code == diag.WorkflowFailed {
 			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value
 		}
 	}

@@ -84,7 +84,8 @@ func toolServer() http.Handler {
 		return &mcp.CallToolResult{StructuredContent: arguments}
 	})
 	add("order", func(arguments json.RawMessage) *mcp.CallToolResult {
-		if time.Sleep(15 * time.Millisecond); string(arguments) != `{"id":1041}` {
+		time.Sleep(15 * time.Millisecond)
+		if string(arguments) != `{"id":1041}` {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no such order"}}}
 		}
 		return &mcp.CallToolResult{StructuredContent: json.RawMessage(
@@ -133,7 +134,8 @@ func (a *App) Kill(when <-chan struct{}) {
 func (reply Reply) serve(w http.ResponseWriter, r *http.Request, n int) {
 	type object = map[string]any
 	size, _ := io.Copy(io.Discard, r.Body)
-	if time.Sleep(reply.Delay); reply.Hang != nil {
+	time.Sleep(reply.Delay)
+	if reply.Hang != nil {
 		close(reply.Hang)
 		<-r.Context().Done()
 		return
@@ -176,7 +178,8 @@ func (a *App) Write(name, text string) {
 func (a *App) Only(pattern string) string {
 	a.t.Helper()
 	names, err := fs.Glob(os.DirFS(a.Dir), pattern)
-	if a.must(err); len(names) != 1 {
+	a.must(err)
+	if len(names) != 1 {
 		a.t.Fatalf("%s matches %q", pattern, names)
 	}
 	return names[0]

@@ -33,7 +33,8 @@ func (o *output) Write(p []byte) (int, error) {
 func Start(t *testing.T, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{Cmd: cmd, t: t, ended: make(chan struct{})}
-	if cmd.Stdout = &p.output; cmd.Stderr == nil {
+	cmd.Stdout = &p.output
+	if cmd.Stderr == nil {
 		cmd.Stderr = &p.output
 	}
 	if err := cmd.Start(); err != nil {

@@ -31,7 +31,8 @@ func TestRetries(t *testing.T) {
 		suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 		env, made := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute), 0
 		env.RegisterActivityWithOptions(func(order, []byte) ([]byte, error) {
-			if made++; c.writes && made == len(c.attempts) {
+			made++
+			if c.writes && made == len(c.attempts) {
 				env.SignalWorkflow(writeSignal, nil)
 			}
 			return nil, c.attempts[min(made, len(c.attempts))-1]

@@ -52,7 +52,8 @@ func runBatch(ctx context.Context, c *call) (err error) {
 	// A missing credential shows now, before there is a folder.
 	starting, stop := interruptible(ctx)
 	_, err = app.Kernel(starting)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	const waiting = 8 // runs with providers spend their time on other machines

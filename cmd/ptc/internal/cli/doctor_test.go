@@ -22,7 +22,8 @@ func longestPrefix(prompt string, earlier []string) (tokens int) {
 		for n < min(len(prompt), len(other)) && prompt[n] == other[n] {
 			n++
 		}
-		if n /= 5; n >= shortest {
+		n /= 5
+		if n >= shortest {
 			tokens = max(tokens, n/block*block)
 		}
 	}
@@ -50,7 +51,8 @@ func TestDoctorCache(t *testing.T) {
 				mu.Lock()
 				defer mu.Unlock()
 				cached := c.cached(string(body), prompts)
-				if prompts = append(prompts, string(body)); cached < 0 {
+				prompts = append(prompts, string(body))
+				if cached < 0 {
 					http.Error(w, "bad key "+secret, http.StatusUnauthorized)
 					return
 				}

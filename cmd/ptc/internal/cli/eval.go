@@ -82,7 +82,8 @@ func (c *call) count(name string) (int64, error) {
 }
 
 func (c *call) readProgram(ctx context.Context) (p evalproto.Program, err error) {
-	if p.Source = c.operand(0); c.has("file") {
+	p.Source = c.operand(0)
+	if c.has("file") {
 		name, text, err := c.readFlag("file")
 		if err != nil {
 			return p, err

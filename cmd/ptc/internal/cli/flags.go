@@ -42,7 +42,8 @@ func (c *call) parse(cmd *command, args []string) error {
 	if err != nil {
 		return cmd.reword(err)
 	}
-	if c.operands = set.Args(); c.has(helpFlag) {
+	c.operands = set.Args()
+	if c.has(helpFlag) {
 		return nil
 	}
 	return cmd.check(c)

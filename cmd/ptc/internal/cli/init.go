@@ -43,7 +43,8 @@ func initialize(ctx context.Context, c *call) error {
 	}
 	tree, root := fs.FS(scaffold), "scaffold"
 	if c.has("example") {
-		if tree, root = examples.Agents(), c.flag("example"); !slices.Contains(exampleNames(), root) {
+		tree, root = examples.Agents(), c.flag("example")
+		if !slices.Contains(exampleNames(), root) {
 			return diag.New(diag.InvalidArguments, "there is no example %q", root).WithHint("the examples are %s", strings.Join(exampleNames(), ", "))
 		}
 	}

@@ -52,7 +52,8 @@ func inspect(_ context.Context, c *call) error {
 		return err
 	}
 	var text string
-	if q.RunID = run.RunID; c.has("text") {
+	q.RunID = run.RunID
+	if c.has("text") {
 		text, err = layOut(run, read, q)
 	} else {
 		var answer []byte
@@ -137,7 +138,8 @@ func explainCause(run *saved.Run, cause *saved.Cause) (text string) {
 	if cause == nil {
 		return ""
 	}
-	if text = "\n" + run.Explain(&cause.Error); cause.Value != nil {
+	text = "\n" + run.Explain(&cause.Error)
+	if cause.Value != nil {
 		text += "\nvalue: " + string(cause.Value)
 	}
 	if cause.Rejected != nil {

@@ -74,7 +74,8 @@ func limitTables() string {
 	var shared, own strings.Builder
 	defaults, ceilings := limits.Defaults(), limits.Ceilings()
 	for l := range limits.All() {
-		if low, high := l.Range(); l.HostOnly() {
+		low, high := l.Range()
+		if l.HostOnly() {
 			fmt.Fprintf(&own, "| `%s` | %s | %s to %s | %s |\n", l, grouped(defaults[l]), grouped(low), grouped(high), l.Bounds())
 		} else {
 			fmt.Fprintf(&shared, "| `%s` | %s | %s | %s |\n", l, grouped(defaults[l]), grouped(ceilings[l]), l.Bounds())

@@ -112,7 +112,8 @@ func (c *call) baseComponents() (base []bundle.Component, entry string, err erro
 	}
 	var names []string
 	for _, mission := range m.Missions {
-		if names = append(names, mission.Name); mission.Name == c.flag("target-mission") {
+		names = append(names, mission.Name)
+		if mission.Name == c.flag("target-mission") {
 			return mission.Components, "", nil
 		}
 	}

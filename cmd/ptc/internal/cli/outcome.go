@@ -37,7 +37,8 @@ func (c *call) conclude(e *envelope.Envelope, work func() (line []byte, err erro
 	if err = c.projectErr; err == nil {
 		line, err = work()
 	}
-	if e.Fail(err); len(e.Errors) > 0 && e.Errors[0].Code.Entry().Phase == "arguments" {
+	e.Fail(err)
+	if len(e.Errors) > 0 && e.Errors[0].Code.Entry().Phase == "arguments" {
 		return e.Errors[0]
 	}
 

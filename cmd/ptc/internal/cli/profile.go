@@ -117,7 +117,8 @@ func (a *analyst) run(ctx context.Context) error {
 		return err
 	}
 	a.repl = repl.REPL{Session: a.session.Session, Mission: explore.Mission, Out: a.stdout, Err: a.stderr, Show: a.show}
-	if a.stage, err = "frontend", a.announce(capture); err == nil {
+	a.stage, err = "frontend", a.announce(capture)
+	if err == nil {
 		err = a.evaluate(ctx, forms)
 	}
 	if closing := a.close(path, to); err != nil || closing != nil {
@@ -256,7 +257,8 @@ func (a *analyst) show(f repl.Form, e *kernel.Evaluation) (err error) {
 	if e.Err != nil || e.Verdict == kernel.Failed {
 		a.failed = append(a.failed, a.count)
 	}
-	if redacted := a.session.Redact(e); a.jsonl {
+	redacted := a.session.Redact(e)
+	if a.jsonl {
 		err = a.printLine("evaluation", canon.Int("index", a.count), canon.Text("input_kind", string(f.Kind)),
 			canon.Raw("result", a.session.ResultJSON(e, redacted)))
 	} else {
@@ -288,7 +290,8 @@ func (a *analyst) close(path string, to *safefile.Destination) error {
 }
 
 func (a *analyst) writeOutput(to *safefile.Destination) error {
-	if a.stage = "persistence"; to == nil {
+	a.stage = "persistence"
+	if to == nil {
 		return nil
 	}
 	var json []byte

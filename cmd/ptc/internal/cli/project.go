@@ -28,7 +28,8 @@ func authorizeFlag() flag {
 // Its fault is kept in c.projectErr, since it belongs in the envelope.
 func (c *call) configure(path string) application.Config {
 	project, err := manifest.ReadProject(path)
-	if c.projectErr = err; project != nil && err == nil {
+	c.projectErr = err
+	if project != nil && err == nil {
 		c.project = *project
 	}
 	return application.Config{

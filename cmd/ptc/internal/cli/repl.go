@@ -106,11 +106,13 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 	}
 	starting, stop := interruptible(ctx)
 	session, err := app.Open(starting, c.ref, c.flag("trace"))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	r := &repl.REPL{Session: session.Session, Out: c.stdout, Err: c.stderr}
-	if recorder.watch(c, r); c.debugging() {
+	recorder.watch(c, r)
+	if c.debugging() {
 		err = recorder.start(ctx)
 	}
 	if err == nil {

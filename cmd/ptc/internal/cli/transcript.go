@@ -61,7 +61,8 @@ func transcribe(runID, traces, inspection, output string) (code string, err erro
 		Ambiguous bool `json:"ambiguous?"`
 		Complete  bool `json:"complete?"`
 	}
-	switch _ = json.Unmarshal(conversation, &is); { // it is canonical
+	_ = json.Unmarshal(conversation, &is)
+	switch { // it is canonical
 	case is.Ambiguous:
 		return "ambiguous_evidence", errors.New("a model call could continue more than one conversation")
 	case !is.Complete:

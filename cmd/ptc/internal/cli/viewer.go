@@ -65,7 +65,8 @@ func serveViewer(ctx context.Context, c *call) error {
 func (c *call) viewerConfig() (config viewer.Config, open bool, err error) {
 	settings, traces := manifest.Viewer{Port: viewerPort, Open: true, REPL: true, Private: true}, saved.DebugFolder
 	if path := c.operand(0); path != "" {
-		switch c.configure(path); {
+		c.configure(path)
+		switch {
 		case c.projectErr != nil:
 			return config, false, c.projectErr
 		case c.project.Manifest == "":
@@ -77,7 +78,8 @@ func (c *call) viewerConfig() (config viewer.Config, open bool, err error) {
 	}
 	if c.has("port") {
 		port, err := strconv.ParseUint(c.flag("port"), 10, 16)
-		if settings.Port = int(port); err != nil {
+		settings.Port = int(port)
+		if err != nil {
 			return config, false, c.command.misuse("--port takes a number from 0 to 65535")
 		}
 	}

@@ -165,7 +165,8 @@ func TestProfileSessions(t *testing.T) {
 		{words(strings.Replace(private, "unattended", "terminal", 1)), 1, "needs a terminal"},
 	} {
 		out := app.Run(c.status, c.args...)
-		if contains(t, out, c.want); c.status != 0 && strings.Contains(out, "hidden") {
+		contains(t, out, c.want)
+		if c.status != 0 && strings.Contains(out, "hidden") {
 			t.Errorf("%q shows private data: %s", c.args, out)
 		}
 	}
@@ -260,7 +261,8 @@ func listAll(t testing.TB, folder string, limit, maxBytes int) (ids []string) {
 		for _, item := range page.Items {
 			ids = append(ids, item.ID)
 		}
-		if cursor = ""; page.Next != nil {
+		cursor = ""
+		if page.Next != nil {
 			cursor = `"` + *page.Next + `"`
 		}
 	}

@@ -84,7 +84,8 @@ func fixedLimits() limits.Set {
 // components are in compile order.
 func (p Profile) components() []bundle.Component {
 	all, _ := bundle.Libraries("analysis") // it is shipped
-	if slices.Reverse(all); p == Private {
+	slices.Reverse(all)
+	if p == Private {
 		all = append(all, query.EntryComponent())
 	}
 	return all

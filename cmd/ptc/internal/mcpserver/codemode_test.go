@@ -77,7 +77,8 @@ func TestThePromptIsTrue(t *testing.T) {
 		`(doc "name") and (apropos "te`:                       {`(doc "sum-by")`, "printed:\n(sum-by …", `(apropos "sum-by")`, `[…"sum-by"…`},
 		"*1 (earlier ones *2, *3)":                            {"1", "1", "2", "2", "3", "3", "[*1 *2 *3]", "[3 2 1]"},
 	} {
-		if c.converse(turns...); !strings.Contains(description, phrase) {
+		c.converse(turns...)
+		if !strings.Contains(description, phrase) {
 			t.Errorf("the prompt no longer says %q", phrase)
 		}
 	}
@@ -170,7 +171,8 @@ func TestCancelEndsTheProgramAndItsCall(t *testing.T) {
 	for _, program := range []string{`(loop [] (recur))`, `(tool/hang {})`} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		got := c.send(ctx, map[string]string{"program": "(def lost 1) " + program})
-		if cancel(); !strings.HasPrefix(got, "no result") {
+		cancel()
+		if !strings.HasPrefix(got, "no result") {
 			t.Errorf("%s gave %s", program, got)
 		}
 	}

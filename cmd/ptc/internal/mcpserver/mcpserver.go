@@ -40,7 +40,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, sets ...ToolSet) er
 			return next(call, method, r)
 		}
 	})
-	if err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}}); ctx.Err() == nil {
+	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
+	if ctx.Err() == nil {
 		return err
 	}
 	return nil

@@ -36,7 +36,8 @@ func reply(e *kernel.Evaluation) string {
 		if parts != nil {
 			text = "value: " + text
 		}
-		if parts = append(parts, text); !whole {
+		parts = append(parts, text)
+		if !whole {
 			parts = append(parts, previewNote(e))
 		}
 	}

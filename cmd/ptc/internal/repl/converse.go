@@ -132,7 +132,8 @@ func (r *REPL) readEntry(c console) (string, error) {
 		} else if command, _ := r.command(line); command != nil {
 			return line, nil
 		}
-		if entry.WriteString(line); entry.Len() > MaxSource {
+		entry.WriteString(line)
+		if entry.Len() > MaxSource {
 			return "", errTooLong()
 		}
 		// The reader has the last word, but asking it at every line of a long form would take quadratic time.

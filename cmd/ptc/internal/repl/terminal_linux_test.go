@@ -56,7 +56,8 @@ func (p *person) see(texts ...string) {
 	for _, text := range texts {
 		for buffer := make([]byte, 4096); !strings.Contains(p.unread, text); {
 			n, err := p.keyboard.Read(buffer)
-			if p.unread += string(buffer[:n]); err != nil {
+			p.unread += string(buffer[:n])
+			if err != nil {
 				p.Fatalf("waiting for %q: %v, after %q", text, err, p.unread)
 			}
 		}

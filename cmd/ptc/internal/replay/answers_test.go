@@ -72,7 +72,8 @@ func (w *world) serve(run string) (string, *bufio.Reader) {
 	w.must(err)
 	w.must(cmd.Start())
 	w.t.Cleanup(func() {
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 0 {
+		_ = cmd.Wait()
+		if cmd.ProcessState.ExitCode() != 0 {
 			w.t.Errorf("the server ended with %v", cmd.ProcessState)
 		}
 	})
@@ -110,7 +111,8 @@ func TestServe(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	w.ptc(0, "replay export r.inspection.jsonl --out first.jsonl")
-	if w.ptc(0, "replay export again.inspection.jsonl --out second.jsonl"); w.read("first.jsonl") != w.read("second.jsonl") {
+	w.ptc(0, "replay export again.inspection.jsonl --out second.jsonl")
+	if w.read("first.jsonl") != w.read("second.jsonl") {
 		t.Errorf("the replies were\n%sand became\n%s", w.read("first.jsonl"), w.read("second.jsonl"))
 	}
 
@@ -170,7 +172,8 @@ func TestCall(t *testing.T) {
 	w.ptc(0, live+"--debug")
 	sent := func(n int, parts ...string) {
 		t.Helper()
-		if says(t, w.asked()[len(w.asked())-1], parts...); len(w.asked()) != n {
+		says(t, w.asked()[len(w.asked())-1], parts...)
+		if len(w.asked()) != n {
 			t.Fatalf("%d requests were sent, and not %d", len(w.asked()), n)
 		}
 	}
@@ -187,7 +190,8 @@ func TestCall(t *testing.T) {
 	sent(3)
 
 	says(t, w.ptc(0, "replay call last --prompt 3 --times 2"), `"as_recorded":true,"attempt":1`, "reply 3", `"attempt":2`)
-	if sent(5); w.asked()[4] != w.asked()[2] {
+	sent(5)
+	if w.asked()[4] != w.asked()[2] {
 		t.Errorf("the run sent %s, and the command %s", w.asked()[2], w.asked()[4])
 	}
 	says(t, w.ptc(0, "replay call last --prompt 2 --model small --replace second 2nd"), `"as_recorded":false`)

@@ -106,7 +106,8 @@ func (s *script) submit(ctx context.Context, session *kernel.Session, forms []*s
 	for _, form := range forms {
 		running, cancel := s.begin(ctx)
 		e := session.Eval(running, form.Mission, fmt.Sprint("entry ", form.Entry), form.Evaluation.Source)
-		if cancel(); string(e.Verdict) != form.Evaluation.Outcome || e.Err != nil && e.Err.Reason == notRecorded {
+		cancel()
+		if string(e.Verdict) != form.Evaluation.Outcome || e.Err != nil && e.Err.Reason == notRecorded {
 			return form
 		}
 	}
@@ -122,7 +123,8 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 			continue // the limit is newer than the record
 		}
 		low, high := l.Range()
-		if enforced[l] = n; n < low || n > high {
+		enforced[l] = n
+		if n < low || n > high {
 			return nil, value.Nil, diag.New(diag.RecordVersionDiffers, "the record has no usable %s", l)
 		}
 	}
@@ -195,7 +197,8 @@ func unchanged(run *saved.Run, app *application.App, override string, loading er
 			}
 		}
 	}
-	if slices.Sort(edited); edited != nil {
+	slices.Sort(edited)
+	if edited != nil {
 		return diag.New(diag.ApplicationChanged, "these components have other source: %s", strings.Join(slices.Compact(edited), ", ")).WithHint(hint)
 	}
 	return diag.New(diag.ApplicationChanged, "the manifest, a contract or the override is not as it was").WithHint(hint)

@@ -153,7 +153,8 @@ func (r *Report) sameEnding() bool { return string(ending(r.was)) == string(endi
 func (r *Report) Text(payloads bool) string {
 	var b strings.Builder
 	say := func(was, now []byte, format string, args ...any) {
-		if b.WriteString(fault.Printable(fmt.Sprintf(format, args...)) + "\n"); payloads {
+		b.WriteString(fault.Printable(fmt.Sprintf(format, args...)) + "\n")
+		if payloads {
 			b.WriteString(diff(was, now))
 		}
 	}
@@ -167,7 +168,8 @@ func (r *Report) Text(payloads bool) string {
 		say(r.first.was, r.first.now, "first difference: %s", r.first.what)
 		say(nil, nil, "\nThe record has no answer to a call of the replay, so only a live run can say how it would end.")
 	default:
-		if say(r.first.was, r.first.now, "first difference: %s", r.first.what); r.sameEnding() && was != nil {
+		say(r.first.was, r.first.now, "first difference: %s", r.first.what)
+		if r.sameEnding() && was != nil {
 			say(nil, nil, "\nOn the recorded answers, the run then ends as it did.")
 		} else if was != nil {
 			say(was, now, "\nOn the recorded answers, the run then %s.", newEnding(r.was, r.now))

@@ -117,7 +117,8 @@ type edit struct {
 }
 
 func (d *differ) place(at jsontext.Pointer, was, now []string) {
-	if d.places++; d.places > maxPlaces {
+	d.places++
+	if d.places > maxPlaces {
 		return
 	}
 	if at != "" {
@@ -165,7 +166,8 @@ func align(was, now []string) (edits []edit) {
 	for i := len(kept) - 1; i >= 0; i-- {
 		kept[i] = make([]int16, min(len(b), maxAligned)+1)
 		for j := len(kept[i]) - 2; j >= 0 && i+1 < len(kept); j-- {
-			if kept[i][j] = max(kept[i+1][j], kept[i][j+1]); a[i] == b[j] {
+			kept[i][j] = max(kept[i+1][j], kept[i][j+1])
+			if a[i] == b[j] {
 				kept[i][j] = kept[i+1][j+1] + 1
 			}
 		}

@@ -80,7 +80,8 @@ func (r *Request) Replace(old, with string) error {
 		if strings.Contains(text, old) {
 			start := end - len(canon.AppendString(nil, text))
 			edited = slices.Concat(r.JSON[:start], canon.AppendString(nil, strings.Replace(text, old, with, 1)), r.JSON[end:])
-			if found++; strings.Index(text, old) != strings.LastIndex(text, old) {
+			found++
+			if strings.Index(text, old) != strings.LastIndex(text, old) {
 				found++
 			}
 		}

@@ -141,7 +141,8 @@ func copyOf(run *saved.Run) *saved.Run {
 	copies := map[*saved.Step]*saved.Step{}
 	for i, s := range run.Steps {
 		step := *s
-		if step.Parent = copies[s.Parent]; s.Call != nil {
+		step.Parent = copies[s.Parent]
+		if s.Call != nil {
 			step.Call = new(*s.Call)
 		}
 		if s.Evaluation != nil {

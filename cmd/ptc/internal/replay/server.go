@@ -71,7 +71,8 @@ func NewServer(run *saved.Run) (*Server, error) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: s, ReadTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // it has no other listener to fail
-	if err := server.Serve(listener); ctx.Err() == nil {
+	err := server.Serve(listener)
+	if ctx.Err() == nil {
 		return diag.From(err)
 	}
 	return nil

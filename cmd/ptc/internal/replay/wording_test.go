@@ -63,7 +63,8 @@ func TestOurWordingIsNoDifference(t *testing.T) {
 	for _, other := range []string{`"Count them all." {:max-turns 9}`, `"Count" {:max-turns 9}`, `"Count them." {:max-turns 8}`} {
 		candidate := w.candidate(`(agent.core/run-value ` + other + `)`)
 		said := w.ptc(1, "replay check last", candidate)
-		if says(t, said, "prompt 1 differs\nat /request/messages/0/content"); strings.Contains(said, "/request/system") {
+		says(t, said, "prompt 1 differs\nat /request/messages/0/content")
+		if strings.Contains(said, "/request/system") {
 			t.Errorf("the difference is buried in our wording:\n%s", said)
 		}
 		says(t, w.ptc(5, offline, candidate), missed)

@@ -44,7 +44,8 @@ func readPrompt(n *node, previous *prompt) *prompt {
 	if !decode(n.step.Call.Arguments, p) {
 		*p = prompt{}
 	}
-	if p.node, p.previous = n, previous; previous != nil {
+	p.node, p.previous = n, previous
+	if previous != nil {
 		// The last is kept even in a request that is sent again, to tell it by.
 		for p.repeated < min(len(previous.Messages), len(p.Messages)-1) && bytes.Equal(previous.Messages[p.repeated], p.Messages[p.repeated]) {
 			p.repeated++

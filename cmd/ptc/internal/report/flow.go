@@ -175,7 +175,8 @@ func (f *flow) groupOf(s *saved.Step) *group {
 		return f.current
 	}
 	key := [2]int{s.Conversation, s.Turn}
-	if f.current = nil; f.turns[key] == nil {
+	f.current = nil
+	if f.turns[key] == nil {
 		g := f.begin("")
 		g.conversation, g.turn, f.turns[key] = s.Conversation, s.Turn, g
 	}
@@ -197,7 +198,8 @@ func (r *report) flow() {
 		}
 		// Beside the entry's own nodes, the span of the others would read as the workflow's time.
 		hasEntry := slices.ContainsFunc(g.nodes, func(n *node) bool { return isEntryCall(n.step) })
-		if start, took := g.span(); !hasEntry {
+		start, took := g.span()
+		if !hasEntry {
 			r.Put(`<span class="when">?, from ?</span>`, htmlpage.Duration(took), htmlpage.Duration(start.Sub(r.run.Start)))
 		}
 		r.Put(`</h3>`)
@@ -232,7 +234,8 @@ func (r *report) node(n *node) {
 
 // gist returns the one line that tells a node from the others.
 func (r *report) gist(n *node) string {
-	switch s := n.step; n.kind {
+	s := n.step
+	switch n.kind {
 	case request:
 		return line(n.asked.gist(), s.Call.Alias, s.Name)
 	case reply:

@@ -111,7 +111,8 @@ func (r *report) result(s *saved.Step, limit int) {
 // ending writes how the run ended. e is the call of its entry, or is empty.
 func (r *report) ending(e *saved.Evaluation) {
 	run := r.run
-	switch failure := cmp.Or(run.Failure, new(saved.Failure)); {
+	failure := cmp.Or(run.Failure, new(saved.Failure))
+	switch {
 	case run.Status != saved.Failed:
 		r.titled("Result", run.Result, mostBytes)
 	case e.Error != nil:

@@ -46,7 +46,8 @@ func callQuotas(name string, calls map[string]int, all, each limits.Limit) []quo
 	quotas := []quota{{name: name, limit: all}, {limit: each}}
 	for _, tool := range slices.Sorted(maps.Keys(calls)) {
 		n := int64(calls[tool])
-		if quotas[0].used += n; n > quotas[1].used {
+		quotas[0].used += n
+		if n > quotas[1].used {
 			quotas[1].name, quotas[1].used = "… to "+tool, n
 		}
 	}

@@ -216,7 +216,8 @@ func TestFullTrace(t *testing.T) {
 	app.Write("apart/.keep", "")
 	app.Run(5, "run", "--trace-dir", "traces", "--inspect", "apart/run.inspection.jsonl")
 	page := app.Run(0, "report", app.Only("traces/*.jsonl"), "--out", "-")
-	if contains(t, page, "later steps are missing"); textOf(page, heading) != "Failed" {
+	contains(t, page, "later steps are missing")
+	if textOf(page, heading) != "Failed" {
 		t.Errorf("the heading is %q", textOf(page, heading))
 	}
 	contains(t, textOf(app.Run(0, "report", "apart/run.inspection.jsonl", "--debug-dir", "traces", "--out", "-"), verdict), "Turn 3", `(fail "late")`)
@@ -249,7 +250,8 @@ func TestDamagedRecords(t *testing.T) {
 		trace, inspection := app.Path("damaged"+saved.TraceSuffix), app.Path("damaged"+saved.InspectionSuffix)
 		for _, files := range []saved.Files{{Trace: trace}, {Inspection: inspection}, {Trace: trace, Inspection: inspection}} {
 			if run, err := saved.Read(files, ""); err == nil {
-				if rendered++; bytes.Contains(report.Render(run), []byte("<img")) {
+				rendered++
+				if bytes.Contains(report.Render(run), []byte("<img")) {
 					t.Fatal("text became markup")
 				}
 			}
@@ -323,7 +325,8 @@ func TestLargePayloadIsCut(t *testing.T) {
 	app.Write("app.clj", `(ns app) (defn run [input] (str (apply str (repeat 300000 "é")) "the end"))`)
 	app.Run(0, "run", "--debug")
 	shown, folded, _ := strings.Cut(find(app.Read(".ptc/*.report.html"), verdict)[0], `<details class="more">`)
-	if contains(t, folded, "The first 262.1 kB of 600.0 kB", "éthe end"); strings.Contains(shown, "the end") {
+	contains(t, folded, "The first 262.1 kB of 600.0 kB", "éthe end")
+	if strings.Contains(shown, "the end") {
 		t.Error("all of it is shown at once")
 	}
 }

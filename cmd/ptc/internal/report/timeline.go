@@ -30,7 +30,8 @@ func (r *report) timeline() {
 	var turns []bar
 	lanes := map[string][]bar{}
 	for _, g := range r.groups {
-		if start, took := g.span(); g.turn > 0 {
+		start, took := g.span()
+		if g.turn > 0 {
 			turns = append(turns, bar{start, took, request + " " + g.tone(), g.nodes[0].id, strconv.Itoa(g.turn), g.title()})
 		}
 	}

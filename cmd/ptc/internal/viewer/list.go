@@ -78,7 +78,8 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 			link := func(label string, from int) {
 				w.Put(` <a href="?">?</a>`, v.address("/", "q", f.text, "status", f.status, "within", f.within, "from", strconv.Itoa(from)), label)
 			}
-			if w.Put(`<p class="pages dim">? to ? of ?`, htmlpage.Number(from+1), htmlpage.Number(to), htmlpage.Number(len(runs))); from > 0 {
+			w.Put(`<p class="pages dim">? to ? of ?`, htmlpage.Number(from+1), htmlpage.Number(to), htmlpage.Number(len(runs)))
+			if from > 0 {
 				link("Newer", max(from-runsPerPage, 0))
 			}
 			if to < len(runs) {
@@ -121,7 +122,8 @@ func (v *Viewer) filterForm(w *htmlpage.Writer, f filter) {
 	choice := func(name, label, chosen string, options ...string) {
 		w.Put(`<select name="?" aria-label="?">`, name, label)
 		for option := range slices.Chunk(options, 2) {
-			if w.Put(`<option value="?"`, option[0]); option[0] == chosen {
+			w.Put(`<option value="?"`, option[0])
+			if option[0] == chosen {
 				w.Put(` selected`)
 			}
 			w.Put(`>?</option>`, option[1])

@@ -94,7 +94,8 @@ func (a *analyst) evaluate(ctx context.Context, traces, source string) {
 }
 
 func (f *form) settle(ctx context.Context, e *kernel.Evaluation) {
-	if f.prints, f.took, f.err = e.Prints, e.Duration, e.Err; e.Err != nil {
+	f.prints, f.took, f.err = e.Prints, e.Duration, e.Err
+	if e.Err != nil {
 		if p := e.Err.PlaceIn(f.code.Source); p.Source != nil {
 			f.code.Line, f.code.Column = p.LineColumn()
 		}

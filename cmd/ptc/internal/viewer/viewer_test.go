@@ -33,7 +33,8 @@ func serve(t testing.TB, app *agenttest.App, args ...string) *server {
 	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() {
-		if _ = cmd.Wait(); !cmd.ProcessState.Success() {
+		_ = cmd.Wait()
+		if !cmd.ProcessState.Success() {
 			t.Errorf("the viewer ended with %v", cmd.ProcessState)
 		}
 	})
@@ -212,7 +213,8 @@ func TestPinnedInspectionFile(t *testing.T) {
 	app.Write("old.inspection.jsonl", strings.ReplaceAll(app.Read("a.inspection.jsonl"), `"schema_version":5`, `"schema_version":4`))
 	app.Write("a.inspection.jsonl", "swapped")
 	runs := s.runs("")
-	if contains(t, s.get(runs[1]), "the secret"); strings.Contains(s.get(runs[0]), "the secret") {
+	contains(t, s.get(runs[1]), "the secret")
+	if strings.Contains(s.get(runs[0]), "the secret") {
 		t.Error("a file that was not named is shown")
 	}
 
@@ -299,7 +301,8 @@ func TestPagesHoldEachRunOnce(t *testing.T) {
 	older := regexp.MustCompile(`href="([^"]*)">Older`).FindStringSubmatch(s.get(s.at("/", "status=error")))
 	_, query, _ := strings.Cut(html.UnescapeString(older[1]), "?")
 	runs := slices.Concat(s.runs("status=error"), s.runs(query))
-	if slices.Sort(runs); len(runs) != 230 || len(slices.Compact(runs)) != 230 || !strings.Contains(query, "status=error") {
+	slices.Sort(runs)
+	if len(runs) != 230 || len(slices.Compact(runs)) != 230 || !strings.Contains(query, "status=error") {
 		t.Errorf("%d runs, and the second page is %s", len(runs), query)
 	}
 }
