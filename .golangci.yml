@@ -46,7 +46,7 @@ linters:
     depguard:
       rules:
         unsafe:
-          files: ["$all", "!$test", "!**/internal/core/value/*.go", "!**/internal/core/bytecode/*.go", "!**/vm/stack.go"]
+          files: ["$all", "!$test", "!**/internal/core/value/*.go", "!**/internal/core/bytecode/*.go", "!**/machine/stack.go"]
           deny:
             - pkg: unsafe
               desc: it is kept to the representation of values, instructions and frames

@@ -13,14 +13,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
@@ -71,10 +74,9 @@ const (
 
 // An Env compiles and runs programs. It never changes, and is safe for concurrent use.
 type Env struct {
-	limits Limits
-	tools  toolbox
-	scope  *eval.Scope
-	option eval.Option // configure, bound once
+	limits   Limits
+	tools    toolbox
+	settings eval.Settings // of an evaluation that calls no tool
 }
 
 // New returns an Env. It fails if a limit is negative, if a tool's name is
@@ -96,52 +98,45 @@ func New(c Config) (*Env, error) {
 			}
 		}
 	}
-	e := &Env{limits: l, tools: tools, scope: b.Scope()}
-	e.option = eval.With(e.configure)
-	return e, nil
+	return &Env{limits: l, tools: tools, settings: eval.Settings{
+		Scope:       b.Scope(),
+		Limits:      meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps},
+		ResultBytes: l.ResultBytes,
+	}}, nil
 }
 
-func (e *Env) configure(c *eval.Config) {
-	c.Limits = meter.Limits{Timeout: e.limits.Timeout, HeapBytes: e.limits.HeapBytes, Steps: e.limits.Steps}
-	c.ResultBytes, c.Scope = e.limits.ResultBytes, e.scope
-}
-
-// withTools is configure for an evaluation that may call tools, and so needs a quota of its own.
-func (e *Env) withTools(c *eval.Config) {
-	e.configure(c)
-	bytes := cmp.Or(e.limits.ToolBytes, defaultToolBytes)
-	c.Host = &host{toolbox: e.tools, gate: toolgate.Gate{Limits: toolgate.Limits{
+// withTools returns the settings of an evaluation that may call tools, and so needs a quota of its own.
+func (e *Env) withTools() *eval.Settings {
+	settings, bytes := e.settings, cmp.Or(e.limits.ToolBytes, defaultToolBytes)
+	settings.Host = &host{toolbox: e.tools, gate: toolgate.Gate{Limits: toolgate.Limits{
 		ArgumentBytes: bytes, ResultBytes: bytes,
 		Calls: cmp.Or(e.limits.ToolCalls, defaultToolCalls), CallsPerName: e.limits.ToolCallsPerName,
 	}}}
+	return &settings
 }
 
 // A Program is compiled source. It never changes, and is safe for concurrent use.
 type Program struct {
+	_      [0]func() // so that == is never promised
 	env    *Env
-	code   *compiler.Program
-	option eval.Option
+	code   *bytecode.Unit
 	inputs inputs
 }
 
 // Compile checks and compiles source, under the Env's limits. It runs nothing.
 // A name that is not defined, or a tool that is not granted, is an error here.
 func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
-	withTools := eval.With(e.withTools)
-	code, err := compiler.Compile(ctx, source, compiler.Option(withTools))
+	code, err := compile.Program(ctx, source, e.withTools())
 	if err != nil {
-		return nil, err
+		return nil, lang.ErrorOf(err)
 	}
-	p := &Program{env: e, code: code, option: e.option}
+	p := &Program{env: e, code: code}
 	p.inputs.shapes.Brief = true
-	if len((*bytecode.Unit)(code).Parts().Tools) > 0 {
-		p.option = withTools
-	}
 	return p, nil
 }
 
 // Tools returns the sorted names of the tools that p can call.
-func (p *Program) Tools() []string { return p.code.Tools() }
+func (p *Program) Tools() []string { return slices.Clone(p.code.Parts().Tools) }
 
 // Run evaluates p on the caller's goroutine. Key k of data is the program's data/k.
 //
@@ -153,7 +148,19 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
-	return vm.Run(ctx, p.code, v, vm.Option(p.option))
+	settings := &p.env.settings
+	if len(p.code.Parts().Tools) > 0 {
+		settings = p.env.withTools()
+	}
+	return resultOf(machine.Run(ctx, p.code, value.Value(v), settings))
+}
+
+func resultOf(r machine.Result, err error) (Result, error) {
+	result := Result{Value: Value(r.Value), Status: vm.Status(r.Status), Prints: r.Prints, Usage: vm.Usage(r.Usage)}
+	if err != nil {
+		return result, lang.ErrorOf(err)
+	}
+	return result, nil
 }
 
 // A Session evaluates turns that share definitions and *1, *2 and *3. Each turn
@@ -163,13 +170,13 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 type Session struct {
 	_      [0]func() // so that == is never promised
 	env    *Env
-	turns  *vm.Session
+	turns  *machine.Session
 	inputs inputs
 }
 
 // NewSession returns a session with no definitions. It needs no closing.
 func (e *Env) NewSession() *Session {
-	return &Session{env: e, turns: vm.NewSession(vm.Option(eval.With(e.withTools)))}
+	return &Session{env: e, turns: machine.NewSession()}
 }
 
 // Eval compiles and runs one turn, with data as for [Program.Run].
@@ -178,7 +185,7 @@ func (s *Session) Eval(ctx context.Context, source string, data any) (Result, er
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
-	return s.turns.Eval(ctx, source, v)
+	return resultOf(s.turns.Eval(ctx, source, value.Value(v), s.env.withTools()))
 }
 
 // Names returns the sorted names that s has defined.

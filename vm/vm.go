@@ -1,26 +1,21 @@
 // Package vm runs compiled programs under quotas of time, steps and live memory.
 //
-// The machine has registers, and a loop (loop.go) that holds only two pointers:
-// the instruction and the frame. Calls between the program's functions stay in
-// the loop. Whatever needs a Go call leaves it for a slow path (step.go), which
-// first notes the top of the stack, since that is when the heap can be measured.
-// Builtins call back through the eval.Engine methods (engine.go), which run the
-// loop again on the same stack and allocate nothing.
-//
-// An evaluation runs on its caller's goroutine and uses one core. It starts
-// another goroutine only to wait for a tool.
+// It is for a host that wants the two stages apart, with limits for each run and
+// no tools. Package ptc is the usual way in. An evaluation runs on its caller's
+// goroutine, and uses one core.
 package vm
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/eval"
-	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
-	"github.com/ptc/ptc/internal/core/stdlib"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -37,9 +32,7 @@ type Option eval.Option
 
 // WithLimits sets the quotas.
 func WithLimits(l Limits) Option {
-	return Option(eval.With(func(c *eval.Config) {
-		c.Limits, c.ResultBytes = meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps}, l.ResultBytes
-	}))
+	return Option(eval.LimitsOption(meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps}, l.ResultBytes))
 }
 
 // A Status says how an evaluation ended.
@@ -74,20 +67,46 @@ type Usage struct {
 
 // Run evaluates a program. Key k of data, a map or nil, is its data/k. The error is a *lang.Error.
 func Run(ctx context.Context, program *compiler.Program, data lang.Value, options ...Option) (Result, error) {
-	m := newMachine(ctx, data, nil, options)
-	var r Result
-	err := m.runProgram((*bytecode.Unit)(program).Parts(), &r)
-	return r, m.finish(&r, err)
+	var settings eval.Settings
+	apply(options, &settings)
+	return resultOf(machine.Run(ctx, (*bytecode.Unit)(program), value.Value(data), &settings))
 }
 
-func (m *machine) runProgram(parts *bytecode.Parts, r *Result) (err error) {
-	defer fault.Recover(&err)
-	for _, name := range parts.Tools {
-		// A component's constants are computed with a host of their own, or none.
-		if m.Member == nil && (m.Host == nil || !m.Host.Grants(name)) {
-			return stdlib.UnknownTool(m.Host, name)
-		}
+func apply(options []Option, settings *eval.Settings) {
+	for _, o := range options {
+		eval.Option(o).Apply(settings)
 	}
-	m.globals.extend(&m.Heap, parts.Globals)
-	return m.evaluate(parts.Main, r)
 }
+
+func resultOf(r machine.Result, err error) (Result, error) {
+	result := Result{Value: lang.Value(r.Value), Status: Status(r.Status), Prints: r.Prints, Usage: Usage(r.Usage)}
+	if err != nil {
+		return result, lang.ErrorOf(err)
+	}
+	return result, nil
+}
+
+// A Session evaluates programs that share definitions and *1, *2 and *3. Each
+// turn is a transaction: one that fails, or ends in an error, changes nothing.
+// What the session keeps counts toward the heap quota of every turn.
+// Turns from several goroutines run one after another.
+type Session struct {
+	options []Option
+	turns   *machine.Session
+}
+
+// NewSession returns a session with no definitions. Its options apply to every turn.
+func NewSession(options ...Option) *Session {
+	return &Session{options: slices.Clone(options), turns: machine.NewSession()}
+}
+
+// Eval compiles and runs one turn, both under its limits. The error is a *lang.Error.
+func (s *Session) Eval(ctx context.Context, source string, data lang.Value, options ...Option) (Result, error) {
+	var settings eval.Settings
+	apply(s.options, &settings)
+	apply(options, &settings)
+	return resultOf(s.turns.Eval(ctx, source, value.Value(data), &settings))
+}
+
+// Names returns the sorted names that the session has defined.
+func (s *Session) Names() []string { return s.turns.Names() }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 const libSource = `(ns lib)
@@ -41,15 +41,15 @@ func mustBuild(t testing.TB, components ...Component) *Bundle {
 
 // evaluate returns the printed value of source, or its error.
 func evaluate(ctx context.Context, b *Bundle, source string) (printed string) {
-	_, err := vm.NewSession().Eval(ctx, source, lang.Value{}, vm.Option(eval.With(func(c *eval.Config) {
-		c.Scope, c.Host = b.Scope(), silentHost{}
-		c.Deliver = func(t *eval.Thread, v value.Value, _ eval.Status) (err error) {
+	_, err := machine.NewSession().Eval(ctx, source, value.Nil, &eval.Settings{
+		Scope: b.Scope(), Host: silentHost{},
+		Deliver: func(t *eval.Thread, v value.Value, _ eval.Status) (err error) {
 			printed, err = codec.Printed(&t.Heap, v, 1000)
 			return err
-		}
-	})))
+		},
+	})
 	if err != nil {
-		return err.Error()
+		return lang.ErrorOf(err).Error()
 	}
 	return printed
 }

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 func withCalls(t *testing.T, definitions, body string) *bundle.Bundle {
@@ -86,12 +86,12 @@ func TestCheckCallsAgreesWithTheMachine(t *testing.T) {
 		body := fmt.Sprintf(shapes[random.IntN(len(shapes))], strings.Repeat(" x", random.IntN(5)))
 		b := withCalls(t, definition, body)
 
-		scope := eval.With(func(c *eval.Config) { c.Scope = b.Scope() })
-		program, err := compiler.Compile(t.Context(), "(app/run nil)", compiler.Option(scope))
+		scope := &eval.Settings{Scope: b.Scope()}
+		program, err := compile.Program(t.Context(), "(app/run nil)", scope)
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = vm.Run(t.Context(), program, lang.Value{}, vm.Option(scope))
+		_, err = machine.Run(t.Context(), program, value.Nil, scope)
 		if checked := b.CheckCalls(); (err == nil) != (checked == nil) {
 			t.Errorf("%s %s: the run says %v, and the check %v", definition, body, err, checked)
 		}

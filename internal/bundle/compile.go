@@ -9,17 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ptc/ptc/compiler"
-	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/wording"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // What one component may take to compile.
@@ -36,7 +34,7 @@ type compilation struct {
 	room    int64 // what its remaining constants may take
 }
 
-func compile(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
+func compileUnit(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
 	h := value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes})
 	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}}, shipped: c.Shipped(), room: constantBytes}
 	namespaces, err := job.parse(h)
@@ -77,7 +75,7 @@ func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *eval.
 			if m.Constant != constants {
 				continue
 			}
-			site := &eval.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
+			site := &compile.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
 			if err := c.define(ctx, m, site, scope); err != nil {
 				return err
 			}
@@ -109,22 +107,21 @@ func dependencyHint(namespace string) string {
 	return `if another component declares ` + namespace + `, add its id to this component's "dependencies"`
 }
 
-func (c *compilation) define(ctx context.Context, m *member, site *eval.Member, scope *eval.Scope) error {
-	option := eval.With(func(config *eval.Config) {
-		config.Name, config.Scope, config.Member, config.Host = c.Name, scope, site, silentHost{}
-		// The context has the deadline, if there is one.
-		config.Limits = meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}
-		if m.Constant {
-			config.Limits.HeapBytes = constantBytes
-		}
-		config.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error { return c.deliver(t, m, v, status) }
-	})
-	program, err := compiler.Compile(ctx, "", compiler.Option(option))
+func (c *compilation) define(ctx context.Context, m *member, site *compile.Member, scope *eval.Scope) error {
+	settings := &eval.Settings{
+		Name: c.Name, Scope: scope, Host: silentHost{},
+		Limits:  meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}, // the context has the deadline, if there is one
+		Deliver: func(t *eval.Thread, v value.Value, status eval.Status) error { return c.deliver(t, m, v, status) },
+	}
+	if m.Constant {
+		settings.Limits.HeapBytes = constantBytes
+	}
+	program, err := compile.Component(ctx, site, settings)
 	if err != nil {
 		return c.uncompilable(err, m, site, scope)
 	}
-	code := (*bytecode.Unit)(program).Parts()
-	m.doubts = site.Doubts
+	code := program.Parts()
+	m.doubts = code.Doubts
 	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
 		if i := slices.IndexFunc(m.Uses, func(d *eval.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
@@ -132,7 +129,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *eval.Member, 
 				WithHint("make it a function")
 		}
 	}
-	if _, err := vm.Run(ctx, program, lang.Value{}, vm.Option(option)); err != nil {
+	if _, err := machine.Run(ctx, program, value.Nil, settings); err != nil {
 		return c.refused(err, m.form)
 	}
 	return nil
@@ -200,7 +197,7 @@ func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
 	return f.blame(diag.Wrap(diag.CompileFailed, why), top)
 }
 
-func (c *compilation) uncompilable(err error, m *member, site *eval.Member, scope *eval.Scope) error {
+func (c *compilation) uncompilable(err error, m *member, site *compile.Member, scope *eval.Scope) error {
 	const listed = 8
 	d := c.refused(err, m.form)
 	if names, ok := errors.AsType[eval.UnboundNames](err); ok {

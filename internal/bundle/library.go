@@ -90,7 +90,7 @@ func (l *library) compile(libraries map[string]*library) (*unit, error) {
 		}
 	}
 	// No deadline: one caller's haste, or a stalled machine, must not fail all later ones.
-	u, err := compile(context.Background(), &l.Component, dependencies)
+	u, err := compileUnit(context.Background(), &l.Component, dependencies)
 	if err == nil {
 		u.shared = true
 	}
@@ -107,5 +107,5 @@ func compileOrShare(ctx context.Context, c *Component, dependencies []*unit) (*u
 	}
 	ctx, cancel := context.WithTimeout(ctx, compileTimeout)
 	defer cancel()
-	return compile(ctx, c, dependencies)
+	return compileUnit(ctx, c, dependencies)
 }

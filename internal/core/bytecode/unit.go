@@ -18,6 +18,7 @@ type Parts struct {
 	Globals []Slot      // that the program adds, after any its session had
 	Tools   []string    // that it names, sorted
 	Uses    []*eval.Definition
+	Doubts  []eval.CallSite // only for a component
 }
 
 // A Slot holds a definition.

@@ -18,7 +18,7 @@ import (
 type Thread struct {
 	value.Heap
 	Engine
-	Config
+	Settings
 
 	Builtins *Table
 	Prints   Prints

@@ -13,8 +13,8 @@ import (
 	"unsafe"
 
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/vm"
 )
 
 // A callback may recurse, so whatever a builtin keeps while it waits for one
@@ -38,7 +38,7 @@ func (r *rig) callbacks() iter.Seq2[*eval.Builtin, call] {
 
 // spyOn calls b with spy in place of the plain function, and then calls any function that b has made.
 func (r *rig) spyOn(b *eval.Builtin, c call, spy eval.Func) {
-	r.run(r.empty, vm.Limits{Timeout: time.Hour, HeapBytes: 1 << 30, Steps: probeSteps}, func(t *eval.Thread, _ value.Value) {
+	r.run(r.empty, meter.Limits{Timeout: time.Hour, HeapBytes: 1 << 30, Steps: probeSteps}, func(t *eval.Thread, _ value.Value) {
 		args := c.args(t)
 		for i := range args {
 			if c[i].source == plainFunction {

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/testkit/audit"
-	"github.com/ptc/ptc/vm"
 )
 
 var rounds = flag.Int("rounds", 1, "how often the quota tests put each sample in each place")
@@ -71,7 +71,7 @@ func (r *rig) testPayment(t *testing.T) {
 
 // probe measures a call under small limits, and returns the new bytes in its result.
 func (r *rig) probe(b *eval.Builtin, c call, measure audit.Measure) (kept int64) {
-	r.run(r.empty, vm.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: probeSteps}, func(t *eval.Thread, _ value.Value) {
+	r.run(r.empty, meter.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: probeSteps}, func(t *eval.Thread, _ value.Value) {
 		var v value.Value
 		var err error
 		args := c.args(t)
@@ -97,7 +97,7 @@ func TestSmallResultsPinNothing(t *testing.T) {
 		calls := r.calls(b, *rounds)
 		results, seen := make([]value.Value, 0, len(calls)), -goBytes()
 		for _, c := range calls {
-			r.run(r.empty, vm.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: 10 * probeSteps}, func(t *eval.Thread, _ value.Value) {
+			r.run(r.empty, meter.Limits{Timeout: time.Hour, HeapBytes: probeBytes, Steps: 10 * probeSteps}, func(t *eval.Thread, _ value.Value) {
 				v, _ := r.apply(t, b, c, c.args(t))
 				if size := t.Measure(func(w *value.Walker) { w.Visit(v) }); size < small {
 					results, seen = append(results, v), seen-size

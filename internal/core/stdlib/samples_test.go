@@ -13,13 +13,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/compiler"
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
+	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // The quota tests know no builtin by name. They find the types that each one
@@ -80,12 +81,12 @@ func (c call) args(t *eval.Thread) []value.Value {
 // A rig runs Go code inside evaluations.
 type rig struct {
 	t        *testing.T
-	empty    *compiler.Program
+	empty    *bytecode.Unit
 	families [][]sample
 	known    map[*eval.Builtin][]signature
 }
 
-var roomy = vm.Limits{Timeout: time.Hour, HeapBytes: 1 << 30}
+var roomy = meter.Limits{Timeout: time.Hour, HeapBytes: 1 << 30}
 
 func newRig(t *testing.T, families []family) *rig {
 	r := &rig{t: t, known: map[*eval.Builtin][]signature{}}
@@ -105,19 +106,17 @@ func newRig(t *testing.T, families []family) *rig {
 	return r
 }
 
-func (r *rig) compile(source string) *compiler.Program {
-	program, err := compiler.Compile(r.t.Context(), source, compiler.Option(vm.WithLimits(roomy)))
+func (r *rig) compile(source string) *bytecode.Unit {
+	program, err := compile.Program(r.t.Context(), source, &eval.Settings{Limits: roomy})
 	if err != nil {
 		r.t.Fatalf("%s: %v", source, err)
 	}
 	return program
 }
 
-func (r *rig) run(program *compiler.Program, limits vm.Limits, use func(t *eval.Thread, result value.Value)) {
-	deliver := eval.With(func(c *eval.Config) {
-		c.Deliver = func(t *eval.Thread, v value.Value, _ eval.Status) error { use(t, v); return nil }
-	})
-	if _, err := vm.Run(context.Background(), program, lang.Value{}, vm.WithLimits(limits), vm.Option(deliver)); err != nil {
+func (r *rig) run(program *bytecode.Unit, limits meter.Limits, use func(t *eval.Thread, result value.Value)) {
+	deliver := func(t *eval.Thread, v value.Value, _ eval.Status) error { use(t, v); return nil }
+	if _, err := machine.Run(context.Background(), program, value.Nil, &eval.Settings{Limits: limits, Deliver: deliver}); err != nil {
 		r.t.Fatal(err)
 	}
 }

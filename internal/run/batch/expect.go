@@ -2,21 +2,20 @@ package batch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/config/manifest"
+	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // The keys of a line that are ours, and that the workflow does not see.
@@ -29,7 +28,7 @@ const (
 type expectation struct {
 	value    value.Value
 	hasValue bool
-	check    *compiler.Program
+	check    *bytecode.Unit
 }
 
 // parse returns a line's input, and keeps the rest. A check that cannot compile is found before the run has cost anything.
@@ -58,15 +57,15 @@ func (e *expectation) parse(ctx context.Context, m *manifest.Manifest, line []by
 	})
 }
 
-func compileCheck(ctx context.Context, source value.Value) (*compiler.Program, error) {
+func compileCheck(ctx context.Context, source value.Value) (*bytecode.Unit, error) {
 	if !source.Is(value.KindString) {
 		return nil, badLine("%q must be a string of PTC-Lisp", checkKey).WithHint("for a plain value, use %q", expectKey)
 	}
-	program, err := compiler.Compile(ctx, source.Text(), compiler.WithName(checkKey))
+	program, err := compile.Program(ctx, source.Text(), &eval.Settings{Name: checkKey})
 	switch {
 	case err != nil:
-		return nil, diag.Wrap(diag.InputInvalid, faultOf(err)).In(diag.InputSource())
-	case len(program.Tools()) > 0:
+		return nil, diag.Wrap(diag.InputInvalid, fault.From(err)).In(diag.InputSource())
+	case len(program.Parts().Tools) > 0:
 		return nil, badLine("%q cannot call tools", checkKey)
 	}
 	return program, nil
@@ -75,8 +74,6 @@ func compileCheck(ctx context.Context, source value.Value) (*compiler.Program, e
 func badLine(format string, args ...any) *diag.Diagnostic {
 	return diag.New(diag.InputInvalid, format, args...).In(diag.InputSource())
 }
-
-func faultOf(err error) *fault.Error { return fault.From(errors.Unwrap(err)) }
 
 // judge returns the kind of a miss and its explanation, or nothing. It sees the result as JSON has it.
 func (e *expectation) judge(ctx context.Context, input value.Value, resultJSON []byte) (kind, why string) {
@@ -97,9 +94,9 @@ func (e *expectation) judge(ctx context.Context, input value.Value, resultJSON [
 	data := h.Assoc(h.Assoc(value.EmptyMap, value.FrozenString("input"), input), value.FrozenString("result"), result)
 	_ = h.Freeze(data) // it has no limit to trip
 	var holds bool
-	_, err = vm.Run(ctx, e.check, lang.Value(data), vm.Option(eval.With(func(c *eval.Config) {
-		c.StrictData = true
-		c.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
+	_, err = machine.Run(ctx, e.check, data, &eval.Settings{
+		StrictData: true,
+		Deliver: func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
 			if status == eval.Failed {
 				return nil
 			}
@@ -108,11 +105,11 @@ func (e *expectation) judge(ctx context.Context, input value.Value, resultJSON [
 			}
 			holds = v.Truthy()
 			return err
-		}
-	})))
+		},
+	})
 	switch {
 	case err != nil:
-		return "check_error", faultOf(err).Explain(true)
+		return "check_error", fault.From(err).Explain(true)
 	case !holds:
 		return "check_false", "the check does not hold of " + preview(h, result)
 	}

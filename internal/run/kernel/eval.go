@@ -15,8 +15,6 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 const (
@@ -226,12 +224,10 @@ func (r *run) check(ctx context.Context, e *Evaluation, j *job) {
 	if !r.admit(e, j, &r.checks, limits.SubordinateSourceChecks) {
 		return
 	}
-	_, err := r.state(j.env.place).session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(eval.With(func(c *eval.Config) {
-		r.configureMission(c, &caller{run: r, environment: j.env}, j)
-		c.CheckOnly = true
-	})))
+	host := &caller{run: r, environment: j.env}
+	_, err := r.state(j.env.place).session.Check(ctx, j.source, host.missionSettings(j))
 	if err != nil {
-		e.Err = faultOf(err)
+		e.Err = fault.From(err)
 		r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
 	}
 }

@@ -14,7 +14,6 @@ package kernel
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -22,10 +21,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/ptc/ptc/compiler"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -66,7 +66,7 @@ type Mission struct {
 type Kernel struct {
 	limits   limits.Set
 	result   *contract.Schema
-	entry    *compiler.Program
+	entry    *bytecode.Unit
 	call     string // the entry's source
 	workflow *environment
 	missions map[string]*environment
@@ -258,21 +258,11 @@ func (k *Kernel) compileEntry(ref string) error {
 	}
 	k.call = "(" + ref + " data/input)"
 	var err error
-	k.entry, err = compiler.Compile(context.Background(), k.call, compiler.Option(eval.With(func(c *eval.Config) {
-		c.Name, c.Scope = entryName, k.workflow.bundle.Scope()
-	})))
+	k.entry, err = compile.Program(context.Background(), k.call, &eval.Settings{Name: entryName, Scope: k.workflow.bundle.Scope()})
 	if err != nil {
-		return diag.Wrap(diag.EntryInvalid, faultOf(err))
+		return diag.Wrap(diag.EntryInvalid, fault.From(err))
 	}
 	return nil
-}
-
-// faultOf returns the fault inside an error of the compiler or the VM.
-func faultOf(err error) *fault.Error {
-	if e, ok := errors.AsType[*fault.Error](err); ok {
-		return e
-	}
-	return fault.From(err)
 }
 
 func identity(c *Config) record.Identity {

@@ -8,10 +8,9 @@ import (
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/record"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // A Verdict names how an evaluation ended.
@@ -128,14 +127,20 @@ func (r *run) state(place record.Place) *missionState {
 		if r.sessions == nil {
 			r.sessions = map[record.Place]*missionState{}
 		}
-		r.sessions[place] = &missionState{session: vm.NewSession()}
+		r.sessions[place] = &missionState{session: machine.NewSession()}
 	}
 	return r.sessions[place]
 }
 
-func (r *run) configureMission(c *eval.Config, host *caller, j *job) {
-	r.configure(c, host, limits.EvaluationTimeout, limits.EvaluationHeap)
-	c.Name, c.SourceBytes, c.StrictData = j.name, r.limits.Int(limits.SubordinateSourceBytes), true
+// caller returns the host of the evaluation e of j.
+func (r *run) caller(e *Evaluation, j *job) *caller {
+	return &caller{run: r, environment: j.env, id: e.ID, trace: j.trace}
+}
+
+func (c *caller) missionSettings(j *job) *eval.Settings {
+	settings := c.settings(limits.EvaluationTimeout, limits.EvaluationHeap)
+	settings.Name, settings.SourceBytes, settings.StrictData = j.name, c.limits.Int(limits.SubordinateSourceBytes), true
+	return settings
 }
 
 // inMission evaluates j into e. Its caller has the turn.
@@ -155,16 +160,16 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	var kept record.Memory
 	var tooLarge Verdict
 	var defined bool
-	r.evaluate(ctx, e, j, state.session, func(c *eval.Config, host *caller) {
-		r.configureMission(c, host, j)
-		c.Commit = func(k eval.Kept) error {
-			var err error
-			kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
-			tooLarge, err = r.checkKept(kept)
-			defined = k.Defined && err == nil
-			return err
-		}
-	})
+	host := r.caller(e, j)
+	settings := host.missionSettings(j)
+	settings.Commit = func(k eval.Kept) error {
+		var err error
+		kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
+		tooLarge, err = r.checkKept(kept)
+		defined = k.Defined && err == nil
+		return err
+	}
+	host.evaluate(ctx, e, j, state.session, settings)
 	switch {
 	case e.Err == nil && e.Verdict != Failed:
 		r.mu.Lock()
@@ -189,34 +194,31 @@ func (r *run) checkKept(kept record.Memory) (Verdict, error) {
 }
 
 // evaluate runs j as one turn of session, and fills in e.
-func (r *run) evaluate(ctx context.Context, e *Evaluation, j *job, session *vm.Session, configure func(*eval.Config, *caller)) {
-	host := &caller{run: r, environment: j.env, id: e.ID, trace: j.trace}
+func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *machine.Session, settings *eval.Settings) {
 	// Whatever could be kept, or be a result, can be handed over.
-	limit := max(r.limits[limits.TerminalResultBytes], r.limits[limits.EvaluationHistoryBytes])
-	result, err := session.Eval(ctx, j.source, lang.Value(j.data), vm.Option(eval.With(func(c *eval.Config) {
-		configure(c, host)
-		c.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
-			e.Verdict = map[eval.Status]Verdict{eval.OK: Continued, eval.Returned: Returned, eval.Failed: Failed}[status]
-			if status == eval.Failed {
-				e.failStack = t.Exit.Stack
-			}
-			e.CapabilityFailure = status == eval.Failed && v.Is(value.KindMap) && value.Identical(v.Shared(), host.answer)
-			if e.Value, err = t.Export(v, limit); err == nil && j.crossing && !e.Value.IsName() {
-				defer t.Unmetered()()
-				_, err = project(&t.Heap, e.Value, 0) // while the turn can still be undone
-			}
-			return err
+	limit := max(c.limits[limits.TerminalResultBytes], c.limits[limits.EvaluationHistoryBytes])
+	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
+		e.Verdict = map[eval.Status]Verdict{eval.OK: Continued, eval.Returned: Returned, eval.Failed: Failed}[status]
+		if status == eval.Failed {
+			e.failStack = t.Exit.Stack
 		}
-	})))
-	e.Ran, e.Prints, e.Activity = true, result.Prints, host.Activity
+		e.CapabilityFailure = status == eval.Failed && v.Is(value.KindMap) && value.Identical(v.Shared(), c.answer)
+		if e.Value, err = t.Export(v, limit); err == nil && j.crossing && !e.Value.IsName() {
+			defer t.Unmetered()()
+			_, err = project(&t.Heap, e.Value, 0) // while the turn can still be undone
+		}
+		return err
+	}
+	result, err := session.Eval(ctx, j.source, j.data, settings)
+	e.Ran, e.Prints, e.Activity = true, result.Prints, c.Activity
 	if err == nil {
 		return
 	}
-	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, faultOf(err)
-	if r.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
-		e.Err = r.Script.Interrupted(e.ID, e.Err)
+	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, fault.From(err)
+	if c.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
+		e.Err = c.Script.Interrupted(e.ID, e.Err)
 	}
-	r.Wording.Stopped(e.ID, string(j.env.place), e.Err)
+	c.Wording.Stopped(e.ID, string(j.env.place), e.Err)
 	switch {
 	case e.Err.Reason != fault.ResultTooLarge || e.Verdict == "":
 		e.Verdict = EvaluationError

@@ -9,12 +9,12 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
-	"github.com/ptc/ptc/vm"
 )
 
 // Options are what differs from one run of a Kernel to the next.
@@ -55,7 +55,7 @@ type budget struct {
 
 // A missionState is what a mission keeps between its evaluations.
 type missionState struct {
-	session   *vm.Session
+	session   *machine.Session
 	kept      record.Memory
 	committed bool
 }
@@ -107,12 +107,14 @@ func (r *run) newBudget(start time.Time) *budget {
 	return b
 }
 
-// configure sets what all evaluations of a run have in common.
-func (r *run) configure(c *eval.Config, host *caller, timeout, heap limits.Limit) {
-	c.Scope, c.Host, c.Clock = host.bundle.Scope(), host, host.clock()
-	c.Limits = meter.Limits{Timeout: r.limits.Duration(timeout), HeapBytes: r.limits.HeapBytes(heap)}
-	c.Delays, c.HistoryBytes = &r.delays, r.limits[limits.EvaluationHistoryBytes]
-	c.Workers, c.ParallelTimeout = r.limits.Int(limits.LiveProviderTasks), r.limits.Duration(limits.ParallelTimeout)
+// settings returns what all evaluations of a run have in common.
+func (c *caller) settings(timeout, heap limits.Limit) *eval.Settings {
+	return &eval.Settings{
+		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(),
+		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap)},
+		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes],
+		Workers: c.limits.Int(limits.LiveProviderTasks), ParallelTimeout: c.limits.Duration(limits.ParallelTimeout),
+	}
 }
 
 func (r *run) nextID(place record.Place) string {

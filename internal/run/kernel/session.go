@@ -13,12 +13,12 @@ import (
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
-	"github.com/ptc/ptc/vm"
 )
 
 // Metering says what the quotas of a Session are quotas of.
@@ -38,14 +38,14 @@ type Session struct {
 	mu       sync.Mutex
 	run      *run
 	metering Metering
-	forms    *vm.Session // the workflow's definitions
+	forms    *machine.Session // the workflow's definitions
 	data     value.Value
 	spent    record.Usage // under earlier budgets
 }
 
 // Open starts a session. The entry is not called. Close it to end its trace.
 func (k *Kernel) Open(o *Options, metering Metering) *Session {
-	return &Session{run: k.begin(o), metering: metering, forms: vm.NewSession(), data: withData(scratchHeap(), value.Nil, "input", o.Input)}
+	return &Session{run: k.begin(o), metering: metering, forms: machine.NewSession(), data: withData(scratchHeap(), value.Nil, "input", o.Input)}
 }
 
 // Eval evaluates source in a mission or, for "", in the workflow's environment,
@@ -78,10 +78,10 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 func (s *Session) inWorkflow(ctx context.Context, e *Evaluation, j *job) {
 	r := s.run
 	j.trace = r.Recorder.StartEvaluation(e.ID, record.Workflow, j.source, record.Turn{})
-	r.evaluate(ctx, e, j, s.forms, func(c *eval.Config, host *caller) {
-		r.configure(c, host, limits.EvaluationTimeout, limits.WorkflowHeap)
-		c.Name, c.SourceBytes = j.name, r.limits.Int(limits.EntrySourceBytes)
-	})
+	host := r.caller(e, j)
+	settings := host.settings(limits.EvaluationTimeout, limits.WorkflowHeap)
+	settings.Name, settings.SourceBytes = j.name, r.limits.Int(limits.EntrySourceBytes)
+	host.evaluate(ctx, e, j, s.forms, settings)
 	j.trace.Prints(e.Prints)
 	r.recordOutcome(j.trace, e)
 	j.trace.Stop(workflowStatus(e.Err == nil && e.Verdict != Failed), record.Memory{})
@@ -166,7 +166,8 @@ func (s *Session) Consult(ctx context.Context, mission, builtin, text string) *E
 	// A bare symbol would be taken for the name to look up.
 	e, j := new(Evaluation), &job{env: env, source: "(" + builtin + " (str data/text))"}
 	j.data = withData(scratchHeap(), value.Nil, "text", value.FrozenString(strings.ToValidUTF8(text, "")))
-	s.run.evaluate(ctx, e, j, vm.NewSession(), func(c *eval.Config, host *caller) { c.Scope, c.Host = env.bundle.Scope(), host })
+	host := s.run.caller(e, j)
+	host.evaluate(ctx, e, j, machine.NewSession(), &eval.Settings{Scope: env.bundle.Scope(), Host: host})
 	return e
 }
 

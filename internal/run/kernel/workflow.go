@@ -13,12 +13,11 @@ import (
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/wording"
-	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // entryName stands for the file of the entry expression, which is in none.
@@ -104,22 +103,21 @@ func workflowStatus(ok bool) string {
 func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 	began := time.Now()
 	data := withData(scratchHeap(), value.Nil, "input", r.Input)
-	result, err := vm.Run(ctx, r.entry, lang.Value(data), vm.Option(eval.With(func(c *eval.Config) {
-		r.configure(c, host, limits.WorkflowTimeout, limits.WorkflowHeap)
-		c.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error {
-			if status == eval.Failed {
-				r.explicitFailure(end, t.Exit, host)
-			} else {
-				r.deliver(t, end, v)
-				r.keepRejected(end, v)
-			}
-			return t.Err()
+	settings := host.settings(limits.WorkflowTimeout, limits.WorkflowHeap)
+	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error {
+		if status == eval.Failed {
+			r.explicitFailure(end, t.Exit, host)
+		} else {
+			r.deliver(t, end, v)
+			r.keepRejected(end, v)
 		}
-	})))
+		return t.Err()
+	}
+	result, err := machine.Run(ctx, r.entry, data, settings)
 	end.Prints = result.Prints
 	if err != nil {
 		end.Finished = false
-		r.stopped(end, faultOf(err), time.Since(began)-r.delays.Total())
+		r.stopped(end, fault.From(err), time.Since(began)-r.delays.Total())
 		why := end.Err.Why
 		if end.Err.Code == diag.WorkflowFailed {
 			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value

@@ -7,10 +7,11 @@ import (
 
 	"github.com/ptc/ptc/cmd/ptc/internal/evalproto"
 	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/vm"
 )
 
 func evalCommand() command {
@@ -54,8 +55,8 @@ func evaluate(ctx context.Context, c *call) error {
 		return exitStatus(1)
 	}
 	program.Limits = limits
-	reply := evalproto.Eval(ctx, vm.NewSession(), program)
-	if err := c.showReply(reply); err != nil || reply.Status == vm.OK || reply.Status == vm.Returned {
+	reply := evalproto.Eval(ctx, machine.NewSession(), program)
+	if err := c.showReply(reply); err != nil || reply.Status == eval.OK || reply.Status == eval.Returned {
 		return err
 	}
 	return exitStatus(1)
@@ -125,7 +126,7 @@ func (c *call) showReply(r evalproto.Reply) error {
 		c.note("error: %s", r.Err.Explain())
 		return nil
 	}
-	if r.Status == vm.Failed {
+	if r.Status == eval.Failed {
 		c.note("the program failed, with this value:\n")
 	}
 	return c.print("%s\n", fault.Printable(r.Printed))

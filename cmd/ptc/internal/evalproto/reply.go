@@ -12,10 +12,10 @@ import (
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // A Program is what one evaluation needs.
@@ -28,7 +28,7 @@ type Program struct {
 // A Reply says how an evaluation ended.
 type Reply struct {
 	ID      jsontext.Value `json:"id,omitzero"`
-	Status  vm.Status      `json:"status"`
+	Status  eval.Status    `json:"status"`
 	Printed string         `json:"printed,omitzero"`
 	Value   jsontext.Value `json:"value,omitzero"`
 	Prints  []string       `json:"prints"`
@@ -61,12 +61,10 @@ type usage struct {
 
 // Eval runs p as a turn of session. The result is printed under the turn's
 // meter, so one that is too large commits nothing.
-func Eval(ctx context.Context, session *vm.Session, p Program) Reply {
+func Eval(ctx context.Context, session *machine.Session, p Program) Reply {
 	var r Reply
 	start := time.Now()
-	result, err := session.Eval(ctx, p.Source, lang.Value(p.Data), vm.Option(eval.With(func(c *eval.Config) {
-		c.Name, c.Limits, c.Deliver = p.Name, p.Limits, r.deliver
-	})))
+	result, err := session.Eval(ctx, p.Source, p.Data, &eval.Settings{Name: p.Name, Limits: p.Limits, Deliver: r.deliver})
 	if err != nil {
 		r = failure(lang.ErrorOf(err))
 	}
@@ -91,7 +89,7 @@ func failure(e *lang.Error) Reply {
 	for _, f := range e.Stack {
 		shown.Stack = append(shown.Stack, replyFrame{f.Function, f.Line, f.Column})
 	}
-	return Reply{Status: vm.Errored, Error: shown, Err: e}
+	return Reply{Status: eval.Errored, Error: shown, Err: e}
 }
 
 // Line returns r as one line of JSON.

@@ -16,10 +16,10 @@ import (
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/lang"
-	"github.com/ptc/ptc/vm"
 )
 
 // The bounds of a request, and of a data file.
@@ -43,13 +43,13 @@ type request struct {
 
 type server struct {
 	ceilings meter.Limits
-	sessions map[string]*vm.Session
+	sessions map[string]*machine.Session
 }
 
 // Serve answers each line of in with a line on out, until in ends. A request
 // gets no more than ceilings allows; a zero field there is no ceiling.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, ceilings meter.Limits) error {
-	s := server{ceilings, map[string]*vm.Session{}}
+	s := server{ceilings, map[string]*machine.Session{}}
 	for lines := bufio.NewReaderSize(in, 64<<10); ; {
 		line, err := readLine(lines)
 		if line = bytes.TrimPrefix(line, []byte("\ufeff")); len(bytes.TrimSpace(line)) > 0 {
@@ -92,11 +92,11 @@ func (s *server) handle(ctx context.Context, line []byte, r *request) (Reply, er
 	if err := r.decode(line); err != nil {
 		return Reply{}, err
 	}
-	session := vm.NewSession()
+	session := machine.NewSession()
 	if r.Session != nil {
 		session = cmp.Or(s.sessions[*r.Session], session)
 	}
-	reply := Reply{Status: vm.OK, Printed: "nil", Value: jsontext.Value("null")}
+	reply := Reply{Status: eval.OK, Printed: "nil", Value: jsontext.Value("null")}
 	if r.Source != nil {
 		data, err := ParseData(ctx, r.Data)
 		if err != nil {

@@ -1,0 +1,196 @@
+package compile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
+)
+
+const fnUsage = "(fn [params] body…) or (fn ([params] body…) ([params] body…))"
+
+func (p *parser) openFunction(name, text string) *function {
+	p.charge(recordSize)
+	p.fn = &function{name: name, text: text, index: p.functions, parent: p.fn}
+	p.functions++
+	return p.fn
+}
+
+func (p *parser) closeFunction(at int32) *node {
+	n := p.node(closure, at)
+	n.fn, p.fn = p.fn, p.fn.parent
+	return n
+}
+
+func (p *parser) fnForm(f *form, _ *loop) *node {
+	forms, name, self := f.Items[1:], "fn", ""
+	if len(forms) > 0 && forms[0].Kind == syntax.Symbol {
+		name, self, forms = forms[0].Name(), forms[0].Name(), forms[1:]
+	}
+	if m := p.site; m != nil && p.depth == 1 {
+		name = m.Name
+	}
+	return p.function(f, name, self, forms)
+}
+
+// function parses one arity, or a list for each. Inside them self, if given, is the function.
+func (p *parser) function(f *form, name, self string, forms []form) *node {
+	if len(forms) == 0 {
+		return p.malformed(fault.InvalidForm, f, "a function needs a vector of parameters", fnUsage)
+	}
+	if forms[0].Kind == syntax.Vector {
+		forms = []form{{Kind: syntax.List, Start: f.Start, Items: forms}}
+	}
+	fn := p.openFunction(name, "#fn[...]")
+	for i := 0; i < len(forms) && p.err == nil; i++ {
+		clause := &forms[i]
+		if clause.Kind != syntax.List || len(clause.Items) == 0 || clause.Items[0].Kind != syntax.Vector {
+			p.malformed(fault.InvalidForm, clause, "a function needs a vector of parameters", fnUsage)
+			break
+		}
+		params := clause.Items[0].Items
+		p.arity(clause.Start, params, self, func(l *loop) *node { return p.guarded(clause.Start, clause.Items[1:], l) })
+		p.checkArities(clause, fn.arities)
+		if len(forms) == 1 && !fn.arities[0].rest {
+			fn.text = describeParams(params)
+		}
+	}
+	return p.closeFunction(f.Start)
+}
+
+func describeParams(params []form) string {
+	var b strings.Builder
+	b.WriteString("#fn[")
+	for i := range params {
+		if i > 0 {
+			b.WriteByte(' ')
+		}
+		b.WriteString(params[i].Name())
+		if params[i].Kind != syntax.Symbol {
+			b.WriteByte('_')
+		}
+	}
+	b.WriteByte(']')
+	return b.String()
+}
+
+// checkArities fails if a call could mean either the last arity or an earlier one.
+func (p *parser) checkArities(f *form, arities []arity) {
+	last := &arities[len(arities)-1]
+	p.h.Tick(len(arities))
+	for i := range arities[:len(arities)-1] {
+		a, b := &arities[i], last
+		if b.rest {
+			a, b = b, a
+		}
+		if b.rest || a.rest && len(b.params) >= len(a.params) || len(a.params) == len(b.params) {
+			p.fail(fault.InvalidForm, f, "two arities of this function take the same number of arguments")
+			return
+		}
+	}
+}
+
+// arity adds a way to call the open function.
+func (p *parser) arity(at int32, params []form, self string, body func(l *loop) *node) {
+	defer p.unbind(len(p.bindings))
+	defer p.leaveRegion(p.enterRegion())
+	a := arity{self: p.newVariable()}
+	if self != "" {
+		p.name(self, a.self)
+	}
+	if amp := len(params) - 2; amp >= 0 && params[amp].Name() == "&" {
+		params, a.rest = slices.Concat(params[:amp], params[amp+1:]), true
+	}
+	a.params = make([]*variable, len(params))
+	for i := range params {
+		a.params[i] = p.newVariable()
+	}
+	a.body = p.repeat(at, a.params, func(l *loop) *node {
+		var steps []*node
+		for i, v := range a.params {
+			steps = p.destructure(steps, &params[i], v)
+		}
+		return p.then(steps, body(l))
+	})
+	if a.folds() {
+		p.want(a.body)
+	}
+	p.fn.arities = append(p.fn.arities, a)
+}
+
+const maxPlaceholder = 20
+
+// placeholder returns the number of %1 to %20, with 1 for % and -1 for %&; or else 0.
+func placeholder(name string) int {
+	digits, ok := strings.CutPrefix(name, "%")
+	switch {
+	case !ok:
+		return 0
+	case digits == "":
+		return 1
+	case digits == "&":
+		return -1
+	}
+	if n, err := strconv.Atoi(digits); err == nil && n <= maxPlaceholder && digits[0] > '0' {
+		return n
+	}
+	return 0
+}
+
+// placeholders returns the highest one in forms, and whether %& is there.
+func placeholders(forms []form) (highest int, rest bool) {
+	for i := range forms {
+		n := placeholder(forms[i].Name())
+		inner, innerRest := placeholders(forms[i].Items)
+		highest, rest = max(highest, n, inner), rest || innerRest || n < 0
+	}
+	return highest, rest
+}
+
+func (p *parser) lambda(f *form) *node {
+	count, rest := placeholders(f.Items)
+	params := make([]form, count, count+2)
+	for i := range params {
+		params[i] = syntax.NewSymbol("%"+strconv.Itoa(i+1), f.Start)
+	}
+	text := describeParams(params)
+	if rest {
+		params, text = append(params, syntax.NewSymbol("&", f.Start), syntax.NewSymbol("%&", f.Start)), "#fn[...]"
+	}
+	body := &form{Kind: syntax.List, Start: f.Start, End: f.End, Items: f.Items}
+	if len(f.Items) == 1 && f.Items[0].Kind != syntax.List && f.Items[0].Kind != syntax.Symbol {
+		body = &f.Items[0] // a lone literal could never be called, so it is the result
+	}
+	p.openFunction("fn", text)
+	p.arity(f.Start, params, "", func(l *loop) *node {
+		p.name("%", p.locals["%1"])
+		return p.form(body, l)
+	})
+	return p.closeFunction(f.Start)
+}
+
+// letfn makes the functions first, and then gives each the others.
+func (p *parser) letfn(f *form, tail *loop) *node {
+	const usage = "(letfn [(name [params] body…) …] body…)"
+	if len(f.Items) < 2 || f.Items[1].Kind != syntax.Vector {
+		return p.malformed(fault.InvalidForm, f, "letfn needs a vector of functions", usage)
+	}
+	specs := f.Items[1].Items
+	var steps, refills []*node
+	for i := range specs {
+		if specs[i].Head() == "" {
+			return p.malformed(fault.InvalidForm, &specs[i], "each function of a letfn needs a name", usage)
+		}
+		steps = p.bind(steps, &specs[i].Items[0], p.nothing())
+	}
+	for i := range specs {
+		name := specs[i].Head()
+		fn := p.function(&specs[i], name, name, specs[i].Items[1:])
+		set, again := p.node(store, f.Start, fn), p.node(refill, f.Start, fn)
+		set.v, again.v = steps[i].v, steps[i].v
+		steps, refills = append(steps, set), append(refills, again)
+	}
+	return p.then(append(steps, refills...), p.body(f.Start, f.Items[2:], tail))
+}

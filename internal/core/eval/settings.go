@@ -1,0 +1,81 @@
+package eval
+
+import (
+	"strings"
+	"time"
+
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// Settings say how one program is compiled and run.
+type Settings struct {
+	Name  string // of the source, for errors
+	Scope *Scope // the components in reach; nil for none
+	Host  Host   // nil grants no tool to a run, and lets the compiler accept any
+
+	// A zero limit is its default.
+	Limits          meter.Limits
+	SourceBytes     int
+	ResultBytes     int64
+	Workers         int           // tasks of pmap and pcalls under way at once
+	ParallelTimeout time.Duration // of one pmap or pcalls; 0 for none of its own
+	HistoryBytes    int64         // past which a session forgets *3, and then *2; 0 leaves it to the heap
+	Delays          *meter.Delays // shared by evaluations that wait for each other; may be nil
+
+	StrictData bool             // a missing data/k is an error, as in a mission
+	Clock      func() time.Time // nil for the real one
+
+	// Deliver, if set, is given the result under the evaluation's meter, and Result.Value stays nil.
+	// It must copy, or freeze, what it keeps. Its error fails the turn.
+	Deliver func(t *Thread, result value.Value, status Status) error
+	// Commit, if set, may refuse the turn of a session, given what it would keep.
+	Commit func(kept Kept) error
+}
+
+// A Status says how an evaluation ended.
+type Status string
+
+// The statuses.
+const (
+	OK       Status = "ok"
+	Returned Status = "returned"
+	Failed   Status = "failed"
+	Errored  Status = "error"
+)
+
+// UnboundNames is the cause of an unbound_var found by the compiler: the first few.
+type UnboundNames []string
+
+func (u UnboundNames) Error() string { return "not defined: " + strings.Join(u, ", ") }
+
+// The default limits.
+const (
+	DefaultTimeout     = time.Second
+	DefaultHeapBytes   = 10_000_000
+	DefaultSourceBytes = 1 << 20
+	DefaultResultBytes = 1_000_000
+	DefaultWorkers     = 8
+)
+
+// FillDefaults gives each limit that is not positive its default. Steps have none.
+func (s *Settings) FillDefaults() {
+	fill(&s.Limits.Timeout, DefaultTimeout)
+	fill(&s.Limits.HeapBytes, DefaultHeapBytes)
+	fill(&s.SourceBytes, DefaultSourceBytes)
+	fill(&s.ResultBytes, DefaultResultBytes)
+	fill(&s.Workers, DefaultWorkers)
+}
+
+func fill[T ~int | ~int64](limit *T, byDefault T) {
+	if *limit <= 0 {
+		*limit = byDefault
+	}
+}
+
+// Kept is the size of a session's state.
+type Kept struct {
+	Definitions, DefinitionBytes int64
+	History, HistoryBytes        int64
+	Defined                      bool // the turn gave some name a new value
+}

@@ -1,0 +1,273 @@
+package machine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A Session evaluates programs that share definitions and *1, *2 and *3. Each
+// turn is a transaction: one that fails, or ends in an error, changes nothing.
+// What the session keeps counts toward the heap quota of every turn.
+// Turns from several goroutines run one after another.
+type Session struct {
+	busy chan struct{} // a lock that a context can give up on
+
+	names     []string // by slot
+	slots     map[string]int
+	nameBytes int
+	table     table
+	history   history
+	loans     loanAudit
+	balance   meter.Balance
+	epoch     uint32
+}
+
+// nameSize is the bytes of a name's entries in names and slots.
+const nameSize = 64
+
+// NewSession returns a session with no definitions.
+func NewSession() *Session {
+	return &Session{busy: make(chan struct{}, 1), slots: map[string]int{}}
+}
+
+// Eval compiles and runs one turn, both under its limits. The error is a *fault.Error.
+func (s *Session) Eval(ctx context.Context, source string, data value.Value, settings *eval.Settings) (Result, error) {
+	return s.takeTurn(ctx, source, data, settings, (*turn).run)
+}
+
+// Check compiles a turn against the session's definitions, and runs nothing.
+func (s *Session) Check(ctx context.Context, source string, settings *eval.Settings) (Result, error) {
+	return s.takeTurn(ctx, source, value.Nil, settings, nil)
+}
+
+// An action is what a turn does with its code. Nil does nothing.
+type action func(t *turn, code *bytecode.Parts, r *Result) error
+
+func (s *Session) takeTurn(ctx context.Context, source string, data value.Value, settings *eval.Settings, act action) (Result, error) {
+	select {
+	case s.busy <- struct{}{}:
+		defer func() { <-s.busy }()
+	case <-ctx.Done():
+		var r Result
+		m := newMachine(ctx, data, settings)
+		return r, m.finish(&r, m.Err())
+	}
+	return s.turnOn(newMachine(ctx, data, settings), source, act)
+}
+
+func (s *Session) turnOn(m *machine, source string, act action) (r Result, _ error) {
+	t := &turn{Session: s, m: m, history: s.history, oldNames: len(s.names)}
+	m.turn, m.globals, m.Epoch = t, s.table, s.epoch
+	m.Resume(s.balance)
+	err := t.take(source, act, &r)
+	s.epoch = m.Epoch
+	if !t.committed {
+		t.rollBack()
+	}
+	return r, m.finish(&r, err)
+}
+
+// Names returns the sorted names that the session has defined.
+func (s *Session) Names() []string {
+	s.busy <- struct{}{}
+	defer func() { <-s.busy }()
+	var names []string
+	for i := range s.names {
+		if !s.table.slots[i].IsUnbound() {
+			names = append(names, s.names[i])
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// A turn records what must be undone if it does not commit.
+type turn struct {
+	*Session
+	m         *machine
+	history   history // which the session's becomes
+	oldNames  int
+	replaced  []replacement
+	committed bool
+}
+
+// A replacement is a function that has been compiled again, and its code before.
+type replacement struct {
+	proto *bytecode.Proto
+	body  bytecode.Body
+}
+
+func (t *turn) trace(w *value.Walker) {
+	w.Add(t.nameBytes)
+	w.Visit(t.table.vector)
+	w.VisitAll(t.history[:])
+}
+
+func (t *turn) take(source string, act action, r *Result) (err error) {
+	defer fault.Recover(&err)
+	m := t.m
+	if len(source) <= m.SourceBytes {
+		source = strings.Clone(source) // so that it keeps no larger text of the caller's alive
+	}
+	parts, err := t.compile(m.Name, source)
+	r.Status = eval.OK
+	if err != nil || act == nil {
+		return err
+	}
+	return act(t, parts, r)
+}
+
+func (t *turn) run(parts *bytecode.Parts, r *Result) error {
+	m := t.m
+	m.result = parts.Main
+	for _, slot := range parts.Globals {
+		m.Charge(nameSize + len(slot.Name))
+		t.nameBytes += nameSize + len(slot.Name)
+		name := strings.Clone(slot.Name)
+		t.slots[name], t.names = len(t.names), append(t.names, name)
+	}
+	m.globals.extend(&m.Heap, parts.Globals)
+	if err := t.uninline(parts.Globals); err != nil {
+		return err
+	}
+	if err := m.evaluate(parts.Main, r); err != nil || r.Status == eval.Failed {
+		return err
+	}
+	return t.commit(r.Status)
+}
+
+func (t *turn) compile(name, source string) (*bytecode.Parts, error) {
+	settings := t.m.Settings
+	settings.Name = name
+	unit, err := compile.Turn(&t.m.Heap, source, compile.Definitions{Names: t.names, Slots: t.slots}, &settings)
+	if err != nil {
+		return nil, err
+	}
+	return unit.Parts(), nil
+}
+
+// uninline prepares for definitions that shadow builtins. Earlier functions must
+// see them too, but have the builtins compiled in. Those still alive are found
+// by a heap walk, and compiled again from their sources.
+func (t *turn) uninline(added []bytecode.Slot) error {
+	added = slices.DeleteFunc(added, func(slot bytecode.Slot) bool { return slot.Initial.IsUnbound() })
+	if len(added) == 0 {
+		return nil
+	}
+	var origins []*bytecode.Origin
+	alive := map[*bytecode.Origin][]*bytecode.Proto{}
+	t.m.Measure(func(w *value.Walker) {
+		w.OnObject = func(o value.Object) {
+			if p, ok := o.(*bytecode.Proto); ok {
+				alive[p.Origin] = append(alive[p.Origin], p)
+				if len(alive[p.Origin]) == 1 {
+					origins = append(origins, p.Origin)
+				}
+			}
+		}
+		t.trace(w)
+	})
+	for _, origin := range origins {
+		text := origin.Source.Text
+		if !slices.ContainsFunc(added, func(slot bytecode.Slot) bool { return t.m.Scan(len(text)) == nil && strings.Contains(text, slot.Name) }) {
+			continue
+		}
+		parts, err := t.compile(origin.Source.Name, text)
+		if err != nil {
+			return err
+		}
+		for _, p := range alive[origin] {
+			if len(parts.Globals) > 0 || p.Index >= len(parts.Protos) || parts.Protos[p.Index] == nil || parts.Protos[p.Index].Captures != p.Captures {
+				return fault.New(fault.InvalidForm, "an earlier function relies on the builtin %s", added[0].Name).WithHint("choose another name")
+			}
+			t.replaced = append(t.replaced, replacement{p, p.Body})
+			p.Body = parts.Protos[p.Index].Body
+		}
+	}
+	return t.m.Err()
+}
+
+func (t *turn) commit(status eval.Status) error {
+	m := t.m
+	if status == eval.OK {
+		t.history.push(m.result)
+	}
+	// Only what is kept has to fit now.
+	before := t.table
+	t.table, m.result = m.globals, value.Nil
+	if err := t.checkKept(before); err != nil {
+		t.table = before
+		return err
+	}
+	t.Session.history = t.history
+	t.table.shared, t.balance, t.committed = true, m.Balance(), true
+	return nil
+}
+
+func (t *turn) checkKept(before table) error {
+	m := t.m
+	if err := m.Settle(); err != nil {
+		return err
+	}
+	if err := t.loans.check(&m.Heap, m.data, t.table.slots, t.history[:]); err != nil {
+		return err
+	}
+	if m.Commit == nil {
+		return nil
+	}
+	isDefined := t.defines(before)
+	if m.Commit(t.kept(isDefined)) == nil {
+		return m.Err()
+	}
+	m.TrimWindows() // spare room must not be why it is refused
+	return m.Commit(t.kept(isDefined))
+}
+
+// defines reports whether the turn gave some name a new value.
+func (t *turn) defines(before table) bool {
+	for i, v := range t.table.slots {
+		if !v.IsUnbound() && (i >= len(before.slots) || !value.Identical(v.Shared(), before.slots[i].Shared())) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *turn) kept(isDefined bool) eval.Kept {
+	m, kept := t.m, eval.Kept{Defined: isDefined}
+	for _, v := range t.table.slots {
+		if !v.IsUnbound() {
+			kept.Definitions++
+		}
+	}
+	kept.DefinitionBytes = int64(t.nameBytes) + m.Measure(func(w *value.Walker) { w.VisitAll(t.table.slots) })
+	kept.History, kept.HistoryBytes = t.history.size(&m.Heap)
+	for m.HistoryBytes > 0 && kept.HistoryBytes > m.HistoryBytes && t.history.forgetOldest(1) {
+		kept.History, kept.HistoryBytes = t.history.size(&m.Heap)
+	}
+	return kept
+}
+
+func (t *turn) rollBack() {
+	t.m.UndoChanges()
+	for _, r := range t.replaced {
+		r.proto.Body = r.body
+	}
+	if len(t.names) == t.oldNames {
+		return
+	}
+	// The tables are made again, since Go's would keep the room that the turn added.
+	t.names, t.slots, t.nameBytes = slices.Clone(t.names[:t.oldNames]), make(map[string]int, t.oldNames), 0
+	for i, name := range t.names {
+		t.slots[name] = i
+		t.nameBytes += nameSize + len(name)
+	}
+}
