@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/expand"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/machine"
@@ -75,7 +76,7 @@ func (c *compilation) namespace(ctx context.Context, ns *namespace, scope *eval.
 			if m.Constant != constants {
 				continue
 			}
-			site := &compile.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
+			site := &expand.Member{Source: &c.Source, Form: m.value, Name: m.Ref(), Home: ns.Namespace, Aliases: aliases}
 			if err := c.define(ctx, m, site, scope); err != nil {
 				return err
 			}
@@ -107,7 +108,7 @@ func dependencyHint(namespace string) string {
 	return `if another component declares ` + namespace + `, add its id to this component's "dependencies"`
 }
 
-func (c *compilation) define(ctx context.Context, m *member, site *compile.Member, scope *eval.Scope) error {
+func (c *compilation) define(ctx context.Context, m *member, site *expand.Member, scope *eval.Scope) error {
 	settings := &eval.Settings{
 		Name: c.Name, Scope: scope, Host: silentHost{},
 		Limits:  meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}, // the context has the deadline, if there is one
@@ -197,7 +198,7 @@ func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
 	return f.blame(diag.Wrap(diag.CompileFailed, why), top)
 }
 
-func (c *compilation) uncompilable(err error, m *member, site *compile.Member, scope *eval.Scope) error {
+func (c *compilation) uncompilable(err error, m *member, site *expand.Member, scope *eval.Scope) error {
 	const listed = 8
 	d := c.refused(err, m.form)
 	if names, ok := errors.AsType[eval.UnboundNames](err); ok {

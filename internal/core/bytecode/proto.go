@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -24,9 +25,8 @@ type Body struct {
 	Entry  *Instr
 	Params int32
 	Frame  int32 // bytes of registers, Scratch included
-	// Folds says that Entry is a Share of the first argument, which a caller who
-	// vouches for it may skip, and that the function vouches for its result.
-	Folds bool
+	// Gives says that the function vouches for the claim of its result.
+	Gives bool
 
 	Arities   []Arity
 	Code      []Instr
@@ -109,17 +109,17 @@ func (p *Proto) Verify() bool {
 		in := &p.Code[at]
 		args := [...]int32{in.A, in.B, in.C}
 		for i, x := range args {
-			switch operands[in.Op()][i] {
-			case 'j':
+			switch in.Op().Operands()[i] {
+			case op.Target:
 				if to := at + int(x/InstrSize); to < 0 || to >= len(p.Code) {
 					return false
 				}
 				continue
-			case 'k':
+			case op.Right:
 				x = max(x, 0)
-			case 'n':
+			case op.Length:
 				x += args[max(i-1, 0)]
-			case '-':
+			case op.Number, op.Unused:
 				continue
 			}
 			if x < 0 || x > lastRegister || in.Top() > lastRegister {
@@ -128,5 +128,5 @@ func (p *Proto) Verify() bool {
 		}
 	}
 	last := p.Code[len(p.Code)-1].Op()
-	return last == Return || last == Loop
+	return last == op.Return || last == op.Loop
 }

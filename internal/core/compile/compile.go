@@ -1,126 +1,137 @@
-// Package compile turns source text into bytecode.
+// Package compile turns source text into bytecode, in passes over one tree (package ir).
 //
-// There are three passes, each linear in the source and paid for as it goes.
-// The parser expands special forms and resolves names, and leaves a small tree
-// (tree.go). A backward walk finds the accumulators that may be updated in
-// place (owner.go). The generator gives out registers and emits the code.
+//	syntax.Read  text to forms
+//	expand       special forms to the tree, and names to what they mean
+//	resolve      variables to their functions: what each closure captures
+//	own          which collections may be edited in place
+//	gen          registers and instructions
+//
+// Each pass is linear in the source, and pays the meter as it goes. A new one is
+// a package with a function from tree to tree, and a line in run.
 package compile
 
 import (
 	"context"
-	"slices"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/expand"
+	"github.com/ptc/ptc/internal/core/compile/gen"
+	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/compile/own"
+	"github.com/ptc/ptc/internal/core/compile/resolve"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// A Member is the expression that gives one definition of a component its value.
-type Member struct {
-	Source  *fault.Source
-	Form    syntax.Form       // (fn [params] body…), or the value of a def
-	Name    string            // "ns/name", for stacks
-	Home    *eval.Namespace   // whose definitions bare names reach, ahead of builtins
-	Aliases map[string]string // from :require, to builtin namespaces or those of Scope
+// A compilation is one source on its way through the passes.
+type compilation struct {
+	ir.Builder
+	settings eval.Settings
+	input    expand.Input
+	ownHeap  value.Heap
 }
 
-// Definitions are those that a session has so far.
-type Definitions struct {
-	Names []string       // by slot
-	Slots map[string]int // the reverse
+var compilations = sync.Pool{New: func() any { return new(compilation) }}
+
+func begin(settings *eval.Settings) *compilation {
+	c := compilations.Get().(*compilation)
+	c.settings, c.input = *settings, expand.Input{Scope: settings.Scope, Host: settings.Host}
+	c.settings.FillDefaults()
+	return c
+}
+
+func (c *compilation) end() {
+	c.Reset()
+	*c = compilation{Builder: c.Builder}
+	compilations.Put(c)
 }
 
 // Program compiles source into frozen code that many runs may share. Its error, like those below, is a *fault.Error.
 func Program(ctx context.Context, source string, settings *eval.Settings) (*bytecode.Unit, error) {
-	p := newParser(settings)
-	defer p.release()
-	p.h.Start(ctx, p.config.Limits, nil)
-	return p.unit(source)
+	c := begin(settings)
+	defer c.end()
+	c.ownHeap.Start(ctx, c.settings.Limits, nil)
+	return c.unit(&c.ownHeap, source)
 }
 
 // Component is Program for one definition of a component.
-func Component(ctx context.Context, member *Member, settings *eval.Settings) (*bytecode.Unit, error) {
-	p := newParser(settings)
-	defer p.release()
-	p.h.Start(ctx, p.config.Limits, nil)
-	p.site = member
-	return p.unit("")
+func Component(ctx context.Context, member *expand.Member, settings *eval.Settings) (*bytecode.Unit, error) {
+	c := begin(settings)
+	defer c.end()
+	c.ownHeap.Start(ctx, c.settings.Limits, nil)
+	c.input.Member, c.input.Source, c.input.Forms = member, member.Source, []syntax.Form{member.Form}
+	return c.unit(&c.ownHeap, "")
 }
 
 // Turn compiles source for a session, whose heap pays for the work and is billed for the code.
-func Turn(h *value.Heap, source string, known Definitions, settings *eval.Settings) (*bytecode.Unit, error) {
-	p := newParser(settings)
-	defer p.release()
-	p.h, p.turn, p.isTurn = h, known, true
-	return p.unit(source)
+func Turn(h *value.Heap, source string, session *expand.Session, settings *eval.Settings) (*bytecode.Unit, error) {
+	c := begin(settings)
+	defer c.end()
+	c.input.Session = session
+	return c.unit(h, source)
 }
 
 // longSource is where the source itself becomes the likely cause of running out of memory.
 const longSource = 10_000
 
-func (p *parser) unit(source string) (*bytecode.Unit, error) {
+func (c *compilation) unit(h *value.Heap, source string) (*bytecode.Unit, error) {
+	defer h.Release(len(h.Held))
+	c.Start(h)
 	unit := new(bytecode.Unit)
-	if err := p.compile(source, unit.Parts()); err != nil {
-		e := fault.From(err)
-		if e.Reason == fault.MemoryExceeded && len(source) > longSource {
-			e.Hint = "compiling takes about 200 bytes for each form: pass a large literal as data, or as a string to json/parse-string"
-		}
-		return nil, e
+	err := c.run(source, unit.Parts())
+	if err == nil {
+		return unit, nil
 	}
-	return unit, nil
+	e := fault.From(err)
+	if e.Reason == fault.MemoryExceeded && len(source) > longSource {
+		e.Hint = "compiling takes about 200 bytes for each form: pass a large literal as data, or as a string to json/parse-string"
+	}
+	return nil, e
 }
 
-func (p *parser) compile(text string, parts *bytecode.Parts) (err error) {
+func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	defer fault.Recover(&err)
-	if len(text) > p.config.SourceBytes {
-		return fault.New(fault.SourceTooLarge, "the source is larger than %d bytes", p.config.SourceBytes)
-	}
-	defer p.h.Release(len(p.h.Held))
-	p.memory, p.parts = p.h.NewReservation(), parts
-
-	forms, err := p.read(text)
-	if err != nil {
+	if err := c.read(source); err != nil {
 		return err
 	}
-	main := p.program(forms)
-	if err := p.failure(); err != nil {
+	main := expand.Program(&c.Builder, c.input, parts)
+	if err := c.failure(); err != nil {
 		return err
 	}
-	origin := &bytecode.Origin{Source: p.source}
-	origin.Object = origin
-	parts.Protos = make([]*bytecode.Proto, p.functions)
-	parts.Main = p.generate(main, origin)
-	slices.Sort(parts.Tools)
-	if err := p.failure(); err != nil || p.isTurn {
+	resolve.Program(&c.Builder, main)
+	if err := c.failure(); err != nil {
 		return err
 	}
-	return p.h.Freeze(parts.Main)
+	own.Program(&c.Builder, main, !c.settings.Plain)
+	gen.Program(&c.Builder, main, c.input.Source, parts)
+	if err := c.failure(); err != nil || c.input.Session != nil {
+		return err
+	}
+	return c.Heap.Freeze(parts.Main)
 }
 
-func (p *parser) read(text string) ([]syntax.Form, error) {
-	if m := p.site; m != nil {
-		p.source = m.Source
-		if _, name := eval.Split(m.Name); special(name) != nil {
-			p.failSpecial(&m.Form, name)
-		}
-		return []syntax.Form{m.Form}, nil
+func (c *compilation) read(text string) (err error) {
+	in := &c.input
+	switch {
+	case in.Member != nil:
+		return nil
+	case len(text) > c.settings.SourceBytes:
+		return fault.New(fault.SourceTooLarge, "the source is larger than %d bytes", c.settings.SourceBytes)
+	case in.Session != nil:
+		c.Charge(len(text)) // a session's functions keep their source, and so are billed for it
 	}
-	if p.isTurn {
-		// A session's functions keep their source, and so are billed for it.
-		if err := p.memory.Add(len(text)); err != nil {
-			return nil, err
-		}
-	}
-	p.source = &fault.Source{Name: p.config.Name, Text: text, Billed: p.isTurn}
-	return syntax.Read(p.h, p.source)
+	in.Source = &fault.Source{Name: c.settings.Name, Text: text, Billed: in.Session != nil}
+	in.Forms, err = syntax.Read(c.Heap, in.Source)
+	return err
 }
 
-// program parses the forms as the body of a function of no arguments.
-func (p *parser) program(forms []syntax.Form) *function {
-	p.declareAll(forms)
-	main := p.openFunction("", "#fn[]")
-	p.arity(0, nil, "", func(*loop) *node { return p.body(0, forms, nil) })
-	return main
+// failure returns the error to report: a limit, or else the first.
+func (c *compilation) failure() error {
+	if c.Heap.Err() != nil || c.Err == nil {
+		return c.Heap.Err()
+	}
+	return c.Err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/expand"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/machine"
@@ -40,8 +41,8 @@ var shapes = []string{
 	`(try 1 «(catch Exception e N) »)`, `«(try »1« (finally 2))»`, `«(try 1 (finally »2«))»`, `«(try 1 (catch Exception e »e«))»`,
 }
 
-// expand returns a shape's source with n repetitions.
-func expand(shape string, n int) string {
+// spell returns a shape's source with n repetitions.
+func spell(shape string, n int) string {
 	var b strings.Builder
 	for piece := range strings.SplitSeq(shape, "»") {
 		plain, repeated, _ := strings.Cut(piece, "«")
@@ -68,11 +69,11 @@ func TestCompilingPays(t *testing.T) {
 
 func costOfShape(t *testing.T, shape string, n int) audit.Cost {
 	var err error
-	source := expand(shape, n)
+	source := spell(shape, n)
 	cost := audit.Of(func(measure audit.Measure) {
 		h := value.NewHeap(t.Context(), meter.Limits{})
 		measure(h, func() {
-			if _, err = compile.Turn(h, source, compile.Definitions{}, &eval.Settings{Host: anyTool{}}); err != nil {
+			if _, err = compile.Turn(h, source, new(expand.Session), &eval.Settings{Host: anyTool{}}); err != nil {
 				_ = h.Trip(fault.From(err)) // it happens once, like a limit
 			}
 		})
@@ -105,7 +106,7 @@ var wideShapes = []string{
 func TestCodePays(t *testing.T) {
 	limits := meter.Limits{Timeout: time.Hour, HeapBytes: 1 << 30, Steps: 1 << 20}
 	for _, shape := range append(wideShapes, shapes...) {
-		program, err := compile.Program(t.Context(), "(fn [] "+expand(shape, 8000)+")", &eval.Settings{Limits: limits})
+		program, err := compile.Program(t.Context(), "(fn [] "+spell(shape, 8000)+")", &eval.Settings{Limits: limits})
 		if err != nil {
 			if slices.Contains(wideShapes, shape) {
 				t.Errorf("%s: %v", shape, err)

@@ -16,7 +16,9 @@ func (a Args) Want(i int, what string) *fault.Error {
 	if len(a) == 1 {
 		return Mismatch(a[i], "the argument must be "+what)
 	}
-	return Mismatch(a[i], "argument "+ordinal(i)+" must be "+what)
+	e := Mismatch(a[i], "argument "+ordinal(i)+" must be "+what)
+	e.AmongSeveral = true
+	return e
 }
 
 func ordinal(i int) string { return value.Int(int64(i + 1)).Brief() }

@@ -36,6 +36,8 @@ type Builtin struct {
 	// Const stands in for Fn and Args in a constant, such as Math/PI.
 	Const value.Value
 
+	Traits
+
 	rejects uint32 // bit n: not n arguments; the last bit stands for all larger counts
 }
 

@@ -23,6 +23,9 @@ type Settings struct {
 	HistoryBytes    int64         // past which a session forgets *3, and then *2; 0 leaves it to the heap
 	Delays          *meter.Delays // shared by evaluations that wait for each other; may be nil
 
+	// Plain turns off the optimizer and editing in place, so that tests can show that they change nothing.
+	Plain bool
+
 	StrictData bool             // a missing data/k is an error, as in a mission
 	Clock      func() time.Time // nil for the real one
 

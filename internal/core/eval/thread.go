@@ -37,11 +37,9 @@ type Engine interface {
 	Call2(f, x, y value.Value) (value.Value, error)
 	// Apply calls f with the arguments in lead and then those in rest.
 	Apply(f value.Value, lead, rest []value.Value) (value.Value, error)
-	// Fold is Call2 for an accumulator that f may edit in place. The caller passes
-	// its first acc through Shared, and gives each result to the next Fold and to no one else.
-	Fold(f, acc, x value.Value) (value.Value, error)
-	// FoldEntry is Fold for a function of three arguments.
-	FoldEntry(f, acc, key, val value.Value) (value.Value, error)
+	// Fold calls f with an accumulator that it may edit in place, and a few more arguments. The caller
+	// passes its first acc through Shared, and gives each result to the next Fold and to no one else.
+	Fold(f, acc value.Value, more []value.Value) (value.Value, error)
 	// Map sets each of results, which must be held, to f of its item.
 	Map(f value.Value, items, results []value.Value) error
 	// Test returns a word whose bit i says whether f of item i is true. It takes up to 64 items.

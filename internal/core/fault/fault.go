@@ -23,6 +23,8 @@ type Error struct {
 	Omitted int     // frames left out of Stack
 	Builtin string  // the function that Message names, once it has been added
 	Cause   error
+	// AmongSeveral says that Message blames one of several arguments, which may be in the wrong order.
+	AmongSeveral bool
 
 	class  Class
 	caught string

@@ -51,7 +51,7 @@ func (m *machine) canRepeat(f value.Value) bool {
 // repeat readies the frame at the top for calls of f, until leave.
 func (m *machine) repeat(f value.Value) (entry *instr, base frame) {
 	m.reentries++
-	m.top.open(f, value.Size, linkTo(&nowhere))
+	m.top.open(f, value.Size, linkFromGo(false))
 	return bytecode.ProtoOf(f).Entry, m.top
 }
 

@@ -79,8 +79,8 @@ func (m *machine) prepare(f value.Value, base frame, bytes int32) (entry *instr,
 }
 
 // enter runs a closure for Go code. Its parameters are at base, and its frame fits.
-func (m *machine) enter(f value.Value, entry *instr, base frame, params int32) (value.Value, error) {
-	base.open(f, params, linkTo(&nowhere))
+func (m *machine) enter(f value.Value, entry *instr, base frame, params int32, vouched bool) (value.Value, error) {
+	base.open(f, params, linkFromGo(vouched))
 	v, err := m.run(entry, base)
 	m.top = base
 	return v, err
@@ -94,7 +94,7 @@ func (m *machine) enterBeyond(f value.Value, entry *instr, params []value.Value)
 	defer m.popSegment()
 	bytes := int32(len(params)) * value.Size
 	copy(m.top.row(bytes), params)
-	return m.enter(f, entry, m.top, bytes)
+	return m.enter(f, entry, m.top, bytes, false)
 }
 
 // callMain runs a program's top level.
@@ -106,7 +106,7 @@ func (m *machine) callMain(main value.Value) (value.Value, error) {
 	if !m.stretch(m.top, p.Frame) {
 		return m.enterBeyond(main, p.Entry, nil)
 	}
-	return m.enter(main, p.Entry, m.top, 0)
+	return m.enter(main, p.Entry, m.top, 0, false)
 }
 
 // callOther calls anything but a closure, with the arguments at base and a

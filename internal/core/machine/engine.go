@@ -32,17 +32,21 @@ func (m *machine) Call2(f, x, y value.Value) (value.Value, error) {
 }
 
 // Fold implements eval.Engine.
-func (m *machine) Fold(f, acc, x value.Value) (value.Value, error) {
-	if !m.hasRoom() {
-		return m.apply(f, []value.Value{acc, x}, nil, true)
+func (m *machine) Fold(f, acc value.Value, more []value.Value) (value.Value, error) {
+	if m.Plain {
+		v, err := m.apply(f, []value.Value{acc}, more, false)
+		return v.Shared(), err
 	}
-	*m.top.at(0), *m.top.at(value.Size) = acc, x
-	return m.callTop(f, 2*value.Size, true)
-}
-
-// FoldEntry implements eval.Engine.
-func (m *machine) FoldEntry(f, acc, key, val value.Value) (value.Value, error) {
-	return m.apply(f, []value.Value{acc, key, val}, nil, true)
+	if len(more) >= bytecode.Scratch-1 || !m.hasRoom() {
+		return m.apply(f, []value.Value{acc}, more, true)
+	}
+	bytes := int32(value.Size)
+	*m.top.at(0) = acc
+	for _, x := range more {
+		*m.top.at(bytes) = x.Shared()
+		bytes += value.Size
+	}
+	return m.callTop(f, bytes, true)
 }
 
 // Apply implements eval.Engine.
@@ -78,6 +82,9 @@ func (m *machine) apply(f value.Value, lead, rest []value.Value, vouched bool) (
 	if len(rest) > 0 {
 		m.Tick(copy(args[len(lead):], rest) / 8)
 	}
+	for i := 1; i < n && vouched; i++ {
+		args[i] = args[i].Shared()
+	}
 	return m.callTop(f, bytes, vouched)
 }
 
@@ -88,13 +95,9 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 	switch {
 	case f.Is(value.KindClosure):
 		if p := bytecode.ProtoOf(f); m.admits(p, base, bytes) && !m.Spend(1) {
-			entry, folds := p.Entry, vouched && p.Folds
-			if folds {
-				entry = next(entry)
-			}
-			base.open(f, bytes, linkTo(&nowhere))
-			v, err = m.run(entry, base)
-			if !folds {
+			base.open(f, bytes, linkFromGo(vouched))
+			v, err = m.run(p.Entry, base)
+			if !p.Gives {
 				v = v.Shared()
 			}
 			break
@@ -120,16 +123,12 @@ func (m *machine) applyClosure(f value.Value, base frame, bytes int32, vouched b
 		return value.Nil, err
 	}
 	p := bytecode.ProtoOf(f)
-	folds := vouched && p.Folds && entry == p.Entry
-	if folds {
-		entry = next(entry)
-	}
 	if m.stretch(base, p.Frame) {
-		v, err = m.enter(f, entry, base, params)
+		v, err = m.enter(f, entry, base, params, vouched)
 	} else {
 		v, err = m.enterBeyond(f, entry, base.row(params))
 	}
-	if !folds {
+	if !p.Gives {
 		v = v.Shared()
 	}
 	return v, err

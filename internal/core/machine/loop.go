@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -20,43 +21,43 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		var callee value.Value
 		var err error
 		switch pc.Op() {
-		case bytecode.Move:
+		case op.Move:
 			*fr.at(pc.A) = *fr.at(pc.B)
 			pc = next(pc)
 			continue
-		case bytecode.Const:
+		case op.Const:
 			*fr.at(pc.A) = pc.K
 			pc = next(pc)
 			continue
-		case bytecode.Capture:
+		case op.Capture:
 			*fr.at(pc.A) = fr.at(pc.B).Capture(int(pc.C))
 			pc = next(pc)
 			continue
-		case bytecode.Global:
+		case op.Global:
 			if v := m.globals.slots[pc.C]; !v.IsUnbound() {
 				*fr.at(pc.A) = v
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Data:
+		case op.Data:
 			if v := value.StaticOf[value.Site](pc.K).Cached(m.data); v != nil {
 				*fr.at(pc.A) = *v
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Field:
+		case op.Field:
 			if v := value.StaticOf[value.Site](pc.K).Cached(*fr.at(pc.B)); v != nil {
 				*fr.at(pc.A) = *v
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Options:
+		case op.Options:
 			if !fr.at(pc.B).IsList() {
 				pc = next(pc)
 				continue
 			}
 
-		case bytecode.Add:
+		case op.Add:
 			x, y := fr.at(pc.B), fr.right(pc)
 			if x.IsInt() && y.IsInt() {
 				if a, b := x.Int(), y.Int(); (a^(a+b))&(b^(a+b)) >= 0 {
@@ -69,7 +70,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Sub:
+		case op.Sub:
 			x, y := fr.at(pc.B), fr.right(pc)
 			if x.IsInt() && y.IsInt() {
 				if a, b := x.Int(), y.Int(); (a^b)&(a^(a-b)) >= 0 {
@@ -82,7 +83,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Mul:
+		case op.Mul:
 			x, y := fr.at(pc.B), fr.right(pc)
 			if x.IsInt() && y.IsInt() {
 				// A float is exact enough to tell that a product is far from overflowing.
@@ -96,7 +97,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Div:
+		case op.Div:
 			if x, y := fr.at(pc.B), fr.right(pc); isExactFloat(x) && isExactFloat(y) && y.Widen() != 0 {
 				// Both are exact as floats, so their quotient is the whole number if there is one.
 				q := x.Widen() / y.Widen()
@@ -108,60 +109,60 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Quot:
+		case op.Quot:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() && y.Int() > 0 {
 				*fr.at(pc.A) = value.Int(x.Int() / y.Int())
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Rem, bytecode.Mod:
+		case op.Rem, op.Mod:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() && x.Int() >= 0 && y.Int() > 0 {
 				*fr.at(pc.A) = value.Int(int64(uint64(x.Int()) % uint64(y.Int())))
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Count:
+		case op.Count:
 			if x := fr.at(pc.B); x.IsCollection() || x.Is(value.KindString) && x.IsPlain() {
 				*fr.at(pc.A) = value.Int(int64(x.Len()))
 				pc = next(pc)
 				continue
 			}
-		case bytecode.Nth, bytecode.Get:
+		case op.Nth, op.Get:
 			if x, i := fr.at(pc.B), fr.right(pc); x.IsFlat() && i.IsInt() && uint64(i.Int()) < uint64(x.Len()) {
 				*fr.at(pc.A) = x.FlatAt(int(i.Int()))
 				pc = next(pc)
 				continue
 			}
 
-		case bytecode.Jump:
+		case op.Jump:
 			pc = jump(pc, pc.A)
 			continue
-		case bytecode.Loop:
+		case op.Loop:
 			if !m.Spend(1) {
 				pc = jump(pc, pc.A)
 				continue
 			}
-		case bytecode.If:
+		case op.If:
 			pc = goOnIf(pc, !fr.at(pc.B).Truthy())
 			continue
-		case bytecode.Unless:
+		case op.Unless:
 			pc = goOnIf(pc, fr.at(pc.B).Truthy())
 			continue
-		case bytecode.IfNil:
+		case op.IfNil:
 			pc = goOnIf(pc, !fr.at(pc.B).IsNil())
 			continue
-		case bytecode.UnlessNil:
+		case op.UnlessNil:
 			pc = goOnIf(pc, fr.at(pc.B).IsNil())
 			continue
-		case bytecode.Or, bytecode.And:
+		case op.Or, op.And:
 			x := fr.at(pc.B)
-			decides := x.Truthy() == (pc.Op() == bytecode.Or)
+			decides := x.Truthy() == (pc.Op() == op.Or)
 			if decides {
 				*fr.at(pc.C) = *x
 			}
 			pc = goOnIf(pc, !decides)
 			continue
-		case bytecode.UnlessLess:
+		case op.UnlessLess:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
 				pc = goOnIf(pc, x.Int() < y.Int())
 				continue
@@ -169,7 +170,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = goOnIf(pc, x.Widen() < y.Widen())
 				continue
 			}
-		case bytecode.UnlessAtMost:
+		case op.UnlessAtMost:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
 				pc = goOnIf(pc, x.Int() <= y.Int())
 				continue
@@ -177,7 +178,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = goOnIf(pc, x.Widen() <= y.Widen())
 				continue
 			}
-		case bytecode.UnlessGreater:
+		case op.UnlessGreater:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
 				pc = goOnIf(pc, x.Int() > y.Int())
 				continue
@@ -185,7 +186,7 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = goOnIf(pc, x.Widen() > y.Widen())
 				continue
 			}
-		case bytecode.UnlessAtLeast:
+		case op.UnlessAtLeast:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
 				pc = goOnIf(pc, x.Int() >= y.Int())
 				continue
@@ -193,42 +194,42 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = goOnIf(pc, x.Widen() >= y.Widen())
 				continue
 			}
-		case bytecode.UnlessEqual, bytecode.IfEqual:
+		case op.UnlessEqual, op.IfEqual:
 			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
-				pc = goOnIf(pc, (x.Int() == y.Int()) == (pc.Op() == bytecode.UnlessEqual))
+				pc = goOnIf(pc, (x.Int() == y.Int()) == (pc.Op() == op.UnlessEqual))
 				continue
 			} else if x.IsShortText() {
-				pc = goOnIf(pc, (x.IsAlike(y) && x.Ends() == y.Ends()) == (pc.Op() == bytecode.UnlessEqual))
+				pc = goOnIf(pc, (x.IsAlike(y) && x.Ends() == y.Ends()) == (pc.Op() == op.UnlessEqual))
 				continue
 			}
-		case bytecode.UnlessZero:
+		case op.UnlessZero:
 			if x := fr.at(pc.B); x.IsInt() {
 				pc = goOnIf(pc, x.Int() == 0)
 				continue
 			}
-		case bytecode.UnlessParity:
+		case op.UnlessParity:
 			if x := fr.at(pc.B); x.IsInt() {
 				pc = goOnIf(pc, x.Int()&1 == pc.K.Int())
 				continue
 			}
-		case bytecode.UnlessEmpty:
+		case op.UnlessEmpty:
 			if x := fr.at(pc.B); x.IsSeqable() {
 				pc = goOnIf(pc, x.Len() == 0)
 				continue
 			}
 
-		case bytecode.Call:
+		case op.Call, op.HandOver:
 			callee = *fr.at(pc.C)
 			goto call
-		case bytecode.CallGlobal:
+		case op.CallGlobal, op.HandOverGlobal:
 			callee = m.globals.slots[pc.C]
 			goto call
-		case bytecode.Builtin, bytecode.Edit:
+		case op.Builtin, op.Edit:
 			if pc, fr, err = m.builtin(pc, fr); err == nil {
 				continue
 			}
 			goto failed
-		case bytecode.Return:
+		case op.Return:
 			v := *fr.right(pc)
 			m.depth--
 			from, outer, inLoop := fr.caller(*fr.at(pc.B))
@@ -239,19 +240,23 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 			pc, fr = next(from), outer
 			continue
 
-		case bytecode.Lend:
-			if x := fr.at(pc.A); !x.Is(value.KindSet) {
-				*x = x.Shared()
+		case op.Share:
+			*fr.at(pc.A) = fr.at(pc.B).Shared()
+			pc = next(pc)
+			continue
+		case op.Claim:
+			*fr.at(pc.A) = fr.at(pc.A).Claimed()
+			pc = next(pc)
+			continue
+		case op.Accept:
+			if !vouches(*fr.at(pc.B)) {
+				*fr.at(pc.A) = fr.at(pc.A).Shared()
 			}
 			pc = next(pc)
 			continue
-		case bytecode.Share:
-			*fr.at(pc.A) = fr.at(pc.A).Shared()
-			pc = next(pc)
-			continue
-		case bytecode.Release:
-			if x := fr.at(pc.A); fr.at(pc.B).IsOwned() || pc.C == 1 && x.Is(value.KindMap) {
-				*x = x.Shared()
+		case op.Drop:
+			if holds(op.Condition(pc.C), fr.at(pc.B)) {
+				*fr.at(pc.A) = fr.at(pc.A).Shared()
 			}
 			pc = next(pc)
 			continue
@@ -292,4 +297,14 @@ func goOnIf(pc *instr, condition bool) *instr {
 // isExactFloat reports whether v is a float, or an integer that one can hold.
 func isExactFloat(v *value.Value) bool {
 	return v.IsFloat() || v.IsInt() && uint64(v.Int()+1<<53) <= 1<<54
+}
+
+func holds(c op.Condition, v *value.Value) bool {
+	switch c {
+	case op.IfOwned:
+		return v.IsOwned()
+	case op.IfMap:
+		return v.Is(value.KindMap)
+	}
+	return !v.Is(value.KindSet)
 }

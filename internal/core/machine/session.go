@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/expand"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -147,7 +148,7 @@ func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 func (t *turn) compile(name, source string) (*bytecode.Parts, error) {
 	settings := t.m.Settings
 	settings.Name = name
-	unit, err := compile.Turn(&t.m.Heap, source, compile.Definitions{Names: t.names, Slots: t.slots}, &settings)
+	unit, err := compile.Turn(&t.m.Heap, source, &expand.Session{Names: t.names, Slots: t.slots}, &settings)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -48,8 +49,25 @@ func next(pc *instr) *instr              { return jump(pc, bytecode.InstrSize) }
 // linkTo returns the link of a frame that the call at pc opens.
 func linkTo(pc *instr) value.Value { return value.Link(unsafe.Pointer(pc), int(pc.A)) }
 
-// nowhere stands for the call in the link of a frame that Go code opened.
-var nowhere instr
+// These stand for the call in the link of a frame that Go code opened.
+var (
+	callByGo     = bytecode.NewInstr(op.Call, 0, 0, 0, 0, value.Nil)
+	handOverByGo = bytecode.NewInstr(op.HandOver, 0, 0, 0, 0, value.Nil)
+)
+
+// linkFromGo returns the link for Go code, which may vouch for the claims of its arguments.
+func linkFromGo(vouched bool) value.Value {
+	if vouched {
+		return linkTo(&handOverByGo)
+	}
+	return linkTo(&callByGo)
+}
+
+// vouches reports whether the call at a link does so.
+func vouches(link value.Value) bool {
+	pc, _ := link.Link()
+	return (*instr)(pc).Op() >= op.HandOver
+}
 
 // caller returns where a link leads, and false if that is to Go code.
 func (f frame) caller(link value.Value) (*instr, frame, bool) {

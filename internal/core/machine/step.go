@@ -1,9 +1,9 @@
 package machine
 
 import (
-	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -14,52 +14,56 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	var v value.Value
 	var err error
 	switch pc.Op() {
-	case bytecode.Call:
+	case op.Call, op.HandOver:
 		return m.call(pc, fr, *fr.at(pc.C))
-	case bytecode.CallGlobal:
+	case op.CallGlobal, op.HandOverGlobal:
 		return m.call(pc, fr, m.globals.slots[pc.C])
 
-	case bytecode.Vector:
+	case op.Vector:
 		v = m.ShortVector(fr.plus(pc.B).row(pc.C))
-	case bytecode.Record:
+	case op.Record:
 		var slots []value.Value
 		v, slots = m.MakeRecord(pc.K)
 		for i, x := range fr.plus(pc.B).row(pc.C) { // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
-	case bytecode.Closure:
+	case op.Closure:
 		captures := fr.plus(pc.B).row(pc.C)
 		var slots []value.Value
 		v, slots = m.MakeClosure(pc.K.Box(), len(captures))
 		for i, x := range captures { // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
-	case bytecode.Refill:
+	case op.Refill:
 		v = *fr.at(pc.A)
 		copy(v.Captures(), fr.plus(pc.B).row(pc.C))
-	case bytecode.Collect:
+	case op.Part:
+		b, args := value.StaticOf[eval.Builtin](pc.K), fr.plus(pc.B).row(pc.C)
+		v, err = m.invoke(b, b.Fn, args)
+		v = m.Vouch(args[0], args[1], v)
+	case op.Collect:
 		v = m.Conj(*fr.at(pc.A), *fr.at(pc.B))
 
-	case bytecode.Field:
+	case op.Field:
 		v, _ = m.Field(value.StaticOf[value.Site](pc.K), *fr.at(pc.B))
-	case bytecode.Get:
+	case op.Get:
 		v, _ = m.Get(*fr.at(pc.B), *fr.right(pc))
-	case bytecode.Global, bytecode.GlobalOrNil, bytecode.Defined, bytecode.Recent, bytecode.Member, bytecode.Data:
+	case op.Global, op.GlobalOrNil, op.Defined, op.Recent, op.Member, op.Data:
 		v, err = m.load(pc)
-	case bytecode.UnlessEqual, bytecode.IfEqual:
+	case op.UnlessEqual, op.IfEqual:
 		equal := m.Equal(*fr.at(pc.B), *fr.right(pc))
-		return goOn(pc, fr, goOnIf(pc, equal == (pc.Op() == bytecode.UnlessEqual)), m.Err())
-	case bytecode.Define:
+		return goOn(pc, fr, goOnIf(pc, equal == (pc.Op() == op.UnlessEqual)), m.Err())
+	case op.Define:
 		m.globals.set(&m.Heap, int(pc.C), *fr.at(pc.B))
 		return goOn(pc, fr, next(pc), m.Err())
-	case bytecode.Loop:
+	case op.Loop:
 		return goOn(pc, fr, jump(pc, pc.A), m.Refuel())
-	case bytecode.Pay:
+	case op.Pay:
 		return goOn(pc, fr, next(pc), m.Step(int(pc.C)))
 
 	default:
 		v, err = m.fallBack(pc, fr)
-		if pc.Op() >= bytecode.Jump {
+		if pc.Op().Jumps() {
 			return goOn(pc, fr, goOnIf(pc, v.Truthy()), err)
 		}
 	}
@@ -83,7 +87,7 @@ func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
 	}
 	b, held := value.StaticOf[eval.Builtin](pc.K), len(m.Held)
 	fn := b.Fn
-	if pc.Op() == bytecode.Edit {
+	if pc.Op() == op.Edit {
 		fn = b.Edit
 	}
 	v, err := fn(&m.Thread, fr.plus(pc.B).row(pc.C))
@@ -120,19 +124,19 @@ func (m *machine) fallBack(pc *instr, fr frame) (value.Value, error) {
 // load reads a definition or an input, which may be missing.
 func (m *machine) load(pc *instr) (value.Value, error) {
 	switch pc.Op() {
-	case bytecode.Data:
+	case op.Data:
 		site := value.StaticOf[value.Site](pc.K)
 		v, ok := m.Field(site, m.data)
 		if !ok && m.StrictData {
 			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", eval.KeysOf(m.data, "the data"))
 		}
 		return v, nil
-	case bytecode.Recent:
+	case op.Recent:
 		if m.turn == nil {
 			return value.Nil, nil
 		}
 		return m.turn.history.read(int(pc.C))
-	case bytecode.Member:
+	case op.Member:
 		d := value.StaticOf[eval.Definition](pc.K)
 		v := d.Value
 		if pc.C == 1 {
@@ -144,11 +148,11 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		return v, nil
 	}
 	switch v := m.globals.slots[pc.C]; {
-	case pc.Op() == bytecode.Defined:
+	case pc.Op() == op.Defined:
 		return value.Bool(!value.Identical(v, pc.K)), nil
 	case !v.IsUnbound():
 		return v, nil
-	case pc.Op() == bytecode.GlobalOrNil:
+	case pc.Op() == op.GlobalOrNil:
 		return value.Nil, nil
 	}
 	return value.Nil, notYetDefined(pc.K.Text())

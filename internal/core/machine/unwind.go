@@ -67,7 +67,7 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 	if miss := m.LastMiss(); e.Cause == eval.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
 		e.Clue = eval.MissClue(miss)
 	}
-	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && strings.HasPrefix(e.Message, "argument ") && b.Args != "" {
+	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && e.AmongSeveral && b.Args != "" {
 		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order
 	}
 	e.Builtin = b.Name

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -14,58 +15,72 @@ var arithmetic = []eval.Builtin{{
 	Name: "+", Args: "[& xs]", Fn: plus,
 	Doc:      "Returns the sum of the numbers; an integer grows instead of overflowing.",
 	Examples: examples{{Source: `(+ 1 2 3)`, Want: `6`}, {Source: `(+ 9223372036854775807 1)`, Want: `9223372036854775808`}},
+	Traits:   chain(op.Add),
 }, {
 	Name: "-", Args: "[x] [x & ys]", Fn: minus,
 	Doc:      "Subtracts the other numbers from x, or negates x if it is alone.",
 	Examples: examples{{Source: `(- 10 3 2)`, Want: `5`}, {Source: `(- 1.5)`, Want: `-1.5`}},
+	Traits:   chain(op.Sub),
 }, {
 	Name: "*", Args: "[& xs]", Fn: times,
 	Doc:      "Returns the product of the numbers.",
 	Examples: examples{{Source: `(* 2 3 4)`, Want: `24`}, {Source: `(* 2 0.5)`, Want: `1.0`}},
+	Traits:   chain(op.Mul),
 }, {
 	Name: "/", Args: "[x] [x & ys]", Fn: dividedBy,
 	Doc:      "Divides x by the other numbers, or 1 by x if it is alone. Integers that divide exactly give an integer, and all else a float.",
 	Examples: examples{{Source: `(/ 10 2)`, Want: `5`}, {Source: `(/ 4)`, Want: `0.25`}},
+	Traits:   binary(op.Div),
 }, {
 	Name: "inc", Args: "[x]", Fn: increment,
 	Doc:      "Returns x plus one.",
 	Examples: examples{{Source: `(inc 41)`, Want: `42`}},
+	Traits:   unary(op.Add, 1),
 }, {
 	Name: "dec", Args: "[x]", Fn: decrement,
 	Doc:      "Returns x minus one.",
 	Examples: examples{{Source: `(dec 0.5)`, Want: `-0.5`}},
+	Traits:   unary(op.Sub, 1),
 }, {
 	Name: "quot", Args: "[x y]", Fn: quot,
 	Doc:      "Divides x by y and drops the fraction, giving an integer.",
 	Examples: examples{{Source: `(quot -7 2)`, Want: `-3`}, {Source: `(quot 7.5 2)`, Want: `3`}},
+	Traits:   binary(op.Quot),
 }, {
 	Name: "rem", Args: "[x y]", Fn: rem,
 	Doc:      "Returns the remainder of dividing x by y, with the sign of x.",
 	Examples: examples{{Source: `(rem -7 3)`, Want: `-1`}},
+	Traits:   binary(op.Rem),
 }, {
 	Name: "mod", Args: "[x y]", Fn: mod,
 	Doc:      "Returns the remainder of dividing x by y, with the sign of y.",
 	Examples: examples{{Source: `(mod -7 3)`, Want: `2`}},
+	Traits:   binary(op.Mod),
 }, {
 	Name: "+'", Args: "[& xs]", Fn: plus,
 	Doc:      "The same as +.",
 	Examples: examples{{Source: `(+' 1 2)`, Want: `3`}},
+	Traits:   chain(op.Add),
 }, {
 	Name: "-'", Args: "[x] [x & ys]", Fn: minus,
 	Doc:      "The same as -.",
 	Examples: examples{{Source: `(-' 1 2)`, Want: `-1`}},
+	Traits:   chain(op.Sub),
 }, {
 	Name: "*'", Args: "[& xs]", Fn: times,
 	Doc:      "The same as *.",
 	Examples: examples{{Source: `(*' 4294967296 4294967296)`, Want: `18446744073709551616`}},
+	Traits:   chain(op.Mul),
 }, {
 	Name: "inc'", Args: "[x]", Fn: increment,
 	Doc:      "The same as inc.",
 	Examples: examples{{Source: `(inc' 1)`, Want: `2`}},
+	Traits:   unary(op.Add, 1),
 }, {
 	Name: "dec'", Args: "[x]", Fn: decrement,
 	Doc:      "The same as dec.",
 	Examples: examples{{Source: `(dec' 1)`, Want: `0`}},
+	Traits:   unary(op.Sub, 1),
 }}
 
 // An operator combines two numbers. Its caller has checked that they are numbers.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -12,14 +13,17 @@ var comparison = []eval.Builtin{{
 	Name: "=", Args: "[x & more]", Fn: allEqual,
 	Doc:      "Tests whether the values are all equal: collections by content, and numbers by value.",
 	Examples: examples{{Source: `(= [1 {:a 2}] [1.0 {:a 2}])`, Want: `true`}, {Source: `(= :a "a")`, Want: `false`}},
+	Traits:   binary(op.UnlessEqual),
 }, {
 	Name: "==", Args: "[x & more]", Fn: allEqual,
 	Doc:      "The same as =.",
 	Examples: examples{{Source: `(== 1 1.0)`, Want: `true`}},
+	Traits:   binary(op.UnlessEqual),
 }, {
 	Name: "not=", Args: "[x & more]", Fn: notAllEqual,
 	Doc:      "Tests whether any of the values differ.",
 	Examples: examples{{Source: `(not= 1 1 2)`, Want: `true`}},
+	Traits:   binary(op.IfEqual),
 }, {
 	Name: "identical?", Args: "[x y]", Fn: areIdentical,
 	Doc:      "Tests whether x and y are the very same value; equal keywords and equal strings are.",
@@ -28,22 +32,27 @@ var comparison = []eval.Builtin{{
 	Name: "<", Args: "[x & more]", Fn: numbersInOrder(-1, -1),
 	Doc:      "Tests whether each number is less than the next.",
 	Examples: examples{{Source: `(< 1 1.5 2)`, Want: `true`}},
+	Traits:   binary(op.UnlessLess),
 }, {
 	Name: "<=", Args: "[x & more]", Fn: numbersInOrder(-1, 0),
 	Doc:      "Tests whether each number is at most the next.",
 	Examples: examples{{Source: `(<= 1 1 2)`, Want: `true`}},
+	Traits:   binary(op.UnlessAtMost),
 }, {
 	Name: ">", Args: "[x & more]", Fn: numbersInOrder(1, 1),
 	Doc:      "Tests whether each number is greater than the next.",
 	Examples: examples{{Source: `(> 3 2 2)`, Want: `false`}},
+	Traits:   binary(op.UnlessGreater),
 }, {
 	Name: ">=", Args: "[x & more]", Fn: numbersInOrder(0, 1),
 	Doc:      "Tests whether each number is at least the next.",
 	Examples: examples{{Source: `(>= 3 2 2)`, Want: `true`}},
+	Traits:   binary(op.UnlessAtLeast),
 }, {
 	Name: "compare", Args: "[x y]", Fn: compareTwo,
 	Doc:      "Returns -1, 0 or 1 as x sorts before, with or after y.",
 	Examples: examples{{Source: `(compare "a" "c")`, Want: `-1`}, {Source: `(compare [2 1] [2 0])`, Want: `1`}},
+	Traits:   inspects,
 }, {
 	Name: "min", Args: "[x & more]", Fn: extremeNumber(-1),
 	Doc:      "Returns the least of the numbers, or NaN if one is NaN.",

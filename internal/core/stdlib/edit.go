@@ -32,6 +32,7 @@ var edits = []eval.Builtin{{
 	Doc:      "Sets keys of a map, or indexes of a vector. A key replaces the one that get would find, so :a sets \"a\".",
 	Examples: examples{{Source: `(assoc {:a 1} :b 2)`, Want: `{:a 1 :b 2}`}, {Source: `(assoc [1 2] 0 :x)`, Want: `[:x 2]`}},
 	Edit:     assocKeys,
+	Traits:   eval.Traits{Storing: &assocOwned},
 }, {
 	Name:     "assoc-in",
 	Args:     "[coll path val]",
@@ -241,12 +242,22 @@ func wantIndex(key value.Value) error {
 	return hintAtQuot(eval.Mismatch(key, "the key of a vector must be an integer").WithClass(fault.IllegalArgument), key)
 }
 
-func assocKeys(t *eval.Thread, a eval.Args) (v value.Value, err error) {
+func assocKeys(t *eval.Thread, a eval.Args) (value.Value, error) {
+	for i := 2; i < len(a); i += 2 {
+		a[i] = a[i].Shared()
+	}
+	return storeKeys(t, a)
+}
+
+var assocOwned = eval.Builtin{Name: "assoc", Args: "[coll key val & more]", Edit: storeKeys}
+
+// storeKeys is assoc for a caller who vouches for the claims of the values.
+func storeKeys(t *eval.Thread, a eval.Args) (v value.Value, err error) {
 	if len(a)%2 == 0 {
 		return value.Nil, fault.New(fault.ArityError, "the last key has no value")
 	}
 	for i := 1; i < len(a) && err == nil; i += 2 {
-		a[0], err = setKey(t, a[0], a[i], a[i+1].Shared())
+		a[0], err = setKey(t, a[0], a[i], a[i+1])
 	}
 	return a[0], err
 }

@@ -3,6 +3,7 @@ package stdlib
 import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -62,7 +63,7 @@ var (
 		}
 		v, _ := t.Nth(a[0], a[1].Int())
 		return v, nil
-	}}
+	}, Traits: eval.Traits{Use: eval.ReadsKey, Inline: eval.Inline{Op: op.Nth, Args: 2}}}
 
 	// PatternRest takes the same, and returns the items from there on, or nil.
 	PatternRest = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {

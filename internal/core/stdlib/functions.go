@@ -48,7 +48,8 @@ var functions = []eval.Builtin{{
 	Args:     "[f x & more]",
 	Doc:      "Returns f with a default for each of its first arguments, used when that is nil.",
 	Examples: examples{{Source: `(update {} :n (fnil inc 0))`, Want: `{:n 1}`}},
-	Fn:       wrapper(&NilFiller),
+	Fn:       wrapper(&nilFiller),
+	Traits:   eval.Traits{Early: earlyNilFiller},
 }, {
 	Name:     "complement",
 	Args:     "[f]",
@@ -169,8 +170,7 @@ var (
 		return t.Apply(parts[0], parts[1:], a[1:])
 	}}
 
-	// NilFiller is also what the compiler makes of a fnil of constants.
-	NilFiller = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+	nilFiller = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		parts := a[0].Captures()
 		for i := 1; i < min(len(a), len(parts)); i++ {
 			if a[i].IsNil() {
@@ -214,4 +214,13 @@ func firstVerdict(t *eval.Thread, a eval.Args, truth bool) (v value.Value, err e
 		}
 	}
 	return v, nil
+}
+
+// earlyNilFiller makes (fnil conj []) once, and not at each update.
+func earlyNilFiller(h *value.Heap, args []value.Value) (value.Value, bool) {
+	if len(args) != 2 || !args[0].Is(value.KindBuiltin) {
+		return value.Nil, false
+	}
+	f, err := nilFiller.Bind(h, args)
+	return f, err == nil
 }

@@ -18,6 +18,7 @@ var introspection = []eval.Builtin{{
 	Doc:      "Returns the sorted namespaces of the components in reach, or the exports of one.",
 	Examples: examples{{Source: `(dir "no.such.component")`, Want: `[]`}},
 	Fn:       listExports,
+	Traits:   takesName,
 }, {
 	Name:     "apropos",
 	Args:     "[text]",
@@ -30,18 +31,21 @@ var introspection = []eval.Builtin{{
 	Doc:      "Prints how to call an export or a builtin, and what it does.",
 	Examples: examples{{Source: `(doc map)`, Want: `nil`}},
 	Fn:       refPrinter(documentationOf, "No documentation found for "),
+	Traits:   takesName,
 }, {
 	Name:     "source",
 	Args:     "[ref]",
 	Doc:      "Prints the form that defines an export, or a private helper that an export uses.",
 	Examples: examples{{Source: `(source "no.such/export")`, Want: `nil`}},
 	Fn:       refPrinter(sourceOfRef, "No source available for "),
+	Traits:   takesName,
 }, {
 	Name:     "export-meta",
 	Args:     "[ref]",
 	Doc:      "Returns a map of an export's name, call form, documentation, signature and effect; nil for anything else.",
 	Examples: examples{{Source: `(export-meta "map")`, Want: `nil`}},
 	Fn:       exportMeta,
+	Traits:   takesName,
 }, {
 	Name: "describe",
 	Args: "[x] [x options]",

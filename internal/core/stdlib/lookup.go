@@ -3,6 +3,7 @@ package stdlib
 import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -12,18 +13,21 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the value of a key, an index or a member, or else default. A keyword and a string find each other, and a keyword also tries _ for -.",
 	Examples: examples{{Source: `(get {"user_id" 7} :user-id)`, Want: `7`}, {Source: `(get [1] 5 :none)`, Want: `:none`}},
 	Fn:       getKey,
+	Traits:   eval.Traits{Use: eval.ReadsKey, Inline: eval.Inline{Op: op.Get, Args: 2}},
 }, {
 	Name:     "get-in",
 	Args:     "[coll path] [coll path default]",
 	Doc:      "Follows a path of keys as get does, and returns default if it breaks off.",
 	Examples: examples{{Source: `(get-in {"a" [{:b 1}]} [:a 0 :b])`, Want: `1`}},
 	Fn:       getIn,
+	Traits:   eval.Traits{Use: eval.ReadsPath},
 }, {
 	Name:     "contains?",
 	Args:     "[coll key]",
 	Doc:      "Tells whether a map has a key, or a set or vector has an item.",
 	Examples: examples{{Source: `(contains? {:a nil} :a)`, Want: `true`}, {Source: `(contains? [10 20] 20)`, Want: `true`}},
 	Fn:       containsKey,
+	Traits:   inspects,
 }, {
 	Name:     "find",
 	Args:     "[coll key]",
@@ -48,18 +52,21 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the item at an index from 0, or else default.",
 	Examples: examples{{Source: `(nth [:a :b] 1)`, Want: `:b`}, {Source: `(nth "ab" 5)`, Want: `nil`}},
 	Fn:       nthItem,
+	Traits:   eval.Traits{Use: eval.ReadsIndex, Inline: eval.Inline{Op: op.Nth, Args: 2}},
 }, {
 	Name:     "first",
 	Args:     "[coll]",
 	Doc:      "Returns the first item, or nil.",
 	Examples: examples{{Source: `(first [1 2])`, Want: `1`}},
 	Fn:       itemAt(0),
+	Traits:   itemAtEnd(0),
 }, {
 	Name:     "second",
 	Args:     "[coll]",
 	Doc:      "Returns the second item, or nil.",
 	Examples: examples{{Source: `(second [1 2])`, Want: `2`}},
 	Fn:       itemAt(1),
+	Traits:   itemAtEnd(1),
 }, {
 	Name:     "fnext",
 	Args:     "[coll]",
@@ -78,24 +85,28 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the last item, or nil.",
 	Examples: examples{{Source: `(last [1 2])`, Want: `2`}},
 	Fn:       lastItem,
+	Traits:   readsEnd,
 }, {
 	Name:     "peek",
 	Args:     "[coll]",
 	Doc:      "Returns the item that pop drops: the last of a vector, or the first of a list.",
 	Examples: examples{{Source: `(peek [1 2])`, Want: `2`}, {Source: `(peek '(1 2))`, Want: `1`}},
 	Fn:       peekItem,
+	Traits:   readsEnd,
 }, {
 	Name:     "count",
 	Args:     "[coll]",
 	Doc:      "Returns the number of items, or of characters in a string.",
 	Examples: examples{{Source: `(count {:a 1})`, Want: `1`}, {Source: `(count nil)`, Want: `0`}},
 	Fn:       countItems,
+	Traits:   unary(op.Count, 0),
 }, {
 	Name:     "empty?",
 	Args:     "[coll]",
 	Doc:      "Tells whether a collection, string or nil has no items.",
 	Examples: examples{{Source: `(empty? "")`, Want: `true`}},
 	Fn:       isEmpty,
+	Traits:   unary(op.UnlessEmpty, 0),
 }, {
 	Name:     "not-empty",
 	Args:     "[coll]",

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -32,6 +33,7 @@ var makers = []eval.Builtin{{
 	Doc:      "Returns the items as a vector, or nil if there are none. A list stays a list.",
 	Examples: examples{{Source: `(seq "ab")`, Want: `["a" "b"]`}, {Source: `(seq [])`, Want: `nil`}},
 	Fn:       toSeq,
+	Traits:   eval.Traits{Inline: eval.Inline{Op: op.UnlessEmpty, Args: 1, Opposite: true}},
 }, {
 	Name:     "empty",
 	Args:     "[coll]",

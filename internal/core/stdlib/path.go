@@ -119,28 +119,18 @@ func explainAbsence(t *eval.Thread, err error, coll, key value.Value) {
 	}
 }
 
-func (e *pathEdit) apply(old value.Value) (v value.Value, err error) {
+func (e *pathEdit) apply(old value.Value) (value.Value, error) {
 	if !e.calls {
 		e.replaced = old
 		return e.f, nil
 	}
 	// Looking through fnil saves a call, and lets (fnil conj []) edit in place.
 	f := e.f
-	if f.Is(value.KindNative) && eval.BuiltinOf(f) == &NilFiller && len(f.Captures()) == 2 {
+	if f.Is(value.KindNative) && eval.BuiltinOf(f) == &nilFiller && len(f.Captures()) == 2 {
 		f = e.f.Capture(0)
 		if old.IsNil() {
 			old = e.f.Capture(1).Shared()
 		}
 	}
-	switch len(e.args) {
-	case 0:
-		v, err = e.t.Call1(f, old)
-	case 1:
-		return e.t.Fold(f, old, e.args[0])
-	case 2:
-		return e.t.FoldEntry(f, old, e.args[0], e.args[1])
-	default:
-		v, err = e.t.Apply(f, []value.Value{old}, e.args)
-	}
-	return v.Shared(), err
+	return e.t.Fold(f, old, e.args)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -11,10 +12,12 @@ var predicates = []eval.Builtin{{
 	Name: "nil?", Args: "[x]", Fn: valueTest(value.Value.IsNil),
 	Doc:      "Tests whether x is nil.",
 	Examples: examples{{Source: `(nil? false)`, Want: `false`}},
+	Traits:   unary(op.UnlessNil, 0),
 }, {
 	Name: "some?", Args: "[x]", Fn: valueTest(isSome),
 	Doc:      "Tests whether x is anything but nil.",
 	Examples: examples{{Source: `(some? false)`, Want: `true`}},
+	Traits:   unary(op.IfNil, 0),
 }, {
 	Name: "any?", Args: "[x]", Fn: valueTest(isAnything),
 	Doc:      "Returns true, whatever x is.",
@@ -23,10 +26,12 @@ var predicates = []eval.Builtin{{
 	Name: "not", Args: "[x]", Fn: valueTest(isFalsy),
 	Doc:      "Tests whether x is nil or false.",
 	Examples: examples{{Source: `(not nil)`, Want: `true`}},
+	Traits:   unary(op.If, 0),
 }, {
 	Name: "boolean", Args: "[x]", Fn: valueTest(value.Value.Truthy),
 	Doc:      "Returns false for nil and false, and true for all else.",
 	Examples: examples{{Source: `(boolean 0)`, Want: `true`}},
+	Traits:   inspects,
 }, {
 	Name: "true?", Args: "[x]", Fn: valueTest(isTrue),
 	Doc:      "Tests whether x is true itself.",
@@ -43,6 +48,7 @@ var predicates = []eval.Builtin{{
 	Name: "number?", Args: "[x]", Fn: valueTest(value.Value.IsNumber),
 	Doc:      "Tests whether x is an integer or a float.",
 	Examples: examples{{Source: `(number? 1.5)`, Want: `true`}},
+	Traits:   inspects,
 }, {
 	Name: "int?", Args: "[x]", Fn: valueTest(isInteger),
 	Doc:      "Tests whether x is an integer, of any size.",
@@ -87,22 +93,27 @@ var predicates = []eval.Builtin{{
 	Name: "zero?", Args: "[x]", Fn: numberTest(isZero),
 	Doc:      "Tests whether the number x is zero. Like pos?, even? and their kin, it is false for nil.",
 	Examples: examples{{Source: `(zero? 0.0)`, Want: `true`}},
+	Traits:   unary(op.UnlessZero, 0),
 }, {
 	Name: "pos?", Args: "[x]", Fn: numberTest(isPositive),
 	Doc:      "Tests whether the number x is above zero.",
 	Examples: examples{{Source: `(map pos? [1 0 nil])`, Want: `[true false false]`}},
+	Traits:   unary(op.UnlessGreater, 0),
 }, {
 	Name: "neg?", Args: "[x]", Fn: numberTest(isNegative),
 	Doc:      "Tests whether the number x is below zero.",
 	Examples: examples{{Source: `(neg? -0.5)`, Want: `true`}},
+	Traits:   unary(op.UnlessLess, 0),
 }, {
 	Name: "even?", Args: "[x]", Fn: numberTest(isEven),
 	Doc:      "Tests whether the number x is whole and even.",
 	Examples: examples{{Source: `(map even? [4 4.0 4.5])`, Want: `[true true false]`}},
+	Traits:   unary(op.UnlessParity, 0),
 }, {
 	Name: "odd?", Args: "[x]", Fn: numberTest(isOdd),
 	Doc:      "Tests whether the number x is whole and odd.",
 	Examples: examples{{Source: `(odd? -3)`, Want: `true`}},
+	Traits:   unary(op.UnlessParity, 1),
 }, {
 	Name: "NaN?", Args: "[x]", Fn: numberTest(isNaNValue),
 	Doc:      "Tests whether the number x is NaN.",
@@ -115,6 +126,7 @@ var predicates = []eval.Builtin{{
 	Name: "string?", Args: "[x]", Fn: kindTest(value.KindString),
 	Doc:      "Tests whether x is a string.",
 	Examples: examples{{Source: `(string? "a")`, Want: `true`}},
+	Traits:   inspects,
 }, {
 	Name: "char?", Args: "[x]", Fn: isOneCharacter,
 	Doc:      "Tests whether x is a string of one character.",
@@ -139,6 +151,7 @@ var predicates = []eval.Builtin{{
 	Name: "coll?", Args: "[x]", Fn: valueTest(value.Value.IsCollection),
 	Doc:      "Tests whether x is a vector, map or set.",
 	Examples: examples{{Source: `(map coll? [#{} "a"])`, Want: `[true false]`}},
+	Traits:   inspects,
 }, {
 	Name: "counted?", Args: "[x]", Fn: valueTest(value.Value.IsCollection),
 	Doc:      "The same as coll?.",
@@ -151,6 +164,7 @@ var predicates = []eval.Builtin{{
 	Name: "vector?", Args: "[x]", Fn: valueTest(isVector),
 	Doc:      "Tests whether x is a vector, as the result of a sequence function is. A list is not one.",
 	Examples: examples{{Source: `(map vector? [(map inc [1]) '(1)])`, Want: `[true false]`}},
+	Traits:   inspects,
 }, {
 	Name: "list?", Args: "[x]", Fn: valueTest(value.Value.IsList),
 	Doc:      "Tests whether x is a list.",
@@ -159,6 +173,7 @@ var predicates = []eval.Builtin{{
 	Name: "sequential?", Args: "[x]", Fn: kindTest(value.KindVector),
 	Doc:      "Tests whether x is a vector or a list.",
 	Examples: examples{{Source: `(sequential? #{})`, Want: `false`}},
+	Traits:   inspects,
 }, {
 	Name: "seq?", Args: "[x]", Fn: kindTest(value.KindVector),
 	Doc:      "The same as sequential?, since sequence functions return vectors.",
@@ -175,10 +190,12 @@ var predicates = []eval.Builtin{{
 	Name: "map?", Args: "[x]", Fn: kindTest(value.KindMap),
 	Doc:      "Tests whether x is a map.",
 	Examples: examples{{Source: `(map? {})`, Want: `true`}},
+	Traits:   inspects,
 }, {
 	Name: "set?", Args: "[x]", Fn: kindTest(value.KindSet),
 	Doc:      "Tests whether x is a set.",
 	Examples: examples{{Source: `(set? #{})`, Want: `true`}},
+	Traits:   inspects,
 }, {
 	Name: "associative?", Args: "[x]", Fn: valueTest(isAssociative),
 	Doc:      "Tests whether x is a map or a vector.",

@@ -116,8 +116,8 @@ func foldItems(t *eval.Thread, f, acc, coll value.Value, from int) (_ value.Valu
 	}
 	for from < coll.Len() {
 		chunk := coll.Chunk(from)
-		for _, x := range chunk {
-			if acc, err = t.Fold(f, acc, x); err != nil {
+		for i := range chunk {
+			if acc, err = t.Fold(f, acc, chunk[i:i+1]); err != nil {
 				return value.Nil, err
 			}
 			if acc.Is(value.KindObject) {
@@ -156,13 +156,13 @@ func reduceEntries(t *eval.Thread, a eval.Args) (value.Value, error) {
 	default:
 		err = a.Want(2, "a map or a vector")
 	}
-	acc, ended := a[1].Shared(), false
+	acc, ended, entry := a[1].Shared(), false, make([]value.Value, 2)
 	for i := 0; i < len(vals) && err == nil && !ended; i++ {
-		key := value.Int(int64(i))
+		entry[0], entry[1] = value.Int(int64(i)), vals[i]
 		if keys != nil {
-			key = keys[i]
+			entry[0] = keys[i]
 		}
-		acc, err = t.FoldEntry(f, acc, key, vals[i])
+		acc, err = t.Fold(f, acc, entry)
 		acc, ended = eval.Unreduced(acc)
 	}
 	return acc, err

@@ -16,6 +16,7 @@ var textBasics = []eval.Builtin{{
 	Name: "str", Args: "[& xs]", Fn: strConcat,
 	Doc:      "Returns the text of its arguments run together; nil adds nothing.",
 	Examples: examples{{Source: `(str "a" 1 nil :k)`, Want: `"a1:k"`}},
+	Traits:   inspects,
 }, {
 	Name: "str/join", Args: "[coll] [separator coll]", Fn: strJoin,
 	Doc:      "Returns the text of the items of coll, with separator between them.",

@@ -24,6 +24,9 @@ func (v Value) Shared() Value {
 	return v
 }
 
+// Claimed returns a new vector or map as owned, for a caller who vouches for the claims of its items.
+func (v Value) Claimed() Value { return v.owned() }
+
 func (v Value) owned() Value { return Value{p: v.p, n: v.n | ownedBit} }
 
 func copyShared(dst, src []Value) {

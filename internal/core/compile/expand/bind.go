@@ -1,9 +1,9 @@
-package compile
+package expand
 
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/stdlib"
@@ -25,37 +25,29 @@ func (p *parser) pairs(f *form, usage string) []form {
 	return nil
 }
 
-func (p *parser) let(f *form, tail *loop) *node {
+func (p *parser) let(f *form, tail *ir.Target) *ir.Node {
 	steps := p.bindAll(nil, p.pairs(f, "[name value …] body…"))
-	return p.then(steps, p.body(f.Start, f.Items[min(2, len(f.Items)):], tail))
+	return p.Then(steps, p.body(f.Start, f.Items[min(2, len(f.Items)):], tail))
 }
 
-func (p *parser) bindAll(steps []*node, pairs []form) []*node {
-	for i := 0; i < len(pairs) && p.err == nil; i += 2 {
+func (p *parser) bindAll(steps []*ir.Node, pairs []form) []*ir.Node {
+	for i := 0; i < len(pairs) && p.Err == nil; i += 2 {
 		steps = p.bind(steps, &pairs[i], p.expr(&pairs[i+1]))
 	}
 	return steps
 }
 
-// temporary adds a step that binds a variable with no name.
-func (p *parser) temporary(steps []*node, init *node) (*variable, []*node) {
-	n := p.node(bind, init.at, init)
-	n.v = p.newVariable()
-	n.v.sources = n.kids
-	return n.v, append(steps, n)
-}
-
 // bind adds the steps that match a pattern against init.
-func (p *parser) bind(steps []*node, pattern *form, init *node) []*node {
-	v, steps := p.temporary(steps, init)
+func (p *parser) bind(steps []*ir.Node, pattern *form, init *ir.Node) []*ir.Node {
+	v, steps := p.Temporary(steps, init)
 	return p.destructure(steps, pattern, v)
 }
 
 // destructure adds the steps that match a pattern against v, and brings its names into scope.
-func (p *parser) destructure(steps []*node, pattern *form, v *variable) []*node {
+func (p *parser) destructure(steps []*ir.Node, pattern *form, v *ir.Variable) []*ir.Node {
 	ns, _ := eval.Split(pattern.Name())
 	switch {
-	case p.err != nil:
+	case p.Err != nil:
 	case pattern.Kind == syntax.Vector:
 		return p.unpackVector(steps, pattern, v)
 	case pattern.Kind == syntax.Map:
@@ -74,9 +66,9 @@ func (p *parser) badPattern(f *form, problem string) {
 	p.malformed(fault.UnsupportedPattern, f, problem, "a name, [a b & more :as all] or {:keys [a b] :or {a 1} :as m}")
 }
 
-func (p *parser) unpackVector(steps []*node, pattern *form, v *variable) []*node {
+func (p *parser) unpackVector(steps []*ir.Node, pattern *form, v *ir.Variable) []*ir.Node {
 	items, ended := pattern.Items, false
-	for i := int64(0); len(items) > 0 && p.err == nil; i++ {
+	for i := int64(0); len(items) > 0 && p.Err == nil; i++ {
 		item, at := &items[0], items[0].Start
 		switch isRest := item.Name() == "&"; {
 		case item.Keyword() == "as" && len(items) == 2:
@@ -84,10 +76,10 @@ func (p *parser) unpackVector(steps []*node, pattern *form, v *variable) []*node
 		case ended || isRest && len(items) == 1:
 			p.badPattern(item, "& must be followed by exactly one pattern")
 		case isRest:
-			rest := p.invoke(&stdlib.PatternRest, at, p.use(v, at), p.constant(value.Int(i)))
+			rest := p.Invoke(&stdlib.PatternRest, at, p.Use(v, at), p.Const(value.Int(i)))
 			steps, items, ended = p.bind(steps, &items[1], p.restFor(&items[1], rest)), items[2:], true
 		default:
-			nth := p.standIn(&stdlib.PatternItem, bytecode.Nth, pattern.Start, p.use(v, at), p.constant(value.Int(i)))
+			nth := p.Invoke(&stdlib.PatternItem, pattern.Start, p.Use(v, at), p.Const(value.Int(i)))
 			steps, items = p.bind(steps, item, nth), items[1:]
 		}
 	}
@@ -95,28 +87,28 @@ func (p *parser) unpackVector(steps []*node, pattern *form, v *variable) []*node
 }
 
 // restFor makes a rest fit its pattern: a map pattern takes any rest as keys and values.
-func (p *parser) restFor(pattern *form, rest *node) *node {
+func (p *parser) restFor(pattern *form, rest *ir.Node) *ir.Node {
 	if pattern.Kind == syntax.Map {
-		return p.invoke(&stdlib.PatternOptions, pattern.Start, rest)
+		return p.Invoke(&stdlib.PatternOptions, pattern.Start, rest)
 	}
 	return rest
 }
 
-func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
-	options := p.instruction(store, bytecode.Options, pattern.Start, value.Nil)
-	options.v, options.builtin = v, &stdlib.PatternOptions
+func (p *parser) unpackMap(steps []*ir.Node, pattern *form, v *ir.Variable) []*ir.Node {
+	options := p.On(ir.Options, pattern.Start, v)
+	options.Builtin = &stdlib.PatternOptions
 	steps = append(steps, options)
 	defaults := p.defaults(pattern, v)
-	field := func(target *form, name string, key *node) {
-		n := p.use(v, target.Start)
+	field := func(target *form, name string, key *ir.Node) {
+		n := p.Use(v, target.Start)
 		if byDefault := defaults[name]; byDefault != nil {
 			n = p.core("get", target.Start, n, key, p.expr(byDefault))
 		} else {
-			n = p.get(target.Start, n, key)
+			n = p.core("get", target.Start, n, key)
 		}
 		steps = p.bind(steps, target, n)
 	}
-	for i := 0; i < len(pattern.Items) && p.err == nil; i += 2 {
+	for i := 0; i < len(pattern.Items) && p.Err == nil; i += 2 {
 		left, right := &pattern.Items[i], &pattern.Items[i+1]
 		switch ns, option := eval.Split(left.Keyword()); {
 		case option == "as" || option == "or":
@@ -125,20 +117,20 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 		case option != "keys" && option != "strs" && option != "syms" || right.Kind != syntax.Vector:
 			p.badPattern(left, "a map pattern takes :keys […], :strs […], :or {…}, :as name, or a pattern and then its key")
 		default:
-			for j := 0; j < len(right.Items) && p.err == nil; j++ {
+			for j := 0; j < len(right.Items) && p.Err == nil; j++ {
 				key := right.Items[j].Name() + right.Items[j].Keyword()
 				if key == "" {
 					p.badPattern(&right.Items[j], ":"+option+" takes names, not "+right.Items[j].What())
 				}
 				_, name := eval.Split(key)
-				target, k := syntax.NewSymbol(name, right.Items[j].Start), p.h.NewString(strings.TrimPrefix(ns+"/"+key, "/"))
+				target, k := syntax.NewSymbol(name, right.Items[j].Start), p.Heap.NewString(strings.TrimPrefix(ns+"/"+key, "/"))
 				switch option {
 				case "keys":
 					k = k.As(value.KindKeyword)
 				case "syms":
 					k = k.As(value.KindSymbol)
 				}
-				field(&target, name, p.constant(k))
+				field(&target, name, p.Const(k))
 			}
 		}
 	}
@@ -146,13 +138,13 @@ func (p *parser) unpackMap(steps []*node, pattern *form, v *variable) []*node {
 }
 
 // defaults returns the :or of a map pattern, and binds its :as, which defaults may use.
-func (p *parser) defaults(pattern *form, v *variable) (defaults map[string]*form) {
+func (p *parser) defaults(pattern *form, v *ir.Variable) (defaults map[string]*form) {
 	for i := 0; i < len(pattern.Items); i += 2 {
 		switch option, right := pattern.Items[i].Keyword(), &pattern.Items[i+1]; {
 		case option == "as" && right.Kind == syntax.Symbol:
 			p.destructure(nil, right, v)
 		case option == "or" && right.Kind == syntax.Map:
-			p.charge(recordSize + 32*len(right.Items))
+			p.Charge(ir.RecordSize + 32*len(right.Items))
 			defaults = make(map[string]*form, len(right.Items)/2)
 			for j := 0; j < len(right.Items); j += 2 {
 				defaults[right.Items[j].Name()+right.Items[j].Keyword()] = &right.Items[j+1]

@@ -1,4 +1,4 @@
-package compile
+package expand
 
 import (
 	"maps"
@@ -22,7 +22,7 @@ func clip(name string) string { return value.Clip(name, 80) }
 // unknown reports a bare name that means nothing.
 func (p *parser) unknown(f *form) {
 	name := clip(f.Name())
-	if p.unbound == nil && p.err == nil {
+	if p.unbound == nil && p.Err == nil {
 		p.unbound = fault.New(fault.UnboundVar, "%s is not defined", name).At(p.place(f.Start))
 		p.unbound.Hint, p.unbound.Cause = p.suggest(name), eval.UnboundNames{name}
 	}
@@ -36,7 +36,7 @@ func (p *parser) unknown(f *form) {
 
 func (p *parser) suggest(name string) string {
 	for _, ns := range p.namespaces() {
-		if d := p.config.Scope.Namespace(ns).Definitions[name]; d != nil && !d.Private {
+		if d := p.Scope.Namespace(ns).Definitions[name]; d != nil && !d.Private {
 			return "write " + d.Ref()
 		}
 	}
@@ -53,8 +53,8 @@ func (p *parser) suggest(name string) string {
 	for _, g := range p.parts.Globals[:min(len(p.parts.Globals), maxCandidates)] {
 		names = append(names, g.Name)
 	}
-	names = append(names, p.turn.Names[:min(len(p.turn.Names), maxCandidates)]...)
-	if m := p.site; m != nil {
+	names = append(names, p.earlier.Names[:min(len(p.earlier.Names), maxCandidates)]...)
+	if m := p.Member; m != nil {
 		names = append(names, slices.Sorted(maps.Keys(m.Home.Definitions))...)
 	}
 	for _, ns := range [...]string{"json", "Math"} {
@@ -78,10 +78,10 @@ func nearest(name string, names []string) string {
 }
 
 func (p *parser) namespaces() []string {
-	if p.config.Scope == nil {
+	if p.Scope == nil {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(p.config.Scope.Namespaces))
+	return slices.Sorted(maps.Keys(p.Scope.Namespaces))
 }
 
 // choices lists what exists, after what to write instead, or else after the nearest to name.
@@ -119,7 +119,7 @@ func (p *parser) unknownNamespace(f *form, ns string) {
 func (p *parser) unknownMember(f *form, ns, member string) {
 	var members []string
 	reason, short := fault.InvalidForm, eval.ShortName(ns)
-	switch namespace := p.config.Scope.Namespace(ns); {
+	switch namespace := p.Scope.Namespace(ns); {
 	case namespace != nil && namespace.Definitions[member] != nil:
 		p.fail(reason, f, "%s/%s is private", ns, member).WithHint("define it with defn to export it")
 		return

@@ -1,9 +1,18 @@
-package compile
+// Package expand turns forms into the tree of package ir.
+//
+// It does two things, which cannot be done apart because a local may hide a
+// special form. Each special form is rewritten as the few kinds of node that the
+// tree has; and each name is looked up, as a local, a definition, a component's
+// member or a builtin. So every error that a source can have is found here,
+// with the forms at hand to place it and to suggest what was meant.
+package expand
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -14,126 +23,122 @@ import (
 
 type form = syntax.Form
 
-// A parser makes the tree. Its first error sticks, and from then on every form
-// parses as nil at once, so the methods need not pass errors back.
+// An Input is a source, and all that its names can mean.
+type Input struct {
+	Source *fault.Source
+	Forms  []syntax.Form
+	Scope  *eval.Scope // nil for none
+	Host   eval.Host   // nil accepts any tool, except in a session
+
+	// At most one of these is set.
+	Session *Session
+	Member  *Member
+}
+
+// A Session is the definitions that earlier turns have made.
+type Session struct {
+	Names []string       // by slot
+	Slots map[string]int // the reverse
+}
+
+// A Member is the expression that gives one definition of a component its value.
+type Member struct {
+	Source  *fault.Source
+	Form    syntax.Form       // (fn [params] body…), or the value of a def
+	Name    string            // "ns/name", for stacks
+	Home    *eval.Namespace   // whose definitions bare names reach, ahead of builtins
+	Aliases map[string]string // from :require, to builtin namespaces or those of Scope
+}
+
+// A parser makes the tree. After its first error every form parses as nil at once.
 type parser struct {
-	config   eval.Settings
-	turn     Definitions
-	isTurn   bool
-	site     *Member
-	h        *value.Heap
-	ownHeap  value.Heap
-	memory   value.Reservation
+	*ir.Builder
+	Input
+	earlier  Session
 	builtins *eval.Table
-	source   *fault.Source
 	parts    *bytecode.Parts
-	err      *fault.Error
 	unbound  *fault.Error // parsing goes on after this one, to list a few more names
 
+	locals   map[string]*ir.Variable
 	bindings []binding // the locals in scope, outermost first
 	globals  map[string]int32
 	aliases  map[string]string
 	noted    map[string]bool // the tools and definitions already in parts
 	layout   layout
 
-	fn        *function
-	region    int32
-	regions   int32
 	depth     int
-	count     int // of nodes
 	functions int
-
-	reusable
 }
 
-// reusable is what a parser keeps from one compilation to the next.
-type reusable struct {
-	locals map[string]*variable
-	nodes  pool[node]
-	lists  pool[*node]
-	vars   pool[variable]
-}
+var parsers = sync.Pool{New: func() any { return &parser{locals: map[string]*ir.Variable{}} }}
 
-var parsers = sync.Pool{New: func() any { return new(parser) }}
-
-func newParser(settings *eval.Settings) *parser {
+// Program returns the forms as the body of a function of no arguments. It notes in
+// parts what they define and use, and leaves any error in b.
+func Program(b *ir.Builder, in Input, parts *bytecode.Parts) *ir.Function {
 	p := parsers.Get().(*parser)
-	p.config, p.h = *settings, &p.ownHeap
-	p.config.FillDefaults()
-	p.builtins = stdlib.Table()
-	if p.locals == nil {
-		p.locals = map[string]*variable{}
+	defer p.release()
+	p.Builder, p.Input, p.builtins, p.parts = b, in, stdlib.Table(), parts
+	if in.Session != nil {
+		p.earlier = *in.Session
 	}
-	return p
+	if in.Member != nil {
+		p.checkMemberName()
+	}
+	p.declareAll(in.Forms)
+	main := p.newFunction("", "#fn[]")
+	p.arity(main, 0, nil, "", func(*ir.Target) *ir.Node { return p.body(0, in.Forms, nil) })
+	if p.unbound != nil {
+		b.Err = p.unbound
+	}
+	slices.Sort(parts.Tools)
+	parts.Protos = make([]*bytecode.Proto, p.functions)
+	return main
 }
 
 func (p *parser) release() {
-	clear(p.locals)
-	if p.count > 4*chunkSize {
-		p.locals = nil
-	}
-	p.nodes.reset()
-	p.lists.reset()
-	p.vars.reset()
-	*p = parser{reusable: p.reusable}
-	parsers.Put(p)
-}
-
-func (p *parser) place(at int32) fault.Place { return fault.Place{Source: p.source, Offset: int(at)} }
-
-// stop records an error, unless there is one.
-func (p *parser) stop(err error) {
-	if err != nil && p.err == nil {
-		p.err = fault.From(err)
+	const few = 64
+	if len(p.locals) <= few {
+		clear(p.locals)
+		*p = parser{locals: p.locals}
+		parsers.Put(p)
 	}
 }
+
+func (p *parser) checkMemberName() {
+	if _, name := eval.Split(p.Member.Name); special(name) != nil {
+		p.failSpecial(&p.Member.Form, name)
+	}
+}
+
+func (p *parser) place(at int32) fault.Place { return fault.Place{Source: p.Source, Offset: int(at)} }
 
 // fail records an error at a form, and returns it so that a hint can be added.
 func (p *parser) fail(reason fault.Reason, f *form, format string, args ...any) *fault.Error {
 	e := fault.New(reason, format, args...).At(p.place(f.Start))
-	p.stop(e)
+	p.Stop(e)
 	return e
 }
 
 // malformed fails on a special form, and shows how it is written.
-func (p *parser) malformed(reason fault.Reason, f *form, problem, usage string) *node {
+func (p *parser) malformed(reason fault.Reason, f *form, problem, usage string) *ir.Node {
 	p.fail(reason, f, "%s", problem).WithHint("write %s", usage)
-	return p.nothing()
-}
-
-// failure returns the error to report: a limit, or else the first.
-func (p *parser) failure() error {
-	switch {
-	case p.h.Err() != nil:
-		return p.h.Err()
-	case p.unbound != nil:
-		return p.unbound
-	case p.err != nil:
-		return p.err
-	}
-	return nil
-}
-
-// charge pays a step, and for n bytes that stay in use until the end.
-func (p *parser) charge(n int) {
-	p.h.Tick(1)
-	p.stop(p.memory.Add(n))
+	return p.Nil()
 }
 
 // enter goes one level deeper, and reports whether parsing should go on. Leave by p.depth--.
 func (p *parser) enter(f *form) bool {
 	p.depth++
 	if p.depth > meter.MaxSourceDepth+1 {
-		p.stop(p.h.Trip(syntax.TooDeep().At(p.place(f.Start))))
+		p.Stop(p.Heap.Trip(syntax.TooDeep().At(p.place(f.Start))))
 	}
-	return p.err == nil
+	return p.Err == nil
 }
 
 // expr parses a form that is not in tail position.
-func (p *parser) expr(f *form) *node { return p.form(f, nil) }
+func (p *parser) expr(f *form) *ir.Node { return p.form(f, nil) }
 
-func (p *parser) exprs(forms []form) []*node {
-	nodes := p.lists.take(len(forms))
+func (p *parser) exprs(forms []form) []*ir.Node {
+	nodes := p.List(len(forms))
 	for i := range forms {
 		nodes[i] = p.expr(&forms[i])
 	}
@@ -141,10 +146,10 @@ func (p *parser) exprs(forms []form) []*node {
 }
 
 // form parses any form. If it is in tail position, tail is what recur would repeat.
-func (p *parser) form(f *form, tail *loop) *node {
+func (p *parser) form(f *form, tail *ir.Target) *ir.Node {
 	defer func() { p.depth-- }()
 	if !p.enter(f) {
-		return &p.nodes.take(1)[0]
+		return new(ir.Node)
 	}
 	switch f.Kind {
 	case syntax.Symbol:
@@ -156,21 +161,21 @@ func (p *parser) form(f *form, tail *loop) *node {
 	case syntax.Vector, syntax.Map, syntax.Set:
 		return p.collection(f, p.exprs(f.Items))
 	}
-	return p.constant(p.atom(f))
+	return p.Const(p.atom(f))
 }
 
 // body parses forms that run in turn, and gives the last one's value.
-func (p *parser) body(at int32, forms []form, tail *loop) *node {
+func (p *parser) body(at int32, forms []form, tail *ir.Target) *ir.Node {
 	if len(forms) == 0 {
-		return p.node(constant, at)
+		return p.Node(ir.Const, at)
 	}
 	last := len(forms) - 1
-	return p.then(p.exprs(forms[:last]), p.form(&forms[last], tail))
+	return p.Then(p.exprs(forms[:last]), p.form(&forms[last], tail))
 }
 
-func (p *parser) list(f *form, tail *loop) *node {
+func (p *parser) list(f *form, tail *ir.Target) *ir.Node {
 	if len(f.Items) == 0 {
-		return p.constant(value.EmptyList)
+		return p.Const(value.EmptyList)
 	}
 	if parse := p.specialForm(f.Head()); parse != nil {
 		defer p.unbind(len(p.bindings))
@@ -191,15 +196,15 @@ func (p *parser) specialForm(name string) parseFunc {
 	return parse
 }
 
-type parseFunc func(p *parser, f *form, tail *loop) *node
+type parseFunc func(p *parser, f *form, tail *ir.Target) *ir.Node
 
 // special returns the parser of a special form, or nil.
 func special(name string) parseFunc {
 	switch name {
 	case "do":
-		return func(p *parser, f *form, tail *loop) *node { return p.body(f.Start, f.Items[1:], tail) }
+		return func(p *parser, f *form, tail *ir.Target) *ir.Node { return p.body(f.Start, f.Items[1:], tail) }
 	case "comment":
-		return func(p *parser, _ *form, _ *loop) *node { return p.nothing() }
+		return func(p *parser, _ *form, _ *ir.Target) *ir.Node { return p.Nil() }
 	case "if", "if-not":
 		return (*parser).ifForm
 	case "when", "when-not":
@@ -251,7 +256,7 @@ func special(name string) parseFunc {
 	case "quote":
 		return (*parser).quote
 	case syntax.Var:
-		return func(p *parser, f *form, _ *loop) *node { return p.expr(&f.Items[1]) }
+		return func(p *parser, f *form, _ *ir.Target) *ir.Node { return p.expr(&f.Items[1]) }
 	case "program":
 		return (*parser).programForm
 	case "require", "ns":

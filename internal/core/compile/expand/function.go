@@ -1,63 +1,63 @@
-package compile
+package expand
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
 )
 
 const fnUsage = "(fn [params] body…) or (fn ([params] body…) ([params] body…))"
 
-func (p *parser) openFunction(name, text string) *function {
-	p.charge(recordSize)
-	p.fn = &function{name: name, text: text, index: p.functions, parent: p.fn}
+func (p *parser) newFunction(name, text string) *ir.Function {
+	p.Charge(ir.RecordSize)
 	p.functions++
-	return p.fn
+	return &ir.Function{Name: name, Text: text, Index: p.functions - 1}
 }
 
-func (p *parser) closeFunction(at int32) *node {
-	n := p.node(closure, at)
-	n.fn, p.fn = p.fn, p.fn.parent
+func (p *parser) closure(at int32, fn *ir.Function) *ir.Node {
+	n := p.Node(ir.Closure, at)
+	n.Func = fn
 	return n
 }
 
-func (p *parser) fnForm(f *form, _ *loop) *node {
+func (p *parser) fnForm(f *form, _ *ir.Target) *ir.Node {
 	forms, name, self := f.Items[1:], "fn", ""
 	if len(forms) > 0 && forms[0].Kind == syntax.Symbol {
 		name, self, forms = forms[0].Name(), forms[0].Name(), forms[1:]
 	}
-	if m := p.site; m != nil && p.depth == 1 {
+	if m := p.Member; m != nil && p.depth == 1 {
 		name = m.Name
 	}
 	return p.function(f, name, self, forms)
 }
 
 // function parses one arity, or a list for each. Inside them self, if given, is the function.
-func (p *parser) function(f *form, name, self string, forms []form) *node {
+func (p *parser) function(f *form, name, self string, forms []form) *ir.Node {
 	if len(forms) == 0 {
 		return p.malformed(fault.InvalidForm, f, "a function needs a vector of parameters", fnUsage)
 	}
 	if forms[0].Kind == syntax.Vector {
 		forms = []form{{Kind: syntax.List, Start: f.Start, Items: forms}}
 	}
-	fn := p.openFunction(name, "#fn[...]")
-	for i := 0; i < len(forms) && p.err == nil; i++ {
+	fn := p.newFunction(name, "#fn[...]")
+	for i := 0; i < len(forms) && p.Err == nil; i++ {
 		clause := &forms[i]
 		if clause.Kind != syntax.List || len(clause.Items) == 0 || clause.Items[0].Kind != syntax.Vector {
 			p.malformed(fault.InvalidForm, clause, "a function needs a vector of parameters", fnUsage)
 			break
 		}
 		params := clause.Items[0].Items
-		p.arity(clause.Start, params, self, func(l *loop) *node { return p.guarded(clause.Start, clause.Items[1:], l) })
-		p.checkArities(clause, fn.arities)
-		if len(forms) == 1 && !fn.arities[0].rest {
-			fn.text = describeParams(params)
+		p.arity(fn, clause.Start, params, self, func(l *ir.Target) *ir.Node { return p.guarded(clause.Start, clause.Items[1:], l) })
+		p.checkArities(clause, fn.Arities)
+		if len(forms) == 1 && !fn.Arities[0].Rest {
+			fn.Text = describeParams(params)
 		}
 	}
-	return p.closeFunction(f.Start)
+	return p.closure(f.Start, fn)
 }
 
 func describeParams(params []form) string {
@@ -77,47 +77,43 @@ func describeParams(params []form) string {
 }
 
 // checkArities fails if a call could mean either the last arity or an earlier one.
-func (p *parser) checkArities(f *form, arities []arity) {
+func (p *parser) checkArities(f *form, arities []ir.Arity) {
 	last := &arities[len(arities)-1]
-	p.h.Tick(len(arities))
+	p.Heap.Tick(len(arities))
 	for i := range arities[:len(arities)-1] {
 		a, b := &arities[i], last
-		if b.rest {
+		if b.Rest {
 			a, b = b, a
 		}
-		if b.rest || a.rest && len(b.params) >= len(a.params) || len(a.params) == len(b.params) {
+		if b.Rest || a.Rest && len(b.Params) >= len(a.Params) || len(a.Params) == len(b.Params) {
 			p.fail(fault.InvalidForm, f, "two arities of this function take the same number of arguments")
 			return
 		}
 	}
 }
 
-// arity adds a way to call the open function.
-func (p *parser) arity(at int32, params []form, self string, body func(l *loop) *node) {
+// arity adds a way to call fn.
+func (p *parser) arity(fn *ir.Function, at int32, params []form, self string, body func(l *ir.Target) *ir.Node) {
 	defer p.unbind(len(p.bindings))
-	defer p.leaveRegion(p.enterRegion())
-	a := arity{self: p.newVariable()}
+	a := ir.Arity{Self: p.NewVariable()}
 	if self != "" {
-		p.name(self, a.self)
+		p.name(self, a.Self)
 	}
 	if amp := len(params) - 2; amp >= 0 && params[amp].Name() == "&" {
-		params, a.rest = slices.Concat(params[:amp], params[amp+1:]), true
+		params, a.Rest = slices.Concat(params[:amp], params[amp+1:]), true
 	}
-	a.params = make([]*variable, len(params))
+	a.Params = make([]*ir.Variable, len(params))
 	for i := range params {
-		a.params[i] = p.newVariable()
+		a.Params[i] = p.NewVariable()
 	}
-	a.body = p.repeat(at, a.params, func(l *loop) *node {
-		var steps []*node
-		for i, v := range a.params {
+	a.Body = p.repeat(at, a.Params, func(l *ir.Target) *ir.Node {
+		var steps []*ir.Node
+		for i, v := range a.Params {
 			steps = p.destructure(steps, &params[i], v)
 		}
-		return p.then(steps, body(l))
+		return p.Then(steps, body(l))
 	})
-	if a.folds() {
-		p.want(a.body)
-	}
-	p.fn.arities = append(p.fn.arities, a)
+	fn.Arities = append(fn.Arities, a)
 }
 
 const maxPlaceholder = 20
@@ -149,7 +145,7 @@ func placeholders(forms []form) (highest int, rest bool) {
 	return highest, rest
 }
 
-func (p *parser) lambda(f *form) *node {
+func (p *parser) lambda(f *form) *ir.Node {
 	count, rest := placeholders(f.Items)
 	params := make([]form, count, count+2)
 	for i := range params {
@@ -163,34 +159,36 @@ func (p *parser) lambda(f *form) *node {
 	if len(f.Items) == 1 && f.Items[0].Kind != syntax.List && f.Items[0].Kind != syntax.Symbol {
 		body = &f.Items[0] // a lone literal could never be called, so it is the result
 	}
-	p.openFunction("fn", text)
-	p.arity(f.Start, params, "", func(l *loop) *node {
-		p.name("%", p.locals["%1"])
+	fn := p.newFunction("fn", text)
+	p.arity(fn, f.Start, params, "", func(l *ir.Target) *ir.Node {
+		if first := p.locals["%1"]; first != nil {
+			p.name("%", first)
+		}
 		return p.form(body, l)
 	})
-	return p.closeFunction(f.Start)
+	return p.closure(f.Start, fn)
 }
 
 // letfn makes the functions first, and then gives each the others.
-func (p *parser) letfn(f *form, tail *loop) *node {
+func (p *parser) letfn(f *form, tail *ir.Target) *ir.Node {
 	const usage = "(letfn [(name [params] body…) …] body…)"
 	if len(f.Items) < 2 || f.Items[1].Kind != syntax.Vector {
 		return p.malformed(fault.InvalidForm, f, "letfn needs a vector of functions", usage)
 	}
 	specs := f.Items[1].Items
-	var steps, refills []*node
+	var steps, refills []*ir.Node
 	for i := range specs {
 		if specs[i].Head() == "" {
 			return p.malformed(fault.InvalidForm, &specs[i], "each function of a letfn needs a name", usage)
 		}
-		steps = p.bind(steps, &specs[i].Items[0], p.nothing())
+		steps = p.bind(steps, &specs[i].Items[0], p.Nil())
 	}
 	for i := range specs {
 		name := specs[i].Head()
 		fn := p.function(&specs[i], name, name, specs[i].Items[1:])
-		set, again := p.node(store, f.Start, fn), p.node(refill, f.Start, fn)
-		set.v, again.v = steps[i].v, steps[i].v
+		set, again := p.On(ir.Set, f.Start, steps[i].Var, fn), p.On(ir.Refill, f.Start, steps[i].Var)
+		again.Func = fn.Func
 		steps, refills = append(steps, set), append(refills, again)
 	}
-	return p.then(append(steps, refills...), p.body(f.Start, f.Items[2:], tail))
+	return p.Then(append(steps, refills...), p.body(f.Start, f.Items[2:], tail))
 }

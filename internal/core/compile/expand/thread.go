@@ -1,9 +1,10 @@
-package compile
+package expand
 
 import (
 	"strconv"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/syntax"
@@ -15,7 +16,7 @@ func (p *parser) threaded(f, step *form, x form) form {
 	if step.Kind == syntax.List && len(step.Items) > 0 {
 		parts = step.Items
 	}
-	p.charge(64 * (len(parts) + 1))
+	p.Charge(64 * (len(parts) + 1))
 	items := make([]form, 0, len(parts)+1)
 	if strings.HasSuffix(f.Head(), ">>") {
 		items = append(append(items, parts...), x)
@@ -25,11 +26,11 @@ func (p *parser) threaded(f, step *form, x form) form {
 	return form{Kind: syntax.List, Start: step.Start, End: step.End, Items: items}
 }
 
-func (p *parser) badThread(f *form, problem, usage string) *node {
+func (p *parser) badThread(f *form, problem, usage string) *ir.Node {
 	return p.malformed(fault.InvalidThreadForm, f, nameOf(f)+" "+problem, "("+nameOf(f)+" "+usage+")")
 }
 
-func (p *parser) thread(f *form, tail *loop) *node {
+func (p *parser) thread(f *form, tail *ir.Target) *ir.Node {
 	if len(f.Items) < 2 {
 		return p.badThread(f, "needs a value", "value step…")
 	}
@@ -42,7 +43,7 @@ func (p *parser) thread(f *form, tail *loop) *node {
 }
 
 // tailAt returns tail for the last part of f, and nil for the others.
-func tailAt(f *form, i int, tail *loop) *loop {
+func tailAt(f *form, i int, tail *ir.Target) *ir.Target {
 	if i < len(f.Items)-1 {
 		return nil
 	}
@@ -50,7 +51,7 @@ func tailAt(f *form, i int, tail *loop) *loop {
 }
 
 // step parses part i of f applied to v, which it gives a name that no source can spell.
-func (p *parser) step(f *form, i int, v *variable, tail *loop) *node {
+func (p *parser) step(f *form, i int, v *ir.Variable, tail *ir.Target) *ir.Node {
 	step := &f.Items[i]
 	name := " " + strconv.Itoa(p.depth)
 	p.name(name, v)
@@ -58,43 +59,43 @@ func (p *parser) step(f *form, i int, v *variable, tail *loop) *node {
 	return p.form(&call, tailAt(f, i, tail))
 }
 
-func (p *parser) threadSome(f *form, tail *loop) *node {
+func (p *parser) threadSome(f *form, tail *ir.Target) *ir.Node {
 	if len(f.Items) < 2 {
 		return p.badThread(f, "needs a value", "value step…")
 	}
-	var steps []*node
+	var steps []*ir.Node
 	x := p.expr(&f.Items[1])
-	for i := 2; i < len(f.Items) && p.err == nil; i++ {
-		var v *variable
-		v, steps = p.temporary(steps, x)
-		x = p.choose(p.core("nil?", f.Start, p.use(v, f.Start)), p.nothing(), p.step(f, i, v, tail))
+	for i := 2; i < len(f.Items) && p.Err == nil; i++ {
+		var v *ir.Variable
+		v, steps = p.Temporary(steps, x)
+		x = p.If(p.core("nil?", f.Start, p.Use(v, f.Start)), p.Nil(), p.step(f, i, v, tail))
 	}
-	return p.then(steps, x)
+	return p.Then(steps, x)
 }
 
-func (p *parser) threadCond(f *form, tail *loop) *node {
+func (p *parser) threadCond(f *form, tail *ir.Target) *ir.Node {
 	if len(f.Items)%2 != 0 {
 		return p.badThread(f, "needs a value, and then a step for each test", "value test step …")
 	}
-	var steps []*node
+	var steps []*ir.Node
 	x := p.expr(&f.Items[1])
-	for i := 2; i < len(f.Items) && p.err == nil; i += 2 {
-		var v *variable
-		v, steps = p.temporary(steps, x)
-		x = p.choose(p.expr(&f.Items[i]), p.step(f, i+1, v, tail), p.use(v, f.Start))
+	for i := 2; i < len(f.Items) && p.Err == nil; i += 2 {
+		var v *ir.Variable
+		v, steps = p.Temporary(steps, x)
+		x = p.If(p.expr(&f.Items[i]), p.step(f, i+1, v, tail), p.Use(v, f.Start))
 	}
-	return p.then(steps, x)
+	return p.Then(steps, x)
 }
 
-func (p *parser) threadAs(f *form, tail *loop) *node {
+func (p *parser) threadAs(f *form, tail *ir.Target) *ir.Node {
 	if len(f.Items) < 3 {
 		return p.badThread(f, "needs a value and a name", "value name form…")
 	}
-	var steps []*node
+	var steps []*ir.Node
 	x := p.expr(&f.Items[1])
-	for i := 3; i < len(f.Items) && p.err == nil; i++ {
+	for i := 3; i < len(f.Items) && p.Err == nil; i++ {
 		steps = p.bind(steps, &f.Items[2], x)
 		x = p.form(&f.Items[i], tailAt(f, i, tail))
 	}
-	return p.then(steps, x)
+	return p.Then(steps, x)
 }

@@ -1,10 +1,10 @@
-package compile
+package expand
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/stdlib"
@@ -15,20 +15,13 @@ import (
 // A binding brings a name into scope, and remembers what it hides.
 type binding struct {
 	name   string
-	hidden *variable
-}
-
-func (p *parser) newVariable() *variable {
-	p.charge(recordSize)
-	v := &p.vars.take(1)[0]
-	v.fn, v.region = p.fn, p.region
-	return v
+	hidden *ir.Variable
 }
 
 // name brings v into scope, until the special form being parsed ends.
-func (p *parser) name(name string, v *variable) {
+func (p *parser) name(name string, v *ir.Variable) {
 	p.bindings = append(p.bindings, binding{name, p.locals[name]})
-	p.locals[name] = v
+	p.locals[name], v.Name = v, name
 }
 
 // unbind ends the scope of all but the first n bindings.
@@ -39,64 +32,37 @@ func (p *parser) unbind(n int) {
 	p.bindings = p.bindings[:n]
 }
 
-// use returns a reference to v from the function being parsed.
-func (p *parser) use(v *variable, at int32) *node { return p.reference(v, p.fn, p.region, at) }
-
-func (p *parser) reference(v *variable, from *function, region, at int32) *node {
-	v.lastUse = p.count + 1
-	n := p.node(local, at)
-	n.v, n.number = p.capture(v, from), region
-	n.v.keeps++
-	return n
-}
-
-// capture returns fn's view of v. A closure holds only the names it uses.
-func (p *parser) capture(v *variable, fn *function) *variable {
-	if v.fn == fn {
-		return v
-	}
-	p.h.Tick(1)
-	outer := p.capture(v, fn.parent)
-	if outer.inner == nil || outer.inner.fn != fn {
-		inner := p.newVariable()
-		inner.fn, inner.outer, inner.register = fn, outer, len(fn.captures)
-		outer.inner, fn.captured = inner, append(fn.captured, inner)
-		fn.captures = append(fn.captures, p.reference(outer, fn.parent, -1, 0))
-	}
-	return outer.inner
-}
-
 // symbol resolves a name: a local, else a definition, else a builtin.
-func (p *parser) symbol(f *form) *node {
+func (p *parser) symbol(f *form) *ir.Node {
 	if n := p.resolve(f); n != nil {
 		return n
 	}
 	p.unknown(f)
-	return p.nothing()
+	return p.Nil()
 }
 
 // resolve returns nil for a bare name that means nothing.
-func (p *parser) resolve(f *form) *node {
+func (p *parser) resolve(f *form) *ir.Node {
 	name := f.Name()
 	if v := p.locals[name]; v != nil {
-		return p.use(v, f.Start)
+		return p.Use(v, f.Start)
 	}
 	if ns, member := eval.Split(name); ns != "" {
 		return p.qualified(f, p.unalias(ns), member)
 	}
 	if slot, ok := p.global(name); ok {
-		return p.loadGlobal(bytecode.Global, f, slot)
+		return p.loadGlobal(ir.Global, f, slot)
 	}
-	if m := p.site; m != nil && m.Home.Definitions[name] != nil {
+	if m := p.Member; m != nil && m.Home.Definitions[name] != nil {
 		return p.member(f, m.Home.Definitions[name], false)
 	}
 	if b := p.builtins.Lookup(name); b != nil {
-		return p.constant(b.Value())
+		return p.Const(b.Value())
 	}
 	switch {
 	case name == "*1" || name == "*2" || name == "*3":
-		n := p.instruction(load, bytecode.Recent, f.Start, value.Nil)
-		n.number = int32(name[1] - '1')
+		n := p.Node(ir.Recent, f.Start)
+		n.Slot = int32(name[1] - '1')
 		return n
 	case placeholder(name) != 0:
 		p.fail(fault.InvalidPlaceholder, f, "%s has a meaning only inside #(…)", name).WithHint("write #(f %%) or (fn [x] (f x))")
@@ -107,26 +73,26 @@ func (p *parser) resolve(f *form) *node {
 	default:
 		return nil
 	}
-	return p.nothing()
+	return p.Nil()
 }
 
-func (p *parser) qualified(f *form, ns, member string) *node {
+func (p *parser) qualified(f *form, ns, member string) *ir.Node {
 	switch ns {
 	case "data":
-		return p.instruction(load, bytecode.Data, f.Start, p.h.NewKeyword(member))
+		return p.With(ir.Data, f.Start, p.Heap.NewKeyword(member))
 	case "tool":
 		return p.tool(f, member)
 	}
-	if namespace := p.config.Scope.Namespace(ns); namespace != nil {
+	if namespace := p.Scope.Namespace(ns); namespace != nil {
 		if d := namespace.Definitions[member]; d != nil && !d.Private {
 			return p.member(f, d, true)
 		}
 	}
 	if b := p.builtins.Member(eval.ShortName(ns), member); b != nil {
-		return p.constant(b.Value())
+		return p.Const(b.Value())
 	}
 	p.unknownMember(f, ns, member)
-	return p.nothing()
+	return p.Nil()
 }
 
 // note reports whether this is the program's first mention of a name.
@@ -134,7 +100,7 @@ func (p *parser) note(name string) bool {
 	if p.noted[name] {
 		return false
 	}
-	p.charge(recordSize)
+	p.Charge(ir.RecordSize)
 	if p.noted == nil {
 		p.noted = map[string]bool{}
 	}
@@ -144,32 +110,32 @@ func (p *parser) note(name string) bool {
 
 // need adds a tool to those that the program can call.
 func (p *parser) need(f *form, name string) {
-	if host := p.config.Host; host == nil && p.isTurn || host != nil && !host.Grants(name) {
-		p.stop(stdlib.UnknownTool(host, name).At(p.place(f.Start)))
+	if host := p.Host; host == nil && p.Session != nil || host != nil && !host.Grants(name) {
+		p.Stop(stdlib.UnknownTool(host, name).At(p.place(f.Start)))
 	}
 	if p.note("tool/" + name) {
 		p.parts.Tools = append(p.parts.Tools, name)
 	}
 }
 
-func (p *parser) tool(f *form, name string) *node {
+func (p *parser) tool(f *form, name string) *ir.Node {
 	p.need(f, name)
-	tool, err := stdlib.Tool(p.h, name)
-	p.stop(err)
-	return p.constant(tool)
+	tool, err := stdlib.Tool(p.Heap, name)
+	p.Stop(err)
+	return p.Const(tool)
 }
 
 // member returns a definition of a component, by its bare name or its exported one.
-func (p *parser) member(f *form, d *eval.Definition, exported bool) *node {
+func (p *parser) member(f *form, d *eval.Definition, exported bool) *ir.Node {
 	if p.note(d.Ref()) {
 		p.parts.Uses = append(p.parts.Uses, d)
-		for i := 0; i < len(d.Tools) && p.site == nil; i++ {
+		for i := 0; i < len(d.Tools) && p.Member == nil; i++ {
 			p.need(f, d.Tools[i])
 		}
 	}
-	n := p.instruction(load, bytecode.Member, f.Start, value.Static(d))
+	n := p.With(ir.Member, f.Start, value.Static(d))
 	if exported {
-		n.number = 1
+		n.Slot = 1
 	}
 	return n
 }
@@ -178,14 +144,14 @@ func (p *parser) unalias(ns string) string {
 	if target, ok := p.aliases[ns]; ok {
 		return target
 	}
-	if m := p.site; m != nil && m.Aliases[ns] != "" {
+	if m := p.Member; m != nil && m.Aliases[ns] != "" {
 		return m.Aliases[ns]
 	}
 	return ns
 }
 
 // require parses (require 'spec…) and (ns name (:require spec…)…).
-func (p *parser) require(f *form, _ *loop) *node {
+func (p *parser) require(f *form, _ *ir.Target) *ir.Node {
 	for i := 1; i < len(f.Items); i++ {
 		switch part := &f.Items[i]; {
 		case nameOf(f) == "ns":
@@ -200,7 +166,7 @@ func (p *parser) require(f *form, _ *loop) *node {
 			p.requirement(part)
 		}
 	}
-	return p.nothing()
+	return p.Nil()
 }
 
 func (p *parser) requirement(spec *form) {
@@ -212,12 +178,12 @@ func (p *parser) requirement(spec *form) {
 	switch {
 	case ns == "":
 		p.malformed(fault.InvalidForm, spec, "require needs the name of a namespace", "(require '[clojure.string :as str])")
-	case eval.ShortName(ns) == "" && p.config.Scope.Namespace(ns) == nil:
+	case eval.ShortName(ns) == "" && p.Scope.Namespace(ns) == nil:
 		p.unknownNamespace(target, ns)
 	}
 	for i := 1; i+1 < len(spec.Items); i += 2 {
 		if alias := spec.Items[i+1].Name(); strings.HasPrefix(spec.Items[i].Keyword(), "as") && alias != "" {
-			p.charge(recordSize)
+			p.Charge(ir.RecordSize)
 			if p.aliases == nil {
 				p.aliases = map[string]string{}
 			}

@@ -1,4 +1,4 @@
-package compile
+package expand
 
 import "strings"
 

@@ -1,33 +1,31 @@
-package compile
+package expand
 
 import (
 	"strings"
 
-	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/syntax"
-	"github.com/ptc/ptc/internal/core/value"
 )
 
 const tryUsage = "(try body… (catch Exception e body…) (finally body…))"
 
-func (p *parser) try(f *form, _ *loop) *node {
+func (p *parser) try(f *form, _ *ir.Target) *ir.Node {
 	forms := f.Items[1:]
 	if len(forms) == 0 || forms[len(forms)-1].Head() != "finally" {
 		return p.tryCatch(f, forms)
 	}
 	// The cleanup is compiled once: it runs on an outcome, [value] or an exception.
-	last, e := len(forms)-1, p.newVariable()
-	attempt := p.node(try, f.Start, p.instruction(gather, bytecode.Vector, f.Start, value.Nil, p.tryCatch(f, forms[:last])), p.use(e, f.Start))
-	attempt.v = e
-	outcome, steps := p.temporary(nil, attempt)
+	last, e := len(forms)-1, p.NewVariable()
+	attempt := p.Node(ir.Try, f.Start, p.Node(ir.Vector, f.Start, p.tryCatch(f, forms[:last])), p.Use(e, f.Start))
+	attempt.Var = e
+	outcome, steps := p.Temporary(nil, attempt)
 	steps = append(steps, p.exprs(forms[last].Items[1:])...)
-	return p.then(steps, p.invoke(&stdlib.Resume, f.Start, p.use(outcome, f.Start)))
+	return p.Then(steps, p.Invoke(&stdlib.Resume, f.Start, p.Use(outcome, f.Start)))
 }
 
-func (p *parser) tryCatch(f *form, forms []form) *node {
-	defer p.leaveRegion(p.enterRegion())
+func (p *parser) tryCatch(f *form, forms []form) *ir.Node {
 	end := 0
 	for end < len(forms) && forms[end].Head() != "catch" && forms[end].Head() != "finally" {
 		end++
@@ -36,8 +34,8 @@ func (p *parser) tryCatch(f *form, forms []form) *node {
 	if end == len(forms) {
 		return body
 	}
-	e := p.newVariable()
-	var handlers []*node
+	e := p.NewVariable()
+	var handlers []*ir.Node
 	for i := end; i < len(forms); i++ {
 		c := &forms[i]
 		if c.Head() != "catch" {
@@ -54,11 +52,11 @@ func (p *parser) tryCatch(f *form, forms []form) *node {
 		outer := len(p.bindings)
 		p.name(c.Items[2].Name(), e)
 		handlers = append(handlers,
-			p.invoke(&stdlib.Catches, c.Start, p.constant(p.h.NewString(class)), p.use(e, c.Start)),
+			p.Invoke(&stdlib.Catches, c.Start, p.Const(p.Heap.NewString(class)), p.Use(e, c.Start)),
 			p.body(c.Start, c.Items[3:], nil))
 		p.unbind(outer)
 	}
-	n := p.node(try, f.Start, body, p.node(cond, f.Start, append(handlers, p.invoke(&stdlib.Resume, f.Start, p.use(e, f.Start)))...))
-	n.v = e
+	n := p.Node(ir.Try, f.Start, body, p.Node(ir.Cond, f.Start, append(handlers, p.Invoke(&stdlib.Resume, f.Start, p.Use(e, f.Start)))...))
+	n.Var = e
 	return n
 }

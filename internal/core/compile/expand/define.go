@@ -1,9 +1,10 @@
-package compile
+package expand
 
 import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
@@ -12,7 +13,7 @@ import (
 
 // global returns the slot of a definition, if the session or the program has one of that name.
 func (p *parser) global(name string) (slot int32, ok bool) {
-	if slot, ok := p.turn.Slots[name]; ok {
+	if slot, ok := p.earlier.Slots[name]; ok {
 		return int32(slot), true
 	}
 	slot, ok = p.globals[name]
@@ -24,8 +25,8 @@ func (p *parser) reserve(name string) int32 {
 	if slot, ok := p.global(name); ok {
 		return slot
 	}
-	p.charge(recordSize)
-	slot := int32(len(p.turn.Names) + len(p.parts.Globals))
+	p.Charge(ir.RecordSize)
+	slot := int32(len(p.earlier.Names) + len(p.parts.Globals))
 	p.parts.Globals = append(p.parts.Globals, bytecode.Slot{Name: name, Initial: p.initial(name)})
 	if p.globals == nil {
 		p.globals = map[string]int32{}
@@ -45,7 +46,7 @@ func (p *parser) initial(name string) value.Value {
 // declareAll reserves every name that forms define, at any depth. A function
 // may then use a later one, and a builtin that is never redefined can be inlined.
 func (p *parser) declareAll(forms []form) {
-	for i := 0; i < len(forms) && p.err == nil && p.site == nil; i++ {
+	for i := 0; i < len(forms) && p.Err == nil && p.Member == nil; i++ {
 		f := &forms[i]
 		if len(f.Items) == 0 {
 			continue
@@ -82,7 +83,7 @@ func (p *parser) failSpecial(f *form, name string) {
 // defined checks the name that a form defines, and returns its slot.
 func (p *parser) defined(f *form) int32 {
 	switch name := f.Name(); {
-	case p.site != nil:
+	case p.Member != nil:
 		p.fail(fault.InvalidForm, f, "a component can define names only at its top level").WithHint("use let, or pass the value on")
 	case definable(name):
 		return p.reserve(name)
@@ -96,27 +97,27 @@ func (p *parser) defined(f *form) int32 {
 	return 0
 }
 
-func (p *parser) loadGlobal(op bytecode.Op, f *form, slot int32) *node {
-	n := p.instruction(load, op, f.Start, f.Value)
-	n.number = slot
+func (p *parser) loadGlobal(kind ir.Kind, f *form, slot int32) *ir.Node {
+	n := p.With(kind, f.Start, f.Value)
+	n.Slot = slot
 	return n
 }
 
-func (p *parser) define(name *form, slot int32, init *node) *node {
-	set := p.instruction(store, bytecode.Define, name.Start, value.Nil, init)
-	set.number = slot
-	return p.node(sequence, name.Start, set, p.label(name))
+func (p *parser) define(name *form, slot int32, init *ir.Node) *ir.Node {
+	set := p.Node(ir.Define, name.Start, init)
+	set.Slot = slot
+	return p.Node(ir.Do, name.Start, set, p.label(name))
 }
 
-func (p *parser) label(name *form) *node { return p.constant(p.h.NewLabel("var", "#'"+name.Name())) }
+func (p *parser) label(name *form) *ir.Node { return p.Const(p.Heap.NewLabel("var", "#'"+name.Name())) }
 
-func (p *parser) def(f *form, _ *loop) *node {
+func (p *parser) def(f *form, _ *ir.Target) *ir.Node {
 	const usage = `name "doc"? value`
 	if len(f.Items) == 2 && nameOf(f) == "def" {
 		return p.declareForm(f, nil)
 	}
 	if !p.takes(f, 2, 4, usage) {
-		return p.nothing()
+		return p.Nil()
 	}
 	name, last := &f.Items[1], len(f.Items)-1
 	slot := p.defined(name)
@@ -127,9 +128,9 @@ func (p *parser) def(f *form, _ *loop) *node {
 	if nameOf(f) == "def" {
 		return definition
 	}
-	already := p.loadGlobal(bytecode.Defined, name, slot)
-	already.value = p.initial(name.Name())
-	return p.choose(already, p.label(name), definition)
+	already := p.loadGlobal(ir.Defined, name, slot)
+	already.Value = p.initial(name.Name())
+	return p.If(already, p.label(name), definition)
 }
 
 // skipDoc passes over a docstring and an attribute map.
@@ -143,9 +144,9 @@ func skipDoc(forms []form) []form {
 	return forms
 }
 
-func (p *parser) defn(f *form, _ *loop) *node {
+func (p *parser) defn(f *form, _ *ir.Target) *ir.Node {
 	if !p.takes(f, 2, -1, `name "doc"? [params] body…`) {
-		return p.nothing()
+		return p.Nil()
 	}
 	name, forms := &f.Items[1], skipDoc(f.Items[2:])
 	if last := len(forms) - 1; last > 0 && forms[0].Kind == syntax.List && forms[last].Kind == syntax.Map {
@@ -154,21 +155,21 @@ func (p *parser) defn(f *form, _ *loop) *node {
 	return p.define(name, p.defined(name), p.function(f, name.Name(), "", forms))
 }
 
-func (p *parser) declareForm(f *form, _ *loop) *node {
+func (p *parser) declareForm(f *form, _ *ir.Target) *ir.Node {
 	for i := 1; i < len(f.Items); i++ {
 		p.defined(&f.Items[i])
 	}
 	if len(f.Items) == 1 {
-		return p.nothing()
+		return p.Nil()
 	}
 	return p.label(&f.Items[len(f.Items)-1])
 }
 
 // optional parses an operand of or, where a name whose def has not run yet is nil.
-func (p *parser) optional(f *form, tail *loop) *node {
+func (p *parser) optional(f *form, tail *ir.Target) *ir.Node {
 	n := p.form(f, tail)
-	if f.Kind == syntax.Symbol && n.kind == load && n.op == bytecode.Global {
-		n.op = bytecode.GlobalOrNil
+	if f.Kind == syntax.Symbol && n.Kind == ir.Global {
+		n.Kind = ir.Optional
 	}
 	return n
 }

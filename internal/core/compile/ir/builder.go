@@ -1,0 +1,150 @@
+package ir
+
+import (
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A Builder makes the nodes of one compilation, and pays for them. Its first
+// error sticks, so the passes need not hand errors back: they check Err where they loop.
+type Builder struct {
+	Heap *value.Heap
+	Err  *fault.Error
+
+	memory value.Reservation
+	nodes  pool[Node]
+	lists  pool[*Node]
+	vars   pool[Variable]
+}
+
+// The bytes of a node, with a pointer to it; and of a variable or other record, with its entries in tables.
+const (
+	nodeSize   = 96
+	RecordSize = 192
+)
+
+// Start readies b to work on h, which the caller must release afterwards.
+func (b *Builder) Start(h *value.Heap) { b.Heap, b.memory = h, h.NewReservation() }
+
+// Reset forgets the tree, and keeps some of its room for the next.
+func (b *Builder) Reset() {
+	b.nodes.reset()
+	b.lists.reset()
+	b.vars.reset()
+	b.Heap, b.Err, b.memory = nil, nil, value.Reservation{}
+}
+
+// Stop records an error, unless there is one.
+func (b *Builder) Stop(err error) {
+	if err != nil && b.Err == nil {
+		b.Err = fault.From(err)
+	}
+}
+
+// Charge pays a step, and for n bytes that stay in use until the end.
+func (b *Builder) Charge(n int) {
+	b.Heap.Tick(1)
+	b.Stop(b.memory.Add(n))
+}
+
+// Node returns a node with a copy of kids.
+func (b *Builder) Node(kind Kind, at int32, kids ...*Node) *Node {
+	b.Charge(nodeSize + 8*len(kids))
+	n := &b.nodes.take(1)[0]
+	n.Kind, n.At, n.Kids = kind, at, b.List(len(kids))
+	copy(n.Kids, kids)
+	return n
+}
+
+// List returns room for n kids.
+func (b *Builder) List(n int) []*Node { return b.lists.take(n) }
+
+// NewVariable returns a temporary.
+func (b *Builder) NewVariable() *Variable {
+	b.Charge(RecordSize)
+	return &b.vars.take(1)[0]
+}
+
+// With returns a node that has a Value.
+func (b *Builder) With(kind Kind, at int32, v value.Value, kids ...*Node) *Node {
+	n := b.Node(kind, at, kids...)
+	n.Value = v
+	return n
+}
+
+// On returns a node that has a Var.
+func (b *Builder) On(kind Kind, at int32, v *Variable, kids ...*Node) *Node {
+	n := b.Node(kind, at, kids...)
+	n.Var = v
+	return n
+}
+
+// Const returns a constant.
+func (b *Builder) Const(v value.Value) *Node { return b.With(Const, 0, v.Shared()) }
+
+// Nil returns the constant nil.
+func (b *Builder) Nil() *Node { return b.Node(Const, 0) }
+
+// Use returns a reference to v.
+func (b *Builder) Use(v *Variable, at int32) *Node { return b.On(Local, at, v) }
+
+// Invoke returns a call of a builtin.
+func (b *Builder) Invoke(builtin *eval.Builtin, at int32, args ...*Node) *Node {
+	n := b.Node(Builtin, at, args...)
+	n.Builtin = builtin
+	return n
+}
+
+// If returns (if condition yes no).
+func (b *Builder) If(condition, yes, no *Node) *Node {
+	return b.Node(Cond, condition.At, condition, yes, no)
+}
+
+// Then returns the steps followed by last.
+func (b *Builder) Then(steps []*Node, last *Node) *Node {
+	if len(steps) == 0 {
+		return last
+	}
+	return b.Node(Do, last.At, append(steps, last)...)
+}
+
+// Temporary adds a step that binds a new variable.
+func (b *Builder) Temporary(steps []*Node, init *Node) (*Variable, []*Node) {
+	v := b.NewVariable()
+	return v, append(steps, b.On(Bind, init.At, v, init))
+}
+
+// A pool hands out zero items from chunks, and keeps its first chunk for the next compilation.
+type pool[T any] struct {
+	first, free []T
+	chunks      int
+}
+
+const chunkSize = 256
+
+func (p *pool[T]) take(n int) []T {
+	if n > len(p.free) {
+		if n > chunkSize/4 {
+			return make([]T, n)
+		}
+		p.free = make([]T, chunkSize)
+		if p.first == nil {
+			p.first = p.free
+		} else {
+			p.chunks++
+		}
+	}
+	items := p.free[:n:n]
+	p.free = p.free[n:]
+	return items
+}
+
+func (p *pool[T]) reset() {
+	used := p.first
+	if p.chunks == 0 {
+		used = used[:len(used)-len(p.free)]
+	}
+	clear(used)
+	p.free, p.chunks = p.first, 0
+}
