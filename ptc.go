@@ -76,6 +76,7 @@ const (
 type Env struct {
 	limits   Limits
 	tools    toolbox
+	gate     toolgate.Gate
 	settings eval.Settings // of an evaluation that calls no tool
 }
 
@@ -98,7 +99,7 @@ func New(c Config) (*Env, error) {
 			}
 		}
 	}
-	return &Env{limits: l, tools: tools, settings: eval.Settings{
+	return &Env{limits: l, tools: tools, gate: toolgate.New(), settings: eval.Settings{
 		Scope:       b.Scope(),
 		Limits:      meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps},
 		ResultBytes: l.ResultBytes,
@@ -108,10 +109,10 @@ func New(c Config) (*Env, error) {
 // withTools returns the settings of an evaluation that may call tools, and so needs a quota of its own.
 func (e *Env) withTools() *eval.Settings {
 	settings, bytes := e.settings, cmp.Or(e.limits.ToolBytes, defaultToolBytes)
-	settings.Host = &host{toolbox: e.tools, gate: toolgate.Gate{Limits: toolgate.Limits{
+	settings.Host = &host{env: e, quota: toolgate.Quota{
 		ArgumentBytes: bytes, ResultBytes: bytes,
 		Calls: cmp.Or(e.limits.ToolCalls, defaultToolCalls), CallsPerName: e.limits.ToolCallsPerName,
-	}}}
+	}}
 	return &settings
 }
 

@@ -3,6 +3,11 @@
 // A provider deals in JSON bytes and knows nothing of the language. Sizes,
 // schemas, quotas and records are the gate's work (package toolgate), so each
 // subpackage holds one protocol and no policy.
+//
+// Package install opens a [Provider] from the host document, and a run calls its
+// capabilities. A call that fails gives an [*Error], which a program may see. A
+// provider that cannot start gives a diagnostic, which only a person sees. Neither
+// may hold a credential or an endpoint, so what the other side said passes [Redact].
 package provider
 
 import (
@@ -46,9 +51,8 @@ type Capability struct {
 	ExactKeys bool `json:"-"`
 	// Respelled says that InputSchema may list with _ what the tool itself spells with -, so a string key may too.
 	Respelled bool `json:"respelled,omitzero"`
-
-	// Announce, if not nil, is shown the arguments before Call, in the order that the program makes its calls.
-	Announce func(ctx context.Context, args json.RawMessage) `json:"-"`
+	// Replayed says of a model that it looks its answers up by what a request means, which the run must then keep track of.
+	Replayed bool `json:"-"`
 
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
@@ -77,15 +81,22 @@ type Error struct {
 	Final bool
 }
 
+// These Details are codes, and never reworded. An envelope has no other place for them, so a replay reads them there.
+const (
+	MCPAuthorizationRequired = "mcp_authorization_required"
+	MCPProtocolError         = "mcp_protocol_error"
+	MCPNegotiationError      = "mcp_capability_negotiation_error"
+)
+
 // Outage reports whether the provider was at fault, and not the call: once it is mended, the same call may succeed.
 func (e *Error) Outage() bool {
 	switch e.Reason {
 	case Unavailable, AuthenticationFailed, TransportError, Timeout:
 		return !e.Final
 	case Denied:
-		return !e.Final && e.Details == "mcp_authorization_required"
+		return !e.Final && e.Details == MCPAuthorizationRequired
 	case InvalidResult:
-		return !e.Final && e.Details == "mcp_protocol_error"
+		return !e.Final && e.Details == MCPProtocolError
 	}
 	return false
 }

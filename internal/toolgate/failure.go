@@ -1,16 +1,10 @@
 package toolgate
 
 import (
-	"context"
 	"errors"
-	"math"
 	"strings"
 
-	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/contract"
-	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
-	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -89,39 +83,4 @@ func failureOf(err error, ended bool) *Failure {
 		}
 	}
 	return f
-}
-
-// stopped is what the record says of a call whose evaluation ended first.
-func stopped(why *fault.Error) *Failure {
-	if why.Reason == fault.Timeout {
-		return failureOf(why, true)
-	}
-	return &Failure{Kind: LimitExceeded, Reason: string(why.Reason)}
-}
-
-// Envelope returns f as a program sees it: {:status :error :kind K :reason R :retryable? B}.
-func (f *Failure) Envelope(h *value.Heap) value.Value {
-	m := NewFields(h).Tag("status", "error").Tag("kind", string(f.Kind)).Tag("reason", f.Reason).Bool("retryable?", f.Retryable)
-	if f.Indeterminate {
-		m.Tag("mutation_state", "indeterminate")
-	}
-	if f.Details != "" {
-		m.Text("details", f.Details)
-	}
-	if f.Violations != nil {
-		m.Set("details", Vector(h, f.Violations, func(v contract.Violation) value.Value {
-			detail := NewFields(h).Text("argument", v.Path.String()).Text("constraint", v.Keyword)
-			if !v.Bound.IsNil() {
-				detail.Set("expected", v.Bound)
-			}
-			return detail.Done()
-		}))
-	}
-	return m.Done()
-}
-
-func (f *Failure) json() []byte {
-	h := value.NewHeap(context.Background(), meter.Limits{})
-	json, _ := codec.AppendCanonical(h, nil, f.Envelope(h), codec.Result, math.MaxInt32) // an envelope has a JSON form
-	return json
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
 )
 
 const (
@@ -57,7 +56,7 @@ func (v *vault) fetch(declared map[string]credential, names []string) error {
 			err = errors.New("it holds a zero byte; save it as UTF-8")
 		}
 		if err != nil {
-			return provider.Fail(diag.CredentialUnavailable, "credential %q: %v", name, err)
+			return diag.New(diag.CredentialUnavailable, "credential %q: %v", name, err)
 		}
 		v.secrets[name] = secret
 	}

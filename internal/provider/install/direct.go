@@ -56,7 +56,7 @@ func (m *Model) Ask(ctx context.Context, request []byte, patience time.Duration)
 			code = diag.ConnectivityUnavailable
 		}
 	}
-	return nil, m.choice.explain(opConnectivity, provider.Fail(code, "%s", detail))
+	return nil, m.choice.explain(opConnectivity, diag.New(code, "%s", detail))
 }
 
 // Close drops the model's connections.

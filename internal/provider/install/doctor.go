@@ -130,7 +130,7 @@ func (e *examination) rows(ctx context.Context, in *installation, c *choice) []C
 		return []Check{{local, "skipped", "application_required"}}
 	case c == nil: // the manifest runs without it, so a fault is only a warning
 		if err := e.plan.checkLocally(ctx, in); err != nil {
-			return []Check{{local, "warn", string(diagnose(err).Code)}}
+			return []Check{{local, "warn", string(diag.From(err).Code)}}
 		}
 		return []Check{{local, "pass", "available"}}
 	}

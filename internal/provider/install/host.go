@@ -4,7 +4,7 @@
 // may only narrow them. Each step does more than the last, so that a fault is
 // found with the least activity:
 //
-//	doc, err := host.Load(path)            // reads one file
+//	doc, err := install.Load(path)         // reads one file
 //	plan, err := doc.Select(request)       // touches nothing; all that validate does
 //	set, err := plan.Prepare(ctx, options) // local checks, credentials, OAuth; may wait for a person
 //	defer set.Close()

@@ -106,24 +106,12 @@ func (p *Plan) checkLocally(ctx context.Context, in *installation) error {
 	}
 }
 
-// explain turns a provider's failure into a diagnostic, and leaves a context's error alone.
+// explain ties a provider's failure to its selection, and leaves a context's error alone.
 func (c *choice) explain(operation string, err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	d := diagnose(err)
+	d := new(*diag.From(err)) // a provider may give each of its selections the same one
 	d.ProviderActivity = operation != opLocal && operation != opCredentials
 	return c.blame(operation, d)
-}
-
-func diagnose(err error) *diag.Diagnostic {
-	failure, ok := errors.AsType[*provider.StartError](err)
-	if !ok {
-		return diag.From(err)
-	}
-	d := diag.New(failure.Code, "%s", failure.Detail)
-	if failure.Said != "" {
-		d.WithDetail("it said:\n%s", failure.Said)
-	}
-	return d
 }

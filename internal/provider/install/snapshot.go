@@ -26,7 +26,7 @@ func readSnapshot(kind string) func(*Document, jsondoc.Node) driver {
 		return driver{
 			preflight: func() error {
 				if _, err := os.ReadDir(folder); err != nil {
-					return provider.Fail(diag.EnvironmentUnavailable, "%v", jsondoc.FileError(folder, err))
+					return diag.New(diag.EnvironmentUnavailable, "%v", jsondoc.FileError(folder, err))
 				}
 				return nil
 			},
@@ -69,7 +69,7 @@ func snapshotRecipe(kind, folder string, most ceilings, expose bool) recipe {
 			source.Capture, err = saved.CaptureTraces(folder, kind == privateTraceSnapshot, bounds)
 		}
 		if err != nil {
-			return nil, provider.Fail(diag.ProviderUnavailable, "%v", err)
+			return nil, diag.New(diag.ProviderUnavailable, "%v", err)
 		}
 		if expose {
 			source.Prefix = s.alias + "."

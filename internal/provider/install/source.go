@@ -56,7 +56,7 @@ func findSource(n jsondoc.Node) (source, bool) {
 }
 
 // A driver is an installation as its source has read it. Its functions, and a
-// recipe's, fail with a *provider.StartError or their context's error.
+// recipe's, fail with a *diag.Diagnostic or their context's error.
 type driver struct {
 	credentials []string // the names of those it needs
 	selector    string   // of a model, if it may be shown

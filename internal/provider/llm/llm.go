@@ -60,7 +60,7 @@ type Client struct {
 	decoding  web.Turnstile
 }
 
-// New returns a client. It fails with a *provider.StartError:
+// New returns a client. It fails with a *diag.Diagnostic:
 // adapter_unavailable or credential_unavailable.
 func New(cfg Config) (*Client, error) {
 	r, err := parseSelector(cfg.Model)
@@ -72,7 +72,7 @@ func New(cfg Config) (*Client, error) {
 		return nil, err
 	}
 	if !web.FitsHeader(cfg.Credential) {
-		return nil, provider.Fail(diag.CredentialUnavailable, "the credential is empty, or holds a line break or other control character")
+		return nil, diag.New(diag.CredentialUnavailable, "the credential is empty, or holds a line break or other control character")
 	}
 	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"ptc"}}
 	switch {
@@ -112,7 +112,7 @@ func (c *Client) Close(context.Context) error {
 }
 
 // Probe asks for one token, once, within ctx's deadline. It fails with a
-// *provider.StartError (authentication_rejected or a connectivity code), or
+// *diag.Diagnostic (authentication_rejected or a connectivity code), or
 // with ctx's error if ctx is cancelled.
 func (c *Client) Probe(ctx context.Context) error {
 	params := c.cfg.Params
@@ -124,7 +124,7 @@ func (c *Client) Probe(ctx context.Context) error {
 	}
 	failure, ok := errors.AsType[*provider.Error](err)
 	if !ok {
-		return provider.Fail(diag.ConnectivityTimeout, "the model did not answer in time")
+		return diag.New(diag.ConnectivityTimeout, "the model did not answer in time")
 	}
 	code := diag.ConnectivityRejected
 	switch {
@@ -139,9 +139,10 @@ func (c *Client) Probe(ctx context.Context) error {
 	case wire.Status == http.StatusOK:
 		code = diag.ConnectivityProtocolError
 	}
-	refusal := &provider.StartError{Code: code, Detail: failure.Details}
-	if code != diag.AuthenticationRejected { // vendors quote a part of the key
-		refusal.Said = fmt.Sprintf("%.1024s", provider.Redact([]byte(errorMessage(wire.Response)), c.cfg.Credential))
+	refusal := diag.New(code, "%s", failure.Details)
+	said := provider.Redact([]byte(errorMessage(wire.Response)), c.cfg.Credential)
+	if len(said) > 0 && code != diag.AuthenticationRejected { // vendors quote a part of the key
+		refusal.WithDetail("it said:\n%.1024s", said)
 	}
 	return refusal
 }

@@ -233,7 +233,7 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 	} {
 		v := serve(t, Config{Model: "openai:m"}, row.handler)
 		equal(t, ask(t.Context(), v.Client, hello), row.call)
-		if e, ok := errors.AsType[*provider.StartError](v.Probe(t.Context())); !ok || e.Code != row.probe {
+		if e, ok := errors.AsType[*diag.Diagnostic](v.Probe(t.Context())); !ok || e.Code != row.probe {
 			t.Errorf("Probe: %v, want %s", e, row.probe)
 		}
 		v.mu.Lock()
@@ -261,7 +261,7 @@ func TestOnlyTheContextEndsACall(t *testing.T) {
 	equal(t, ask(ctx, v.Client, hello), "context canceled")
 	ctx, cancel2 := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel2()
-	if e, ok := errors.AsType[*provider.StartError](v.Probe(ctx)); !ok || e.Code != diag.ConnectivityTimeout {
+	if e, ok := errors.AsType[*diag.Diagnostic](v.Probe(ctx)); !ok || e.Code != diag.ConnectivityTimeout {
 		t.Errorf("Probe: %v", e)
 	}
 	if tr := v.transport; tr.ResponseHeaderTimeout+tr.TLSHandshakeTimeout != 0 {

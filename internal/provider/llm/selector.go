@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
 )
 
 // A route is where a selector leads, and the dialect spoken there.
@@ -42,12 +41,12 @@ func parseSelector(selector string) (route, error) {
 			model = "default"
 		}
 	default: // the selector may hold an endpoint, so no error quotes it
-		return r, provider.Fail(diag.AdapterUnavailable,
+		return r, diag.New(diag.AdapterUnavailable,
 			"model must start with openai:, anthropic:, openrouter:, ollama: or openai-compat:")
 	}
 	r.model = model
 	if model == "" {
-		return r, provider.Fail(diag.AdapterUnavailable, "the %s selector names no model", prefix)
+		return r, diag.New(diag.AdapterUnavailable, "the %s selector names no model", prefix)
 	}
 	_, err := r.endpoint("")
 	return r, err
@@ -57,7 +56,7 @@ func parseSelector(selector string) (route, error) {
 func (r route) endpoint(base string) (string, error) {
 	u, err := url.Parse(cmp.Or(base, r.base))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return "", provider.Fail(diag.AdapterUnavailable,
+		return "", diag.New(diag.AdapterUnavailable,
 			"write openai-compat:URL|MODEL, with an http or https URL that holds no user name or password")
 	}
 	if r.messagesAPI {
@@ -67,7 +66,7 @@ func (r route) endpoint(base string) (string, error) {
 }
 
 // Preflight checks a selector without a credential or the network. It fails
-// with a *provider.StartError, adapter_unavailable.
+// with a *diag.Diagnostic, adapter_unavailable.
 func Preflight(selector string) error {
 	_, err := parseSelector(selector)
 	return err

@@ -21,7 +21,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
@@ -63,7 +62,7 @@ func (o *OAuth) exceeds(scope string) bool {
 // passes show the URL for the user to open, and waits on a loopback port for
 // the browser to come back.
 //
-// It fails with ctx's error or a *provider.StartError: authorization_rejected
+// It fails with ctx's error or a *diag.Diagnostic: authorization_rejected
 // if the user, a server or the configuration says no, and
 // authorization_unavailable if it may be worth trying again.
 func Authorize(ctx context.Context, cfg Config, show func(url string)) (*Grant, error) {
@@ -85,11 +84,11 @@ func Authorize(ctx context.Context, cfg Config, show func(url string)) (*Grant, 
 }
 
 func rejected(format string, args ...any) error {
-	return provider.Fail(diag.AuthorizationRejected, format, args...)
+	return diag.New(diag.AuthorizationRejected, format, args...)
 }
 
 func unreachable(format string, args ...any) error {
-	return provider.Fail(diag.AuthorizationUnavailable, format, args...)
+	return diag.New(diag.AuthorizationUnavailable, format, args...)
 }
 
 func authorize(ctx context.Context, h *HTTP, show func(string)) (*Grant, error) {

@@ -72,13 +72,13 @@ func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
 	case o.refused:
 		return &provider.Error{Reason: provider.DomainError, Details: "mcp_remote_error"}
 	case errors.Is(o.fault, errMalformed):
-		return invalid("mcp_protocol_error")
+		return invalid(provider.MCPProtocolError)
 	case errors.Is(o.fault, web.ErrTooLarge):
 		return invalid("mcp_response_exceeded")
 	case errors.Is(o.fault, errUnauthorized):
 		return &provider.Error{Reason: provider.AuthenticationFailed, Details: "mcp_authentication_failed"}
 	case errors.Is(o.fault, errNoGrant):
-		return &provider.Error{Reason: provider.Denied, Details: "mcp_authorization_required"}
+		return &provider.Error{Reason: provider.Denied, Details: provider.MCPAuthorizationRequired}
 	case timedOut:
 		return &provider.Error{Reason: provider.Timeout, Details: "mcp_timeout", Retryable: read}
 	case !o.sent && o.fault == nil:
@@ -115,11 +115,11 @@ type resource struct {
 func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 	var r toolResult
 	if json.Unmarshal(raw, &r) != nil {
-		return nil, invalid("mcp_protocol_error")
+		return nil, invalid(provider.MCPProtocolError)
 	}
 	switch {
 	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
-		return nil, invalid("mcp_capability_negotiation_error")
+		return nil, invalid(provider.MCPNegotiationError)
 	case r.ResultType == "input_required":
 		return nil, &provider.Error{Reason: provider.Denied, Details: "mcp_input_required_refused"}
 	case r.ResultType != "" && r.ResultType != "complete", r.Task.Kind() == '{':

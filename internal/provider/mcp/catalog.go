@@ -73,7 +73,7 @@ func hashOf(b []byte) *string {
 }
 
 func badCatalog(format string, args ...any) error {
-	return provider.Fail(diag.ProviderProtocolError, format, args...)
+	return diag.New(diag.ProviderProtocolError, format, args...)
 }
 
 // acquire binds the mapped tools, and describes what it found.
@@ -213,7 +213,7 @@ func (s *Server) identify(ctx context.Context, id *SnapshotIdentity, listed list
 	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
 	result, err := tool.call(ctx, []byte("{}"))
 	if err != nil {
-		return "", provider.Fail(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
+		return "", diag.New(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
 	}
 	var fields map[string]jsontext.Value
 	var digest string

@@ -56,7 +56,7 @@ type Stdio struct {
 	InheritEnvironment bool
 	Attached           bool          // it gets our whole environment, in place of the two above, and our stderr
 	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
-	StderrBytes        int           // how much is kept for StartError.Said
+	StderrBytes        int           // how much is kept to explain a failure to start
 }
 
 // HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.

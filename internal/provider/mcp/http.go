@@ -14,7 +14,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
@@ -33,11 +32,11 @@ type endpoint struct {
 // newEndpoint contacts nothing. It calls onGone if the server drops the session.
 func newEndpoint(cfg *Config, onGone func()) (link, error) {
 	if cfg.HTTP.OAuth != nil && cfg.HTTP.Grant == nil {
-		return nil, provider.Fail(diag.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
+		return nil, diag.New(diag.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
 	}
 	for _, a := range cfg.HTTP.Auth {
 		if !web.FitsHeader(a.Secret) {
-			return nil, provider.Fail(diag.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
+			return nil, diag.New(diag.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
 		}
 	}
 	e := &endpoint{cfg: cfg, transport: web.NewTransport(), onGone: onGone}

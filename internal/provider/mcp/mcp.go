@@ -53,14 +53,14 @@ type link interface {
 }
 
 // Preflight checks that a stdio server's command and folder are there. It
-// starts nothing, and fails with a *provider.StartError, environment_unavailable.
+// starts nothing, and fails with a *diag.Diagnostic, environment_unavailable.
 func Preflight(cfg Config) error {
 	if cfg.Stdio != nil {
 		_, err := cfg.Stdio.locate()
 		return err
 	}
 	if !ValidEndpoint(cfg.HTTP.Endpoint) {
-		return provider.Fail(diag.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
+		return diag.New(diag.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func Preflight(cfg Config) error {
 // Open starts or reaches the server, reads its catalog and makes the snapshot
 // call. ctx covers only that: the server lives until Close.
 //
-// It fails with ctx's error or a *provider.StartError, and then leaves nothing
+// It fails with ctx's error or a *diag.Diagnostic, and then leaves nothing
 // running. The codes are Preflight's, credential_unavailable,
 // authentication_rejected, authorization_required, provider_unavailable and
 // provider_protocol_error.
@@ -119,8 +119,8 @@ func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 	c, isChild := s.link.(*child)
 	left := isChild && s.session == nil && c.gone.Err() != nil
 	_ = s.Close(ctx) // it reports only that ctx has ended
-	if failure, ok := errors.AsType[*provider.StartError](err); ok {
-		failure.Detail = string(provider.Redact([]byte(failure.Detail), provider.Unmistakable(cfg.secrets()...)...)) // it may quote the catalog
+	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		failure.Why.Message = string(provider.Redact([]byte(failure.Why.Message), provider.Unmistakable(cfg.secrets()...)...)) // it may quote the catalog
 		if isChild {
 			c.explain(failure)
 		}
@@ -142,9 +142,9 @@ func Probe(ctx context.Context, cfg Config) error {
 		return nil
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return provider.Fail(diag.ConnectivityTimeout, "the server did not answer in time")
+		return diag.New(diag.ConnectivityTimeout, "the server did not answer in time")
 	}
-	if failure, ok := errors.AsType[*provider.StartError](err); ok {
+	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		switch failure.Code {
 		case diag.ProviderUnavailable:
 			failure.Code = diag.ConnectivityUnavailable
@@ -188,7 +188,7 @@ func (s *Server) start(ctx context.Context, protocol string) error {
 		return err
 	}
 	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
-		return provider.Fail(diag.ProviderProtocolError, "the server offers no tools")
+		return diag.New(diag.ProviderProtocolError, "the server offers no tools")
 	}
 	return s.acquire(ctx)
 }
@@ -230,23 +230,23 @@ func (s *Server) connect(ctx context.Context, protocol string) error {
 func (s *Server) startFailure(ctx context.Context, step string, o outcome) error {
 	switch {
 	case errors.Is(o.fault, errUnauthorized):
-		return provider.Fail(diag.AuthenticationRejected, "the server refused the credential")
+		return diag.New(diag.AuthenticationRejected, "the server refused the credential")
 	case errors.Is(o.fault, errNoGrant):
-		return provider.Fail(diag.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
+		return diag.New(diag.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
 	case errors.Is(o.fault, web.ErrTooLarge):
-		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is over %d bytes or %d keys and values", step, s.cfg.wireLimit(), maxStartMarks)
+		return diag.New(diag.ProviderProtocolError, "the answer to %s is over %d bytes or %d keys and values", step, s.cfg.wireLimit(), maxStartMarks)
 	case errors.Is(o.fault, errMalformed), o.result != nil:
-		return provider.Fail(diag.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
+		return diag.New(diag.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
 	case o.refused:
-		return provider.Fail(diag.ProviderUnavailable, "the server refused %s", step)
+		return diag.New(diag.ProviderUnavailable, "the server refused %s", step)
 	case ctx.Err() != nil:
 		key := "ceilings.timeout_ms"
 		if s.cfg.Stdio != nil {
 			key = "transport.start_timeout_ms"
 		}
-		return provider.Fail(diag.ProviderUnavailable, "the server did not answer %s within %v, the host document's %s", step, s.cfg.StartTimeout, key)
+		return diag.New(diag.ProviderUnavailable, "the server did not answer %s within %v, the host document's %s", step, s.cfg.StartTimeout, key)
 	case o.fault != nil:
-		return provider.Fail(diag.ProviderUnavailable, "%s failed: %v", step, o.fault)
+		return diag.New(diag.ProviderUnavailable, "%s failed: %v", step, o.fault)
 	}
-	return provider.Fail(diag.ProviderUnavailable, "the server went away during %s", step)
+	return diag.New(diag.ProviderUnavailable, "the server went away during %s", step)
 }

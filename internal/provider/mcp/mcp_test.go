@@ -126,14 +126,14 @@ func equal(t *testing.T, got, want string) {
 
 func wantFailure(t *testing.T, err error, code diag.Code, part string) (stderr string) {
 	t.Helper()
-	e, ok := errors.AsType[*provider.StartError](err)
-	if !ok || e.Code != code || !strings.Contains(e.Detail, part) {
+	e, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok || e.Code != code || !strings.Contains(e.Why.Message, part) {
 		t.Fatalf("got %v, want %s: …%s…", err, code, part)
 	}
-	if text := e.Detail + e.Said; strings.Contains(text, "canary") || strings.Contains(text, "127.0.0.1") {
+	if text := e.Why.Message + e.Why.Detail; strings.Contains(text, "canary") || strings.Contains(text, "127.0.0.1") {
 		t.Errorf("a secret or an endpoint is in %q", text)
 	}
-	return e.Said
+	return strings.TrimPrefix(e.Why.Detail, "it said:\n")
 }
 
 func eventually(t *testing.T, what string, ok func() bool) {

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
 )
 
 // A process is a server and its descendants, in a process group of their own.
@@ -31,17 +30,17 @@ type process struct {
 // locate returns the path of the executable.
 func (c *Stdio) locate() (string, error) {
 	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
-		return "", provider.Fail(diag.EnvironmentUnavailable, "cwd %q is not a folder", c.Dir)
+		return "", diag.New(diag.EnvironmentUnavailable, "cwd %q is not a folder", c.Dir)
 	}
 	if !filepath.IsAbs(c.Command) && strings.Contains(c.Command, "/") {
-		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q must be an absolute path, or a bare name on PATH", c.Command)
+		return "", diag.New(diag.EnvironmentUnavailable, "command %q must be an absolute path, or a bare name on PATH", c.Command)
 	}
 	path, err := exec.LookPath(c.Command)
 	if err != nil && strings.Contains(c.Command, " ") {
-		return "", provider.Fail(diag.EnvironmentUnavailable, "command was not found; no shell splits it, so its arguments belong in args")
+		return "", diag.New(diag.EnvironmentUnavailable, "command was not found; no shell splits it, so its arguments belong in args")
 	}
 	if err != nil {
-		return "", provider.Fail(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
+		return "", diag.New(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
 	}
 	return path, nil
 }
@@ -85,7 +84,7 @@ func startProcess(cfg *Stdio, path string) (*process, error) {
 	}
 	if err != nil {
 		closeAll(inW, outR, errR)
-		return nil, provider.Fail(diag.ProviderUnavailable, "the server could not be started: %v", err)
+		return nil, diag.New(diag.ProviderUnavailable, "the server could not be started: %v", err)
 	}
 	return p, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -168,11 +169,14 @@ func (c *child) shut(ctx context.Context, session *sdk.ClientSession) {
 }
 
 // explain adds what the process, once shut, left behind.
-func (c *child) explain(failure *provider.StartError) {
+func (c *child) explain(failure *diag.Diagnostic) {
 	if code := c.cmd.ProcessState.ExitCode(); code > 0 {
-		failure.Detail += " (" + c.cmd.ProcessState.String() + ")"
+		failure.Why.Message += " (" + c.cmd.ProcessState.String() + ")"
 	}
-	failure.Said = strings.TrimSpace(printable(provider.Redact(c.stderr, c.cfg.secrets()...), "\n\t"))
+	said := strings.TrimSpace(printable(provider.Redact(c.stderr, c.cfg.secrets()...), "\n\t"))
+	if said != "" {
+		failure.WithDetail("it said:\n%s", said)
+	}
 }
 
 // Connect returns one session's view of the pipes. Closing it leaves the

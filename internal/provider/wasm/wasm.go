@@ -38,7 +38,7 @@ type Config struct {
 }
 
 // Preflight checks the module's digest, and that the granted folders are there.
-// It starts nothing, and fails with a *provider.StartError, environment_unavailable.
+// It starts nothing, and fails with a *diag.Diagnostic, environment_unavailable.
 func Preflight(cfg Config) error {
 	_, err := cfg.read()
 	return err
@@ -48,14 +48,14 @@ func Preflight(cfg Config) error {
 func (c *Config) read() ([]byte, error) {
 	code, err := jsondoc.ReadFile(c.Module, sandbox.MaxModuleBytes)
 	if err != nil {
-		return nil, provider.Fail(diag.EnvironmentUnavailable, "the module %v", err)
+		return nil, diag.New(diag.EnvironmentUnavailable, "the module %v", err)
 	}
 	if digest := "sha256:" + canon.Sum(code); digest != c.Digest {
-		return nil, provider.Fail(diag.EnvironmentUnavailable, "module %q is %s, but the host document says %s", c.Module, digest, c.Digest)
+		return nil, diag.New(diag.EnvironmentUnavailable, "module %q is %s, but the host document says %s", c.Module, digest, c.Digest)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Folders)) {
 		if info, err := os.Stat(c.Sandbox.Folders[name]); err != nil || !info.IsDir() {
-			return nil, provider.Fail(diag.EnvironmentUnavailable, "grant %q: %q is not a folder", name, c.Sandbox.Folders[name])
+			return nil, diag.New(diag.EnvironmentUnavailable, "grant %q: %q is not a folder", name, c.Sandbox.Folders[name])
 		}
 	}
 	return code, nil
@@ -63,7 +63,7 @@ func (c *Config) read() ([]byte, error) {
 
 // Open compiles the module, and runs none of it. ctx covers only that.
 //
-// It fails with ctx's error or a *provider.StartError: Preflight's,
+// It fails with ctx's error or a *diag.Diagnostic: Preflight's,
 // provider_protocol_error for a module that is no WASI command, or provider_unavailable.
 func Open(ctx context.Context, cfg Config) (provider.Provider, error) {
 	return open(ctx, cfg, diag.ProviderProtocolError, diag.ProviderUnavailable)
@@ -74,7 +74,7 @@ func Open(ctx context.Context, cfg Config) (provider.Provider, error) {
 func Probe(ctx context.Context, cfg Config) error {
 	p, err := open(ctx, cfg, diag.ConnectivityProtocolError, diag.ConnectivityUnavailable)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return provider.Fail(diag.ConnectivityTimeout, "the module was not compiled in time")
+		return diag.New(diag.ConnectivityTimeout, "the module was not compiled in time")
 	}
 	if err == nil {
 		_ = p.Close(ctx) // it has loaded, which is all that was asked
@@ -98,9 +98,9 @@ func open(ctx context.Context, cfg Config, invalid, unavailable diag.Code) (prov
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case failure != nil && failure.Reason == sandbox.InvalidModule:
-		return nil, provider.Fail(invalid, "%v", err)
+		return nil, diag.New(invalid, "%v", err)
 	default:
-		return nil, provider.Fail(unavailable, "%v", err)
+		return nil, diag.New(unavailable, "%v", err)
 	}
 	for i, tool := range cfg.Tools {
 		p.tools[i].Call = func(ctx context.Context, args stdjson.RawMessage) (stdjson.RawMessage, error) {

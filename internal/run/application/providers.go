@@ -10,6 +10,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/install"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/kernel"
 )
 
@@ -107,7 +108,12 @@ func (a *App) assemble(ctx context.Context, set *install.Set) (*kernel.Kernel, e
 		return k, nil
 	}
 	config := a.config
-	config.Providers = providers
+	for _, p := range providers {
+		config.Providers = append(config.Providers, kernel.Provider{Running: p.Provider, Snapshot: p.Snapshot, Provider: record.Provider{
+			Alias: p.Alias, Revision: p.Revision, Destination: string(p.Destination),
+			Model: p.Model, Default: p.Default, Tools: p.Provider.Capabilities(),
+		}})
+	}
 	k, err := kernel.New(&config)
 	if err != nil {
 		diag.From(err).ProviderActivity = len(providers) > 0

@@ -49,8 +49,8 @@ var (
 	resultKind     = kind{diag.InvalidResultDestination, diag.ResultDestinationUnavailable, diag.ResultDestinationUnsafe, diag.ResultPublicationFailed}
 )
 
-// A pending is an artifact whose destination has been checked. A nil one is not wanted.
-type pending struct {
+// An artifact is a file to be published, whose destination has been checked. A nil one is not wanted.
+type artifact struct {
 	kind
 	to   *safefile.Destination
 	mode fs.FileMode
@@ -58,7 +58,7 @@ type pending struct {
 }
 
 // A publication is all the artifacts of a run.
-type publication struct{ trace, inspection, result *pending }
+type publication struct{ trace, inspection, result *artifact }
 
 // reserve checks the destinations. It makes the trace folder, and writes nothing else.
 func (a *App) reserve(r *Request) (_ *publication, err error) {
@@ -82,7 +82,7 @@ func (a *App) reserve(r *Request) (_ *publication, err error) {
 	return p, err
 }
 
-func reserveTrace(dir, ref string, private bool) (*pending, error) {
+func reserveTrace(dir, ref string, private bool) (*artifact, error) {
 	if dir == "" {
 		return nil, nil
 	}
@@ -100,7 +100,7 @@ func reserveTrace(dir, ref string, private bool) (*pending, error) {
 	return p, err
 }
 
-func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
+func (k kind) reserve(path string, ownerOnly bool) (*artifact, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -112,9 +112,9 @@ func (k kind) reserve(path string, ownerOnly bool) (*pending, error) {
 		return nil, k.refuse(err)
 	}
 	if ownerOnly {
-		return &pending{kind: k, to: to, mode: safefile.OwnerOnly}, nil
+		return &artifact{kind: k, to: to, mode: safefile.OwnerOnly}, nil
 	}
-	return &pending{kind: k, to: to, mode: safefile.Shared}, nil
+	return &artifact{kind: k, to: to, mode: safefile.Shared}, nil
 }
 
 func (k kind) refuse(err error) error {
@@ -129,7 +129,7 @@ func (k kind) refuse(err error) error {
 	return diag.New(k.unavailable, "%v", err)
 }
 
-func (p *pending) writer() io.Writer {
+func (p *artifact) writer() io.Writer {
 	if p == nil {
 		return nil
 	}
@@ -158,7 +158,7 @@ func (p *publication) publish(e *envelope.Envelope) {
 }
 
 // write publishes a record, unless other users have gained its folder during the run.
-func (p *pending) write(e *envelope.Envelope, data []byte) envelope.State {
+func (p *artifact) write(e *envelope.Envelope, data []byte) envelope.State {
 	err := p.to.StillSafe()
 	if err == nil {
 		err = p.to.Write(data, p.mode)
@@ -167,7 +167,7 @@ func (p *pending) write(e *envelope.Envelope, data []byte) envelope.State {
 }
 
 // writePrivate takes more care, for this file is the only copy of the result.
-func (p *pending) writePrivate(e *envelope.Envelope) envelope.State {
+func (p *artifact) writePrivate(e *envelope.Envelope) envelope.State {
 	kept, err := p.to.WriteRecoverable(".ptc-private-result-"+e.Ref+".json", e.Result)
 	if errors.Is(err, safefile.ErrStagingLeft) {
 		e.Fail(diag.New(diag.RecoveryCleanupFailed, "%v", err))
@@ -181,7 +181,7 @@ func (p *pending) writePrivate(e *envelope.Envelope) envelope.State {
 }
 
 // settle adds the outcome of writing to e.
-func (p *pending) settle(e *envelope.Envelope, err error) envelope.State {
+func (p *artifact) settle(e *envelope.Envelope, err error) envelope.State {
 	switch {
 	case err == nil:
 		return envelope.Written

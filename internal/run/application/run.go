@@ -13,6 +13,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/envelope"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/kernel"
+	"github.com/ptc/ptc/internal/toolgate"
 )
 
 // A Request is one run. Only Ref is required.
@@ -22,8 +23,8 @@ type Request struct {
 	Destinations
 	Sinks []record.Sink // more that the record goes to, as it happens
 
-	Tally       *kernel.Tally // these two are the kernel's options
-	BeforeWrite func() error
+	Tally *kernel.Tally // these two are the kernel's options
+	Links toolgate.Links
 
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool
@@ -94,7 +95,7 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	if err != nil {
 		return err
 	}
-	options := kernel.Options{Input: r.Input, Started: began, Tally: r.Tally, BeforeWrite: r.BeforeWrite}
+	options := kernel.Options{Input: r.Input, Started: began, Tally: r.Tally, Links: r.Links}
 	if r.Input.IsNil() {
 		options.Input = a.Input
 	}

@@ -29,32 +29,28 @@ func Blank() (_ *App, err error) {
 	return a, err
 }
 
-// A Session evaluates forms in an application, each under the limits of a whole run.
-type Session struct {
-	*kernel.Session
-	trace *pending
-}
-
-// Open starts the providers and a session. If trace is not empty, Close adds the trace to that file.
-func (a *App) Open(ctx context.Context, ref, trace string) (_ *Session, err error) {
-	s, options := new(Session), kernel.Options{Input: a.Input, Recorder: a.Recorder(ref)} // a sink can be attached later
+// Open starts the providers, and a session that gives each form the limits of a whole run.
+// Call end in place of the session's Close: if trace is not empty, it also adds the trace to that file.
+func (a *App) Open(ctx context.Context, ref, trace string) (s *kernel.Session, end func(reason string) error, err error) {
+	var file *artifact
+	var sinks []record.Sink // more can be attached later
 	if trace != "" {
-		if s.trace, err = a.reserveSessionTrace(trace); err != nil {
-			return nil, err
+		if file, err = a.reserveSessionTrace(trace); err != nil {
+			return nil, nil, err
 		}
-		options.Recorder = a.Recorder(ref, a.Sink(s.trace.writer(), nil))
+		sinks = append(sinks, a.Sink(file.writer(), nil))
 	}
 	k, err := a.Kernel(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	s.Session = k.Open(&options, kernel.PerEvaluation)
-	return s, nil
+	s = k.Open(&kernel.Options{Input: a.Input, Recorder: a.Recorder(ref, sinks...)}, kernel.PerEvaluation)
+	return s, func(reason string) error { return cmp.Or(s.Close(reason), file.append()) }, nil
 }
 
 // reserveSessionTrace checks a file that is new, or holds the traces of earlier sessions.
-func (a *App) reserveSessionTrace(path string) (*pending, error) {
-	p := &pending{kind: traceKind, mode: safefile.Shared}
+func (a *App) reserveSessionTrace(path string) (*artifact, error) {
+	p := &artifact{kind: traceKind, mode: safefile.Shared}
 	if a.Private() {
 		p.mode = safefile.OwnerOnly
 	}
@@ -79,13 +75,13 @@ func (a *App) reserveSessionTrace(path string) (*pending, error) {
 	return p, nil
 }
 
-// Close ends the session as kernel.Session.Close does, and publishes its trace.
-func (s *Session) Close(reason string) error {
-	err := s.Session.Close(reason)
-	if s.trace != nil {
-		if failed := s.trace.to.Append(s.trace.data.Bytes(), s.trace.mode); failed != nil {
-			return cmp.Or[error](err, diag.New(diag.TracePublicationFailed, "%v", failed))
-		}
+// append adds a session's trace to its file, if one is wanted.
+func (p *artifact) append() error {
+	if p == nil {
+		return nil
 	}
-	return err
+	if err := p.to.Append(p.data.Bytes(), p.mode); err != nil {
+		return diag.New(diag.TracePublicationFailed, "%v", err)
+	}
+	return nil
 }

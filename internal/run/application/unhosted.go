@@ -5,7 +5,6 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/config/manifest"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/run/kernel"
 )
 
@@ -30,7 +29,7 @@ func Unhosted(ctx context.Context, path, override string, enforced limits.Set) (
 }
 
 // KernelWith returns a kernel that has providers in the place of the application's.
-func (a *App) KernelWith(providers []install.Acquired) (*kernel.Kernel, error) {
+func (a *App) KernelWith(providers []kernel.Provider) (*kernel.Kernel, error) {
 	config := a.config
 	config.Providers = providers
 	return kernel.New(&config)

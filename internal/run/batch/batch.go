@@ -5,8 +5,8 @@
 // is kept for each run, so memory is flat. The folder is the only state: a report
 // is a fold over its results, and resuming skips the runs that have one.
 //
-// A run that is about to change the world says so in the folder first. If it then
-// leaves no result, it is indeterminate, and is run again only on request.
+// A run that is about to change the world says so in the folder first (watch.go).
+// If it then leaves no result, it is indeterminate, and is run again only on request.
 //
 // A run that meets a fault of a provider or the machine has no result either (fault.go).
 package batch

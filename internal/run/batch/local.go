@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
@@ -41,12 +40,8 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if j.Noted {
 		return nil, ErrIndeterminate
 	}
-	var wrote atomic.Bool
-	note := sync.OnceValue(j.Note)
-	request := application.Request{Ref: j.Ref, Destinations: l.destinations(j.Ref), Tally: new(kernel.Tally), BeforeWrite: func() error {
-		wrote.Store(true)
-		return note()
-	}}
+	w := &watch{note: sync.OnceValue(j.Note)}
+	request := application.Request{Ref: j.Ref, Destinations: l.destinations(j.Ref), Tally: new(kernel.Tally), Links: w.links()}
 	var want expectation
 	var err error
 	request.Input, err = want.parse(ctx, l.App.Manifest, j.Input)
@@ -60,11 +55,11 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	o := l.App.Run(ctx, request)
 	took := time.Since(began)
 	switch {
-	case wrote.Load() && note() != nil: // it was refused its tools through no fault of its own
-		return nil, note()
+	case w.wrote.Load() && w.note() != nil: // it was refused its tools through no fault of its own
+		return nil, w.note()
 	case o.Run.Execution == envelope.NotStarted: // a provider or a folder, which would fail every other run too
 		return nil, o.Err()
-	case o.Err() != nil && ctx.Err() != nil && wrote.Load():
+	case o.Err() != nil && ctx.Err() != nil && w.wrote.Load():
 		return nil, ErrIndeterminate
 	case o.Err() != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -73,7 +68,8 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	}
 
 	r := resultOf(o, l.Values)
-	r.Latency, r.spending = Milliseconds(took), spending(request.Tally.Spending())
+	r.Latency, r.spending = Milliseconds(took), w.spent
+	r.Repeated, r.Idle = request.Tally.Repeated, request.Tally.Idle
 	if r.Verdict == Passed {
 		// A signal must not turn a finished run into a miss. The check has a time limit of its own.
 		if kind, why := want.judge(context.WithoutCancel(ctx), request.Input, o.Result); kind != "" {
@@ -85,10 +81,10 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	}
 	// A run that gave what its line asked for has shown that it could do without the provider.
 	if proven := r.Verdict == Passed && (want.hasValue || want.check != nil); !proven {
-		r.Fault = cmp.Or(machineFault(o), request.Tally.Outage(took))
+		r.Fault = cmp.Or(machineFault(o), w.outage(took))
 	}
 	if r.Fault != "" {
-		r.Fault, r.Wrote = explanation(r.Fault), wrote.Load()
+		r.Fault, r.Wrote = explanation(r.Fault), w.wrote.Load()
 	}
 	return r, nil
 }

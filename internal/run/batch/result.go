@@ -43,31 +43,6 @@ type Facts struct {
 	Wrote bool `json:"wrote,omitzero"`
 }
 
-// spending is kernel.Spending as it is stored.
-type spending struct {
-	Turns     int     `json:"turns,omitzero"`
-	TokensIn  int64   `json:"tokens_in,omitzero"`
-	TokensOut int64   `json:"tokens_out,omitzero"`
-	Cost      float64 `json:"cost,omitzero"`
-	Uncounted int     `json:"uncounted_replies,omitzero"`
-	Unpriced  int     `json:"unpriced_replies,omitzero"`
-	Repeated  int     `json:"repeated_programs,omitzero"`
-	Idle      int     `json:"idle_turns,omitzero"`
-}
-
-func (s *spending) tokens() int64 { return s.TokensIn + s.TokensOut }
-
-func (s *spending) add(more *spending) {
-	s.Turns += more.Turns
-	s.TokensIn += more.TokensIn
-	s.TokensOut += more.TokensOut
-	s.Cost += more.Cost
-	s.Uncounted += more.Uncounted
-	s.Unpriced += more.Unpriced
-	s.Repeated += more.Repeated
-	s.Idle += more.Idle
-}
-
 // Milliseconds returns d in the unit of Facts.
 func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 

@@ -70,7 +70,7 @@ func (c *caller) remedy(name, reason string) string {
 	case "provider_result_limit":
 		return c.limits.Advice(limits.CapabilityResultBytes)
 	case toolgate.CapabilityQuota:
-		if c.workflowGate.Counts()[name] >= c.limits.Int(limits.WorkflowCapabilityCallsPerName) {
+		if c.workflowCalls.Counts()[name] >= c.limits.Int(limits.WorkflowCapabilityCallsPerName) {
 			return c.limits.Advice(limits.WorkflowCapabilityCallsPerName)
 		}
 		return c.limits.Advice(limits.WorkflowCapabilityCalls)

@@ -17,7 +17,6 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/provider/llm"
 	"github.com/ptc/ptc/internal/record"
 )
@@ -58,7 +57,7 @@ func loopbackModel(t testing.TB, wait func()) provider.Provider {
 }
 
 // shopAgent returns an agent whose prompt lists that many functions.
-func shopAgent(t testing.TB, model provider.Provider, functions int) *Config {
+func shopAgent(t testing.TB, model provider.Capability, functions int) *Config {
 	source := `(ns shop "Prices are in cents.") (defn total "The cost of n pens." {:signature "(n :int) -> :int"} [n] (* n 120))`
 	for i := 1; i < functions; i++ {
 		source += fmt.Sprintf(`(defn stock-%d "What is on the shelf." {:signature "(shelf :string) -> [{sku :string, count :int}]"} [shelf] [])`, i)
@@ -68,7 +67,7 @@ func shopAgent(t testing.TB, model provider.Provider, functions int) *Config {
 		t.Fatal(err)
 	}
 	c := application(t, `(agent.core/run-value "Price the pens." {})`)
-	c.Missions["default"], c.Providers = Mission{Bundle: shop}, []install.Acquired{{Installation: install.Installation{Alias: "m"}, Destination: install.Workflow, Provider: model, Model: true}}
+	c.Missions["default"], c.Providers = Mission{Bundle: shop}, []Provider{{Provider: record.Provider{Alias: "m", Destination: "workflow", Tools: []provider.Capability{model}, Model: true}}}
 	return c
 }
 
@@ -106,19 +105,19 @@ func TestTwoHundredAgentsWaitAtOnce(t *testing.T) {
 		case <-t.Context().Done():
 		}
 	})
-	runAgents(t, shopAgent(t, model, 2), benchAgents, false)
+	runAgents(t, shopAgent(t, model.Capabilities()[0], 2), benchAgents, false)
 }
 
 // BenchmarkAgentTurn keeps 200 agents going at once. Its cpu-µs/turn is the
 // whole process's, so over loopback it includes the model's HTTP server.
 func BenchmarkAgentTurn(b *testing.B) {
-	loopback := loopbackModel(b, func() {})
-	inProcess := goTools{provider.ModelCapability(func(_ context.Context, request json.RawMessage) (json.RawMessage, error) {
+	loopback := loopbackModel(b, func() {}).Capabilities()[0]
+	inProcess := provider.ModelCapability(func(_ context.Context, request json.RawMessage) (json.RawMessage, error) {
 		return fmt.Appendf(nil, `{"tool_calls":[{"id":"c","name":"run_ptc_lisp","args":{"program":%q}}]}`, nextProgram(request)), nil
-	})}
+	})
 	for _, row := range []struct {
 		name      string
-		model     provider.Provider
+		model     provider.Capability
 		functions int
 		traced    bool
 	}{

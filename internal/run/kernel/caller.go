@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"errors"
-	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -35,31 +34,27 @@ type Activity struct {
 	Refusal string
 }
 
+// callerOf returns the caller whose evaluation runs on t.
+func callerOf(t *eval.Thread) *caller { return t.Host.(*caller) }
+
 // CallTool implements eval.Host.
 func (c *caller) CallTool(t *eval.Thread, name string, args value.Value) (value.Value, error) {
-	var v value.Value
-	var err error
-	switch tool, isReserved := reserved[name]; {
-	case !c.Grants(name):
+	tool := c.tool(name)
+	if tool == nil {
 		return value.Nil, fault.New(fault.UnknownTool, "tool/%s is not granted to %v", name, c.environment)
-	case name == noteTool:
-		return value.Nil, c.agentNote(t, args)
-	case isReserved:
-		call := c.Recorder.StartCall(c.place, record.Callee{Name: name, Reserved: true})
-		v, err = tool.serve(c, t, args)
-		call.Stop(err == nil, nil)
-	default:
-		if v, err = c.callProvider(t, name, args); err == nil {
-			v = ok(t, v)
-		}
 	}
-	if f, failed := errors.AsType[*toolgate.Failure](err); failed {
-		v, err = c.note(name, f).Envelope(&t.Heap), nil
+	call := &toolgate.Call{Thread: t, Mission: string(c.place), Quota: c.quota(c.place), Tool: tool, Args: args}
+	err := c.gate.Pass(call)
+	v := call.Result
+	switch f, failed := errors.AsType[*toolgate.Failure](err); {
+	case failed:
+		v = c.note(name, f).Envelope(&t.Heap)
+	case err != nil || tool.Unrecorded:
+		return value.Nil, err
+	case !tool.Served(): // a reserved tool makes its own envelope, if it has one
+		v = ok(t, v)
 	}
-	if broken := c.Recorder.Err(); broken != nil && err == nil {
-		err = t.Trip(fault.From(broken)) // what cannot be recorded is not done
-	}
-	if err != nil {
+	if err := c.checkRecorder(t); err != nil {
 		return value.Nil, err
 	}
 	c.answer = v
@@ -81,58 +76,6 @@ func (c *caller) overLimit(reason string) *toolgate.Failure {
 	return &toolgate.Failure{Kind: toolgate.LimitExceeded, Reason: reason}
 }
 
-func (c *caller) callProvider(t *eval.Thread, name string, args value.Value) (value.Value, error) {
-	if c.closed() {
-		return value.Nil, c.overLimit(runClosed)
-	}
-	tool, gate := c.tools[name], &c.missionGate
-	if c.place == record.Workflow {
-		gate = &c.workflowGate
-	}
-	if name == provider.ModelRequest {
-		var err error
-		if tool, args, err = c.route(t, args); err != nil {
-			return value.Nil, err
-		}
-	}
-	turn, began := c.suspendTurn(), time.Now()
-	v, err := gate.Call(t, c.place, turn, tool, args)
-	c.turn = turn
-	c.Tally.call(tool, args, err, began)
-	if c.place != record.Workflow {
-		c.Wording.Heard(t.Context(), string(c.place), v)
-	}
-	if f, failed := errors.AsType[*toolgate.Failure](err); !failed || !f.Refused() {
-		c.Called, c.Wrote = true, c.Wrote || tool.Effect != provider.Read
-	}
-	return v, err
-}
-
-// route picks the model that a request names, and takes the name out of the request.
-func (env *environment) route(t *eval.Thread, request value.Value) (*toolgate.Tool, value.Value, error) {
-	key := value.FrozenString("model")
-	alias, named := t.Lookup(request, key)
-	if byKeyword, has := t.Lookup(request, key.As(value.KindKeyword)); has {
-		if named {
-			return nil, request, refusal(toolgate.AmbiguousArguments)
-		}
-		key, alias, named = key.As(value.KindKeyword), byKeyword, true
-	}
-	switch {
-	case !named && len(env.models) == 1:
-		return env.tools[provider.ModelRequest], request, nil
-	case !named && env.fallback != nil:
-		return env.fallback, request, nil
-	case !named:
-		return nil, request, refusal("model_alias_required")
-	case !alias.IsName():
-		return nil, request, refusal("invalid_model_alias")
-	case env.models[alias.Text()] == nil:
-		return nil, request, refusal("unknown_model_alias")
-	}
-	return env.models[alias.Text()], t.Dissoc(request, key), nil
-}
-
 // note takes account of a failed call, and returns the failure that the program is to see.
 func (c *caller) note(name string, f *toolgate.Failure) *toolgate.Failure {
 	if c.place == record.Workflow {
@@ -140,7 +83,7 @@ func (c *caller) note(name string, f *toolgate.Failure) *toolgate.Failure {
 	}
 	if f.Kind == toolgate.ProviderError {
 		c.Denied = c.Denied || f.Reason == string(provider.Denied) ||
-			f.Details == "mcp_protocol_error" || f.Details == "mcp_capability_negotiation_error"
+			f.Details == provider.MCPProtocolError || f.Details == provider.MCPNegotiationError
 	}
 	if f.Kind != toolgate.ProtocolError {
 		return f

@@ -8,6 +8,9 @@
 // a time, in the order asked, while the workflow's other workers go on. Values
 // cross between the two heaps only frozen or as JSON.
 //
+// Every tool call, of a provider's tool or a reserved one (reserved.go), passes
+// the run's gate (gate.go) and is answered with an envelope (caller.go).
+//
 // A Kernel holds what never changes, and serves any number of runs at once.
 // Run calls the workflow's entry; Open starts a Session, for a REPL or a server.
 package kernel
@@ -33,7 +36,6 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -47,12 +49,19 @@ type Config struct {
 	Result   *contract.Schema // nil if results have no contract
 
 	// Providers go to the workflow, or to the missions that name them.
-	Providers []install.Acquired
+	Providers []Provider
 
 	// The rest is only for the trace's first event.
 	Labels   []byte           // canonical JSON, with name, model and provider as fingerprints
 	Override *bundle.Override // as applied
 	Profile  []byte           // canonical JSON: the id and digest of an analysis profile
+}
+
+// A Provider is the tools of one alias.
+type Provider struct {
+	record.Provider                   // all that a replay needs to stand in for it
+	Running         provider.Provider // may be nil
+	Snapshot        []byte            // its entry in the trace's connector_snapshots, or nil
 }
 
 // A Mission is what one mission may use.
@@ -79,7 +88,9 @@ type environment struct {
 	place  record.Place
 	bundle *bundle.Bundle
 	data   value.Value // of a mission
-	tools  map[string]*toolgate.Tool
+
+	reserved []*toolgate.Tool
+	tools    map[string]*toolgate.Tool // of providers
 
 	// models are the aliases behind llm-request, and fallback the one for a request that names none.
 	models   map[string]*toolgate.Tool
@@ -88,13 +99,18 @@ type environment struct {
 	inventory, modelContext func() string // of a mission
 }
 
-// Grants implements part of eval.Host.
-func (env *environment) Grants(name string) bool {
-	if tool, ok := reserved[name]; ok {
-		return tool.inMissions || env.place == record.Workflow
+// tool returns the tool of that name, or nil if env is not granted one.
+func (env *environment) tool(name string) *toolgate.Tool {
+	for _, tool := range env.reserved {
+		if tool.Name == name {
+			return tool
+		}
 	}
-	return env.tools[name] != nil
+	return env.tools[name]
 }
+
+// Grants implements part of eval.Host.
+func (env *environment) Grants(name string) bool { return env.tool(name) != nil }
 
 func (env *environment) String() string {
 	if env.place == record.Workflow {
@@ -107,7 +123,7 @@ func (env *environment) String() string {
 // need, and that the entry can be called. Its error is a *diag.Diagnostic.
 func New(c *Config) (*Kernel, error) {
 	k := &Kernel{limits: c.Limits, result: c.Result, missions: map[string]*environment{}, hasTools: len(c.Providers) > 0}
-	k.workflow = &environment{bundle: c.Workflow}
+	k.workflow = &environment{bundle: c.Workflow, reserved: workflowTools}
 	names := slices.Sorted(maps.Keys(c.Missions))
 	for _, name := range names {
 		k.missions[name] = k.newMission(name, c.Missions[name])
@@ -153,7 +169,7 @@ func (k *Kernel) CanWrite() bool {
 }
 
 func (k *Kernel) newMission(name string, m Mission) *environment {
-	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data}
+	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data, reserved: commonTools}
 	// A missing key is an error in a mission, but code shared with the workflow may look for its input.
 	h := scratchHeap()
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
@@ -177,21 +193,22 @@ func withData(scratch *value.Heap, data value.Value, key string, v value.Value) 
 	return data
 }
 
-func (k *Kernel) install(p *install.Acquired, missions map[string]Mission, names []string) error {
+func (k *Kernel) install(p *Provider, missions map[string]Mission, names []string) error {
 	var granted []*environment
 	for _, name := range names {
 		if slices.Contains(missions[name].Providers, p.Alias) {
 			granted = append(granted, k.missions[name])
 		}
 	}
-	if p.Destination == install.Workflow {
+	if p.Destination == "workflow" {
 		granted = []*environment{k.workflow}
 	}
-	for _, capability := range p.Provider.Capabilities() {
+	for _, capability := range p.Tools {
 		tool, err := toolgate.NewTool(capability)
 		if err != nil {
 			return diag.New(diag.ProviderProtocolError, "%v", err)
 		}
+		tool.Provider = p.Running
 		for _, env := range granted {
 			if err := env.grant(tool, p); err != nil {
 				return err
@@ -201,8 +218,8 @@ func (k *Kernel) install(p *install.Acquired, missions map[string]Mission, names
 	return nil
 }
 
-func (env *environment) grant(tool *toolgate.Tool, from *install.Acquired) error {
-	if _, ok := reserved[tool.Name]; ok || tool.Name == provider.ModelRequest && !from.Model {
+func (env *environment) grant(tool *toolgate.Tool, from *Provider) error {
+	if isReserved(tool.Name) || tool.Name == provider.ModelRequest && !from.Model {
 		return diag.New(diag.SelectionInvalid, "the provider %s names a tool %s, which is reserved", from.Alias, tool.Name)
 	}
 	if env.tools[tool.Name] != nil && !from.Model {
@@ -235,10 +252,9 @@ func (env *environment) checkRequirements() error {
 }
 
 func (env *environment) grantAdvice(tool string) string {
-	_, isReserved := reserved[tool]
 	granted := slices.Sorted(maps.Keys(env.tools))
 	switch near := fault.Nearest(tool, granted); {
-	case isReserved || tool == provider.ModelRequest && env.place != record.Workflow:
+	case isReserved(tool) || tool == provider.ModelRequest && env.place != record.Workflow:
 		return "only the workflow can call it"
 	case tool == provider.ModelRequest:
 		return `select a model under "providers"."workflow" in the manifest`
@@ -266,10 +282,13 @@ func (k *Kernel) compileEntry(ref string) error {
 }
 
 func identity(c *Config) record.Identity {
-	providers := c.Providers
-	id := record.Identity{Labels: c.Labels, Profile: c.Profile, Providers: func() []record.Provider { return catalog(providers) }}
-	installed := slices.DeleteFunc(slices.Clone(c.Providers), func(p install.Acquired) bool { return p.Snapshot == nil })
-	id.Snapshots = canon.Array(installed, func(p install.Acquired) []byte { return p.Snapshot })
+	catalog := make([]record.Provider, len(c.Providers))
+	for i, p := range c.Providers {
+		catalog[i] = p.Provider
+	}
+	id := record.Identity{Labels: c.Labels, Profile: c.Profile, Providers: func() []record.Provider { return catalog }}
+	installed := slices.DeleteFunc(slices.Clone(c.Providers), func(p Provider) bool { return p.Snapshot == nil })
+	id.Snapshots = canon.Array(installed, func(p Provider) []byte { return p.Snapshot })
 	if o := c.Override; o != nil {
 		// Strings and a boolean have a JSON form.
 		flat, _ := json.Marshal([]struct {

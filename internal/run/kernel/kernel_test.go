@@ -19,16 +19,8 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/record"
 )
-
-// goTools is a provider of Go functions.
-type goTools []provider.Capability
-
-func (p goTools) Capabilities() []provider.Capability { return p }
-func (goTools) Acquisition() json.RawMessage          { return nil }
-func (goTools) Close(context.Context) error           { return nil }
 
 func tool(name string, effect provider.Effect, call func(context.Context) (string, error)) provider.Capability {
 	return provider.Capability{Name: name, Effect: effect, ModelVisible: true, Call: func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
@@ -66,7 +58,7 @@ func application(t testing.TB, body string, tools ...provider.Capability) *Confi
 	t.Helper()
 	c := &Config{Workflow: buildApp(t, body), Entry: "app/run", Limits: limits.Defaults(), Missions: map[string]Mission{"default": {Providers: []string{"go"}}}}
 	if tools != nil {
-		c.Providers = []install.Acquired{{Installation: install.Installation{Alias: "go"}, Destination: install.Mission, Provider: goTools(tools)}}
+		c.Providers = []Provider{{Provider: record.Provider{Alias: "go", Destination: "mission", Tools: tools}}}
 	}
 	return c
 }
@@ -223,7 +215,7 @@ func TestFailInAWorkerKeepsItsKind(t *testing.T) {
 func TestFailIsPlacedInTheUsersFile(t *testing.T) {
 	expect(t, application(t, "\n  (mapv #(fail %) [1])"), "--> app:2:9")
 	c := application(t, "\n (agent.core/run \"task\" {})", tool("llm-request", provider.Read, answering("", &provider.Error{Reason: provider.Denied})))
-	c.Providers[0].Destination, c.Providers[0].Model, c.Missions["default"] = install.Workflow, true, Mission{}
+	c.Providers[0].Destination, c.Providers[0].Model, c.Missions["default"] = "workflow", true, Mission{}
 	expect(t, c, "called fail", "--> app:2:2")
 }
 
@@ -238,7 +230,7 @@ func TestResultContract(t *testing.T) {
 
 func TestGrantsAreCheckedFirst(t *testing.T) {
 	c := application(t, `(tool/notes.raed {})`, tool("notes.read", provider.Read, hang))
-	c.Providers[0].Destination = install.Workflow
+	c.Providers[0].Destination = "workflow"
 	if _, err := New(c); diag.From(err).Code != diag.CapabilityRequirementMissing || !strings.Contains(diag.From(err).Explain(false), "did you mean tool/notes.read?") {
 		t.Errorf("got %v", err)
 	}

@@ -57,7 +57,7 @@ func (r *run) recordOutcome(trace *record.Evaluation, e *Evaluation) {
 }
 
 // recordEnding is recordOutcome for the call of the entry. Its value is the run's result, which has a record already.
-func (r *run) recordEnding(trace *record.Evaluation, end *ending) {
+func (r *run) recordEnding(trace *record.Evaluation, end *Outcome) {
 	if !r.Recorder.Private() {
 		return
 	}
@@ -71,12 +71,11 @@ func (r *run) recordEnding(trace *record.Evaluation, end *ending) {
 	trace.Outcome(&o)
 }
 
-// noteTool is how an agent's loop tells the record what it is doing:
+// agentNote serves kernel-note, by which an agent's loop tells the record what it is doing:
 // {:turn n} when it begins turn n, from 0, and {:kind k :reason r} for a
 // decision. The kind :stop ends the conversation.
-const noteTool = "kernel-note"
-
-func (c *caller) agentNote(t *eval.Thread, args value.Value) error {
+func agentNote(t *eval.Thread, args value.Value) (value.Value, error) {
+	c := callerOf(t)
 	a, valid := unpack(t, args, "turn", "kind", "reason")
 	switch turn, kind := a[0], name(a[1]); {
 	case !valid || !c.Recorder.Private():
@@ -90,7 +89,7 @@ func (c *caller) agentNote(t *eval.Thread, args value.Value) error {
 			c.turn = record.Turn{}
 		}
 	}
-	return t.Err()
+	return value.Nil, t.Err()
 }
 
 // suspendTurn returns the turn of the worker that is about to wait, which must

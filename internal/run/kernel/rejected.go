@@ -10,7 +10,7 @@ import (
 
 // keepRejected keeps v for a private record, if it could not be the run's result.
 // One with no JSON form, or too long a one, is kept as a preview.
-func (r *run) keepRejected(end *ending, v value.Value) {
+func (r *run) keepRejected(end *Outcome, v value.Value) {
 	if end.Err == nil || !r.Recorder.Private() {
 		return
 	}

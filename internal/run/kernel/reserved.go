@@ -10,28 +10,38 @@ import (
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
-// A reservedTool is served by the kernel itself. It spends no call quota, and
-// fails as the gate does, with a *toolgate.Failure.
-type reservedTool struct {
-	inMissions bool
-	serve      func(c *caller, t *eval.Thread, args value.Value) (value.Value, error)
+// The reserved tools, which the kernel serves itself.
+var (
+	commonTools = []*toolgate.Tool{
+		reserve("runtime-usage", (*caller).runtimeUsage),
+		reserve("runtime-remaining", (*caller).runtimeRemaining),
+		reserve("cap-list", (*caller).capList),
+		reserve("cap-describe", (*caller).capDescribe),
+	}
+	workflowTools = append([]*toolgate.Tool{
+		reserve("kernel-eval", (*caller).kernelEval),
+		reserve("kernel-check-source", (*caller).checkSource),
+		reserve("kernel-mission-inventory", missionText(func(env *environment) string { return env.inventory() })),
+		reserve("kernel-mission-model-context", missionText(func(env *environment) string { return env.modelContext() })),
+		reserve("kernel-result-contract", (*caller).resultContract),
+		reserve("workflow-annotate", (*caller).annotate),
+		{Capability: provider.Capability{Name: "kernel-note"}, Serve: agentNote, Unrecorded: true},
+	}, commonTools...)
+)
+
+func reserve(name string, serve func(*caller, *eval.Thread, value.Value) (value.Value, error)) *toolgate.Tool {
+	return &toolgate.Tool{
+		Capability: provider.Capability{Name: name},
+		Serve:      func(t *eval.Thread, args value.Value) (value.Value, error) { return serve(callerOf(t), t, args) },
+	}
 }
 
-var reserved = map[string]reservedTool{
-	"runtime-usage":                {true, (*caller).runtimeUsage},
-	"runtime-remaining":            {true, (*caller).runtimeRemaining},
-	"cap-list":                     {true, (*caller).capList},
-	"cap-describe":                 {true, (*caller).capDescribe},
-	"kernel-eval":                  {false, (*caller).kernelEval},
-	"kernel-check-source":          {false, (*caller).checkSource},
-	"kernel-mission-inventory":     {false, missionText(func(env *environment) string { return env.inventory() })},
-	"kernel-mission-model-context": {false, missionText(func(env *environment) string { return env.modelContext() })},
-	"kernel-result-contract":       {false, (*caller).resultContract},
-	noteTool:                       {false, nil}, // it leaves no event, so CallTool serves it apart
-	"workflow-annotate":            {false, (*caller).annotate},
+func isReserved(name string) bool {
+	return slices.ContainsFunc(workflowTools, func(tool *toolgate.Tool) bool { return tool.Name == name })
 }
 
 // unpack returns what the map m has for each of keys, and Unbound for one it

@@ -26,9 +26,7 @@ type Options struct {
 	Script   Script           // if not nil, it takes the place of the providers and the clock
 	Tally    *Tally           // nil to count nothing
 	Wording  *wording.Book    // nil for one of the run's own, if it needs any
-
-	// BeforeWrite, if set, comes before each call that is not a read. See toolgate.Gate.
-	BeforeWrite func() error
+	Links    toolgate.Links   // join the gate, after the kernel's own
 }
 
 // A run is the state of one Run or Session.
@@ -36,6 +34,7 @@ type run struct {
 	*Kernel
 	Options
 	*budget
+	gate   toolgate.Gate
 	turns  queue
 	delays meter.Delays
 
@@ -46,11 +45,12 @@ type run struct {
 
 // A budget is the quotas of a run. A Session may get a new one for each evaluation.
 type budget struct {
-	deadline                  time.Time
-	workflowGate, missionGate toolgate.Gate
-	evaluations               map[string]int
-	evaluated, checks         int
-	protocolErrors            int
+	deadline                    time.Time
+	workflowCalls, missionCalls toolgate.Quota
+	slots                       chan struct{} // one for each call under way
+	evaluations                 map[string]int
+	evaluated, checks           int
+	protocolErrors              int
 }
 
 // A missionState is what a mission keeps between its evaluations.
@@ -68,7 +68,7 @@ func (k *Kernel) begin(o *Options) *run {
 	if r.Wording == nil && k.needsWording(r.Recorder) {
 		r.Wording = new(wording.Book)
 	}
-	r.budget = r.newBudget(r.Started)
+	r.budget, r.gate = r.newBudget(r.Started), r.newGate()
 	if r.Recorder != nil {
 		r.Recorder.StartRun(k.start(), r.inputJSON)
 	}
@@ -78,7 +78,7 @@ func (k *Kernel) begin(o *Options) *run {
 // needsWording reports whether a model's request may be looked up among fixtures, in this run or from its record.
 func (k *Kernel) needsWording(recorder *record.Recorder) bool {
 	for _, model := range k.workflow.models {
-		if recorder.Private() || model.Announce != nil {
+		if recorder.Private() || model.Replayed {
 			return true
 		}
 	}
@@ -87,24 +87,25 @@ func (k *Kernel) needsWording(recorder *record.Recorder) bool {
 
 func (r *run) newBudget(start time.Time) *budget {
 	l := &r.limits
-	b := &budget{deadline: start.Add(l.Duration(limits.RunDuration))}
-	if !r.hasTools {
-		return b
-	}
-	slots := make(chan struct{}, l.Int(limits.LiveProviderTasks))
-	open := func(g *toolgate.Gate, calls, perName limits.Limit) {
-		g.Recorder, g.Script, g.Slots, g.Limits = r.Recorder, r.Script, slots, toolgate.Limits{
+	quota := func(calls, perName limits.Limit) toolgate.Quota {
+		return toolgate.Quota{
 			ArgumentBytes: l[limits.CapabilityArgumentBytes], ResultBytes: l[limits.CapabilityResultBytes],
 			Calls: l.Int(calls), CallsPerName: l.Int(perName),
 		}
 	}
-	b.workflowGate.BeforeWrite, b.missionGate.BeforeWrite = r.BeforeWrite, r.BeforeWrite
-	if r.Tally != nil {
-		b.workflowGate.AfterModel = r.Tally.request
+	return &budget{
+		deadline:      start.Add(l.Duration(limits.RunDuration)),
+		workflowCalls: quota(limits.WorkflowCapabilityCalls, limits.WorkflowCapabilityCallsPerName),
+		missionCalls:  quota(limits.MissionCapabilityCalls, limits.MissionCapabilityCallsPerName),
+		slots:         make(chan struct{}, l.Int(limits.LiveProviderTasks)),
 	}
-	open(&b.workflowGate, limits.WorkflowCapabilityCalls, limits.WorkflowCapabilityCallsPerName)
-	open(&b.missionGate, limits.MissionCapabilityCalls, limits.MissionCapabilityCallsPerName)
-	return b
+}
+
+func (b *budget) quota(place record.Place) *toolgate.Quota {
+	if place == record.Workflow {
+		return &b.workflowCalls
+	}
+	return &b.missionCalls
 }
 
 // settings returns what all evaluations of a run have in common.
@@ -149,7 +150,7 @@ func (r *run) remaining() time.Duration { return max(time.Until(r.deadline), 0) 
 
 func (r *run) usage() record.Usage {
 	u := record.Usage{
-		WorkflowCalls: r.workflowGate.Counts(), MissionCalls: r.missionGate.Counts(),
+		WorkflowCalls: r.workflowCalls.Counts(), MissionCalls: r.missionCalls.Counts(),
 		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(),
 	}
 	r.mu.Lock()

@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/provider/install"
-	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
@@ -13,7 +11,8 @@ import (
 // its providers, and the time. Evaluations are named by their ids, which the
 // same programs always get in the same order.
 type Script interface {
-	toolgate.Script
+	// Answer is an Outside link of the gate, which passes no call on.
+	Answer(call *toolgate.Call, next toolgate.Gate) error
 	// Now returns an evaluation's next reading of the clock.
 	Now(evaluation string) time.Time
 	// Timing returns the next count of milliseconds that the kernel tells an evaluation.
@@ -27,7 +26,8 @@ type Script interface {
 func (s *Session) DropScript() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.run.Script, s.run.workflowGate.Script, s.run.missionGate.Script = nil, nil, nil
+	s.run.Script = nil
+	s.run.gate = s.run.newGate()
 }
 
 // clock returns what the evaluation's program reads the time from, or nil for the real clock.
@@ -46,16 +46,4 @@ func (c *caller) timing(d time.Duration) time.Duration {
 	}
 	c.trace.Timing(ms)
 	return time.Duration(ms) * time.Millisecond
-}
-
-// catalog returns what a Script's run must be given in place of providers.
-func catalog(providers []install.Acquired) []record.Provider {
-	all := make([]record.Provider, len(providers))
-	for i, p := range providers {
-		all[i] = record.Provider{
-			Alias: p.Alias, Revision: p.Revision, Destination: string(p.Destination),
-			Model: p.Model, Default: p.Default, Tools: p.Provider.Capabilities(),
-		}
-	}
-	return all
 }

@@ -123,7 +123,7 @@ func (s *Session) Record(sink record.Sink, library *bundle.Bundle, tools []provi
 		env.tools[tool.Name] = tool
 	}
 	maps.Copy(env.tools, k.workflow.tools)
-	k.workflow, k.hasTools, s.run.Kernel = &env, true, &k
+	k.workflow, s.run.Kernel = &env, &k
 	s.run.Recorder.Attach(sink)
 	s.run.Wording = cmp.Or(s.run.Wording, new(wording.Book))
 	return nil
@@ -146,10 +146,8 @@ func (s *Session) Vocabulary(mission string) []string {
 	for _, export := range env.bundle.Exports() {
 		names = append(names, export.Ref())
 	}
-	for _, tool := range slices.Concat(slices.Collect(maps.Keys(env.tools)), slices.Collect(maps.Keys(reserved))) {
-		if env.Grants(tool) {
-			names = append(names, "tool/"+tool)
-		}
+	for _, tool := range slices.Concat(env.reserved, slices.Collect(maps.Values(env.tools))) {
+		names = append(names, "tool/"+tool.Name)
 	}
 	for entry := range scratchHeap().All(data) {
 		names = append(names, "data/"+entry.At(0).Text())

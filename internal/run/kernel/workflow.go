@@ -36,11 +36,8 @@ type Outcome struct {
 	Usage    record.Usage
 	Dropped  map[string]int // events, by type
 	Cut      bool           // an inspection file had no room for all its records
-}
 
-// An ending is an Outcome on its way, with what only the record is told.
-type ending struct {
-	Outcome
+	// The rest is only for the record.
 	reason    string // for the trace
 	failKind  string
 	failValue []byte // JSON; only if the record is private
@@ -48,8 +45,8 @@ type ending struct {
 	rejected  []byte // JSON of a value that could not be the result; only if the record is private
 }
 
-func (e *ending) fail(reason string, d *diag.Diagnostic) {
-	e.Result, e.Err, e.reason = nil, d, reason
+func (o *Outcome) fail(reason string, d *diag.Diagnostic) {
+	o.Result, o.Err, o.reason = nil, d, reason
 }
 
 // Run calls the entry with the input. When it returns, no evaluation of the run
@@ -59,7 +56,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	ctx, cancel := context.WithDeadline(wording.With(ctx, r.Wording), r.deadline)
 	defer cancel()
 
-	end, id := new(ending), r.nextID(record.Workflow)
+	end, id := new(Outcome), r.nextID(record.Workflow)
 	trace := r.Recorder.StartEvaluation(id, record.Workflow, "", record.Turn{})
 	if len(k.call) > k.limits.Int(limits.EntrySourceBytes) {
 		r.hitLimit(end, limits.EntrySourceBytes, fault.New(fault.SourceTooLarge, "the entry expression is too long"))
@@ -90,7 +87,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	if end.Err != nil {
 		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
 	}
-	return &end.Outcome
+	return end
 }
 
 func workflowStatus(ok bool) string {
@@ -100,7 +97,7 @@ func workflowStatus(ok bool) string {
 	return "error"
 }
 
-func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
+func (r *run) callEntry(ctx context.Context, end *Outcome, host *caller) {
 	began := time.Now()
 	data := withData(scratchHeap(), value.Nil, "input", r.Input)
 	settings := host.settings(limits.WorkflowTimeout, limits.WorkflowHeap)
@@ -126,7 +123,7 @@ func (r *run) callEntry(ctx context.Context, end *ending, host *caller) {
 }
 
 // deliver makes v the run's result, if it can be one.
-func (r *run) deliver(t *eval.Thread, end *ending, v value.Value) {
+func (r *run) deliver(t *eval.Thread, end *Outcome, v value.Value) {
 	json, err := codec.AppendCanonical(&t.Heap, nil, v, codec.Result, r.limits[limits.TerminalResultBytes])
 	if form, ok := errors.AsType[*codec.FormError](err); ok {
 		end.fail(string(diag.ResultInvalid), diag.New(diag.ResultInvalid, "%v", form).WithDetail("at %q", form.Pointer()))
@@ -149,7 +146,7 @@ func (r *run) deliver(t *eval.Thread, end *ending, v value.Value) {
 }
 
 // explicitFailure reports a call of fail. The value is shown only where it is asked for.
-func (r *run) explicitFailure(end *ending, exit *eval.Exit, host *caller) {
+func (r *run) explicitFailure(end *Outcome, exit *eval.Exit, host *caller) {
 	r.keepFailValue(end, exit)
 	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
 	for _, frame := range exit.Stack {
@@ -169,7 +166,7 @@ func (r *run) explicitFailure(end *ending, exit *eval.Exit, host *caller) {
 }
 
 // keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
-func (r *run) keepFailValue(end *ending, exit *eval.Exit) {
+func (r *run) keepFailValue(end *Outcome, exit *eval.Exit) {
 	h, v := scratchHeap(), exit.Value
 	end.failStack = slices.DeleteFunc(slices.Clone(exit.Stack), func(f fault.Frame) bool { return f.Place.Source.Name == entryName })
 	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
@@ -181,7 +178,7 @@ func (r *run) keepFailValue(end *ending, exit *eval.Exit) {
 }
 
 // stopped reports an error of the workflow's evaluation, which took so long, less its waits for a core.
-func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
+func (r *run) stopped(end *Outcome, why *fault.Error, took time.Duration) {
 	if n := len(why.Stack); n > 0 && why.Omitted == 0 && why.Stack[n-1].Function == "" {
 		why.Stack = why.Stack[:n-1] // the entry expression is in no file
 	}
@@ -206,7 +203,7 @@ func (r *run) stopped(end *ending, why *fault.Error, took time.Duration) {
 }
 
 // timedOut finds which of the clocks ran out.
-func (r *run) timedOut(end *ending, why *fault.Error, took time.Duration) {
+func (r *run) timedOut(end *Outcome, why *fault.Error, took time.Duration) {
 	switch {
 	case r.remaining() == 0:
 		why.Message = "the run was out of time"
@@ -221,14 +218,14 @@ func (r *run) timedOut(end *ending, why *fault.Error, took time.Duration) {
 	}
 }
 
-func (r *run) hitLimit(end *ending, limit limits.Limit, why *fault.Error) {
+func (r *run) hitLimit(end *Outcome, limit limits.Limit, why *fault.Error) {
 	r.Recorder.LimitStopped(string(why.Reason))
 	why.Hint = sentences(why.Hint, r.limits.Advice(limit))
 	end.fail(string(why.Reason), diag.Wrap(diag.RuntimeLimitExceeded, why))
 }
 
 // checkRecord fails a run whose record has failed, unless the workflow had failed by itself.
-func (r *run) checkRecord(end *ending) {
+func (r *run) checkRecord(end *Outcome) {
 	err := r.Recorder.Err()
 	if err == nil || end.Err != nil && !errors.Is(end.Err, err) {
 		return
@@ -247,12 +244,12 @@ func recordFailure(err error) *diag.Diagnostic {
 }
 
 // details returns all that is known of a failure, for the private record.
-func (e *ending) details() []canon.Member {
-	details := []canon.Member{record.FailureKind(e.failKind), canon.Raw("value", e.failValue)}
-	if e.reason == "explicit_failure" {
-		return append(details, canon.Some("hint", agentAdvice(e.failKind)))
+func (o *Outcome) details() []canon.Member {
+	details := []canon.Member{record.FailureKind(o.failKind), canon.Raw("value", o.failValue)}
+	if o.reason == "explicit_failure" {
+		return append(details, canon.Some("hint", agentAdvice(o.failKind)))
 	}
-	why := cmp.Or(e.Err.Why, new(fault.Error))
+	why := cmp.Or(o.Err.Why, new(fault.Error))
 	return append(details, canon.Text("message", record.Brief(why.Text())), canon.Some("hint", record.Brief(why.Advice())),
 		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
 }

@@ -2,6 +2,10 @@
 //
 // A command is a row in commands and a file of its own. Flag rules, help,
 // shell completion and the manual's flag tables all come from that row.
+//
+// The row's function gets a call, which holds the parsed flags and the streams.
+// It leaves the work to another package, prints the result, and returns any
+// failure as an error, from which the message and the exit status follow.
 package cli
 
 import (

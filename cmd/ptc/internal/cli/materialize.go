@@ -170,8 +170,9 @@ func (c *call) gate(ctx context.Context, descriptor string, base []bundle.Compon
 	o, err := bundle.ReadOverride(descriptor)
 	if err != nil {
 		if d := diag.From(err); d.Path != nil && *d.Path == "/provenance" {
-			key, rule, _ := strings.Cut(strings.TrimPrefix(d.Why.Message, "provenance."), " ")
-			return c.command.misuse("--origin-%s %s", strings.ReplaceAll(key, "_", "-"), rule)
+			flags := strings.NewReplacer("provenance.run_id", "--origin-run-id",
+				"provenance.prompt_hash", "--origin-prompt-hash", "provenance.authored_at", "--origin-authored-at")
+			return c.command.misuse("%s", flags.Replace(d.Why.Message))
 		}
 		return err
 	}

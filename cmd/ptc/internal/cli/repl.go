@@ -105,12 +105,12 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 		}
 	}
 	starting, stop := interruptible(ctx)
-	session, err := app.Open(starting, c.ref, c.flag("trace"))
+	session, end, err := app.Open(starting, c.ref, c.flag("trace"))
 	stop()
 	if err != nil {
 		return err
 	}
-	r := &repl.REPL{Session: session.Session, Out: c.stdout, Err: c.stderr}
+	r := &repl.REPL{Session: session, Out: c.stdout, Err: c.stderr}
 	recorder.watch(c, r)
 	if c.debugging() {
 		err = recorder.start(ctx)
@@ -122,7 +122,7 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 	if err != nil {
 		reason = "repl_evaluation_error"
 	}
-	return errors.Join(err, session.Close(reason))
+	return errors.Join(err, end(reason))
 }
 
 // replApp loads the application, and leaves in config what it was loaded from.

@@ -1,6 +1,10 @@
 // Package explore is the two fixed environments in which people query saved
 // runs: a mission with the analysis library and its tools, and nothing else.
 //
+// A [Profile] opens a kernel session whose tools read one capture of the runs.
+// Public sees only traces. Private sees inspection files too, and so withholds
+// the text of its errors, which may quote them.
+//
 // No document configures a profile, so what a session could see and spend is
 // known from its id and digest alone.
 package explore
@@ -101,25 +105,16 @@ func (p Profile) componentIDs() (ids []string) {
 	return ids
 }
 
-// A toolbox is the one provider of a session.
-type toolbox struct {
-	*query.Source
-	private bool
-}
-
-func (p Profile) toolbox(c *saved.Capture) toolbox {
-	return toolbox{&query.Source{Capture: c, MaxResultBytes: query.MaxResultBytes, Prefix: "analysis-"}, p == Private}
-}
-
-func (t toolbox) Capabilities() []provider.Capability {
-	if t.private {
-		return append(t.Source.Capabilities(), query.EntryTools(t.Entries)...)
+func (p Profile) tools(c *saved.Capture) []provider.Capability {
+	source := &query.Source{Capture: c, MaxResultBytes: query.MaxResultBytes, Prefix: "analysis-"}
+	if p == Private {
+		return append(source.Capabilities(), query.EntryTools(source.Entries)...)
 	}
-	return t.Source.Capabilities()
+	return source.Capabilities()
 }
 
 func (p Profile) toolNames() (names []string) {
-	for _, tool := range p.toolbox(nil).Capabilities() {
+	for _, tool := range p.tools(nil) {
 		names = append(names, tool.Name)
 	}
 	slices.Sort(names)

@@ -15,7 +15,6 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -48,7 +47,7 @@ func (p Profile) Open(ctx context.Context, id string, c *saved.Capture, trace io
 	l := fixedLimits()
 	k, err := kernel.New(&kernel.Config{
 		Limits: l, Missions: map[string]kernel.Mission{Mission: {Bundle: bundle, Providers: []string{alias}}},
-		Providers: []install.Acquired{{Installation: install.Installation{Alias: alias}, Destination: install.Mission, Provider: p.toolbox(c)}},
+		Providers: []kernel.Provider{{Provider: record.Provider{Alias: alias, Destination: "mission", Tools: p.tools(c)}}},
 		Profile:   canon.Object(canon.Text("id", string(p)), canon.Text("digest", p.Digest())),
 	})
 	if err != nil {

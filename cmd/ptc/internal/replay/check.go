@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,8 +15,6 @@ import (
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/query"
 	"github.com/ptc/ptc/internal/record/saved"
@@ -141,12 +138,9 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 	if err != nil {
 		return nil, value.Nil, err
 	}
-	var absent []install.Acquired
+	var absent []kernel.Provider
 	for _, p := range run.Providers {
-		absent = append(absent, install.Acquired{
-			Installation: install.Installation{Alias: p.Alias, Revision: p.Revision}, Destination: install.Destination(p.Destination),
-			Provider: catalog(p.Tools), Model: p.Model, Default: p.Default,
-		})
+		absent = append(absent, kernel.Provider{Provider: p})
 	}
 	k, err := app.KernelWith(absent)
 	return k, input, err
@@ -219,13 +213,6 @@ func withLibrariesOf(run *saved.Run, m manifest.Manifest) *manifest.Manifest {
 	}
 	return &m
 }
-
-// A catalog is a provider whose tools a script answers for.
-type catalog []provider.Capability
-
-func (c catalog) Capabilities() []provider.Capability { return c }
-func (catalog) Acquisition() json.RawMessage          { return nil }
-func (catalog) Close(context.Context) error           { return nil }
 
 // Resume opens a session of app in the state that the first n forms of a recorded
 // one left. They are evaluated again on the recorded answers, so no tool is called

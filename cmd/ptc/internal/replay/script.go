@@ -9,7 +9,6 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
@@ -100,10 +99,29 @@ func (s *script) begin(ctx context.Context) (context.Context, context.CancelFunc
 	return ctx, s.cancel
 }
 
-func (s *script) Answer(place record.Place, tool *toolgate.Tool, args []byte) ([]byte, *fault.Error) {
+// Answer is the link that answers a call from the record.
+func (s *script) Answer(call *toolgate.Call, _ toolgate.Gate) error {
+	envelope, stop := s.recall(question{call.Mission, call.Tool.Name, call.Tool.Alias, string(canonical(call.JSON))})
+	// Workers change only while one waits, so they must wait here as they did then.
+	if err := call.Thread.Await(func(context.Context) {}); err != nil {
+		return err
+	}
+	if stop != nil {
+		return call.Thread.Trip(stop)
+	}
+	answer, failure := toolgate.ReadEnvelope(envelope)
+	if failure != nil {
+		return failure
+	}
+	call.Answer = answer
+	return nil
+}
+
+// recall returns a call's envelope, or else the error that is to end its evaluation.
+func (s *script) recall(q question) ([]byte, *fault.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if a := s.take(question{string(place), tool.Name, tool.Alias, string(canonical(args))}); a != nil {
+	if a := s.take(q); a != nil {
 		// A failure of these two kinds reached no program: its evaluation had ended.
 		switch _, f := toolgate.ReadEnvelope(a.call.Call.Result); {
 		case f == nil || f.Kind != toolgate.Timeout && f.Kind != toolgate.LimitExceeded:
@@ -113,7 +131,7 @@ func (s *script) Answer(place record.Place, tool *toolgate.Tool, args []byte) ([
 			return nil, &fault.Error{Reason: a.in.reason(), Message: why.Message, Hint: why.Hint}
 		}
 	}
-	return nil, fault.New(notRecorded, "the record has no answer to this call of tool/%s", tool.Name)
+	return nil, fault.New(notRecorded, "the record has no answer to this call of tool/%s", q.tool)
 }
 
 // Now stands still once the recorded readings are used up.

@@ -21,7 +21,7 @@ const BackupSuffix = ".before-upgrade"
 // no wording of ours finds them. It returns how the run ended, and the files.
 func Upgrade(ctx context.Context, app *application.App) (*application.Outcome, []fixtures.Rewrite, error) {
 	var u fixtures.Upgrade
-	o := app.Run(u.Begin(ctx), application.Request{Ref: envelope.NewRef(), Last: true})
+	o := app.Run(ctx, application.Request{Ref: envelope.NewRef(), Last: true, Links: u.Links()})
 	if o.Run.Execution == envelope.NotStarted || ctx.Err() != nil && o.Err() != nil {
 		return nil, nil, o.Err()
 	}
