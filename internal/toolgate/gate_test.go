@@ -28,7 +28,8 @@ type rig struct {
 	quota *Quota
 
 	envelope string // of the last call
-	counted  int    // by the thread
+	failure  *Failure
+	counted  int // by the thread
 }
 
 type toolFunc = func(context.Context, json.RawMessage) (json.RawMessage, error)
@@ -65,7 +66,8 @@ func (r *rig) CallTool(t *eval.Thread, _ string, args value.Value) (value.Value,
 	if !r.tool.Served() {
 		r.envelope = string(c.Envelope(err))
 	}
-	if _, failed := errors.AsType[*Failure](err); failed {
+	r.failure, _ = errors.AsType[*Failure](err)
+	if r.failure != nil {
 		return value.Nil, nil
 	}
 	return c.Result, err
@@ -143,8 +145,8 @@ func TestRefusalsSpendNothingAndAreNotRecorded(t *testing.T) {
 		r := newRig(t, provider.Capability{Effect: provider.Write, InputSchema: []byte(needsInteger)}, watching(&log, "a"))
 		r.expect(t, args, want)
 		expectLog(t, log, "a admit>  0; a admit<  nil")
-		if r.counted != 0 || len(r.quota.Counts()) != 0 {
-			t.Errorf("%s was counted", args)
+		if !r.failure.Refused() || r.counted != 0 || len(r.quota.Counts()) != 0 {
+			t.Errorf("%s was not refused, or was counted", args)
 		}
 	}
 }
@@ -318,5 +320,97 @@ func TestAToolIsToldItsLimit(t *testing.T) {
 	r.expect(t, "{}", succeeded("17"))
 	if limit := ResultLimit(t.Context()); limit != math.MaxInt64 {
 		t.Errorf("outside a call the limit is %d", limit)
+	}
+}
+
+func TestArgumentsHaveALimitOfTheirOwn(t *testing.T) {
+	r := newRig(t, provider.Capability{})
+	r.quota.ArgumentBytes = int64(len(`{"n":1}`))
+	r.expect(t, "{:n 1}", succeeded(`{"n":1}`))
+	r.expect(t, "{:n 10}", failed("", "protocol_error", "", ArgumentExceeded, false))
+}
+
+func TestThreeViolationsAreReported(t *testing.T) {
+	r := newRig(t, provider.Capability{InputSchema: []byte(`{"type":"object","properties":{"n":{"type":"array","items":{"type":"string"}}}}`)})
+	if err := r.call(t.Context(), "{:n [1 2 3 4]}"); err != nil || r.failure == nil || len(r.failure.Violations) != 3 {
+		t.Errorf("got %v and %s", err, r.envelope)
+	}
+}
+
+func TestCountsAreACopy(t *testing.T) {
+	r := newRig(t, provider.Capability{})
+	r.quota.CallsPerName = 1
+	r.expect(t, "{}", succeeded("{}"))
+	clear(r.quota.Counts())
+	r.expect(t, "{}", failed("", "limit_exceeded", "", CapabilityQuota, false))
+	if !r.failure.Refused() {
+		t.Error("a spent quota is no refusal")
+	}
+}
+
+// A program could go on from a Failure, so no link may make one of a tripped meter.
+func TestATrippedMeterIsNoFailure(t *testing.T) {
+	trip := func(c *Call, next Gate) error {
+		c.Answer = []byte("{")
+		_ = c.Thread.Trip(fault.New(fault.StepsExceeded, "too many"))
+		return next.Pass(c)
+	}
+	end := func(*Call, Gate) error { return nil }
+	for name, row := range map[string]struct {
+		gate Gate
+		args string
+	}{
+		"size":   {Gate{trip, size, end}, "{:n inc}"},
+		"schema": {Gate{size, trip, schema, end}, `{:n "1"}`},
+		"answer": {Gate{answer, trip, end}, "{}"},
+	} {
+		r := newRig(t, provider.Capability{InputSchema: []byte(needsInteger)})
+		r.gate = row.gate
+		if err := r.call(t.Context(), row.args); err == nil || r.envelope != failed("", "limit_exceeded", "", string(fault.StepsExceeded), false) {
+			t.Errorf("%s: got %v and %s", name, err, r.envelope)
+		}
+	}
+}
+
+// A lateEngine gives a tool a context that has ended, and does not look at the meter after it.
+type lateEngine struct {
+	eval.Engine
+	meanwhile func()
+}
+
+func (e lateEngine) Await(work func(context.Context)) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	work(ctx)
+	e.meanwhile()
+	return nil
+}
+
+func late(meanwhile func()) Links {
+	return Links{Outside: []Link{func(c *Call, next Gate) error {
+		engine := c.Thread.Engine
+		defer func() { c.Thread.Engine = engine }()
+		c.Thread.Engine = lateEngine{engine, meanwhile}
+		return next.Pass(c)
+	}}}
+}
+
+func TestAToolThatGivesUp(t *testing.T) {
+	// Waits for a core can put the evaluation's deadline off, but not the tool's.
+	newRig(t, provider.Capability{}, late(func() {})).expect(t, "{}", failed("", "timeout", "", "provider_timeout", true))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r := newRig(t, provider.Capability{}, late(cancel))
+	if err := r.call(ctx, "{}"); err == nil || r.failure != nil {
+		t.Errorf("the program went on from %s", r.envelope)
+	}
+}
+
+func TestWhatIsNoEnvelope(t *testing.T) {
+	for _, text := range []string{"", "{}", "[]", `{"status":"ok"}`} {
+		if _, f := ReadEnvelope([]byte(text)); f == nil || f.Reason != "invalid_envelope" {
+			t.Errorf("%q gave %v", text, f)
+		}
 	}
 }
