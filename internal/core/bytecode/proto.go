@@ -1,6 +1,7 @@
 package bytecode
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -33,6 +34,7 @@ type Body struct {
 	Notes     []Note        // one for each instruction
 	Constants []value.Value // all that the instructions keep alive
 	Captures  int
+	Inlined   int // calls
 
 	Name   string // for stacks; empty at the top level
 	Text   string // as it prints
@@ -52,12 +54,21 @@ type Note struct {
 	Builtin *eval.Builtin // that the instruction stands for
 	Offset  int32         // in the source
 	Catch   int32         // the index of its handler, or 0
+	Inlined *Inlined      // nil if it is the function's own
+}
+
+// An Inlined is a call whose function's code stands in that of the caller.
+type Inlined struct {
+	Name   string
+	Offset int32    // of the call
+	Outer  *Inlined // that the call is in, if any
 }
 
 // The bytes of an instruction with its note, and of a Proto without them.
 const (
-	CodeSize  = 48
-	ProtoSize = 256
+	CodeSize    = 56
+	InlinedSize = 32
+	ProtoSize   = 256
 )
 
 // NoteOf returns the note of an instruction of p.
@@ -65,9 +76,19 @@ func (p *Proto) NoteOf(pc *Instr) *Note {
 	return &p.Notes[(uintptr(unsafe.Pointer(pc))-uintptr(unsafe.Pointer(&p.Code[0])))/uintptr(InstrSize)]
 }
 
-// PlaceOf returns where an instruction of p came from.
-func (p *Proto) PlaceOf(pc *Instr) fault.Place {
-	return fault.Place{Source: p.Origin.Source, Offset: int(p.NoteOf(pc).Offset)}
+// Frames yields the calls that are under way at an instruction of p, innermost first. The last is p's own.
+func (p *Proto) Frames(pc *Instr) iter.Seq[fault.Frame] {
+	return func(yield func(fault.Frame) bool) {
+		note := p.NoteOf(pc)
+		place := fault.Place{Source: p.Origin.Source, Offset: int(note.Offset)}
+		for call := note.Inlined; call != nil; call = call.Outer {
+			if !yield(fault.Frame{Function: call.Name, Place: place}) {
+				return
+			}
+			place.Offset = int(call.Offset)
+		}
+		yield(fault.Frame{Function: p.Name, Place: place})
+	}
 }
 
 // TypeName implements value.Object.
@@ -78,7 +99,7 @@ func (p *Proto) Print() (prefix, text, suffix string) { return "", p.Text, "" }
 
 // Trace implements value.Object. A constant counts for its site too.
 func (p *Proto) Trace(w *value.Walker) {
-	w.Add(ProtoSize + len(p.Text) + len(p.Code)*CodeSize + len(p.Constants)*ConstantSize)
+	w.Add(ProtoSize + len(p.Text) + len(p.Code)*CodeSize + p.Inlined*InlinedSize + len(p.Constants)*ConstantSize)
 	w.VisitAll(p.Constants)
 	w.Visit(p.Origin.Value())
 }

@@ -13,12 +13,13 @@ type Unit struct {
 
 // Parts are the contents of a Unit.
 type Parts struct {
-	Main    value.Value // a function of no arguments
-	Protos  []*Proto    // by Index
-	Globals []Slot      // that the program adds, after any its session had
-	Tools   []string    // that it names, sorted
-	Uses    []*eval.Definition
-	Doubts  []eval.CallSite // only for a component
+	Main       value.Value // a function of no arguments
+	Protos     []*Proto    // by Index
+	Globals    []Slot      // that the program adds, after any its session had
+	Tools      []string    // that it names, sorted
+	Uses       []*eval.Definition
+	HasEffects bool            // it may make a function that has some
+	Doubts     []eval.CallSite // only for a component
 }
 
 // A Slot holds a definition.

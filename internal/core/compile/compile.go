@@ -2,6 +2,8 @@
 //
 //	syntax.Read  text to forms
 //	expand       special forms to the tree, and names to what they mean
+//	optimize     pipelines to loops, and calls of small functions to their bodies
+//	unpack       tuples to variables, and two names for one value to one
 //	resolve      variables to their functions: what each closure captures
 //	own          which collections may be edited in place
 //	gen          registers and instructions
@@ -18,8 +20,10 @@ import (
 	"github.com/ptc/ptc/internal/core/compile/expand"
 	"github.com/ptc/ptc/internal/core/compile/gen"
 	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/compile/optimize"
 	"github.com/ptc/ptc/internal/core/compile/own"
 	"github.com/ptc/ptc/internal/core/compile/resolve"
+	"github.com/ptc/ptc/internal/core/compile/unpack"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
@@ -97,9 +101,14 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	if err := c.read(source); err != nil {
 		return err
 	}
-	main := expand.Program(&c.Builder, c.input, parts)
+	program := expand.Program(&c.Builder, c.input, parts)
+	main := program.Main
 	if err := c.failure(); err != nil {
 		return err
+	}
+	if !c.settings.Plain {
+		optimize.Program(&c.Builder, program, c.world(), parts)
+		unpack.Program(&c.Builder, main)
 	}
 	resolve.Program(&c.Builder, main)
 	if err := c.failure(); err != nil {
@@ -111,6 +120,17 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 		return err
 	}
 	return c.Heap.Freeze(parts.Main)
+}
+
+// world returns what the optimizer must allow for beyond the source.
+func (c *compilation) world() optimize.World {
+	switch session := c.input.Session; {
+	case c.input.Member != nil:
+		return optimize.World{IsOpen: true, HasEffects: true}
+	case session != nil:
+		return optimize.World{IsOpen: !c.settings.Alone, HasEffects: session.HasEffects, Slots: len(session.Names)}
+	}
+	return optimize.World{}
 }
 
 func (c *compilation) read(text string) (err error) {

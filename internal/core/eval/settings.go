@@ -23,6 +23,8 @@ type Settings struct {
 	HistoryBytes    int64         // past which a session forgets *3, and then *2; 0 leaves it to the heap
 	Delays          *meter.Delays // shared by evaluations that wait for each other; may be nil
 
+	// Alone says that a session will have no other turn, so its definitions are final.
+	Alone bool
 	// Plain turns off the optimizer and editing in place, so that tests can show that they change nothing.
 	Plain bool
 

@@ -6,15 +6,23 @@ import (
 )
 
 // Traits are all that the compiler may assume of a builtin. The zero Traits
-// assume nothing of how it treats its arguments, which is always safe.
+// are those of a pure function that may keep its arguments, and calls none. A test
+// tries every builtin, and fails if one does more than it declares.
 type Traits struct {
-	Use    Use
-	Inline Inline
+	Effects bool  // it may print, read the clock, exit or call the host
+	Calls   uint8 // bit i: it may call argument i. The last bit stands for all later ones.
+	Use     Use
+	Stage   Stage
+	Inline  Inline
 
+	// Spread is the builtin again, for one whose second argument is a path. It takes the number of keys, and then each.
+	Spread *Builtin
 	// Storing is the builtin again, for one that sets keys, but with an Edit that believes the values' claims too.
 	Storing *Builtin
 	// Early, if set, may give the result for constant arguments while compiling.
 	Early func(h *value.Heap, args []value.Value) (value.Value, bool)
+	// Eager says that the result of a stage is made whole even in Clojure, so that every item raises its error.
+	Eager bool
 	// TakesName quotes a lone argument that is a symbol, as in (doc map).
 	TakesName bool
 }
@@ -47,3 +55,46 @@ type Inline struct {
 	// Opposite says that Op serves only as a test, since it tells whether the result would be false.
 	Opposite bool
 }
+
+// A Stage is the part that a builtin can play in a loop that the compiler makes of several calls.
+type Stage uint8
+
+// The stages, most named for a builtin that plays it.
+const (
+	NoStage Stage = iota
+	Range
+
+	// These take a function, and last a collection.
+	Map
+	MapIndexed
+	Mapcat
+	Keep
+	KeepIndexed
+	Filter
+	Remove
+	TakeWhile
+	Some
+	Every
+	NotEvery
+	NotAny
+	Reduce
+
+	Take
+	Drop
+	First
+	IsEmpty
+	Count
+	EndReduction
+
+	// These make a function of others.
+	Comp
+	Partial
+	Complement
+	Juxt
+)
+
+// TakesFunction reports whether s calls its first argument with each item.
+func (s Stage) TakesFunction() bool { return Map <= s && s <= Reduce }
+
+// MayCall reports whether b may call argument i.
+func (b *Builtin) MayCall(i int) bool { return b.Calls>>min(i, 7)&1 != 0 }

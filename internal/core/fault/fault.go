@@ -39,6 +39,15 @@ type Frame struct {
 	Place    Place
 }
 
+// Through adds a call that e has left.
+func (e *Error) Through(call Frame) {
+	if len(e.Stack) < MaxStack {
+		e.Stack = append(e.Stack, call)
+	} else {
+		e.Omitted++
+	}
+}
+
 // New returns an error whose message must hold no run-time value.
 func New(reason Reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}

@@ -51,6 +51,20 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
+		case op.Items:
+			if x := fr.at(pc.B); x.Is(value.KindVector) {
+				*fr.at(pc.A) = *x
+				pc = next(pc)
+				continue
+			}
+		case op.Range:
+			if start, end := fr.at(pc.B), fr.at(pc.B+value.Size); start.IsInt() && end.IsInt() && isNear(end.Int(), pc.K.Int()) {
+				first := start.Int()
+				start.SetInt(end.Int())
+				end.SetInt(first)
+				pc = next(pc)
+				continue
+			}
 		case op.Options:
 			if !fr.at(pc.B).IsList() {
 				pc = next(pc)
@@ -140,6 +154,39 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 		case op.Loop:
 			if !m.Spend(1) {
 				pc = jump(pc, pc.A)
+				continue
+			}
+		case op.Next:
+			source, position := fr.at(pc.B), fr.at(pc.B+value.Size)
+			i := position.Int()
+			if source.IsFlat() {
+				if i >= int64(source.Len()) {
+					pc = next(pc)
+					continue
+				}
+				if !m.Spend(1) {
+					*fr.at(pc.B + 2*value.Size) = source.FlatAt(int(i))
+					position.SetInt(i + 1)
+					pc = jump(pc, pc.A)
+					continue
+				}
+			} else if source.IsInt() {
+				stride := pc.K.Int()
+				if isPast(i, source.Int(), stride) {
+					pc = next(pc)
+					continue
+				}
+				if !m.Spend(1) {
+					*fr.at(pc.B + 2*value.Size) = value.Int(i)
+					position.SetInt(i + stride)
+					pc = jump(pc, pc.A)
+					continue
+				}
+			}
+		case op.Collect:
+			if v := fr.at(pc.A); v.HasRoom() {
+				v.Push(fr.at(pc.B))
+				pc = next(pc)
 				continue
 			}
 		case op.If:

@@ -21,14 +21,15 @@ import (
 type Session struct {
 	busy chan struct{} // a lock that a context can give up on
 
-	names     []string // by slot
-	slots     map[string]int
-	nameBytes int
-	table     table
-	history   history
-	loans     loanAudit
-	balance   meter.Balance
-	epoch     uint32
+	names      []string // by slot
+	slots      map[string]int
+	nameBytes  int
+	table      table
+	history    history
+	loans      loanAudit
+	balance    meter.Balance
+	epoch      uint32
+	hasEffects bool // see expand.Session
 }
 
 // nameSize is the bytes of a name's entries in names and slots.
@@ -118,7 +119,7 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 	if len(source) <= m.SourceBytes {
 		source = strings.Clone(source) // so that it keeps no larger text of the caller's alive
 	}
-	parts, err := t.compile(m.Name, source)
+	parts, err := t.compile(source, m.Settings)
 	r.Status = eval.OK
 	if err != nil || act == nil {
 		return err
@@ -129,6 +130,7 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 	m := t.m
 	m.result = parts.Main
+	t.hasEffects = t.hasEffects || parts.HasEffects || m.Plain
 	for _, slot := range parts.Globals {
 		m.Charge(nameSize + len(slot.Name))
 		t.nameBytes += nameSize + len(slot.Name)
@@ -145,10 +147,8 @@ func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 	return t.commit(r.Status)
 }
 
-func (t *turn) compile(name, source string) (*bytecode.Parts, error) {
-	settings := t.m.Settings
-	settings.Name = name
-	unit, err := compile.Turn(&t.m.Heap, source, &expand.Session{Names: t.names, Slots: t.slots}, &settings)
+func (t *turn) compile(source string, settings eval.Settings) (*bytecode.Parts, error) {
+	unit, err := compile.Turn(&t.m.Heap, source, &expand.Session{Names: t.names, Slots: t.slots, HasEffects: t.hasEffects}, &settings)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +181,9 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 		if !slices.ContainsFunc(added, func(slot bytecode.Slot) bool { return t.m.Scan(len(text)) == nil && strings.Contains(text, slot.Name) }) {
 			continue
 		}
-		parts, err := t.compile(origin.Source.Name, text)
+		settings := t.m.Settings
+		settings.Name, settings.Plain = origin.Source.Name, true // so that every function has code of its own
+		parts, err := t.compile(text, settings)
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,14 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		v, err = m.invoke(b, b.Fn, args)
 		v = m.Vouch(args[0], args[1], v)
 	case op.Collect:
-		v = m.Conj(*fr.at(pc.A), *fr.at(pc.B))
+		v = m.Collect(*fr.at(pc.A), *fr.at(pc.B))
+	case op.Room:
+		v = m.RoomFor(m.itemsLeft(pc, fr))
+	case op.Range:
+		return goOn(pc, fr, next(pc), m.makeRange(pc, fr))
+	case op.Next:
+		more, err := m.nextItem(pc, fr)
+		return goOn(pc, fr, goOnIf(pc, !more), err)
 
 	case op.Field:
 		v, _ = m.Field(value.StaticOf[value.Site](pc.K), *fr.at(pc.B))

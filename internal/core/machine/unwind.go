@@ -24,18 +24,21 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 		}
 		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
 		case *eval.Exit:
-			if e.Failed && len(e.Stack) < fault.MaxStack {
-				e.Stack = append(e.Stack, fault.Frame{Function: p.Name, Place: p.PlaceOf(pc)})
+			for frame := range p.Frames(pc) {
+				if !e.Failed || len(e.Stack) == fault.MaxStack {
+					break
+				}
+				e.Stack = append(e.Stack, frame)
 			}
 		case *fault.Error:
-			place := p.PlaceOf(pc)
-			if catch := p.NoteOf(pc).Catch; e.At(place).Reason.Catchable() && catch != 0 {
-				return m.catch(&p.Code[catch], fr, e), fr, nil
+			note := p.NoteOf(pc)
+			_ = e.At(fault.Place{Source: p.Origin.Source, Offset: int(note.Offset)})
+			if e.Reason.Catchable() && note.Catch != 0 {
+				return m.catch(&p.Code[note.Catch], fr, e), fr, nil
 			}
-			if len(e.Stack) < fault.MaxStack {
-				e.Stack = append(e.Stack, fault.Frame{Function: p.Name, Place: place})
-			} else {
-				e.Omitted++
+			for frame := range p.Frames(pc) {
+				m.Tick(1)
+				e.Through(frame)
 			}
 		}
 		pc, fr, inLoop = fr.caller(link)

@@ -22,6 +22,8 @@ const (
 	Member                  // A = the component's definition K; its exported form if C is 1
 	Data                    // A = the input at the site K
 	Field                   // A = the field of B at the site K
+	Items                   // * A = B, as the source of a Next
+	Range                   // * make B and the next register, a start and an end, the source and position of a Next with the stride K
 	Options                 // * if B, which is also A, is a list: make it the map of its keys and values
 
 	Add   // * A = B + right
@@ -37,6 +39,7 @@ const (
 
 	Jump          // go A bytes on
 	Loop          // go A bytes back, and pay a step
+	Next          // if the source B has an item at the position after it: put it after that, move on by K, jump, and pay a step
 	If            // jump if B is true
 	Unless        // jump unless B is true
 	IfNil         // jump if B is nil
@@ -67,7 +70,8 @@ const (
 	Record  // A = the map of those values, and the keys of the template K
 	Closure // A = the function K, with those captures
 	Refill  // give the function A those captures again
-	Collect // append B to the vector A
+	Room    // A = an empty vector with room for the items of the source B
+	Collect // append B to the vector A, which nothing else has seen
 
 	Share  // A = B, without any claim to be owned
 	Claim  // A, which has just been made, claims to be owned
@@ -109,6 +113,7 @@ var table = [...]struct{ name, operands string }{
 	Move: {"move", "rr-"}, Const: {"const", "r--"}, Capture: {"capture", "rr#"}, Global: {"global", "r-#"},
 	GlobalOrNil: {"global-or-nil", "r-#"}, Defined: {"defined", "r-#"}, Define: {"define", "-r#"}, Recent: {"recent", "r-#"},
 	Member: {"member", "r-#"}, Data: {"data", "r--"}, Field: {"field", "rr-"}, Options: {"options", "rrk"},
+	Items: {"items", "rrk"}, Range: {"range", "-r#"}, Next: {"next", "jr-"}, Room: {"room", "rr-"},
 	Add: {"add", "rrk"}, Sub: {"sub", "rrk"}, Mul: {"mul", "rrk"}, Div: {"div", "rrk"}, Quot: {"quot", "rrk"},
 	Rem: {"rem", "rrk"}, Mod: {"mod", "rrk"}, Count: {"count", "rrk"}, Nth: {"nth", "rrk"}, Get: {"get", "rrk"},
 	Jump: {"jump", "j--"}, Loop: {"loop", "j--"}, If: {"if", "jr-"}, Unless: {"unless", "jr-"},

@@ -122,6 +122,7 @@ var dates = []eval.Builtin{{
 	Name: "System/currentTimeMillis", Args: "[]", Fn: currentTimeMillis,
 	Doc:      "Returns the milliseconds from the start of 1970 to now.",
 	Examples: examples{{Source: `(int? (System/currentTimeMillis))`, Want: `true`}},
+	Traits:   hasEffects,
 }}
 
 func isDate(v value.Value) bool {

@@ -39,18 +39,21 @@ var edits = []eval.Builtin{{
 	Doc:      "Sets the value at a path of keys, making maps where there are none.",
 	Examples: examples{{Source: `(assoc-in {} [:a :b] 1)`, Want: `{:a {:b 1}}`}},
 	Edit:     assocIn,
+	Traits:   eval.Traits{Spread: &assocAtKeys},
 }, {
 	Name:     "update",
 	Args:     "[coll key f & args]",
 	Doc:      "Replaces the value of a key, or nil if there is none, with (f value args…).",
 	Examples: examples{{Source: `(update {:n 1} :n + 10)`, Want: `{:n 11}`}},
 	Edit:     func(t *eval.Thread, a eval.Args) (value.Value, error) { return updatePath(t, a, a[1:2]) },
+	Traits:   callsThird,
 }, {
 	Name:     "update-in",
 	Args:     "[coll path f & args]",
 	Doc:      "Replaces the value at a path of keys with (f value args…).",
 	Examples: examples{{Source: `(update-in {} [:a :n] (fnil inc 0))`, Want: `{:a {:n 1}}`}},
 	Edit:     updateIn,
+	Traits:   eval.Traits{Calls: 1 << 2, Spread: &updateAtKeys},
 }, {
 	Name:     "dissoc",
 	Args:     "[map & keys]",

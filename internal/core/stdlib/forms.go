@@ -14,8 +14,8 @@ var (
 	SetLiteral = eval.Builtin{Fn: setOfArgs}
 
 	// Return and Fail end the program with their argument.
-	Return = eval.Builtin{Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) { return value.Nil, &eval.Exit{Value: a[0]} }}
-	Fail   = eval.Builtin{Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) {
+	Return = eval.Builtin{Traits: hasEffects, Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) { return value.Nil, &eval.Exit{Value: a[0]} }}
+	Fail   = eval.Builtin{Traits: hasEffects, Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, &eval.Exit{Value: a[0], Failed: true}
 	}}
 
@@ -46,14 +46,6 @@ var (
 			return a[0].At(0), nil
 		}
 		return throwException(t, a)
-	}}
-
-	// Items returns the collection of a for or doseq as a vector.
-	Items = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if !a[0].IsSeqable() {
-			return value.Nil, eval.Mismatch(a[0], "only a collection can be iterated over").WithClass(fault.IllegalArgument)
-		}
-		return t.Vec(a[0]), nil
 	}}
 
 	// PatternItem takes what a vector pattern is matched against, and an index.

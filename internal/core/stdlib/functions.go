@@ -37,12 +37,14 @@ var functions = []eval.Builtin{{
 	Doc:      "Returns the composition of functions, of which the last is called first; or of transducers, which run from the first.",
 	Examples: examples{{Source: `((comp str inc) 1)`, Want: `"2"`}},
 	Fn:       compose,
+	Traits:   eval.Traits{Stage: eval.Comp},
 }, {
 	Name:     "partial",
 	Args:     "[f & args]",
 	Doc:      "Returns f with its first arguments filled in.",
 	Examples: examples{{Source: `((partial + 1) 2)`, Want: `3`}},
 	Fn:       wrapper(&partialFunc),
+	Traits:   eval.Traits{Stage: eval.Partial},
 }, {
 	Name:     "fnil",
 	Args:     "[f x & more]",
@@ -56,12 +58,14 @@ var functions = []eval.Builtin{{
 	Doc:      "Returns a function that is true where f is not.",
 	Examples: examples{{Source: `((complement even?) 1)`, Want: `true`}},
 	Fn:       wrapper(&negation),
+	Traits:   eval.Traits{Stage: eval.Complement},
 }, {
 	Name:     "juxt",
 	Args:     "[f & fs]",
 	Doc:      "Returns a function that gives the vector of what each function makes of its arguments.",
 	Examples: examples{{Source: `((juxt :a :b) {:a 1 :b 2})`, Want: `[1 2]`}},
 	Fn:       combinator(&juxtaposition),
+	Traits:   eval.Traits{Stage: eval.Juxt},
 }, {
 	Name:     "every-pred",
 	Args:     "[pred & preds]",
@@ -80,6 +84,7 @@ var functions = []eval.Builtin{{
 	Doc:      "Calls f with args, and then each result that is a function, with none.",
 	Examples: examples{{Source: `(trampoline (fn [n] (fn [] (inc n))) 1)`, Want: `2`}},
 	Fn:       trampoline,
+	Traits:   hasEffects,
 }}
 
 func firstArg(_ *eval.Thread, a eval.Args) (value.Value, error) { return a[0], nil }

@@ -25,6 +25,7 @@ var introspection = []eval.Builtin{{
 	Doc:      "Returns the sorted exports and builtins whose name or documentation contains text, in any letter case.",
 	Examples: examples{{Source: `(apropos "PARSE-LINES")`, Want: `["json/parse-lines"]`}},
 	Fn:       apropos,
+	Traits:   hasEffects,
 }, {
 	Name:     "doc",
 	Args:     "[ref]",

@@ -59,7 +59,7 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the first item, or nil.",
 	Examples: examples{{Source: `(first [1 2])`, Want: `1`}},
 	Fn:       itemAt(0),
-	Traits:   itemAtEnd(0),
+	Traits:   playing(eval.First, itemAtEnd(0)),
 }, {
 	Name:     "second",
 	Args:     "[coll]",
@@ -99,14 +99,14 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the number of items, or of characters in a string.",
 	Examples: examples{{Source: `(count {:a 1})`, Want: `1`}, {Source: `(count nil)`, Want: `0`}},
 	Fn:       countItems,
-	Traits:   unary(op.Count, 0),
+	Traits:   playing(eval.Count, unary(op.Count, 0)),
 }, {
 	Name:     "empty?",
 	Args:     "[coll]",
 	Doc:      "Tells whether a collection, string or nil has no items.",
 	Examples: examples{{Source: `(empty? "")`, Want: `true`}},
 	Fn:       isEmpty,
-	Traits:   unary(op.UnlessEmpty, 0),
+	Traits:   playing(eval.IsEmpty, unary(op.UnlessEmpty, 0)),
 }, {
 	Name:     "not-empty",
 	Args:     "[coll]",

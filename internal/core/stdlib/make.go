@@ -15,6 +15,7 @@ var makers = []eval.Builtin{{
 	Doc:      "Returns a vector of its arguments.",
 	Examples: examples{{Source: `(vector 1 nil [2])`, Want: `[1 nil [2]]`}},
 	Fn:       vectorOfArgs,
+	Traits:   eval.Traits{Inline: eval.Inline{Op: op.Vector}},
 }, {
 	Name:     "list",
 	Args:     "[& xs]",
@@ -58,6 +59,7 @@ var makers = []eval.Builtin{{
 	Doc:      "Returns the numbers from start (0) up to but without end, step (1) apart.",
 	Examples: examples{{Source: `(range 3)`, Want: `[0 1 2]`}, {Source: `(range 10 0 -4)`, Want: `[10 6 2]`}},
 	Fn:       numberRange,
+	Traits:   eval.Traits{Stage: eval.Range},
 }, {
 	Name:     "repeat",
 	Args:     "[n x]",

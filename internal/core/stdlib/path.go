@@ -46,12 +46,33 @@ func updatePath(t *eval.Thread, a eval.Args, path []value.Value) (value.Value, e
 	if err != nil {
 		return value.Nil, err
 	}
-	e := pathEdit{t: t, f: f, args: a[3:], calls: true}
-	if len(path) > 4 {
-		return e.inTwoPasses(a[0].Shared(), path)
-	}
-	return e.below(a[0], path, 0)
+	return updateWith(t, a[0], path, f, a[3:])
 }
+
+func updateWith(t *eval.Thread, coll value.Value, path []value.Value, f value.Value, args []value.Value) (value.Value, error) {
+	e := pathEdit{t: t, f: f, args: args, calls: true}
+	if len(path) > 4 {
+		return e.inTwoPasses(coll.Shared(), path)
+	}
+	return e.below(coll, path, 0)
+}
+
+// These are assoc-in and update-in for a path that is written out, which then needs no vector.
+var (
+	assocAtKeys = eval.Builtin{Name: "assoc-in", Args: "[coll path val]", Edit: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		last := len(a) - 1
+		e := pathEdit{t: t, f: a[last].Shared()}
+		return e.below(a[0], a[2:last], 0)
+	}}
+
+	updateAtKeys = eval.Builtin{Name: "update-in", Args: "[coll path f & args]", Edit: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		end := 2 + a[1].Int()
+		if !eval.Callable(a[end]) {
+			return among(a[end], 2, 3).Func(2)
+		}
+		return updateWith(t, a[0], a[2:end], a[end], a[end+1:])
+	}}
+)
 
 // inTwoPasses is below for a long path. It calls f between reading and writing,
 // because f may recurse, and each level would keep the whole path on Go's stack.

@@ -32,28 +32,33 @@ var printing = []eval.Builtin{{
 	Doc:      "Prints one line and returns nil. Strings are shown bare, and large collections are cut short.",
 	Examples: examples{{Source: `(println "total:" [1 2])`, Want: `nil`}},
 	Fn:       printPreviews,
+	Traits:   hasEffects,
 }, {
 	Name:     "print",
 	Args:     "[& xs]",
 	Doc:      "The same as println: each call makes a line.",
 	Examples: examples{{Source: `(print "done")`, Want: `nil`}},
 	Fn:       printPreviews,
+	Traits:   hasEffects,
 }, {
 	Name: "printf", Args: "[template & args]", Fn: printFormatted,
 	Doc:      "Prints what format gives as one line, less any newline at its end.",
 	Examples: examples{{Source: `(printf "%d rows%n" 3)`, Want: `nil`}},
+	Traits:   hasEffects,
 }, {
 	Name:     "prn",
 	Args:     "[& xs]",
 	Doc:      "Prints the pr-str of the values as one line, and returns nil.",
 	Examples: examples{{Source: `(prn "quoted" (range 20))`, Want: `nil`}},
 	Fn:       prn,
+	Traits:   hasEffects,
 }, {
 	Name:     "pprint",
 	Args:     "[x]",
 	Doc:      "The same as prn, for one value.",
 	Examples: examples{{Source: `(pprint {:a [1 2]})`, Want: `nil`}},
 	Fn:       prn,
+	Traits:   hasEffects,
 }}
 
 func prStr(t *eval.Thread, a eval.Args) (value.Value, error) { return spaced(t, a, quoted, "") }

@@ -12,6 +12,7 @@ var reductions = []eval.Builtin{{
 	Doc:      "Calls f with the result so far and each item. Without init it starts from the first item, or gives (f) if there is none.",
 	Examples: examples{{Source: `(reduce + [1 2 3])`, Want: `6`}, {Source: `(reduce conj #{} [1 1])`, Want: `#{1}`}},
 	Fn:       reduceColl,
+	Traits:   playing(eval.Reduce, callsFirst),
 }, {
 	Name:     "reduce-kv",
 	Args:     "[f init coll]",
@@ -42,6 +43,7 @@ var reductions = []eval.Builtin{{
 	Doc:      "Wraps x so that a reduction ends with it at once.",
 	Examples: examples{{Source: `(reduce (fn [n x] (if (neg? x) (reduced n) (+ n x))) [1 2 -1 4])`, Want: `3`}},
 	Fn:       wrapReduced,
+	Traits:   eval.Traits{Stage: eval.EndReduction},
 }, {
 	Name:     "reduced?",
 	Args:     "[x]",
@@ -51,10 +53,12 @@ var reductions = []eval.Builtin{{
 		_, ok := eval.Unreduced(a[0])
 		return value.Bool(ok), nil
 	},
+	Traits: inspects,
 }, {
 	Name: "ensure-reduced", Args: "[x]", Fn: ensureReduced,
 	Doc:      "Is reduced, unless x came from reduced already.",
 	Examples: examples{{Source: `(reduced? (unreduced (ensure-reduced (reduced 1))))`, Want: `false`}},
+	Traits:   eval.Traits{Stage: eval.EndReduction},
 }, {
 	Name: "unreduced", Args: "[x]", Fn: unwrapReduced,
 	Doc:      "Returns what reduced wrapped, or else x.",

@@ -55,12 +55,14 @@ var slicing = []eval.Builtin{{
 	Doc:      "Returns the first n items, or all if there are fewer.",
 	Examples: examples{{Source: `(take 2 [1 2 3])`, Want: `[1 2]`}},
 	Fn:       cutter("take", atCount, itemsBefore),
+	Traits:   eval.Traits{Stage: eval.Take},
 }, {
 	Name:     "drop",
 	Args:     "[n] [n coll]",
 	Doc:      "Returns all but the first n items.",
 	Examples: examples{{Source: `(drop 2 [1 2 3])`, Want: `[3]`}},
 	Fn:       cutter("drop", atCount, itemsFrom),
+	Traits:   eval.Traits{Stage: eval.Drop},
 }, {
 	Name:     "split-at",
 	Args:     "[n coll]",
@@ -73,6 +75,7 @@ var slicing = []eval.Builtin{{
 	Doc:      "Returns the items before the first for which pred fails.",
 	Examples: examples{{Source: `(take-while odd? [1 3 2 5])`, Want: `[1 3]`}},
 	Fn:       cutter("take-while", atFailure, itemsBefore),
+	Traits:   eachItem(eval.TakeWhile),
 }, {
 	Name:     "drop-while",
 	Args:     "[pred] [pred coll]",

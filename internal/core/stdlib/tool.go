@@ -31,7 +31,7 @@ func UnknownTool(host eval.Host, name string) *fault.Error {
 	return e
 }
 
-var toolFunc = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+var toolFunc = eval.Builtin{Traits: hasEffects, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
 	name := a[0].Capture(0).Text()
 	if t.Host == nil || !t.Host.Grants(name) {
 		return value.Nil, UnknownTool(t.Host, name)

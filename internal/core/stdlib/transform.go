@@ -13,89 +13,91 @@ var transforms = []eval.Builtin{{
 	Doc:      "Returns f of each item. With several collections, f takes one item of each until the shortest ends.",
 	Examples: examples{{Source: `(map inc [1 2])`, Want: `[2 3]`}, {Source: `(map + [1 2] [10 20 30])`, Want: `[11 22]`}},
 	Fn:       mapItems,
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Map),
 }, {
 	Name:     "mapv",
 	Args:     "[f coll & colls]",
 	Doc:      "Is map, which returns a vector too.",
 	Examples: examples{{Source: `(mapv :id [{:id 1} {"id" 2}])`, Want: `[1 2]`}},
 	Fn:       mapItems,
-	Traits:   borrowsCallee,
+	Traits:   eagerly(eachItem(eval.Map)),
 }, {
 	Name:     "map-indexed",
 	Args:     "[f] [f coll]",
 	Doc:      "Returns f of each index and its item.",
 	Examples: examples{{Source: `(map-indexed vector [:a :b])`, Want: `[[0 :a] [1 :b]]`}},
 	Fn:       indexedMapper("map-indexed", true),
+	Traits:   eachItem(eval.MapIndexed),
 }, {
 	Name:     "mapcat",
 	Args:     "[f] [f coll & colls]",
 	Doc:      "Joins the collections that map would return.",
 	Examples: examples{{Source: `(mapcat :tags [{:tags [1 2]} {} {:tags [3]}])`, Want: `[1 2 3]`}},
 	Fn:       mapcat,
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Mapcat),
 }, {
 	Name:     "filter",
 	Args:     "[pred] [pred coll]",
 	Doc:      "Returns the items for which pred is true.",
 	Examples: examples{{Source: `(filter odd? [1 2 3])`, Want: `[1 3]`}},
 	Fn:       filterer("filter", true),
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Filter),
 }, {
 	Name:     "filterv",
 	Args:     "[pred coll]",
 	Doc:      "Is filter, which returns a vector too.",
 	Examples: examples{{Source: `(filterv #{"a"} "banana")`, Want: `["a" "a" "a"]`}},
 	Fn:       filterer("filter", true),
-	Traits:   borrowsCallee,
+	Traits:   eagerly(eachItem(eval.Filter)),
 }, {
 	Name:     "remove",
 	Args:     "[pred] [pred coll]",
 	Doc:      "Returns the items for which pred is false or nil.",
 	Examples: examples{{Source: `(remove nil? [1 nil false])`, Want: `[1 false]`}},
 	Fn:       filterer("remove", false),
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Remove),
 }, {
 	Name:     "keep",
 	Args:     "[f] [f coll]",
 	Doc:      "Returns f of each item, leaving out nil.",
 	Examples: examples{{Source: `(keep :a [{:a 1} {} {:a false}])`, Want: `[1 false]`}},
 	Fn:       keepItems,
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Keep),
 }, {
 	Name:     "keep-indexed",
 	Args:     "[f] [f coll]",
 	Doc:      "Returns f of each index and its item, leaving out nil.",
 	Examples: examples{{Source: `(keep-indexed #(when (odd? %1) %2) [:a :b :c :d])`, Want: `[:b :d]`}},
 	Fn:       indexedMapper("keep-indexed", false),
+	Traits:   eachItem(eval.KeepIndexed),
 }, {
 	Name:     "some",
 	Args:     "[pred coll]",
 	Doc:      "Returns the first true result of pred on an item, or nil.",
 	Examples: examples{{Source: `(some :a [{} {:a 5}])`, Want: `5`}},
 	Fn:       someItem,
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Some),
 }, {
 	Name:     "every?",
 	Args:     "[pred coll]",
 	Doc:      "Tells whether pred is true for all items.",
 	Examples: examples{{Source: `(every? odd? [1 3])`, Want: `true`}},
 	Fn:       quantifier(false, false),
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.Every),
 }, {
 	Name:     "not-every?",
 	Args:     "[pred coll]",
 	Doc:      "Tells whether pred fails for some item.",
 	Examples: examples{{Source: `(not-every? odd? [1 2])`, Want: `true`}},
 	Fn:       quantifier(false, true),
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.NotEvery),
 }, {
 	Name:     "not-any?",
 	Args:     "[pred coll]",
 	Doc:      "Tells whether pred fails for all items.",
 	Examples: examples{{Source: `(not-any? odd? [2 4])`, Want: `true`}},
 	Fn:       quantifier(true, false),
-	Traits:   borrowsCallee,
+	Traits:   eachItem(eval.NotAny),
 }, {
 	Name:     "distinct",
 	Args:     "[] [coll]",
@@ -231,7 +233,7 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 			return value.Nil, err
 		}
 		if !x.IsSeqable() {
-			return value.Nil, eval.Mismatch(x, "each piece to join must be a collection")
+			return value.Nil, notAPiece(x)
 		}
 		addItems(t, &out, x)
 	}

@@ -68,7 +68,7 @@ func (e *exporter) export(v Value, depth int) Value {
 		return out
 	case KindMap, KindSet:
 		return e.exportMap(v, depth+1)
-	case KindClosure, KindNative:
+	case KindClosure, KindBuiltin, KindNative:
 		e.spend(len(v.FunctionText()) - 1)
 		return h.NewLabel("function", v.FunctionText())
 	case KindObject:

@@ -158,6 +158,9 @@ func (v Value) IsSeqable() bool { return v.IsCollection() || v.Is(KindString) ||
 // Int returns the integer of a KindInt value.
 func (v Value) Int() int64 { return int64(v.n) }
 
+// SetInt changes an integer. It writes no pointer, which spares the collector's barrier.
+func (v *Value) SetInt(i int64) { v.n = uint64(i) }
+
 // Float returns the float of a KindFloat value.
 func (v Value) Float() float64 { return math.Float64frombits(v.n) }
 

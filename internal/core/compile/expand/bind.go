@@ -96,7 +96,7 @@ func (p *parser) restFor(pattern *form, rest *ir.Node) *ir.Node {
 
 func (p *parser) unpackMap(steps []*ir.Node, pattern *form, v *ir.Variable) []*ir.Node {
 	options := p.On(ir.Options, pattern.Start, v)
-	options.Builtin = &stdlib.PatternOptions
+	options.Builtin, v.Assigned = &stdlib.PatternOptions, true
 	steps = append(steps, options)
 	defaults := p.defaults(pattern, v)
 	field := func(target *form, name string, key *ir.Node) {

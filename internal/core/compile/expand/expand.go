@@ -37,8 +37,9 @@ type Input struct {
 
 // A Session is the definitions that earlier turns have made.
 type Session struct {
-	Names []string       // by slot
-	Slots map[string]int // the reverse
+	Names      []string       // by slot
+	Slots      map[string]int // the reverse
+	HasEffects bool           // some turn has made a function that may have some
 }
 
 // A Member is the expression that gives one definition of a component its value.
@@ -57,6 +58,7 @@ type parser struct {
 	earlier  Session
 	builtins *eval.Table
 	parts    *bytecode.Parts
+	program  ir.Program
 	unbound  *fault.Error // parsing goes on after this one, to list a few more names
 
 	locals   map[string]*ir.Variable
@@ -74,7 +76,7 @@ var parsers = sync.Pool{New: func() any { return &parser{locals: map[string]*ir.
 
 // Program returns the forms as the body of a function of no arguments. It notes in
 // parts what they define and use, and leaves any error in b.
-func Program(b *ir.Builder, in Input, parts *bytecode.Parts) *ir.Function {
+func Program(b *ir.Builder, in Input, parts *bytecode.Parts) ir.Program {
 	p := parsers.Get().(*parser)
 	defer p.release()
 	p.Builder, p.Input, p.builtins, p.parts = b, in, stdlib.Table(), parts
@@ -92,7 +94,8 @@ func Program(b *ir.Builder, in Input, parts *bytecode.Parts) *ir.Function {
 	}
 	slices.Sort(parts.Tools)
 	parts.Protos = make([]*bytecode.Proto, p.functions)
-	return main
+	p.program.Main = main
+	return p.program
 }
 
 func (p *parser) release() {

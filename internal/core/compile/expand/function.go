@@ -15,7 +15,7 @@ const fnUsage = "(fn [params] body…) or (fn ([params] body…) ([params] body�
 func (p *parser) newFunction(name, text string) *ir.Function {
 	p.Charge(ir.RecordSize)
 	p.functions++
-	return &ir.Function{Name: name, Text: text, Index: p.functions - 1}
+	return &ir.Function{Name: name, Text: text, Index: p.functions - 1, Outside: p.Within}
 }
 
 func (p *parser) closure(at int32, fn *ir.Function) *ir.Node {
@@ -95,7 +95,9 @@ func (p *parser) checkArities(f *form, arities []ir.Arity) {
 // arity adds a way to call fn.
 func (p *parser) arity(fn *ir.Function, at int32, params []form, self string, body func(l *ir.Target) *ir.Node) {
 	defer p.unbind(len(p.bindings))
-	a := ir.Arity{Self: p.NewVariable()}
+	outer := p.Within
+	p.Within = fn
+	a := ir.Arity{Self: p.NewVariable(), IsNamed: self != ""}
 	if self != "" {
 		p.name(self, a.Self)
 	}
@@ -113,7 +115,7 @@ func (p *parser) arity(fn *ir.Function, at int32, params []form, self string, bo
 		}
 		return p.Then(steps, body(l))
 	})
-	fn.Arities = append(fn.Arities, a)
+	fn.Arities, p.Within = append(fn.Arities, a), outer
 }
 
 const maxPlaceholder = 20
@@ -186,7 +188,7 @@ func (p *parser) letfn(f *form, tail *ir.Target) *ir.Node {
 	for i := range specs {
 		name := specs[i].Head()
 		fn := p.function(&specs[i], name, name, specs[i].Items[1:])
-		set, again := p.On(ir.Set, f.Start, steps[i].Var, fn), p.On(ir.Refill, f.Start, steps[i].Var)
+		set, again := p.Assign(steps[i].Var, fn), p.On(ir.Refill, f.Start, steps[i].Var)
 		again.Func = fn.Func
 		steps, refills = append(steps, set), append(refills, again)
 	}

@@ -6,16 +6,19 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/syntax"
-	"github.com/ptc/ptc/internal/core/value"
 )
 
-// repeat returns a loop over vars, which are bound already.
+// repeat returns a loop over vars, which are bound already; or just its body, if that has no recur.
 func (p *parser) repeat(at int32, vars []*ir.Variable, body func(l *ir.Target) *ir.Node) *ir.Node {
-	p.Charge(ir.RecordSize)
-	l := &ir.Target{Vars: vars}
-	n := p.Node(ir.Loop, at, body(l))
-	n.Loop = l
-	return n
+	l := p.NewTarget(vars...)
+	n := body(l)
+	if !l.Recurs {
+		return n
+	}
+	for _, v := range vars {
+		v.Assigned = true
+	}
+	return p.To(ir.Loop, at, l, n)
 }
 
 func (p *parser) loopForm(f *form, _ *ir.Target) *ir.Node {
@@ -47,26 +50,10 @@ func (p *parser) recur(f *form, tail *ir.Target) *ir.Node {
 	case len(forms) != len(tail.Vars):
 		p.fail(fault.InvalidForm, f, "recur has %s, but its loop or fn binds %d", eval.Plural(len(forms), "value"), len(tail.Vars))
 	default:
-		return p.again(f.Start, tail, p.exprs(forms)...)
+		tail.Recurs = true
+		return p.To(ir.Recur, f.Start, tail, p.exprs(forms)...)
 	}
 	return p.Nil()
-}
-
-// again returns a jump to the head of l, with a value for each of its variables.
-func (p *parser) again(at int32, l *ir.Target, values ...*ir.Node) *ir.Node {
-	n := p.Node(ir.Recur, at, values...)
-	n.Loop = l
-	return n
-}
-
-// counted returns a loop from 0 to below limit. It gives body the counter, and the jump to the next turn.
-func (p *parser) counted(at int32, limit *ir.Node, body func(i *ir.Variable, next func() *ir.Node) *ir.Node) *ir.Node {
-	n, steps := p.Temporary(nil, limit)
-	i, steps := p.Temporary(steps, p.Const(value.Int(0)))
-	return p.Then(steps, p.repeat(at, []*ir.Variable{i}, func(l *ir.Target) *ir.Node {
-		next := func() *ir.Node { return p.again(at, l, p.core("inc", at, p.Use(i, at))) }
-		return p.If(p.core("<", at, p.Use(i, at), p.Use(n, at)), body(i, next), p.Nil())
-	}))
 }
 
 func (p *parser) dotimes(f *form, _ *ir.Target) *ir.Node {
@@ -74,10 +61,14 @@ func (p *parser) dotimes(f *form, _ *ir.Target) *ir.Node {
 	if len(pair) != 2 {
 		return p.malformed(fault.InvalidForm, f, "dotimes takes exactly one binding", "(dotimes [i n] body…)")
 	}
-	return p.counted(f.Start, p.core("long", pair[1].Start, p.expr(&pair[1])), func(i *ir.Variable, next func() *ir.Node) *ir.Node {
-		return p.Then(append(p.destructure(nil, &pair[0], i), p.exprs(f.Items[2:])...), next())
-	})
+	count := p.core("range", pair[1].Start, p.core("long", pair[1].Start, p.expr(&pair[1])))
+	i := p.NewVariable()
+	body := p.Then(p.destructure(nil, &pair[0], i), p.body(f.Start, f.Items[2:], nil))
+	return p.statement(p.Each(i, count, body))
 }
+
+// statement returns an expression that runs n, and is nil.
+func (p *parser) statement(n *ir.Node) *ir.Node { return p.Node(ir.Do, n.At, n, p.Nil()) }
 
 // forForm parses for and doseq.
 func (p *parser) forForm(f *form, _ *ir.Target) *ir.Node {
@@ -86,14 +77,17 @@ func (p *parser) forForm(f *form, _ *ir.Target) *ir.Node {
 	if len(clauses) == 0 || clauses[0].Keyword() != "" {
 		return p.malformed(fault.InvalidForm, f, nameOf(f)+" must begin with a name and a collection", "("+nameOf(f)+" "+usage+")")
 	}
+	body := func() *ir.Node { return p.body(f.Start, f.Items[2:], nil) }
 	if nameOf(f) == "doseq" {
-		return p.iterate(clauses, func() *ir.Node { return p.body(f.Start, f.Items[2:], nil) })
+		return p.statement(p.iterate(clauses, body))
 	}
-	results, steps := p.Temporary(nil, p.Const(value.EmptyVector))
-	steps = append(steps, p.iterate(clauses, func() *ir.Node {
-		return p.On(ir.Collect, f.Start, results, p.body(f.Start, f.Items[2:], nil))
-	}))
-	return p.Then(steps, p.Use(results, f.Start))
+	n := p.For(f.Start, func(yield func(*ir.Node) *ir.Node) *ir.Node {
+		return p.iterate(clauses, func() *ir.Node { return yield(body()) })
+	})
+	if each := n.Kids[0]; each.Kind == ir.Each && len(clauses) == 2 {
+		each.Target.Fills, n.Target.Exact = n.Var, each
+	}
+	return n
 }
 
 // iterate returns the loop over the first binding of clauses, with the others and then body inside it.
@@ -102,33 +96,42 @@ func (p *parser) iterate(clauses []form, body func() *ir.Node) *ir.Node {
 	if !p.enter(&clauses[0]) {
 		return p.Nil()
 	}
-	at := clauses[1].Start
-	items, steps := p.Temporary(nil, p.Invoke(&stdlib.Items, at, p.expr(&clauses[1])))
-	return p.Then(steps, p.counted(at, p.core("count", at, p.Use(items, at)), func(i *ir.Variable, next func() *ir.Node) *ir.Node {
-		unpack := p.bind(nil, &clauses[0], p.core("nth", at, p.Use(items, at), p.Use(i, at)))
-		return p.Then(unpack, p.modifiers(clauses[2:], next, body))
-	}))
+	source := p.expr(&clauses[1])
+	if source.Kind != ir.Builtin || source.Builtin.Stage != eval.Range {
+		source = p.Invoke(&stdlib.Items, clauses[1].Start, source)
+	}
+	var end *ir.Target // of a :while
+	item := p.NewVariable()
+	unpack := p.destructure(nil, &clauses[0], item)
+	each := p.Each(item, source, p.Then(unpack, p.modifiers(clauses[2:], &end, body)))
+	if end == nil {
+		return each
+	}
+	return p.To(ir.Block, each.At, end, each)
 }
 
 // modifiers returns the rest of one turn of an iteration.
-func (p *parser) modifiers(clauses []form, next, body func() *ir.Node) *ir.Node {
+func (p *parser) modifiers(clauses []form, end **ir.Target, body func() *ir.Node) *ir.Node {
 	if len(clauses) == 0 {
-		return p.Then([]*ir.Node{body()}, next())
+		return body()
 	}
 	modifier, argument := clauses[0].Keyword(), &clauses[1]
 	if modifier == "" {
-		return p.Then([]*ir.Node{p.iterate(clauses, body)}, next())
+		return p.iterate(clauses, body)
 	}
 	defer func() { p.depth-- }()
 	switch {
 	case !p.enter(argument):
 		return p.Nil()
 	case modifier == "let" && argument.Kind == syntax.Vector && len(argument.Items)%2 == 0:
-		return p.Then(p.bindAll(nil, argument.Items), p.modifiers(clauses[2:], next, body))
+		return p.Then(p.bindAll(nil, argument.Items), p.modifiers(clauses[2:], end, body))
 	case modifier == "when":
-		return p.If(p.expr(argument), p.modifiers(clauses[2:], next, body), next())
+		return p.If(p.expr(argument), p.modifiers(clauses[2:], end, body), p.Nil())
 	case modifier == "while":
-		return p.If(p.expr(argument), p.modifiers(clauses[2:], next, body), p.Nil())
+		if *end == nil {
+			*end = p.NewTarget()
+		}
+		return p.If(p.expr(argument), p.modifiers(clauses[2:], end, body), p.To(ir.Break, argument.Start, *end))
 	}
 	return p.malformed(fault.InvalidForm, &clauses[0], "this modifier is malformed or unknown", ":let [name value …], :when test or :while test")
 }

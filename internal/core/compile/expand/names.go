@@ -57,7 +57,7 @@ func (p *parser) resolve(f *form) *ir.Node {
 		return p.member(f, m.Home.Definitions[name], false)
 	}
 	if b := p.builtins.Lookup(name); b != nil {
-		return p.Const(b.Value())
+		return p.builtin(b)
 	}
 	switch {
 	case name == "*1" || name == "*2" || name == "*3":
@@ -76,6 +76,14 @@ func (p *parser) resolve(f *form) *ir.Node {
 	return p.Nil()
 }
 
+func (p *parser) builtin(b *eval.Builtin) *ir.Node {
+	if b.Effects {
+		p.program.EffectNames++
+	}
+	p.program.Reduces = p.program.Reduces || b.Stage == eval.EndReduction
+	return p.Const(b.Value())
+}
+
 func (p *parser) qualified(f *form, ns, member string) *ir.Node {
 	switch ns {
 	case "data":
@@ -89,7 +97,7 @@ func (p *parser) qualified(f *form, ns, member string) *ir.Node {
 		}
 	}
 	if b := p.builtins.Member(eval.ShortName(ns), member); b != nil {
-		return p.Const(b.Value())
+		return p.builtin(b)
 	}
 	p.unknownMember(f, ns, member)
 	return p.Nil()
@@ -120,6 +128,7 @@ func (p *parser) need(f *form, name string) {
 
 func (p *parser) tool(f *form, name string) *ir.Node {
 	p.need(f, name)
+	p.program.EffectNames++
 	tool, err := stdlib.Tool(p.Heap, name)
 	p.Stop(err)
 	return p.Const(tool)
@@ -133,6 +142,8 @@ func (p *parser) member(f *form, d *eval.Definition, exported bool) *ir.Node {
 			p.need(f, d.Tools[i])
 		}
 	}
+	p.program.EffectNames++
+	p.program.Reduces = true
 	n := p.With(ir.Member, f.Start, value.Static(d))
 	if exported {
 		n.Slot = 1

@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
@@ -16,6 +15,14 @@ func (g *generator) into(n *ir.Node, dst int) {
 	top, outer := g.top, g.at
 	g.at = n
 	switch {
+	case n.Kind >= ir.Bind:
+		g.statement(n)
+		if n.Kind == ir.Bind { // which keeps its register
+			top++
+		}
+	case dst == nowhere && n.Kind == ir.Const:
+	case dst == nowhere && (n.Kind < ir.Do || n.Kind == ir.And || n.Kind == ir.Or):
+		g.push(n)
 	case n.Kind >= ir.Do || isTest(n):
 		g.control(n, dst)
 	case dst == result:
@@ -24,7 +31,7 @@ func (g *generator) into(n *ir.Node, dst int) {
 	case inRegister(n):
 		g.drop(n.Drops, offset(n.Var.Register))
 		g.copy(n, offset(dst), offset(n.Var.Register))
-	case len(n.Drops) > 0: // which may be of the variable whose register dst is
+	case n.Drops != nil: // which may be of the variable whose register dst is
 		g.most = max(g.most, top+1)
 		g.compute(n, offset(top))
 		g.claim(top + 1)
@@ -129,35 +136,4 @@ func (g *generator) call(n *ir.Node) int32 {
 	start, length := g.pushAll(args)
 	g.emit(code, start, length, f, value.Nil)
 	return start
-}
-
-// statement runs n for its effect. A binding keeps its register.
-func (g *generator) statement(n *ir.Node) {
-	top, outer := g.top, g.at
-	g.at = n
-	switch n.Kind {
-	case ir.Const:
-	case ir.Bind:
-		n.Var.Register = g.push(n.Kids[0])
-		top++
-	case ir.Set:
-		g.into(n.Kids[0], n.Var.Register)
-	case ir.Define:
-		g.emit(op.Define, 0, g.operand(n.Kids[0]), n.Slot, value.Nil)
-	case ir.Collect:
-		g.emit(op.Collect, offset(n.Var.Register), g.operand(n.Kids[0]), 0, value.Nil)
-	case ir.Options:
-		g.emit(op.Options, offset(n.Var.Register), offset(n.Var.Register), bytecode.Immediate, value.Nil)
-	case ir.Refill:
-		if start, length := g.captures(n.Func); length > 0 {
-			g.emit(op.Refill, offset(n.Var.Register), start, length, value.Nil)
-		}
-	case ir.Do:
-		for _, kid := range n.Kids {
-			g.statement(kid)
-		}
-	default:
-		g.push(n)
-	}
-	g.top, g.at = top, outer
 }

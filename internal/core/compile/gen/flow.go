@@ -1,15 +1,10 @@
 package gen
 
 import (
-	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
-
-// Long code without calls must not run long between two looks at the clock. A body of
-// more than freeNodes pays for its length, and a shorter one is spared the instruction.
-const freeNodes, nodesPerStep = 32, 8
 
 // control computes a node that jumps.
 func (g *generator) control(n *ir.Node, dst int) {
@@ -21,19 +16,22 @@ func (g *generator) control(n *ir.Node, dst int) {
 		g.choose(n.Kids, dst)
 	case ir.Do:
 		for _, step := range n.Kids[:last] {
-			g.statement(step)
+			g.into(step, nowhere)
 		}
 		g.into(n.Kids[last], dst)
 	case ir.And, ir.Or:
 		g.shortCircuit(n, dst)
 	case ir.Loop:
-		n.Loop.Head, g.closed = len(g.proto.Code), false
-		if n.Loop.Size > freeNodes {
-			g.emit(op.Pay, 0, 0, int32(n.Loop.Size/nodesPerStep), value.Nil)
-		}
+		n.Target.Head, g.closed = len(g.proto.Code), false
+		g.payForLength(n.Target.Size)
 		g.into(n.Kids[0], dst)
 	case ir.Recur:
-		g.recur(n)
+		g.assign(n)
+		g.emit(op.Loop, g.distanceTo(n.Target.Head), 0, 0, value.Nil)
+	case ir.For:
+		n.Var.Register = g.push(g.Const(value.EmptyVector))
+		g.into(n.Kids[0], nowhere)
+		g.into(g.Use(n.Var, n.At), dst)
 	case ir.Try:
 		g.try(n, dst)
 	}
@@ -42,6 +40,10 @@ func (g *generator) control(n *ir.Node, dst int) {
 func (g *generator) choose(clauses []*ir.Node, dst int) {
 	var done jumps
 	for ; len(clauses) > 1; clauses = clauses[2:] {
+		if dst == nowhere && len(clauses) == 3 && g.guard(clauses[0], clauses[1], clauses[2]) {
+			g.land(done)
+			return
+		}
 		next := g.branch(0, clauses[0], false)
 		if !g.closed {
 			g.into(clauses[1], dst)
@@ -55,6 +57,29 @@ func (g *generator) choose(clauses []*ir.Node, dst int) {
 	}
 	g.into(clauses[0], dst)
 	g.land(done)
+}
+
+// guard emits an if whose value is not needed, if one of its ways does nothing or only breaks.
+func (g *generator) guard(test, yes, no *ir.Node) bool {
+	isSlight := func(n *ir.Node) bool { return n.Kind == ir.Const || n.Kind == ir.Break }
+	truth := false
+	if yes.Kind == ir.Break || !isSlight(no) {
+		yes, no, truth = no, yes, true
+	}
+	if !isSlight(no) {
+		return false
+	}
+	var skip jumps
+	if no.Kind == ir.Break {
+		no.Target.Head = int(g.branch(jumps(no.Target.Head), test, truth))
+	} else {
+		skip = g.branch(0, test, truth)
+	}
+	if !g.closed {
+		g.into(yes, nowhere)
+	}
+	g.land(skip)
+	return true
 }
 
 // branch adds to list the jumps that are taken when n's truth is the given one.
@@ -87,6 +112,11 @@ func (g *generator) branch(list jumps, n *ir.Node, truth bool) jumps {
 		list = g.branch(list, n.Kids[last], truth)
 		g.land(decided)
 		return list
+	case n.Kind == ir.Do:
+		for _, step := range n.Kids[:last] {
+			g.into(step, nowhere)
+		}
+		return g.branch(list, n.Last(), truth)
 	case isTest(n):
 		return g.test(list, n, truth)
 	case n.Kind == ir.Builtin && n.Builtin.Inline.Opposite:
@@ -152,29 +182,11 @@ func (g *generator) shortCircuit(n *ir.Node, dst int) {
 	}
 }
 
-func (g *generator) recur(n *ir.Node) {
-	pending := g.top
-	for i, arg := range n.Kids {
-		switch v := n.Loop.Vars[i]; {
-		case arg.InPlace, arg.Kind == ir.Local && arg.Var == v:
-			g.into(arg, v.Register)
-		default:
-			g.push(arg)
-		}
-	}
-	for i, arg := range n.Kids {
-		if v := n.Loop.Vars[i]; !arg.InPlace && (arg.Kind != ir.Local || arg.Var != v) {
-			g.move(offset(v.Register), offset(pending))
-			pending++
-		}
-	}
-	g.emit(op.Loop, int32(n.Loop.Head-len(g.proto.Code))*bytecode.InstrSize, 0, 0, value.Nil)
-}
-
 // try emits the handler first, so that the body's notes can point at it.
 func (g *generator) try(n *ir.Node, dst int) {
 	body, top, outer := g.always(0), g.top, g.catch
 	handler := int32(len(g.proto.Code))
+	g.most = max(g.most, top+1)
 	g.emit(op.Catch, offset(top), 0, 0, value.Nil)
 	n.Var.Register = top
 	g.claim(top + 1)

@@ -30,11 +30,15 @@ type generator struct {
 	self   int // the register of the running function; its link is next
 	at     *ir.Node
 	catch  int32
+	calls  map[*ir.Function]*bytecode.Inlined
 	closed bool // nothing can reach the next instruction
 }
 
-// result, as a destination, returns the value from the function.
-const result = -1
+// Two destinations are no registers.
+const (
+	result  = -1 // the value is returned from the function
+	nowhere = -2 // it is not needed
+)
 
 // Program puts the code of main, and of the functions inside it, in parts.
 func Program(b *ir.Builder, main *ir.Function, source *fault.Source, parts *bytecode.Parts) {
@@ -87,6 +91,7 @@ func (g *generator) arity(a *ir.Arity) {
 		entry.Params--
 	}
 	g.proto.Arities = append(g.proto.Arities, entry)
+	g.reserve(1 + a.Size*2/3)
 	g.self, g.at, g.closed = len(a.Params), a.Body, false
 	a.Self.Register = g.self
 	g.claim(g.self + 2)
@@ -96,6 +101,7 @@ func (g *generator) arity(a *ir.Arity) {
 			g.emit(op.Accept, offset(i), g.link(), 0, value.Nil)
 		}
 	}
+	g.payForLength(a.Size)
 	g.into(a.Body, result)
 }
 
@@ -106,16 +112,35 @@ func offset(register int) int32 { return int32(register) * value.Size }
 // claim sets the first free register.
 func (g *generator) claim(top int) { g.top, g.most = top, max(g.most, top) }
 
+func (g *generator) reserve(instructions int) {
+	g.proto.Code, g.proto.Notes = slices.Grow(g.proto.Code, instructions), slices.Grow(g.proto.Notes, instructions)
+}
+
 func (g *generator) emit(code op.Code, a, b, c int32, k value.Value) {
 	proto := g.proto
 	g.Charge(bytecode.CodeSize)
 	if len(proto.Code) == cap(proto.Code) {
-		more := max(8, len(proto.Code)/4)
-		proto.Code, proto.Notes = slices.Grow(proto.Code, more), slices.Grow(proto.Notes, more)
+		g.reserve(max(8, len(proto.Code)/4))
 	}
 	proto.Code = append(proto.Code, bytecode.NewInstr(code, g.top, a, b, c, k))
-	proto.Notes = append(proto.Notes, bytecode.Note{Builtin: g.at.Builtin, Offset: g.at.At, Catch: g.catch})
+	proto.Notes = append(proto.Notes, bytecode.Note{Builtin: g.at.Builtin, Offset: g.at.At, Catch: g.catch, Inlined: g.inlined(g.at.Within)})
 	g.closed = code == op.Return || code == op.Loop || code == op.Jump
+}
+
+// inlined returns the call by which the code of fn comes to be here, or nil if it is our own.
+func (g *generator) inlined(fn *ir.Function) *bytecode.Inlined {
+	if fn == nil || fn.Caller == nil {
+		return nil
+	}
+	if g.calls[fn] == nil {
+		if g.calls == nil {
+			g.calls = map[*ir.Function]*bytecode.Inlined{}
+		}
+		g.Charge(bytecode.InlinedSize)
+		g.calls[fn] = &bytecode.Inlined{Name: fn.Name, Offset: fn.CallAt, Outer: g.inlined(fn.Caller)}
+		g.proto.Inlined++
+	}
+	return g.calls[fn]
 }
 
 // keep returns a constant, which the heap walk will find in the function.

@@ -60,8 +60,8 @@ func (g *generator) move(to, from int32) {
 }
 
 // drop makes variables give up their claims. The conditions come first, since they may ask about those.
-func (g *generator) drop(drops []ir.Drop, subject int32) {
-	for _, d := range drops {
+func (g *generator) drop(drops *ir.Drop, subject int32) {
+	for d := drops; d != nil; d = d.Next {
 		of := subject
 		if d.Of != nil {
 			of = offset(d.Of.Register)
@@ -70,7 +70,7 @@ func (g *generator) drop(drops []ir.Drop, subject int32) {
 			g.emit(op.Drop, offset(d.Var.Register), of, int32(d.When), value.Nil)
 		}
 	}
-	for _, d := range drops {
+	for d := drops; d != nil; d = d.Next {
 		if d.When == op.Always {
 			g.emit(op.Share, offset(d.Var.Register), offset(d.Var.Register), 0, value.Nil)
 		}

@@ -9,18 +9,22 @@ import (
 // A Builder makes the nodes of one compilation, and pays for them. Its first
 // error sticks, so the passes need not hand errors back: they check Err where they loop.
 type Builder struct {
-	Heap *value.Heap
-	Err  *fault.Error
+	Heap   *value.Heap
+	Err    *fault.Error
+	Within *Function // for the nodes that it makes
+	Nodes  int       // made so far
 
-	memory value.Reservation
-	nodes  pool[Node]
-	lists  pool[*Node]
-	vars   pool[Variable]
+	memory    value.Reservation
+	variables int
+	nodes     pool[Node]
+	lists     pool[*Node]
+	vars      pool[Variable]
+	targets   pool[Target]
 }
 
 // The bytes of a node, with a pointer to it; and of a variable or other record, with its entries in tables.
 const (
-	nodeSize   = 96
+	nodeSize   = 104
 	RecordSize = 192
 )
 
@@ -32,7 +36,8 @@ func (b *Builder) Reset() {
 	b.nodes.reset()
 	b.lists.reset()
 	b.vars.reset()
-	b.Heap, b.Err, b.memory = nil, nil, value.Reservation{}
+	b.targets.reset()
+	*b = Builder{nodes: b.nodes, lists: b.lists, vars: b.vars, targets: b.targets}
 }
 
 // Stop records an error, unless there is one.
@@ -52,8 +57,9 @@ func (b *Builder) Charge(n int) {
 func (b *Builder) Node(kind Kind, at int32, kids ...*Node) *Node {
 	b.Charge(nodeSize + 8*len(kids))
 	n := &b.nodes.take(1)[0]
-	n.Kind, n.At, n.Kids = kind, at, b.List(len(kids))
+	n.Kind, n.At, n.Within, n.Kids = kind, at, b.Within, b.List(len(kids))
 	copy(n.Kids, kids)
+	b.Nodes++
 	return n
 }
 
@@ -63,7 +69,10 @@ func (b *Builder) List(n int) []*Node { return b.lists.take(n) }
 // NewVariable returns a temporary.
 func (b *Builder) NewVariable() *Variable {
 	b.Charge(RecordSize)
-	return &b.vars.take(1)[0]
+	v := &b.vars.take(1)[0]
+	b.variables++
+	v.ID = b.variables
+	return v
 }
 
 // With returns a node that has a Value.
@@ -113,6 +122,47 @@ func (b *Builder) Then(steps []*Node, last *Node) *Node {
 func (b *Builder) Temporary(steps []*Node, init *Node) (*Variable, []*Node) {
 	v := b.NewVariable()
 	return v, append(steps, b.On(Bind, init.At, v, init))
+}
+
+// To returns a node that has a Target.
+func (b *Builder) To(kind Kind, at int32, target *Target, kids ...*Node) *Node {
+	n := b.Node(kind, at, kids...)
+	n.Target = target
+	return n
+}
+
+// NewTarget returns a target with those variables.
+func (b *Builder) NewTarget(vars ...*Variable) *Target {
+	b.Charge(RecordSize / 2)
+	t := &b.targets.take(1)[0]
+	t.Vars = vars
+	return t
+}
+
+// Assign returns a statement that sets v.
+func (b *Builder) Assign(v *Variable, to *Node) *Node {
+	v.Assigned = true
+	return b.To(Set, to.At, b.NewTarget(v), to)
+}
+
+// Each returns a statement that runs body for each item of a source.
+func (b *Builder) Each(item *Variable, source, body *Node) *Node {
+	n := b.To(Each, source.At, b.NewTarget(), source, body)
+	n.Var = item
+	return n
+}
+
+// For returns the vector of what a statement collects, in the one place where it calls yield.
+func (b *Builder) For(at int32, statement func(yield func(item *Node) *Node) *Node) *Node {
+	n := b.To(For, at, b.NewTarget())
+	n.Var = b.NewVariable()
+	n.Var.Assigned = true
+	n.Kids = b.List(1)
+	n.Kids[0] = statement(func(item *Node) *Node {
+		n.Target.Yield = b.On(Collect, at, n.Var, item)
+		return n.Target.Yield
+	})
+	return n
 }
 
 // A pool hands out zero items from chunks, and keeps its first chunk for the next compilation.

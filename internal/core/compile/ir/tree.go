@@ -38,21 +38,25 @@ const (
 	Record  // a map with the keys of Value, and the Kids for values
 	Closure // of Func
 
-	// Statements stand only in a Do, and never last.
-	Bind    // Var to the kid, for the rest of the Do
-	Set     // Var to the kid
-	Define  // the definition in Slot to be the kid
-	Collect // the kid at the end of the vector in Var
-	Options // if Var is a list, make it the map of its keys and values
-	Refill  // the closure of Func that is in Var, with its captures as they are now
-
-	Do    // the Kids in turn
+	Do    // the Kids in turn; all but the last for their effect
 	Cond  // test, result, test, result… and the last kid otherwise
 	And   // of one kid or more
 	Or    // of one kid or more
-	Loop  // the kid, as the target Loop
-	Recur // to Loop, with the Kids for its variables
+	Loop  // the kid, as the Target of Recur
+	Recur // to the Target, with the Kids for its Vars
 	Try   // the first kid; or after an error the second, with the exception in Var
+	For   // the vector that the kid, a statement, collects in Var; Target has the one Collect
+
+	// Statements are run only for their effect.
+	Bind    // Var to the kid, for the rest of the Do
+	Set     // the Vars of the Target to the Kids, all at once
+	Define  // the definition in Slot to be the kid
+	Options // if Var is a list, make it the map of its keys and values
+	Refill  // the closure of Func that is in Var, with its captures as they are now
+	Each    // the second kid for each item of the first, in Var; the first calls range, or a builtin whose Inline is op.Items
+	Collect // the kid at the end of the vector in Var
+	Block   // the kid, as the Target of Break
+	Break   // to the end of the Target
 )
 
 // IsLoad reports whether a node of kind k only fetches a value that is not local.
@@ -61,41 +65,49 @@ func (k Kind) IsLoad() bool { return k <= Data && k != Local }
 // A Node is an expression or a statement.
 type Node struct {
 	Kind Kind
-	// InPlace is set by package resolve on an argument of Recur, if no later one reads the variable that it replaces.
+	// InPlace is set by package resolve on a kid of Recur or Set, if no later one reads the variable that it replaces.
 	InPlace bool
-	Claim   // set by package own
+	Effects bool // it may print, define, exit or call the host; set by package optimize
+	Claim        // set by package own
 
 	At      int32 // in the source
 	Slot    int32
+	Drops   *Drop // made once the value is known; set by package own
 	Value   value.Value
 	Kids    []*Node
 	Builtin *eval.Builtin
 	Var     *Variable
 	Func    *Function
-	Loop    *Target
+	Target  *Target
+	Within  *Function // in whose source it stands, for stacks
 }
 
 // A Claim says what becomes of claims to be owned (see package value) at a node.
 type Claim struct {
-	Drops  []Drop // made once the value is known
-	Wanted bool   // some edit would be glad of the value's claim
-	Share  bool   // the value gives up its claim
+	Wanted bool // some edit would be glad of the value's claim
+	Share  bool // the value gives up its claim
 	// Owned says that the node believes the claims of its kids, and vouches for its own: a read,
 	// a literal, a call of a known function, or an edit that would otherwise believe only the first.
 	Owned bool
 	Late  bool // it cannot fail, and is computed after the kids that follow it
 }
 
-// A Drop makes a variable give up its claim, if a condition holds.
+// A Drop makes a variable give up its claim, if a condition holds. It is one of a list.
 type Drop struct {
 	Var  *Variable
 	When op.Condition
 	Of   *Variable // nil for the value of the node
+	Next *Drop
 }
 
 // A Variable is a local. After package resolve, a function has one of its own for each that it captures.
 type Variable struct {
-	Name string // empty for a temporary
+	Name     string // empty for a temporary
+	ID       int    // in the order of their making
+	Assigned bool   // it may be given another value, by Set, Recur, Collect or Options
+
+	Known *Function // that it is bound to; set by package optimize
+	Info  int       // an index into some table of the pass under way
 
 	// Set by package resolve.
 	Func    *Function
@@ -112,12 +124,30 @@ type Variable struct {
 	Register int // or its number among the captures
 }
 
-// A Target is where a Recur goes.
+// A Target is what a loop or a block shares with the nodes that refer to it.
 type Target struct {
-	Vars []*Variable
+	Vars   []*Variable
+	Recurs bool // of a Loop: some Recur goes to it
+
+	// Of a For.
+	Yield   *Node // its Collect
+	Exact   *Node // the Each that Fills it, if any
+	Effects bool  // what it does for each item has some
+	// Of an Each: the vector that gets exactly one item for each, and so can be made at its size.
+	Fills *Variable
+
 	Size int    // in nodes; set by package resolve
-	Live uint64 // the tracked variables that it reads; set by package own
-	Head int    // the index of its first instruction
+	Live uint64 // the tracked variables that are read from there on; set by package own
+	Head int    // an instruction, for package gen
+}
+
+// A Program is what expansion leaves.
+type Program struct {
+	Main *Function
+	// EffectNames counts the mentions of tools, of components' members, and of builtins with effects.
+	EffectNames int
+	// Reduces says that it mentions a builtin that can end a reduction.
+	Reduces bool
 }
 
 // A Function is a fn form, or the whole program.
@@ -126,21 +156,38 @@ type Function struct {
 	Text    string // as it prints
 	Index   int    // among the functions of the source
 	Arities []Arity
+	Outside *Function // in whose source it stands
+
+	// Set by package optimize. The code of a function that has a Caller stands in that one's.
+	Caller    *Function
+	CallAt    int32
+	IsInlined bool // some call has become a copy of its body
+	Effects   bool // a call of it may have some
+	Done      bool // its body has been optimized, and Effects is known
 
 	// Set by package resolve.
 	Parent   *Function
-	Captures []*Node     // locals of the parent
-	Captured []*Variable // this function's view of each
+	Captures []*Node // locals of the parent
 
 	Gives bool // it vouches for the claim of its result; set by package own
 }
 
 // An Arity is one way to call a function.
 type Arity struct {
-	Params []*Variable
-	Rest   bool      // the last parameter takes the remaining arguments
-	Self   *Variable // the function
-	Body   *Node     // a Loop over Params
+	Params  []*Variable
+	Rest    bool      // the last parameter takes the remaining arguments
+	Self    *Variable // the function
+	IsNamed bool      // the body may refer to Self
+	Body    *Node
+	Size    int // in nodes; set by package resolve
+}
+
+// Home returns the function in whose frame the code of fn runs.
+func (fn *Function) Home() *Function {
+	for fn.Caller != nil {
+		fn = fn.Caller
+	}
+	return fn
 }
 
 // ArityFor returns the arity that takes exactly n arguments, or nil.

@@ -1,9 +1,6 @@
 package own
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/op"
@@ -26,8 +23,11 @@ func (s *settler) enter(v *ir.Variable) {
 		return
 	}
 	t := tracked{Variable: v, isTrue: v.Wanted}
-	if len(v.Sources) == 1 && !v.IsParam && v.Sources[0].Kind != ir.Local {
+	if len(v.Sources) == 1 && !v.IsParam && (v.Sources[0].Kind != ir.Local || !v.Wanted) {
 		t.place = s.placeOf(v.Sources[0], maxDepth)
+	}
+	if t.place != nil && v.Sources[0].Kind == ir.Local {
+		t.place = t.place.anyPart() // another name for it, which is only read
 	}
 	switch {
 	case t.place != nil:
@@ -160,7 +160,7 @@ func (s *settler) access(n *ir.Node, p *place, m mode, overwritten []*ir.Node, a
 		n.Drops = s.dropsForParts(n, p, overwritten, after)
 	case moves || m == look:
 	default:
-		n.Drops = append(n.Drops, s.dropsForEscape(n, p, after)...)
+		n.Drops = s.dropsForEscape(n, p, after)
 		n.Share = m >= share
 	}
 	return before
@@ -196,60 +196,4 @@ func (s *settler) keys(n *ir.Node, after later) later {
 		return s.all(n.Kids[1:], keep, after)
 	}
 	return s.node(n.Kids[1], keep, s.all(n.Kids[2:], share, after))
-}
-
-// overlapping yields the variables that are read later, and may have something in common with p.
-func (s *settler) overlapping(p *place, after later) iter.Seq[tracked] {
-	return func(yield func(tracked) bool) {
-		s.Heap.Tick(len(s.scope) / 4)
-		for i, t := range s.scope {
-			if after.vars&(1<<i) != 0 && t.place.overlaps(p) && !yield(t) {
-				return
-			}
-		}
-	}
-}
-
-// dropsIf has every true claim that overlaps p dropped on one condition.
-func (s *settler) dropsIf(when op.Condition, p *place, after later) (drops []ir.Drop) {
-	for t := range s.overlapping(p, after) {
-		if t.isTrue {
-			drops = append(drops, ir.Drop{Var: t.Variable, When: when})
-		}
-	}
-	return drops
-}
-
-// dropsForEscape is for a reference to p, which n gives, that gets out of sight.
-//
-// What holds p keeps its claim if p has none, as a number has not. That can be
-// trusted because whatever makes a part drop its claim does the same for the whole.
-// A twin, at a key that may or may not be the same, has no such tie to it.
-func (s *settler) dropsForEscape(n *ir.Node, p *place, after later) []ir.Drop {
-	drops := s.dropsIf(op.IfOwned, p, after)
-	mayHaveDropped := n.Kind == ir.Local && s.tracked(n.Var).isTrue || p.isVague()
-	hasTwin := slices.ContainsFunc(drops, func(d ir.Drop) bool {
-		q := s.tracked(d.Var).place
-		return !p.holds(q) && !q.holds(p)
-	})
-	for i, d := range drops {
-		if p.holds(s.tracked(d.Var).place) || hasTwin && mayHaveDropped {
-			drops[i].When = op.Always
-		}
-	}
-	return drops
-}
-
-// dropsForParts is for a variable that moves while parts of it are still to be read.
-func (s *settler) dropsForParts(n *ir.Node, p *place, overwritten []*ir.Node, after later) (drops []ir.Drop) {
-	for t := range s.overlapping(p, after) {
-		if t.place.isUnder(p, overwritten) {
-			continue
-		}
-		drops = append(drops, ir.Drop{Var: n.Var, When: op.IfOwned, Of: t.Variable})
-		if t.isTrue {
-			drops = append(drops, ir.Drop{Var: t.Variable, When: op.Always})
-		}
-	}
-	return drops
 }

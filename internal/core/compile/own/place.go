@@ -48,12 +48,14 @@ func (p *place) part(read *ir.Node) *place {
 		return found
 	}
 	if key != nil && len(p.parts) >= maxParts {
-		return p.part(new(ir.Node))
+		return p.anyPart()
 	}
 	part := &place{root: p.root, whole: p, key: key, depth: p.depth + 1}
 	p.parts = append(p.parts, part)
 	return part
 }
+
+func (p *place) anyPart() *place { return p.part(&ir.Node{}) }
 
 func (p *place) find(key *ir.Node) *place {
 	for _, part := range p.parts {

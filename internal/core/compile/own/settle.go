@@ -87,13 +87,24 @@ func (s *settler) overwritten(n *ir.Node, m mode, keys []*ir.Node, after later) 
 	case ir.Loop:
 		return s.loop(n, m, after)
 	case ir.Recur:
-		return s.recur(n)
+		return s.assignment(n, s.atHead(n.Target))
+	case ir.Set:
+		return s.assignment(n, after)
+	case ir.Each:
+		n.Target.Live |= after.vars
+		n.Target.Live |= s.node(n.Kids[1], look, s.atHead(n.Target)).vars
+		return s.all(n.Kids[0].Kids, keep, s.atHead(n.Target))
+	case ir.Block:
+		n.Target.Live = after.vars
+		return s.node(n.Kids[0], look, after)
+	case ir.Break:
+		return s.atHead(n.Target)
+	case ir.For:
+		return s.node(n.Kids[0], look, after) // the vector has no claim
 	case ir.Try:
 		return s.node(n.Kids[0], m, after.or(s.node(n.Kids[1], m, after))) // the handler may start anywhere
-	case ir.Set:
-		return s.node(n.Kids[0], s.modeFor(n.Var), s.without(after, n.Var))
-	case ir.Collect, ir.Options:
-		return s.all(n.Kids, keep, s.reading(after, n.Var, nil))
+	case ir.Options:
+		return s.reading(after, n.Var, nil)
 	case ir.Closure, ir.Refill:
 		return s.all(n.Func.Captures, keep, after)
 	case ir.Vector, ir.Record:
@@ -156,10 +167,10 @@ func (s *settler) shortCircuit(n *ir.Node, m mode, after later) later {
 }
 
 func (s *settler) loop(n *ir.Node, m mode, after later) later {
-	n.Loop.Live |= after.vars // an error may leave the loop anywhere
+	n.Target.Live |= after.vars // an error may leave the loop anywhere
 	before := s.node(n.Kids[0], m, after)
-	n.Loop.Live |= before.vars
-	return s.atHead(n.Loop).or(after)
+	n.Target.Live |= before.vars
+	return s.atHead(n.Target).or(after)
 }
 
 // atHead returns what a loop reads. Any part of those may be seen, since keys change from turn to turn.
@@ -173,13 +184,12 @@ func (s *settler) atHead(loop *ir.Target) later {
 	return head
 }
 
-func (s *settler) recur(n *ir.Node) later {
-	after := s.atHead(n.Loop)
-	for _, v := range n.Loop.Vars {
+func (s *settler) assignment(n *ir.Node, after later) later {
+	for _, v := range n.Target.Vars {
 		after = s.without(after, v)
 	}
 	for i, arg := range slices.Backward(n.Kids) {
-		after = s.node(arg, s.modeFor(n.Loop.Vars[i]), after)
+		after = s.node(arg, s.modeFor(n.Target.Vars[i]), after)
 	}
 	return after
 }

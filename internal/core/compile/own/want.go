@@ -30,10 +30,8 @@ func (f *finder) node(n *ir.Node) {
 		f.function(n.Func)
 	case n.Kind == ir.Bind:
 		n.Var.Sources = n.Kids
-	case n.Kind == ir.Set:
-		n.Var.Sources = append(n.Var.Sources, n.Kids[0])
-	case n.Kind == ir.Recur:
-		for i, v := range n.Loop.Vars {
+	case n.Kind == ir.Recur, n.Kind == ir.Set:
+		for i, v := range n.Target.Vars {
 			v.Sources = append(v.Sources, n.Kids[i])
 		}
 	case n.Kind == ir.Call && n.Func != nil:
@@ -108,7 +106,8 @@ func (f *finder) wantVariable(v *ir.Variable) {
 // mayBeOwned is false for a variable that could never have a true claim, and so is not worth following.
 func mayBeOwned(sources []*ir.Node) bool {
 	return !ir.All(sources, func(n *ir.Node) bool {
-		return n.Kind == ir.Builtin && !isEdit(n) && !canVouch(n) || n.Kind == ir.Call && n.Func == nil || n.Kind.IsLoad()
+		return n.Kind == ir.Builtin && !isEdit(n) && !canVouch(n) || n.Kind == ir.Call && n.Func == nil ||
+			n.Kind.IsLoad() || n.Kind == ir.For
 	})
 }
 

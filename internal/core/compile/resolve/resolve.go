@@ -7,7 +7,11 @@
 // of recur that can be computed straight into their variables.
 package resolve
 
-import "github.com/ptc/ptc/internal/core/compile/ir"
+import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/core/compile/ir"
+)
 
 type resolver struct {
 	*ir.Builder
@@ -23,14 +27,25 @@ func Program(b *ir.Builder, main *ir.Function) {
 
 func (r *resolver) function(fn *ir.Function) {
 	fn.Parent, r.fn = r.fn, fn
-	for _, a := range fn.Arities {
+	for i := range fn.Arities {
+		a, before := &fn.Arities[i], r.count
 		a.Self.Func = fn
 		for _, v := range a.Params {
 			v.Func = fn
 		}
 		r.node(a.Body)
+		a.Size = r.count - before
 	}
 	r.fn = fn.Parent
+	sortCaptures(fn)
+}
+
+// sortCaptures puts them in an order that no optimizing can change, since a session may give a closure new code.
+func sortCaptures(fn *ir.Function) {
+	slices.SortFunc(fn.Captures, func(a, b *ir.Node) int { return a.Var.ID - b.Var.ID })
+	for i, outer := range fn.Captures {
+		outer.Var.Inner.Register = i
+	}
 }
 
 func (r *resolver) node(n *ir.Node) {
@@ -40,16 +55,21 @@ func (r *resolver) node(n *ir.Node) {
 		n.Var.LastUse = r.count
 		n.Var = r.capture(n.Var, r.fn)
 	case ir.Closure:
+		before := r.count
 		r.function(n.Func)
-	case ir.Bind, ir.Try:
+		r.count = before + len(n.Func.Captures) // its body is not part of the code around it
+	case ir.Bind, ir.Try, ir.For:
 		n.Var.Func = r.fn
 		r.nodes(n.Kids)
-	case ir.Loop:
+	case ir.Loop, ir.Each:
+		if n.Var != nil {
+			n.Var.Func = r.fn
+		}
 		before := r.count
 		r.nodes(n.Kids)
-		n.Loop.Size = r.count - before
-	case ir.Recur:
-		r.recur(n)
+		n.Target.Size = r.count - before
+	case ir.Recur, ir.Set:
+		r.assignment(n)
 	default:
 		r.nodes(n.Kids)
 	}
@@ -61,13 +81,13 @@ func (r *resolver) nodes(nodes []*ir.Node) {
 	}
 }
 
-func (r *resolver) recur(n *ir.Node) {
+func (r *resolver) assignment(n *ir.Node) {
 	ends := make([]int, 0, 8)
 	for _, arg := range n.Kids {
 		r.node(arg)
 		ends = append(ends, r.count)
 	}
-	for i, v := range n.Loop.Vars {
+	for i, v := range n.Target.Vars {
 		n.Kids[i].InPlace = v.LastUse <= ends[i]
 	}
 }
@@ -81,9 +101,9 @@ func (r *resolver) capture(v *ir.Variable, fn *ir.Function) *ir.Variable {
 	outer := r.capture(v, fn.Parent)
 	if outer.Inner == nil || outer.Inner.Func != fn {
 		inner := r.NewVariable()
-		inner.Name, inner.Func, inner.Outer, inner.Register = v.Name, fn, outer, len(fn.Captures)
+		inner.Name, inner.ID, inner.Func, inner.Outer = v.Name, v.ID, fn, outer
 		outer.Inner = inner
-		fn.Captures, fn.Captured = append(fn.Captures, r.Use(outer, 0)), append(fn.Captured, inner)
+		fn.Captures = append(fn.Captures, r.Use(outer, 0))
 	}
 	return outer.Inner
 }

@@ -1,0 +1,75 @@
+package stdlib
+
+import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/op"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// The run-time halves of the loops that the compiler makes: of a for, or of calls such as map and reduce.
+var (
+	// Items returns the collection of a for or doseq as the source of a loop.
+	Items = eval.Builtin{Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !a[0].IsSeqable() {
+			return value.Nil, eval.Mismatch(a[0], "only a collection can be iterated over").WithClass(fault.IllegalArgument)
+		}
+		return t.Source(a[0]), nil
+	}}
+
+	// Pieces is Items for what the function of a mapcat returns.
+	Pieces = eval.Builtin{Name: "mapcat", Args: "[f] [f coll & colls]", Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !a[0].IsSeqable() {
+			return value.Nil, notAPiece(a[0])
+		}
+		return t.Source(a[0]), nil
+	}}
+
+	opensLoop = eval.Traits{Inline: eval.Inline{Op: op.Items, Args: 1}}
+)
+
+// The rest each check one argument of a call of b that has become a loop, and fail as b would have.
+
+// ItemsOf returns Items for argument i of n.
+func ItemsOf(b *eval.Builtin, i, n int) *eval.Builtin {
+	return &eval.Builtin{Name: b.Name, Args: b.Args, Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if a[0].IsSeqable() {
+			return t.Source(a[0]), nil
+		}
+		return among(a[0], i, n).Seq(i)
+	}}
+}
+
+// FunctionOf returns a builtin that checks the first argument, a function.
+func FunctionOf(b *eval.Builtin) *eval.Builtin {
+	return &eval.Builtin{Name: b.Name, Args: b.Args, Traits: inspects, Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) {
+		switch {
+		case eval.Callable(a[0]):
+			return value.Nil, nil
+		case b.Stage == eval.Reduce:
+			return among(a[0], 0, 2).Func(0)
+		}
+		return value.Nil, itemFuncArg(among(a[0], 0, 2))
+	}}
+}
+
+// CountOf returns a builtin that makes a number of items of the first argument.
+func CountOf(b *eval.Builtin) *eval.Builtin {
+	return &eval.Builtin{Name: b.Name, Args: b.Args, Traits: inspects, Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) {
+		n, err := itemCount(among(a[0], 0, 2), 0)
+		return value.Int(int64(n)), err
+	}}
+}
+
+// among returns n arguments, with x at index i.
+func among(x value.Value, i, n int) eval.Args {
+	args := slices.Repeat(eval.Args{value.True}, n)
+	args[i] = x
+	return args
+}
+
+func notAPiece(x value.Value) error {
+	return eval.Mismatch(x, "each piece to join must be a collection")
+}
