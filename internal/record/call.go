@@ -1,7 +1,6 @@
 package record
 
 import (
-	"math"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -12,11 +11,6 @@ import (
 
 // maxWireBytes is how much of a body is kept.
 const maxWireBytes = 128 << 10
-
-const (
-	inputKind  = "capability-input"
-	outputKind = "capability-output"
-)
 
 // A Callee is a tool under its public name.
 type Callee struct {
@@ -30,11 +24,9 @@ type Callee struct {
 // A Call is the record of one capability call under way. A nil *Call records nothing.
 // It is the provider.Observer of that call.
 type Call struct {
-	r      *Recorder
-	id     string
-	place  Place
-	callee Callee
-	start  time.Time
+	r       *Recorder
+	started CapabilityStarted
+	start   time.Time
 
 	routine     *routine // nil for a provider's
 	evaluations int      // of the run, when it began
@@ -45,19 +37,19 @@ func (r *Recorder) StartCall(place Place, callee Callee) *Call {
 	if r == nil {
 		return nil
 	}
-	c := &Call{r: r, place: place, callee: callee, start: time.Now()}
+	c := &Call{r: r, start: time.Now()}
+	c.started = CapabilityStarted{Where: place.where(), Name: callee.Name, Alias: callee.Alias, Revision: callee.Revision}
 	if callee.Reserved {
 		c.routine = r.routine(callee.Name)
 	}
 	r.mu.Lock()
 	r.calls++
-	c.id, c.evaluations = "capability-"+strconv.Itoa(r.calls), r.evaluations
+	c.started.ID, c.evaluations = "capability-"+strconv.Itoa(r.calls), r.evaluations
 	if !callee.Reserved {
 		r.allowance.earned++
 	}
 	r.mu.Unlock()
-	r.event(c.routine, "capability-started", canon.Some("alias", callee.Alias), canon.Text("capability_id", c.id), place.environment(),
-		canon.Some("installation_revision", callee.Revision), place.mission(), canon.Text("name", callee.Name))
+	r.event(c.routine, &c.started)
 	return c
 }
 
@@ -67,13 +59,15 @@ func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 		return
 	}
 	c.r.mu.Lock()
-	if c.callee.Reserved && c.r.evaluations > c.evaluations { // it ran a program
+	if c.routine != nil && c.r.evaluations > c.evaluations { // it ran a program
 		c.r.allowance.promote(c.routine)
 	}
 	c.r.mu.Unlock()
-	c.r.event(c.routine, "capability-stopped", canon.Some("alias", c.callee.Alias), canon.Text("capability_id", c.id), millisecondsSince(c.start),
-		c.place.environment(), canon.Some("installation_revision", c.callee.Revision), c.place.mission(), canon.Some("model", c.callee.Alias).If(!ok),
-		canon.Text("name", c.callee.Name), canon.Text("status", status(ok)), canon.Raw("usage", tokensJSON(tokens)))
+	stopped := &CapabilityStopped{CapabilityStarted: c.started, Status: status(ok), DurationMS: time.Since(c.start).Milliseconds(), Tokens: tokens}
+	if !ok {
+		stopped.Model = c.started.Alias
+	}
+	c.r.event(c.routine, stopped)
 }
 
 func status(ok bool) string {
@@ -83,66 +77,59 @@ func status(ok bool) string {
 	return "error"
 }
 
-func tokensJSON(t *provider.Tokens) []byte {
-	if t == nil {
-		return nil
-	}
-	count := func(key string, n uint64) canon.Member { return canon.Int(key, int64(min(n, math.MaxInt64))) }
-	var cost []byte
-	if t.TotalCost != nil {
-		cost = canon.AppendFloat(nil, *t.TotalCost)
-	}
-	return canon.Object(count("cache_creation", t.CacheCreation), count("cache_read", t.CacheRead),
-		count("input", t.Input), count("output", t.Output), canon.Raw("total_cost", cost))
-}
+func (c *Call) about() Correlation { return Correlation{CapabilityID: c.started.ID} }
 
 // Input keeps the call's arguments, in canonical JSON. The recorder must be private.
 func (c *Call) Input(arguments []byte, turn Turn) {
-	c.inspect(inputKind, canon.Member{},
-		turn.members(canon.Text("name", c.callee.Name), canon.Some("alias", c.callee.Alias), c.place.environment(), canon.Raw("arguments", arguments))...)
+	input := &CapabilityInput{Where: c.started.Where, Turn: turn, Name: c.started.Name, Alias: c.started.Alias, Arguments: arguments}
+	c.r.keep(entry{payload: input, about: c.about()})
 }
 
 // Output keeps the envelope that answered the call. The recorder must be private.
 func (c *Call) Output(ok bool, envelope []byte) {
-	what := entry{kind: outputKind, correlation: canon.Object(canon.Text("capability_id", c.id)), call: c.id, status: status(ok)}
-	c.r.keep(what, canon.Text("name", c.callee.Name), c.place.environment(), c.place.mission(), canon.Raw("result", envelope))
+	output := &CapabilityOutput{Where: c.started.Where, Name: c.started.Name, Result: envelope}
+	c.r.keep(entry{payload: output, about: c.about(), status: status(ok)})
 }
 
 // ObserveModel keeps how a model's endpoint answered. The recorder must be private.
 func (c *Call) ObserveModel(x provider.ModelExchange) {
-	c.r.keep(entry{kind: "model-exchange", correlation: canon.Object(canon.Text("capability_id", c.id)), call: c.id, extra: true},
-		canon.Text("request_hash", x.RequestHash), canon.Int("http_status", x.Status).If(x.Status != 0),
-		canon.Some("finish_reason", x.FinishReason), c.r.wireBody("request", x.Request), c.r.wireBody("response", x.Response))
+	c.r.keep(entry{about: c.about(), payload: &ModelExchange{
+		RequestHash: x.RequestHash, HTTPStatus: x.Status, FinishReason: x.FinishReason,
+		Request: c.r.wireBody(x.Request), Response: c.r.wireBody(x.Response),
+	}})
 }
 
 // wireBody keeps the start of a body as text, for it need not be JSON.
-func (r *Recorder) wireBody(key string, body []byte) canon.Member {
+func (r *Recorder) wireBody(body []byte) *Body {
 	if body == nil {
-		return canon.Member{}
+		return nil
 	}
 	n := min(len(body), maxWireBytes)
 	for back := 1; back < utf8.UTFMax && n < len(body) && !utf8.RuneStart(body[n]); back++ {
 		n--
 	}
 	text := provider.Redact(body[:n], r.unmistakableSecrets()...) // here it is known that the end may be inside a credential
-	return canon.Raw(key, canon.Object(canon.Text("text", string(text)), canon.Int("bytes", len(body)), canon.Bool("truncated", n < len(body))))
+	return &Body{Text: string(text), Bytes: len(body), Truncated: n < len(body)}
 }
 
 // ObserveMCP keeps the messages that a call exchanged with its server. The recorder must be private.
 func (c *Call) ObserveMCP(x provider.MCPExchange) {
-	for i, message := range [...][]byte{x.Request, x.Response} {
-		if message == nil {
-			continue
-		}
-		body, err := canon.JSON(message)
-		if err != nil {
-			body = canon.AppendString(nil, string(message))
-		}
-		c.inspect([...]string{"mcp-request", "mcp-response"}[i], canon.Int("request_id", x.RequestID),
-			canon.Text("transport", x.Transport), canon.Raw("body", body))
+	about := c.about()
+	about.RequestID = encode(x.RequestID)
+	mission := c.started.Mission
+	if x.Request != nil {
+		c.r.keep(entry{about: about, payload: &MCPRequest{Mission: mission, Transport: x.Transport, Body: messageJSON(x.Request)}})
+	}
+	if x.Response != nil {
+		c.r.keep(entry{about: about, payload: &MCPResponse{Mission: mission, Transport: x.Transport, Body: messageJSON(x.Response)}})
 	}
 }
 
-func (c *Call) inspect(kind string, correlate canon.Member, payload ...canon.Member) {
-	c.r.keep(entry{kind: kind, correlation: canon.Object(canon.Text("capability_id", c.id), correlate), call: c.id}, append(payload, c.place.mission())...)
+// messageJSON makes a message canonical, or a string if it is not JSON.
+func messageJSON(message []byte) []byte {
+	body, err := canon.JSON(message)
+	if err != nil {
+		return canon.AppendString(nil, string(message))
+	}
+	return body
 }

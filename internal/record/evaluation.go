@@ -38,33 +38,25 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	r.evaluations++
 	r.allowance.earned++
 	r.mu.Unlock()
+	where := place.where()
 	if place == Workflow {
-		r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id))
+		r.event(nil, &EvaluationStarted{Where: where, ID: id})
 		if source != "" && r.Private() {
-			e.extra("form-source", canon.Text("source", source))
+			e.keep(&FormSource{Where: where, Source: source})
 		}
 		return e
 	}
-	kind := canon.Text("program_kind", "ptc-lisp")
-	hash, size := canon.Text("source_hash", canon.Sum([]byte(source))), canon.Int("source_bytes", len(source))
-	r.event(nil, "evaluation-started", place.environment(), canon.Text("evaluation_id", id), place.mission(), kind, size, hash)
+	const kind = "ptc-lisp"
+	hash := canon.Sum([]byte(source))
+	r.event(nil, &EvaluationStarted{Where: where, ID: id, ProgramKind: kind, SourceHash: hash, SourceBytes: new(len(source))})
 	if r.Private() {
-		e.inspect("evaluation-source", turn.members(kind, hash, size, canon.Text("source", source))...)
+		e.keep(&EvaluationSource{Where: where, Turn: turn, ProgramKind: kind, Source: source, SourceHash: hash, SourceBytes: len(source)})
 	}
 	return e
 }
 
-func (e *Evaluation) inspect(kind string, payload ...canon.Member) {
-	e.keep(entry{kind: kind}, payload)
-}
-
-func (e *Evaluation) extra(kind string, payload ...canon.Member) {
-	e.keep(entry{kind: kind, extra: true}, payload)
-}
-
-func (e *Evaluation) keep(what entry, payload []canon.Member) {
-	what.correlation, what.ending = canon.Object(canon.Text("evaluation_id", e.id)), e.isEntry
-	e.r.keep(what, append(payload, e.place.environment(), e.place.mission())...)
+func (e *Evaluation) keep(p Payload) {
+	e.r.keep(entry{payload: p, about: Correlation{EvaluationID: e.id}, ending: e.isEntry})
 }
 
 // Stop records how the evaluation ended: "ok" or "error" in the workflow; in a
@@ -73,12 +65,11 @@ func (e *Evaluation) Stop(status string, kept Memory) {
 	if e == nil {
 		return
 	}
-	var continuation canon.Member
+	stopped := &EvaluationStopped{Where: e.place.where(), ID: e.id, Status: status, DurationMS: time.Since(e.start).Milliseconds()}
 	if e.place != Workflow {
-		continuation = canon.Raw("continuation", kept.JSON())
+		stopped.Continuation = kept.total()
 	}
-	e.r.event(nil, "evaluation-stopped", continuation, millisecondsSince(e.start),
-		e.place.environment(), canon.Text("evaluation_id", e.id), e.place.mission(), canon.Text("status", status))
+	e.r.event(nil, stopped)
 }
 
 // Prints keeps the first lines that the evaluation printed, if a sink is private.
@@ -93,24 +84,11 @@ func (e *Evaluation) Prints(lines []string) {
 			break
 		}
 	}
-	e.inspect("execution-prints", canon.Raw("prints", canon.Strings(lines[:n])), canon.Bool("truncated", n < len(lines)))
+	e.keep(&ExecutionPrints{Where: e.place.where(), Prints: lines[:n], Truncated: n < len(lines)})
 }
 
 // Error keeps why the evaluation failed: the diagnostic's code, the trace's
 // reason, and whatever else is known. The recorder must be private.
 func (e *Evaluation) Error(code, reason string, details ...canon.Member) {
-	e.inspect("execution-error", canon.Text("kind", code), canon.Text("reason", reason), canon.Raw("details", canon.Object(details...)))
-}
-
-// Memory is the size of what missions keep between evaluations.
-type Memory struct {
-	Definitions, DefinitionBytes int64
-	History, HistoryBytes        int64
-}
-
-// JSON returns m as traces and envelopes hold it.
-func (m Memory) JSON() []byte {
-	return canon.Object(canon.Int("bytes", m.DefinitionBytes+m.HistoryBytes),
-		canon.Int("defined_count", m.Definitions), canon.Int("history_bytes", m.HistoryBytes),
-		canon.Int("history_count", m.History), canon.Int("memory_bytes", m.DefinitionBytes))
+	e.keep(&ExecutionError{Where: e.place.where(), Code: code, Reason: reason, Details: canon.Object(details...)})
 }

@@ -1,10 +1,6 @@
 package record
 
-import (
-	"slices"
-
-	"github.com/ptc/ptc/internal/core/canon"
-)
+import "slices"
 
 // The bounds of an inspection file that is written whole.
 const (
@@ -40,12 +36,10 @@ func (b *budget) take(size int, limit int64) bool {
 
 // An entry is one private record on its way to the sinks.
 type entry struct {
-	kind        string
-	correlation []byte
-	call        string // the id of the call that it is about, if any
-	status      string // of that call, if this is its output
-	extra       bool   // it is not one of PtcRunner's
-	ending      bool   // it says how the run ended, so it always has room
+	payload Payload
+	about   Correlation
+	status  string // of the call, if this is its output
+	ending  bool   // it says how the run ended, so it always has room
 }
 
 // Cut reports whether an inspection file had no room for one of PtcRunner's records.
@@ -59,22 +53,22 @@ func (r *Recorder) Cut() bool {
 }
 
 // IsCut reports whether the counts of a records-dropped record have more than repeated notes.
-func IsCut(counts map[string]int) bool { return len(counts) > min(counts[noteKind], 1) }
+func IsCut(counts map[string]int) bool { return len(counts) > min(counts[noteType()], 1) }
 
 // keep writes one private record to each sink that has room for it.
-func (r *Recorder) keep(e entry, members ...canon.Member) {
-	payload := r.payload(members)
+func (r *Recorder) keep(e entry) {
+	payload := r.redacted(e.payload)
 	r.each(func(o *output) {
 		if o.Inspection == nil {
 			return
 		}
-		line := r.lines.record(o.records+1, e.kind, e.correlation, payload)
+		line := r.lines.record(o.records+1, e, payload)
 		switch {
 		case e.ending:
 			r.writeRecord(o, line)
-		case o.lostCalls[e.call]: // an answer is of no use without its question
+		case o.lostCalls[e.about.CapabilityID]: // an answer is of no use without its question
 			o.lose(e)
-		case e.extra:
+		case isExtra(e.payload):
 			r.writeExtra(o, line)
 		case over(int64(len(line)), o.RecordBytes) || !o.plain.take(len(line), o.InspectionBytes) || !o.shared.take(len(line), o.Bytes):
 			o.lose(e)
@@ -86,28 +80,24 @@ func (r *Recorder) keep(e entry, members ...canon.Member) {
 }
 
 func (f *inspection) lose(e entry) {
-	count(&f.lost, e.kind)
-	switch e.kind {
-	case inputKind:
+	count(&f.lost, e.payload.RecordType())
+	switch e.payload.(type) {
+	case *CapabilityInput:
 		if f.lostCalls == nil {
 			f.lostCalls = map[string]bool{}
 		}
-		f.lostCalls[e.call] = true
-	case outputKind:
-		delete(f.lostCalls, e.call)
+		f.lostCalls[e.about.CapabilityID] = true
+	case *CapabilityOutput:
+		delete(f.lostCalls, e.about.CapabilityID)
 	}
 }
 
-// writeStatus stands in for the output of a call, which would otherwise read as unfinished.
+// writeStatus keeps how a call ended, in place of its output.
 func (r *Recorder) writeStatus(o *output, e entry) {
 	if e.status != "" {
-		r.writeExtra(o, r.lines.record(o.records+1, "output-dropped", e.correlation, canon.Object(canon.Text("status", e.status))))
+		e.payload = &OutputDropped{Status: e.status}
+		r.writeExtra(o, r.lines.record(o.records+1, e, encode(e.payload)))
 	}
-}
-
-// extra keeps a record of our own that is about the run as a whole.
-func (r *Recorder) extra(kind string, members ...canon.Member) {
-	r.keep(entry{kind: kind, correlation: canon.Object(), extra: true}, members...)
 }
 
 // writeExtra replaces the first extra that does not fit by one that says so, which is the last.
@@ -118,7 +108,7 @@ func (r *Recorder) writeExtra(o *output, line []byte) {
 		r.writeRecord(o, line)
 	default:
 		o.extrasFull = true
-		r.writeMark(o, "extras-stopped", canon.Object())
+		r.writeMark(o, new(ExtrasStopped))
 	}
 }
 
@@ -127,16 +117,15 @@ func (r *Recorder) Result(result []byte) {
 	if !r.Private() {
 		return
 	}
-	const kind = "run-result"
-	hash := resultHash(result)
-	payload := r.payload([]canon.Member{hash, canon.Raw("value", result)})
+	whole := &RunResult{Hash: resultHash(result), Value: result}
+	payload := r.redacted(whole)
 	r.each(func(o *output) {
 		if o.Inspection == nil {
 			return
 		}
-		if line := r.lines.record(o.records+1, kind, canon.Object(), payload); over(int64(len(line)), o.RecordBytes) {
-			count(&o.lost, kind)
-			r.writeMark(o, kind, canon.Object(hash))
+		if line := r.lines.record(o.records+1, entry{payload: whole}, payload); over(int64(len(line)), o.RecordBytes) {
+			count(&o.lost, whole.RecordType())
+			r.writeMark(o, &RunResult{Hash: whole.Hash})
 		} else {
 			r.writeRecord(o, line)
 		}
@@ -146,13 +135,13 @@ func (r *Recorder) Result(result []byte) {
 // stopInspection says what was left out, if anything was.
 func (r *Recorder) stopInspection(o *output) {
 	if o.lost != nil {
-		r.writeMark(o, "records-dropped", canon.Object(canon.Raw("counts", canon.Counts(o.lost))))
+		r.writeMark(o, &RecordsDropped{Counts: o.lost})
 	}
 }
 
 // writeMark writes a short record whatever room is left.
-func (r *Recorder) writeMark(o *output, kind string, payload []byte) {
-	r.writeRecord(o, r.lines.record(o.records+1, kind, canon.Object(), payload))
+func (r *Recorder) writeMark(o *output, p Payload) {
+	r.writeRecord(o, r.lines.record(o.records+1, entry{payload: p}, encode(p)))
 }
 
 func (r *Recorder) writeRecord(o *output, line []byte) {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"reflect"
 	"strconv"
 	"time"
 
@@ -15,6 +16,7 @@ type lines struct {
 	second         int64  // of now, since 1970
 	now            []byte
 	buffer         []byte
+	about          Correlation // kept here, since reflection would move each to the heap
 }
 
 func newLines(runID, traceID string) lines {
@@ -32,12 +34,12 @@ func (l *lines) tick() {
 	}
 }
 
-// event also returns the size of the data, whose members must be in the order of their keys.
-func (l *lines) event(sequence int64, kind string, data []canon.Member) (line []byte, dataBytes int64) {
+// event also returns the size of the data.
+func (l *lines) event(sequence int64, e Event) (line []byte, dataBytes int64) {
 	const start = `{"data":`
-	line = canon.AppendOrdered(append(l.buffer[:0], start...), data)
+	line = appendValue(append(l.buffer[:0], start...), reflect.ValueOf(e))
 	dataBytes = int64(len(line) - len(start))
-	l.buffer = append(append(append(l.head(line, TraceVersion, sequence), `,"type":"`...), kind...), "\"}\n"...)
+	l.buffer = append(append(append(l.head(line, TraceVersion, sequence), `,"type":"`...), e.EventType()...), "\"}\n"...)
 	return l.buffer, dataBytes
 }
 
@@ -51,11 +53,12 @@ func (l *lines) renumber(line []byte, sequence int64) []byte {
 }
 
 // record returns a new line, for a payload may be too large to keep room for.
-func (l *lines) record(sequence int64, kind string, correlation, payload []byte) []byte {
-	line := make([]byte, 0, len(correlation)+len(payload)+256)
-	line = append(append(line, `{"correlation":`...), correlation...)
+func (l *lines) record(sequence int64, e entry, payload []byte) []byte {
+	l.about = e.about
+	line := make([]byte, 0, len(payload)+320)
+	line = appendValue(append(line, `{"correlation":`...), reflect.ValueOf(&l.about))
 	line = append(append(line, `,"payload":`...), payload...)
-	line = canon.AppendString(append(line, `,"record_type":`...), kind)
+	line = canon.AppendString(append(line, `,"record_type":`...), e.payload.RecordType())
 	return append(l.head(line, InspectionVersion, sequence), "}\n"...)
 }
 

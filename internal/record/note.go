@@ -1,20 +1,13 @@
 package record
 
-import "github.com/ptc/ptc/internal/core/canon"
+const maxNoteBytes = 4 << 10
 
-const (
-	noteKind     = "note"
-	maxNoteBytes = 4 << 10
-)
+func noteType() string { return new(Note).RecordType() }
 
 // A Turn is one turn of one agent. Both numbers count from 1, and the zero Turn is none.
-type Turn struct{ Conversation, Number int }
-
-func (t Turn) members(others ...canon.Member) []canon.Member {
-	if t == (Turn{}) {
-		return others
-	}
-	return append(others, canon.Int("conversation", t.Conversation), canon.Int("turn", t.Number))
+type Turn struct {
+	Conversation int `json:"conversation,omitzero"`
+	Number       int `json:"turn,omitzero"`
 }
 
 // FirstTurn begins a conversation.
@@ -31,9 +24,9 @@ func (r *Recorder) Note(place Place, turn Turn, kind, text string) {
 	if !r.Private() {
 		return
 	}
-	if r.routine(noteKind + " " + kind).leftOut {
-		r.each(func(o *output) { count(&o.lost, noteKind) })
+	if r.routine("note " + kind).leftOut {
+		r.each(func(o *output) { count(&o.lost, noteType()) })
 		return
 	}
-	r.extra(noteKind, turn.members(place.environment(), place.mission(), canon.Text("kind", kind), canon.Text("text", clip(text, maxNoteBytes)))...)
+	r.keep(entry{payload: &Note{Where: place.where(), Turn: turn, Kind: kind, Text: clip(text, maxNoteBytes)}})
 }

@@ -1,11 +1,8 @@
 package record
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
 )
 
@@ -26,12 +23,11 @@ type Outcome struct {
 
 // Outcome keeps how the evaluation ended, and what it read from Clock. The recorder must be private.
 func (e *Evaluation) Outcome(o *Outcome) {
-	readings := canon.Array(e.readings, func(t time.Time) []byte { return canon.AppendString(nil, t.UTC().Format(time.RFC3339Nano)) })
-	e.extra("evaluation-outcome", canon.Text("outcome", o.Verdict), canon.Some("printed", o.Printed),
-		canon.Raw("fail_value", o.Failure), canon.Raw("error", errorJSON(o.Err)), canon.Raw("prints", canon.Strings(o.Prints)),
-		canon.Raw("fail_stack", stackJSON(o.FailStack)).If(o.FailStack != nil), canon.Raw("rejected_result", o.Rejected),
-		canon.Raw("timings", canon.Array(e.timings, func(ms int64) []byte { return strconv.AppendInt(nil, ms, 10) })).If(e.timings != nil),
-		canon.Raw("clock", readings).If(e.readings != nil), canon.Bool("clock_truncated", true).If(e.moreReadings))
+	e.keep(&EvaluationOutcome{
+		Where: e.place.where(), Outcome: o.Verdict, Printed: o.Printed, Prints: o.Prints, Error: errorOf(o.Err),
+		FailValue: o.Failure, FailStack: framesOf(o.FailStack), Rejected: o.Rejected,
+		Clock: e.readings, Timings: e.timings, ClockTruncated: e.moreReadings,
+	})
 }
 
 // Clock returns the clock for the evaluation's program: now, which may be nil
@@ -62,38 +58,4 @@ func (e *Evaluation) Timing(ms int64) {
 func (e *Evaluation) room() bool {
 	e.moreReadings = len(e.readings)+len(e.timings) == maxReadings
 	return !e.moreReadings
-}
-
-// Brief returns as much of an error's words as a record keeps. A program can make them of any length.
-func Brief(text string) string { return clip(text, 128<<10) }
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
-func errorJSON(e *fault.Error) []byte {
-	if e == nil {
-		return nil
-	}
-	return canon.Object(canon.Some("reason", string(e.Reason)), canon.Text("message", Brief(e.Text())), canon.Some("hint", Brief(e.Advice())),
-		placeMember(e.Place), canon.Raw("stack", stackJSON(e.Stack)), canon.Int("frames_omitted", e.Omitted).If(e.Omitted > 0))
-}
-
-func stackJSON(stack []fault.Frame) []byte {
-	return canon.Array(stack, func(f fault.Frame) []byte {
-		return canon.Object(canon.Some("function", f.Function), placeMember(f.Place))
-	})
-}
-
-// placeMember names the source by its hash, for every mission's program has the same name.
-func placeMember(p fault.Place) canon.Member {
-	if p.Source == nil {
-		return canon.Member{}
-	}
-	line, column := p.LineColumn()
-	return canon.Raw("place", canon.Object(canon.Some("file", p.Source.Name), canon.Text("source_hash", canon.Sum([]byte(p.Source.Text))),
-		canon.Int("offset", p.Offset), canon.Int("line", line), canon.Int("column", column)))
 }

@@ -1,20 +1,23 @@
-// Package record writes down what a run does, as it does it.
+// Package record declares what is written down of a run, and writes it as the run goes.
 //
-// There are two streams of JSON lines. The trace is public: its events are
-// closed, in that the methods that write them take names, counts and hashes and
-// have no room for a payload. The inspection stream is private and holds the
-// payloads: source, arguments, results, prints.
+// There are two streams of JSON lines. The trace is public, and each of its lines is
+// an Event: a struct of names, counts and hashes. The inspection stream is private, and
+// each of its lines is a Payload: source, arguments, results, prints. It has PtcRunner's
+// records, and extras of our own for the debugging tools.
 //
-// Both leave through a Sink, a pair of writers that are handed one whole line
+// events.go and records.go declare every type once, with its name and its keys. The
+// Recorder encodes those structs and package saved decodes into them, so the two cannot
+// disagree. To add a type, declare it, list it in its file's table, and give the Recorder a
+// method that fills it in. A reader passes over the types that it has no case for.
+//
+// Privacy rests on that shape. Only this package can put an Event in a trace, its methods
+// take no payload for one, and a Payload is no Event. Callers ask Private before they build one.
+//
+// Both streams leave through a Sink, a pair of writers that are handed one whole line
 // at a time. A buffer makes a file that is published after the run; an open
 // file makes a record that survives a kill. A run may have several sinks, each
-// with limits of its own.
-//
-// The inspection stream has PtcRunner's records, and extras of our own for the
-// debugging tools, which have a budget apart.
-//
-// A full sink fails no run. It leaves things out, ends by saying how many, and
-// always has room for how the run ended.
+// with limits of its own. A full sink fails no run: it leaves things out, ends by
+// saying how many, and always has room for how the run ended.
 //
 // A nil *Recorder records nothing, and its methods cost a comparison.
 package record
@@ -25,9 +28,6 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // The versions of the two formats.
@@ -114,7 +114,7 @@ func (r *Recorder) Attach(s Sink) {
 		late.StartRun(r.start, r.input)
 	}
 	r.add(late.outputs[0])
-	r.extra("recorder-attached")
+	r.keep(entry{payload: new(RecorderAttached)})
 }
 
 // Private reports whether payloads are kept. Ask before building one.
@@ -164,15 +164,18 @@ type Place string
 // Workflow is the place of the trusted code.
 const Workflow Place = ""
 
-func (p Place) environment() canon.Member {
+// Where is a Place as a line gives it.
+type Where struct {
+	Environment string `json:"environment,omitzero"`
+	Mission     string `json:"mission_name,omitzero"`
+}
+
+func (p Place) where() Where {
 	if p == Workflow {
-		return canon.Text("environment", "workflow")
+		return Where{Environment: "workflow"}
 	}
-	return canon.Text("environment", "mission")
+	return Where{Environment: "mission", Mission: string(p)}
 }
 
-func (p Place) mission() canon.Member { return canon.Some("mission_name", string(p)) }
-
-func millisecondsSince(start time.Time) canon.Member {
-	return canon.Int("duration_ms", time.Since(start).Milliseconds())
-}
+// Misplaced reports whether w is in a mission and names none, or the reverse.
+func (w *Where) Misplaced() bool { return (w.Environment == "mission") != (w.Mission != "") }

@@ -1,11 +1,10 @@
 package record
 
 import (
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/ptc/ptc/internal/core/canon"
 )
@@ -40,63 +39,69 @@ type Component struct {
 
 // A Start is the first event of a run. It is immutable, so runs can share one.
 type Start struct {
-	members   []canon.Member
+	event     RunStarted
 	preludes  []Prelude
 	providers func() []Provider
 }
 
 // NewStart describes an application, given the preludes of its workflow and its missions.
 func NewStart(id Identity, workflow Prelude, missions ...Prelude) *Start {
-	described := make([]canon.Member, len(missions))
-	for i, m := range missions {
-		described[i] = canon.Raw(string(m.Place), canon.Object(canon.Raw("prelude", m.json()),
-			canon.Text("inventory_hash", canon.Sum([]byte(m.Inventory))), canon.Int("inventory_bytes", len(m.Inventory)),
-			canon.Text("model_context_hash", canon.Sum([]byte(m.ModelContext))), canon.Int("model_context_bytes", len(m.ModelContext))))
+	e := RunStarted{Workflow: workflow.outline(), Missions: map[string]MissionOutline{}, Snapshots: id.Snapshots, Overrides: id.Overrides, Profile: id.Profile}
+	for _, m := range missions {
+		e.Missions[string(m.Place)] = MissionOutline{
+			Prelude:       m.outline(),
+			InventoryHash: canon.Sum([]byte(m.Inventory)), InventoryBytes: len(m.Inventory),
+			ModelContextHash: canon.Sum([]byte(m.ModelContext)), ModelContextBytes: len(m.ModelContext),
+		}
 	}
-	if id.Labels == nil {
-		id.Labels = []byte("{}")
+	if id.Labels != nil {
+		_ = json.Unmarshal(id.Labels, &e.Labels) // the manifest has checked them
 	}
 	if id.Snapshots == nil {
-		id.Snapshots = []byte("[]")
+		e.Snapshots = []byte("[]")
 	}
-	return &Start{providers: id.Providers, preludes: append([]Prelude{workflow}, missions...), members: []canon.Member{
-		canon.Raw("component_overrides", id.Overrides), canon.Raw("connector_snapshots", id.Snapshots),
-		canon.Raw("labels", id.Labels), canon.Raw("missions", canon.Object(described...)),
-		canon.Raw("session_profile", id.Profile), canon.Raw("workflow_prelude", workflow.json()),
-	}}
+	return &Start{event: e, providers: id.Providers, preludes: append([]Prelude{workflow}, missions...)}
 }
 
-func (p *Prelude) json() []byte {
-	return canon.Object(canon.TextOrNull("hash", p.Hash),
-		canon.Raw("component_ids", canon.Array(p.Components, func(c Component) []byte { return canon.AppendString(nil, c.ID) })),
-		canon.Raw("dependency_indices", canon.Array(p.Components, func(c Component) []byte {
-			return canon.Array(c.Dependencies, func(i int) []byte { return strconv.AppendInt(nil, int64(i), 10) })
-		})))
+func (p *Prelude) outline() PreludeOutline {
+	o := PreludeOutline{Hash: p.Hash}
+	for _, c := range p.Components {
+		o.ComponentIDs = append(o.ComponentIDs, c.ID)
+		o.Dependencies = append(o.Dependencies, c.Dependencies)
+	}
+	return o
+}
+
+// SetOrigin gives the recorder, before StartRun, a function to call if a sink is private.
+func (r *Recorder) SetOrigin(origin func() Origin) { r.origin = origin }
+
+func (r *Recorder) keepOrigin() {
+	if r.origin != nil {
+		r.keep(entry{payload: new(r.origin())})
+	}
 }
 
 // StartRun writes the first event. A private sink also gets the source of every
 // component, the run's origin, and its input, for whose JSON it calls.
 func (r *Recorder) StartRun(s *Start, input func() []byte) {
 	r.start, r.input = s, input
-	r.event(nil, "run-started", s.members...)
+	r.event(nil, &s.event)
 	if !r.Private() {
 		return
 	}
 	for _, p := range s.preludes {
 		for _, c := range p.Components {
-			r.keep(entry{kind: "prelude-source", correlation: canon.Object(canon.Text("component_id", c.ID))}, p.Place.environment(), p.Place.mission(),
-				canon.Text("source", c.Source), canon.Text("source_hash", c.SourceHash), canon.Int("source_bytes", len(c.Source)))
+			source := &PreludeSource{Where: p.Place.where(), Source: c.Source, SourceHash: c.SourceHash, SourceBytes: len(c.Source)}
+			r.keep(entry{payload: source, about: Correlation{ComponentID: c.ID}})
 		}
 	}
-	if r.origin != nil {
-		r.extra("run-origin", r.origin().members()...)
-	}
+	r.keepOrigin()
 	if s.providers != nil {
 		for _, p := range s.providers() {
-			r.extra("provider-catalog", canon.Raw("provider", p.json()))
+			r.keep(entry{payload: &ProviderCatalog{Provider: &p}})
 		}
 	}
-	r.extra("run-input", canon.Raw("value", input()))
+	r.keep(entry{payload: &RunInput{Value: input()}})
 }
 
 // Progress records the stage that a workflow says it has reached. It reports
@@ -104,7 +109,7 @@ func (r *Recorder) StartRun(s *Start, input func() []byte) {
 func (r *Recorder) Progress(stage string) bool {
 	known := slices.Contains([]string{"started", "planning", "executing", "validating", "completed", "failed"}, stage)
 	if known && r != nil {
-		r.annotate("progress", stage, canon.Text("stage", stage))
+		r.annotate("progress", stage, encode(progress{Stage: stage}))
 	}
 	return known
 }
@@ -113,34 +118,34 @@ func (r *Recorder) Progress(stage string) bool {
 func (r *Recorder) AgentAction(turn int64, kind string) bool {
 	known := turn >= 0 && turn < 128 && slices.Contains([]string{"tool-call", "protocol-error", "provider-error"}, kind)
 	if known && r != nil {
-		r.annotate("agent-action", kind, canon.Text("kind", kind), canon.Int("turn", turn))
+		r.annotate(AgentActionType, kind, encode(AgentAction{Kind: kind, Turn: int(turn)}))
 	}
 	return known
 }
 
-func (r *Recorder) annotate(kind, word string, data ...canon.Member) {
-	r.event(r.routine(kind+" "+word), "workflow-annotation", canon.Text("annotation_type", kind), canon.Raw("data", canon.Object(data...)), canon.Text("provenance", "workflow"))
+func (r *Recorder) annotate(kind, word string, data []byte) {
+	r.event(r.routine(kind+" "+word), &WorkflowAnnotation{Type: kind, Data: data, Provenance: "workflow"})
 }
 
 // LimitExceeded records that a limit refused something, and the run went on.
 func (r *Recorder) LimitExceeded(place Place, reason string) {
 	if r != nil {
-		r.event(r.routine("limit "+reason), "limit-exceeded", place.environment(), place.mission(), canon.Text("reason", reason))
+		r.event(r.routine("limit "+reason), &LimitExceeded{Where: place.where(), Reason: reason})
 	}
 }
 
 // LimitStopped records that a limit stopped the workflow itself.
 func (r *Recorder) LimitStopped(reason string) {
 	if r != nil {
-		r.event(nil, "limit-exceeded", canon.Text("reason", reason))
+		r.event(nil, &LimitExceeded{Reason: reason})
 	}
 }
 
-func resultHash(result []byte) canon.Member {
+func resultHash(result []byte) string {
 	if result == nil {
-		return canon.Member{}
+		return ""
 	}
-	return canon.Text("result_hash", "sha256:"+canon.Sum(result))
+	return "sha256:" + canon.Sum(result)
 }
 
 // KnownFailureKind returns the kind in a fail value if it is one that may be named in public, and else "".
@@ -154,13 +159,20 @@ func KnownFailureKind(kind string) string {
 	return ""
 }
 
-// FailureKind returns what a trace may say of the kind in a fail value: the
-// kind if it is a known one, a fingerprint of any other, and nothing for "".
-func FailureKind(kind string) canon.Member {
-	if known := KnownFailureKind(kind); known != "" || kind == "" {
-		return canon.Some("failure_kind", known)
+// fingerprint returns what a trace may say of a kind that is not known, and else "".
+func fingerprint(kind string) string {
+	if kind == "" || KnownFailureKind(kind) != "" {
+		return ""
 	}
-	return canon.Text("failure_kind_fingerprint", "sha256:"+canon.Sum([]byte("failure-kind:"+kind)))
+	return "sha256:" + canon.Sum([]byte("failure-kind:"+kind))
+}
+
+// FailureKind returns what a trace says of the kind in a fail value, for the details of an error.
+func FailureKind(kind string) canon.Member {
+	if hash := fingerprint(kind); hash != "" {
+		return canon.Text("failure_kind_fingerprint", hash)
+	}
+	return canon.Some("failure_kind", KnownFailureKind(kind))
 }
 
 // A Stop is how a run ended.
@@ -176,10 +188,9 @@ func (r *Recorder) StopRun(s *Stop) {
 	if r == nil {
 		return
 	}
-	hash := resultHash(s.Result)
-	data := func(dropped []byte) []canon.Member {
-		return []canon.Member{FailureKind(s.FailKind), canon.Text("outcome", status(s.Reason == "")), canon.TextOrNull("reason", s.Reason), hash,
-			canon.Raw("usage", s.Usage.JSON(canon.Raw("events_dropped", dropped)))}
+	last := &RunStopped{
+		Outcome: status(s.Reason == ""), Reason: s.Reason, ResultHash: resultHash(s.Result), Usage: s.Usage.report(),
+		FailureKind: KnownFailureKind(s.FailKind), FailureFingerprint: fingerprint(s.FailKind),
 	}
 	r.each(func(o *output) {
 		r.stopped = true
@@ -187,41 +198,7 @@ func (r *Recorder) StopRun(s *Stop) {
 			r.stopInspection(o) // first, so that a trace that has stopped vouches for both
 		}
 		if o.Trace != nil {
-			r.stopTrace(o, data)
+			r.stopTrace(o, last)
 		}
 	})
-}
-
-// Usage is what a run has spent.
-type Usage struct {
-	WorkflowCalls, MissionCalls map[string]int // by capability; reserved tools are left out
-	Evaluations                 map[string]int // by mission
-	Committed                   []string       // the missions that have kept something, sorted
-	SourceChecks                int
-	ProtocolErrors              int
-	Remaining                   time.Duration
-	Closed                      bool // too many protocol errors have ended the run
-	Busy                        bool // a mission is evaluating
-	Memory                      Memory
-}
-
-// TotalEvaluations returns the evaluations of all missions.
-func (u *Usage) TotalEvaluations() int {
-	total := 0
-	for n := range maps.Values(u.Evaluations) {
-		total += n
-	}
-	return total
-}
-
-// JSON returns u as runtime-usage gives it, with more members if there are any.
-func (u *Usage) JSON(more ...canon.Member) []byte {
-	return canon.Object(append(more,
-		canon.Raw("capability_calls", canon.Object(canon.Raw("workflow", canon.Counts(u.WorkflowCalls)), canon.Raw("mission", canon.Counts(u.MissionCalls)))),
-		canon.Int("subordinate_evaluations", u.TotalEvaluations()), canon.Int("subordinate_source_checks", u.SourceChecks),
-		canon.Int("protocol_errors", u.ProtocolErrors), canon.Int("remaining_ms", u.Remaining.Milliseconds()),
-		canon.Bool("closed?", u.Closed), canon.Bool("evaluation_busy?", u.Busy),
-		canon.Raw("evaluations_by_mission", canon.Counts(u.Evaluations)), canon.Raw("evaluation_missions", canon.Strings(u.Committed)),
-		canon.Int("evaluation_memory_bytes", u.Memory.DefinitionBytes), canon.Int("evaluation_history_bytes", u.Memory.HistoryBytes),
-		canon.Int("evaluation_continuation_bytes", u.Memory.DefinitionBytes+u.Memory.HistoryBytes))...)
 }

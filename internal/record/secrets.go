@@ -1,9 +1,6 @@
 package record
 
-import (
-	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/provider"
-)
+import "github.com/ptc/ptc/internal/provider"
 
 // SetSecrets gives the recorder, before StartRun, the way to the run's credentials.
 // We write none, but the other side may echo one, and a program then pass it on.
@@ -16,7 +13,7 @@ func (r *Recorder) unmistakableSecrets() []string {
 	return provider.Unmistakable(r.secrets()...)
 }
 
-// payload returns the object of members, without the credentials.
-func (r *Recorder) payload(members []canon.Member) []byte {
-	return provider.RedactJSON(canon.Object(members...), r.unmistakableSecrets()...)
+// redacted returns the JSON of p, without the credentials.
+func (r *Recorder) redacted(p Payload) []byte {
+	return provider.RedactJSON(encode(p), r.unmistakableSecrets()...)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // keptBack is the room for events-dropped and run-stopped.
@@ -53,8 +51,9 @@ func (r *Recorder) Dropped() map[string]int {
 	return maps.Clone(r.outputs[0].dropped)
 }
 
-// event records one event, or drops it. Its members must be in the order of their keys.
-func (r *Recorder) event(of *routine, kind string, members ...canon.Member) {
+// event records one event, or drops it.
+func (r *Recorder) event(of *routine, e Event) {
+	kind := e.EventType()
 	r.each(func(o *output) {
 		if o.Trace == nil {
 			return
@@ -64,7 +63,7 @@ func (r *Recorder) event(of *routine, kind string, members ...canon.Member) {
 			return
 		}
 		sequence := o.events + int64(len(o.held)) + 1
-		line, dataBytes := r.lines.event(sequence, kind, members)
+		line, dataBytes := r.lines.event(sequence, e)
 		switch {
 		case sequence == 1: // no trace can be read without its first event
 			o.first = load{1, int64(len(line))}
@@ -140,16 +139,17 @@ func (r *Recorder) writeEvent(o *output, line []byte) {
 	}
 }
 
-// stopTrace writes what was held back, and the last events. stop gives the data of the very last.
-func (r *Recorder) stopTrace(o *output, stop func(dropped []byte) []canon.Member) {
+// stopTrace writes what was held back, and the last events.
+func (r *Recorder) stopTrace(o *output, last *RunStopped) {
 	r.release(o)
-	write := func(kind string, members ...canon.Member) {
-		line, _ := r.lines.event(o.events+1, kind, members)
+	write := func(e Event) {
+		line, _ := r.lines.event(o.events+1, e)
 		r.writeEvent(o, line)
 	}
-	dropped := canon.Counts(o.dropped)
+	last.Usage.EventsDropped = map[string]int{}
 	if o.dropped != nil {
-		write("events-dropped", canon.Raw("counts", dropped))
+		last.Usage.EventsDropped = o.dropped
+		write(&EventsDropped{Counts: o.dropped})
 	}
-	write("run-stopped", stop(dropped)...)
+	write(last)
 }

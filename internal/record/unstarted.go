@@ -17,16 +17,16 @@ type Refusal struct {
 
 // Unstarted writes the whole record of a run that was refused. labels are those of an Identity.
 func (r *Recorder) Unstarted(labels []byte, refusal *Refusal) {
-	r.event(nil, "run-started", NewStart(Identity{Labels: labels}, Prelude{}).members...)
-	if r.origin != nil {
-		r.extra("run-origin", r.origin().members()...)
+	r.event(nil, &NewStart(Identity{Labels: labels}, Prelude{}).event)
+	r.keepOrigin()
+	details := []canon.Member{canon.Text("message", refusal.Summary)}
+	if refusal.Why != nil {
+		details = append(details, canon.Raw("error", encode(errorOf(refusal.Why))))
 	}
-	details := []canon.Member{canon.Text("message", refusal.Summary), canon.Raw("error", errorJSON(refusal.Why))}
 	if why := refusal.Why; why != nil && why.Place.Source != nil {
 		details = append(details, canon.Text("excerpt", why.Place.Excerpt()), canon.Text("source", why.Place.Source.Text).If(refusal.InComponent))
 	}
-	phase, reason := canon.Text("phase", refusal.Phase), canon.Text("reason", refusal.Code)
-	r.keep(entry{kind: "execution-error", correlation: canon.Object(), ending: true}, Workflow.environment(),
-		canon.Text("kind", refusal.Code), phase, reason, canon.Raw("details", canon.Object(details...)))
-	r.event(nil, "run-stopped", canon.Text("outcome", status(false)), phase, reason, canon.Raw("usage", new(Usage).JSON()))
+	failure := &ExecutionError{Where: Workflow.where(), Code: refusal.Code, Reason: refusal.Code, Phase: refusal.Phase, Details: canon.Object(details...)}
+	r.keep(entry{payload: failure, ending: true})
+	r.event(nil, &RunStopped{Outcome: status(false), Reason: refusal.Code, Phase: refusal.Phase, Usage: new(Usage).report()})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -42,7 +43,8 @@ func items(key string, all []*item) canon.Member {
 	return canon.Raw(key, canon.Array(all, func(it *item) []byte { return it.json() }))
 }
 
-// newItem flattens a record. role goes before the keys of its sequence and timestamp.
+// newItem flattens a record as it was written, with the keys that we do not know.
+// role goes before the keys of its sequence and timestamp.
 func newItem(r *saved.Record, role string) *item {
 	var line struct {
 		Correlation fields `json:"correlation"`
@@ -82,29 +84,31 @@ func gather(r *saved.Run) *private {
 		}
 	}
 	for i := range r.Records {
-		switch record := &r.Records[i]; record.Type {
-		case "prelude-source":
-			p.preludes = append(p.preludes, newItem(record, ""))
-		case "evaluation-source":
-			p.programs = append(p.programs, newItem(record, ""))
-		case "execution-prints":
-			p.prints = append(p.prints, newItem(record, ""))
-		case "execution-error":
-			p.errors = append(p.errors, newItem(record, ""))
-		case "run-result":
-			p.result = newItem(record, "")
-		case "capability-input":
-			if it := ask(newItem(record, "input_"), "result", "output_sequence", "output_timestamp"); it.text("name") == provider.ModelRequest {
+		line := &r.Records[i]
+		switch payload := line.Payload.(type) {
+		case *record.PreludeSource:
+			p.preludes = append(p.preludes, newItem(line, ""))
+		case *record.EvaluationSource:
+			p.programs = append(p.programs, newItem(line, ""))
+		case *record.ExecutionPrints:
+			p.prints = append(p.prints, newItem(line, ""))
+		case *record.ExecutionError:
+			p.errors = append(p.errors, newItem(line, ""))
+		case *record.RunResult:
+			p.result = newItem(line, "")
+		case *record.CapabilityInput:
+			it := ask(newItem(line, "input_"), "result", "output_sequence", "output_timestamp")
+			if payload.Name == provider.ModelRequest {
 				p.models = append(p.models, it)
 			} else {
 				p.calls = append(p.calls, it)
 			}
-		case "capability-output":
-			answer(newItem(record, "output_"))
-		case "mcp-request":
-			p.exchanges = append(p.exchanges, ask(newItem(record, "request_"), "response", "response_sequence", "response_timestamp"))
-		case "mcp-response":
-			answer(newItem(record, "response_"))
+		case *record.CapabilityOutput:
+			answer(newItem(line, "output_"))
+		case *record.MCPRequest:
+			p.exchanges = append(p.exchanges, ask(newItem(line, "request_"), "response", "response_sequence", "response_timestamp"))
+		case *record.MCPResponse:
+			answer(newItem(line, "response_"))
 		}
 	}
 	return p

@@ -3,6 +3,11 @@
 // The six questions are PtcRunner's, in its shapes, over a capture that never
 // changes. The snapshot providers, the REPL profiles and ptc transcript all ask
 // through Source.Ask. The four reads of an entry are package saved's.
+//
+// An answer quotes the lines of a run, so that keys which we do not know reach the asker.
+// A record is chosen by its declared type, flattened into an item, and joined with its
+// answer by their correlation. Conversations are rebuilt from the model calls alone: a
+// call continues the one whose messages and reply its own messages begin with.
 package query
 
 import (

@@ -138,7 +138,7 @@ func runJSON(r *saved.Run) []byte {
 		first.Data.or("component_overrides", "[]"), first.Data.or("connector_snapshots", "[]"), first.Data.or("session_profile", "null"),
 		canon.Int("workflow_capability_calls", r.WorkflowCalls), canon.Int("mission_capability_calls", r.MissionCalls),
 		canon.Int("llm_calls", r.ModelCalls), canon.Int("subordinate_evaluations", r.Evaluations),
-		canon.Int("subordinate_source_checks", cmp.Or(r.Usage, new(saved.Usage)).SourceChecks), canon.Int("error_count", r.Errors),
+		canon.Int("subordinate_source_checks", cmp.Or(r.Usage, new(record.Spent)).SourceChecks), canon.Int("error_count", r.Errors),
 		canon.Bool("complete", stopped), canon.Bool("truncated", len(r.Dropped) > 0), canon.Raw("positions", []byte("[1]")),
 		canon.Int("schema_version", record.TraceVersion), canon.Text("source", source))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // An assembler makes steps of a run's lines. Either file may begin or end a
@@ -47,136 +48,133 @@ func (r *Run) assemble() {
 }
 
 func (a *assembler) event(e *Event) {
-	var s *Step
-	d := e.data
-	switch e.Type {
-	case "evaluation-started":
-		s = a.evaluation(d.EvaluationID, d.Mission, e.Time)
-		s.Evaluation.SourceHash = d.SourceHash
-	case "evaluation-stopped":
-		s = a.evaluation(d.EvaluationID, d.Mission, e.Time)
+	switch d := e.Data.(type) {
+	case *record.EvaluationStarted:
+		a.evaluation(d.ID, d.Mission, e.Time).Evaluation.SourceHash = d.SourceHash
+	case *record.EvaluationStopped:
+		a.stop(a.evaluation(d.ID, d.Mission, e.Time), d.Status, e.Time)
+	case *record.CapabilityStarted:
+		a.call(d.ID, d.Mission, d.Name, e.Time).Call.Alias = d.Alias
+	case *record.CapabilityStopped:
+		s := a.call(d.ID, d.Mission, d.Name, e.Time)
 		a.stop(s, d.Status, e.Time)
-	case "capability-started":
-		s = a.call(d.CapabilityID, d.Mission, d.Name, e.Time)
-		s.Call.Alias = d.Alias
-	case "capability-stopped":
-		s = a.call(d.CapabilityID, d.Mission, d.Name, e.Time)
-		a.stop(s, d.Status, e.Time)
-		if d.Usage != nil {
-			s.Call.Tokens = &d.Usage.Tokens
-		}
-	case "workflow-annotation":
-		a.add(&Step{Kind: KindAnnotation, Name: d.Annotation, Text: string(d.Data), Start: e.Time, Status: OK}, a.annotating)
-	case "limit-exceeded":
+		s.Call.Tokens = cmp.Or(d.Tokens, s.Call.Tokens)
+	case *record.WorkflowAnnotation:
+		a.add(&Step{Kind: KindAnnotation, Name: d.Type, Text: string(d.Data), Start: e.Time, Status: OK}, a.annotating)
+	case *record.LimitExceeded:
 		a.add(&Step{Kind: KindLimit, Name: d.Reason, Mission: d.Mission, Start: e.Time, Status: Failed}, nil)
 	}
 }
 
 func (a *assembler) record(r *Record) {
-	var s *Step
-	p := r.payload
 	switch {
-	case !knownRecord(r.Type):
-		return
-	case r.about.CapabilityID != "":
-		s = a.call(r.about.CapabilityID, p.Mission, p.Name, r.Time)
-		a.callRecord(s, r)
-	case r.about.EvaluationID != "":
-		s = a.evaluation(r.about.EvaluationID, p.Mission, r.Time)
-		a.evaluationRecord(s, r)
-	case r.Type == "note":
-		s = a.add(&Step{Kind: KindNote, Name: p.Kind, Text: p.Text, Mission: p.Mission, Start: r.Time, Status: OK}, nil)
-		if p.Kind == "refusal" || p.Kind == "rejection" {
-			s.Status = Failed
-		}
+	case r.About.CapabilityID != "":
+		a.callRecord(r)
+	case r.About.EvaluationID != "":
+		a.evaluationRecord(r)
 	default:
 		a.runRecord(r)
-		return
 	}
-	s.Conversation, s.Turn = cmp.Or(s.Conversation, r.payload.Conversation), cmp.Or(s.Turn, r.payload.Turn)
 }
 
 func (a *assembler) runRecord(r *Record) {
-	p := r.payload
-	switch r.Type {
-	case "prelude-source":
-		a.Components = append(a.Components, Component{ID: r.about.ComponentID, Source: p.Source, Mission: p.Mission})
-	case "run-origin":
-		a.Origin, a.Private = &p.Origin, a.Private || p.Private
-	case "provider-catalog":
+	switch p := r.Payload.(type) {
+	case *record.PreludeSource:
+		a.Components = append(a.Components, Component{ID: r.About.ComponentID, Source: p.Source, Mission: p.Mission})
+	case *record.Origin:
+		a.Origin, a.Private = p, a.Private || p.Private
+	case *record.ProviderCatalog:
 		if p.Provider != nil {
 			a.Providers = append(a.Providers, *p.Provider)
 		}
-	case "run-input":
+	case *record.RunInput:
 		a.Input = p.Value
-	case "run-result":
+	case *record.RunResult:
 		a.Result = p.Value
-	case "execution-error": // of no evaluation, so the run never started
+	case *record.ExecutionError: // of no evaluation, so the run never started
 		a.Failure = failureOf(p)
-	case "recorder-attached":
+	case *record.Note:
+		s := a.add(&Step{Kind: KindNote, Name: p.Kind, Text: p.Text, Mission: p.Mission, Start: r.Time, Status: OK}, nil)
+		s.setTurn(p.Turn)
+		if p.Kind == "refusal" || p.Kind == "rejection" {
+			s.Status = Failed
+		}
+	case *record.RecorderAttached:
 		a.Attached = true
-	case "extras-stopped":
+	case *record.ExtrasStopped:
 		a.ExtrasStopped = true
-	case "records-dropped":
+	case *record.RecordsDropped:
 		a.Lost = p.Counts
 	}
 }
 
-func (a *assembler) callRecord(s *Step, r *Record) {
-	c, p := s.Call, r.payload
-	switch r.Type {
-	case "capability-input":
-		c.Arguments, c.Alias = p.Arguments, cmp.Or(c.Alias, p.Alias)
+func (a *assembler) callRecord(r *Record) {
+	step := func(mission, name string) *Step { return a.call(r.About.CapabilityID, mission, name, r.Time) }
+	switch p := r.Payload.(type) {
+	case *record.CapabilityInput:
+		s := step(p.Mission, p.Name)
+		s.setTurn(p.Turn)
+		s.Call.Arguments, s.Call.Alias = p.Arguments, cmp.Or(s.Call.Alias, p.Alias)
 		if s.Kind == KindKernel {
 			s.Kind = KindTool
 		}
-	case "capability-output":
-		var envelope struct {
-			Status string `json:"status"`
+	case *record.CapabilityOutput:
+		s := step(p.Mission, p.Name)
+		s.Call.Result = p.Result
+		a.stop(s, cmp.Or(s.Call.Ending().Status, Failed), r.Time) // what is no envelope is a failure
+		if s.Kind == KindModel && s.Call.Tokens == nil {
+			s.Call.Tokens = provider.TokensOf(s.Call.Value())
 		}
-		_ = decode(p.Result, &envelope) // what is no envelope is a failure
-		a.stop(s, cmp.Or(envelope.Status, Failed), r.Time)
-		c.Result = p.Result
-		if s.Kind == KindModel && c.Tokens == nil {
-			c.Tokens = provider.TokensOf(c.Value())
-		}
-	case "output-dropped":
-		a.stop(s, p.Status, r.Time)
-	case "model-exchange":
-		c.Exchange = &p.Exchange
-	case "mcp-request", "mcp-response":
-		c.Messages = append(c.Messages, Message{Sent: r.Type == "mcp-request", Body: p.Body})
+	case *record.OutputDropped:
+		a.stop(step("", ""), p.Status, r.Time)
+	case *record.ModelExchange:
+		step("", "").Call.Exchange = p
+	case *record.MCPRequest:
+		c := step(p.Mission, "").Call
+		c.Messages = append(c.Messages, Message{Sent: true, Body: p.Body})
+	case *record.MCPResponse:
+		c := step(p.Mission, "").Call
+		c.Messages = append(c.Messages, Message{Body: p.Body})
 	}
 }
 
-func (a *assembler) evaluationRecord(s *Step, r *Record) {
-	e, p := s.Evaluation, r.payload
-	switch r.Type {
-	case "evaluation-source", "form-source":
+func (a *assembler) evaluationRecord(r *Record) {
+	step := func(mission string) *Step { return a.evaluation(r.About.EvaluationID, mission, r.Time) }
+	switch p := r.Payload.(type) {
+	case *record.EvaluationSource:
+		s := step(p.Mission)
+		s.setTurn(p.Turn)
+		s.Evaluation.Source, s.Evaluation.recorded = p.Source, true
+	case *record.FormSource:
+		e := step(p.Mission).Evaluation
 		e.Source, e.recorded = p.Source, true
-	case "execution-prints":
-		if e.Prints == nil {
+	case *record.ExecutionPrints:
+		if e := step(p.Mission).Evaluation; e.Prints == nil {
 			e.Prints = p.Prints
 		}
-	case "evaluation-outcome":
-		e.Outcome, e.Printed, e.FailValue, e.Error, e.Prints = p.Outcome, p.Printed, p.FailValue, p.Error, p.Prints
-		e.FailStack, e.Rejected = p.FailStack, p.Rejected
-		e.Clock, e.Timings, e.ClockTruncated = p.Clock, p.Timings, p.ClockTruncated
+	case *record.EvaluationOutcome:
+		s := step(p.Mission)
+		s.Evaluation.EvaluationOutcome = *p
 		a.stop(s, p.Outcome, r.Time)
 		if s.Kind == KindWorkflow && s.Failed() {
 			s.Status = Failed
 		} else if s.Kind == KindWorkflow {
 			s.Status = OK
 		}
-	case "execution-error":
+	case *record.ExecutionError:
+		step(p.Mission) // this may be all that is said of it
 		a.Failure = failureOf(p)
 	}
 }
 
-func failureOf(p *payload) *Failure {
+func (s *Step) setTurn(t record.Turn) {
+	s.Conversation, s.Turn = cmp.Or(s.Conversation, t.Conversation), cmp.Or(s.Turn, t.Number)
+}
+
+func failureOf(p *record.ExecutionError) *Failure {
 	f := new(Failure)
 	_ = decode(p.Details, f) // they are free in form
-	f.Code, f.Reason = p.Kind, p.Reason
+	f.Code, f.Reason = p.Code, p.Reason
 	return f
 }
 
@@ -265,7 +263,7 @@ func (r *Run) number() {
 		case s.Kind == KindModel:
 			prompts++
 			s.Prompt = prompts
-			addTokens(&tokens, cmp.Or(s.Call.Tokens, new(provider.Tokens)))
+			addTokens(&tokens, s.Call.Tokens)
 		}
 		if s.Status == Unfinished {
 			s.Duration = max(r.End.Sub(s.Start), 0)
@@ -298,7 +296,7 @@ func (r *Run) linkPrompts() {
 }
 
 // Source returns the text that p lies in, a component's or a program's, if it was recorded.
-func (r *Run) Source(p *Place) (text string, ok bool) {
+func (r *Run) Source(p *record.Position) (text string, ok bool) {
 	is := func(text string) bool {
 		return p.Offset >= 0 && p.Offset <= len(text) && canon.Sum([]byte(text)) == p.SourceHash
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // ErrInvalid is in the error for a Query that no run could answer.
@@ -233,7 +234,7 @@ func (r *Run) output(e *Evaluation) string {
 }
 
 // Explain lays out an error with its source line, hint and call stack.
-func (r *Run) Explain(e *Error) string {
+func (r *Run) Explain(e *record.Error) string {
 	text := strings.TrimPrefix(e.Reason+": "+e.Message, ": ") + "\n" + r.excerpt(e.Place)
 	if e.Hint != "" {
 		text += "hint: " + e.Hint + "\n"
@@ -249,7 +250,7 @@ func (r *Run) Explain(e *Error) string {
 	return strings.TrimSuffix(text, "\n")
 }
 
-func (r *Run) excerpt(p *Place) string {
+func (r *Run) excerpt(p *record.Position) string {
 	if p == nil {
 		return ""
 	}

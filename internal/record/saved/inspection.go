@@ -1,11 +1,9 @@
 package saved
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -15,88 +13,40 @@ import (
 // A Record is one line of an inspection file.
 type Record struct {
 	Head
-	Type string
-
-	about   *correlation
-	payload *payload // empty for a type that we do not know
+	About   *record.Correlation
+	Payload record.Payload // nil for a type that we do not know
 }
 
-type correlation struct {
-	CapabilityID string         `json:"capability_id"`
-	EvaluationID string         `json:"evaluation_id"`
-	ComponentID  string         `json:"component_id"`
-	RequestID    jsontext.Value `json:"request_id"`
-}
-
-// payload has the fields of every known type, so that a line is read in one pass.
-type payload struct {
-	record.Origin
-	Exchange
-	Mission      string           `json:"mission_name"`
-	Conversation int              `json:"conversation"`
-	Turn         int              `json:"turn"`
-	Name         string           `json:"name"`
-	Alias        string           `json:"alias"`
-	Provider     *record.Provider `json:"provider"`
-	Source       string           `json:"source"`
-	Arguments    jsontext.Value   `json:"arguments"`
-	Result       jsontext.Value   `json:"result"`
-	Body         jsontext.Value   `json:"body"`
-	Value        jsontext.Value   `json:"value"`
-	ResultHash   string           `json:"result_hash"`
-	Kind         string           `json:"kind"`
-	Reason       string           `json:"reason"`
-	Phase        string           `json:"phase"`
-	Text         string           `json:"text"`
-	Details      jsontext.Value   `json:"details"`
-	Counts       map[string]int   `json:"counts"`
-	Status       string           `json:"status"`
-
-	Outcome        string         `json:"outcome"`
-	Printed        string         `json:"printed"`
-	FailValue      jsontext.Value `json:"fail_value"`
-	FailStack      []Frame        `json:"fail_stack"`
-	Rejected       jsontext.Value `json:"rejected_result"`
-	Error          *Error         `json:"error"`
-	Prints         []string       `json:"prints"`
-	Clock          []time.Time    `json:"clock"`
-	Timings        []int64        `json:"timings"`
-	ClockTruncated bool           `json:"clock_truncated"`
-}
-
-type recordLine[Payload any] struct {
+type recordLine struct {
 	Head
-	Type        string         `json:"record_type"`
-	Correlation *correlation   `json:"correlation"`
-	Payload     *Payload       `json:"payload"`
-	Strangers   jsontext.Value `json:",embed"`
-}
-
-func knownRecord(kind string) bool {
-	return slices.Contains([]string{"prelude-source", "capability-input", "capability-output", "mcp-request", "mcp-response",
-		"evaluation-source", "execution-prints", "execution-error", "run-result",
-		"run-origin", "provider-catalog", "run-input", "form-source", "evaluation-outcome", "model-exchange", "note",
-		"recorder-attached", "extras-stopped", "output-dropped", "records-dropped"}, kind)
+	Type        string              `json:"record_type"`
+	Correlation *record.Correlation `json:"correlation"`
+	Payload     body                `json:"payload"`
+	Strangers   jsontext.Value      `json:",embed"`
 }
 
 func parseRecord(line []byte) (Record, error) {
-	var l recordLine[payload]
+	payload := record.NewPayload(string(typeOf(line, recordTypeKey)))
+	bare := recordLine{Payload: body{into: new(struct{})}}
+	l := bare
+	if payload != nil {
+		l.Payload.into = payload
+	}
 	if err := decode(line, &l); err != nil {
-		// Another type or version may give our keys other meanings.
-		var bare recordLine[struct{}]
-		if decode(line, &bare) != nil || knownRecord(bare.Type) && bare.Version == record.InspectionVersion {
+		// Another version may give our keys other meanings.
+		l = bare
+		if decode(line, &l) != nil || l.Version == record.InspectionVersion {
 			return Record{}, err
 		}
-		l = recordLine[payload]{bare.Head, bare.Type, bare.Correlation, new(payload), bare.Strangers}
 	}
 	if err := l.check(record.InspectionVersion, l.Strangers); err != nil {
 		return Record{}, err
 	}
-	if l.Type == "" || l.Correlation == nil || l.Payload == nil {
+	if l.Type == "" || l.Correlation == nil || !l.Payload.present {
 		return Record{}, errors.New(`a record needs a "record_type", a "correlation" and a "payload"`)
 	}
 	l.Line = line
-	return Record{l.Head, l.Type, l.Correlation, l.Payload}, nil
+	return Record{l.Head, l.Correlation, payload}, nil
 }
 
 // An inspection is the file of one run's records.
@@ -143,15 +93,15 @@ func (f *inspection) alone() (*Run, error) {
 	for i := range f.records {
 		r := &f.records[i]
 		run.End = r.Time
-		switch r.Type {
-		case "capability-input":
-			run.countCall(r.payload.Mission, r.payload.Name)
-		case "evaluation-source":
+		switch p := r.Payload.(type) {
+		case *record.CapabilityInput:
+			run.countCall(p.Mission, p.Name)
+		case *record.EvaluationSource:
 			run.Evaluations++
-		case "run-result":
-			run.Status, run.ResultHash = OK, r.payload.ResultHash
-		case "execution-error":
-			run.Status, run.Reason, run.Phase = Failed, r.payload.Reason, r.payload.Phase
+		case *record.RunResult:
+			run.Status, run.ResultHash = OK, p.Hash
+		case *record.ExecutionError:
+			run.Status, run.Reason, run.Phase = Failed, p.Reason, p.Phase
 		}
 	}
 	return run, nil
@@ -175,23 +125,31 @@ func (r *Run) join(f *inspection) error {
 // checkIDs checks that every component, call and evaluation in f is in the trace, or can be among its dropped events.
 func (r *Run) checkIDs(f *inspection) error {
 	type key struct{ event, id string }
+	component := func(id string) key { return key{new(record.RunStarted).EventType(), id} }
+	evaluation := func(id string) key { return key{new(record.EvaluationStarted).EventType(), id} }
+	call := func(id string) key { return key{new(record.CapabilityStarted).EventType(), id} }
 	known := map[key]bool{}
 	for i := range r.Events {
-		e := &r.Events[i]
-		known[key{e.Type, cmp.Or(e.data.CapabilityID, e.data.EvaluationID)}] = true
-	}
-	for _, id := range r.Events[0].componentIDs() {
-		known[key{"run-started", id}] = true
+		switch d := r.Events[i].Data.(type) {
+		case *record.RunStarted:
+			for _, id := range componentIDs(d) {
+				known[component(id)] = true
+			}
+		case *record.EvaluationStarted:
+			known[evaluation(d.ID)] = true
+		case *record.CapabilityStarted:
+			known[call(d.ID)] = true
+		}
 	}
 	missing := map[string]int{}
 	for i := range f.records {
-		about := f.records[i].about
-		k := key{"capability-started", about.CapabilityID}
+		about := f.records[i].About
+		k := call(about.CapabilityID)
 		if k.id == "" {
-			k = key{"evaluation-started", about.EvaluationID}
+			k = evaluation(about.EvaluationID)
 		}
 		if k.id == "" {
-			k = key{"run-started", about.ComponentID}
+			k = component(about.ComponentID)
 		}
 		if k.id == "" || known[k] {
 			continue
@@ -203,4 +161,13 @@ func (r *Run) checkIDs(f *inspection) error {
 		}
 	}
 	return nil
+}
+
+// componentIDs returns the components of the workflow and of the missions.
+func componentIDs(started *record.RunStarted) []string {
+	ids := slices.Clone(started.Workflow.ComponentIDs)
+	for _, m := range started.Missions {
+		ids = append(ids, m.Prelude.ComponentIDs...)
+	}
+	return ids
 }

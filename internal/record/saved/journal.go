@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/record"
 )
 
 // A Journal is how an entry or a whole run went. Only its Failure holds a payload.
@@ -23,7 +25,7 @@ type Journal struct {
 // A Cause is all that was saved of a failure.
 type Cause struct {
 	Code string `json:"code,omitzero"` // of a run
-	Error
+	record.Error
 	Excerpt string         `json:"excerpt,omitzero"` // the line of Place, with a caret
 	Value   jsontext.Value `json:"value,omitzero"`   // given to fail
 	// Rejected is what the workflow gave, if that could not be the run's result.
@@ -74,7 +76,7 @@ func (r *Run) Journal(q Query) (*Journal, error) {
 	}
 	prompts := map[*Step]*int{}
 	for i, s := range r.prompts(entry) {
-		x := cmp.Or(s.Call.Exchange, new(Exchange))
+		x := cmp.Or(s.Call.Exchange, new(record.ModelExchange))
 		j.Prompts, prompts[s] = append(j.Prompts, PromptEnd{i + 1, r.status(s.Status), s.reason(), x.HTTPStatus, x.FinishReason}), new(i+1)
 	}
 	positions := r.positions(entry, prompts)
@@ -105,7 +107,7 @@ func (r *Run) positions(entry *Step, prompts map[*Step]*int) (positions []int) {
 		turns[[2]int{s.Conversation, s.Turn}] = s.Turn > 0
 	}
 	for i, s := range r.Steps {
-		if s.Status == OK && (s.Kind == KindKernel || s.Kind == KindAnnotation && s.Name == "agent-action") {
+		if s.Status == OK && (s.Kind == KindKernel || s.Kind == KindAnnotation && s.Name == record.AgentActionType) {
 			continue
 		}
 		if entry == nil || s.within(entry) || prompts[s] != nil || s.Kind == KindNote && turns[[2]int{s.Conversation, s.Turn}] {
@@ -121,18 +123,15 @@ func (s *Step) within(other *Step) bool {
 
 // reason returns the fixed name, if there is one, of why s failed or why the loop decided as it did.
 func (s *Step) reason() string {
-	var envelope struct {
-		Reason string `json:"reason"`
-	}
 	switch {
 	case s.Kind == KindNote && !s.Failed():
 		return s.Text
 	case s.Evaluation != nil && s.Evaluation.Error != nil:
 		return s.Evaluation.Error.Reason
 	case s.Call != nil && s.Failed():
-		_ = decode(s.Call.Result, &envelope) // a trace has none
+		return s.Call.Ending().Reason
 	}
-	return envelope.Reason
+	return ""
 }
 
 // causeOf returns why an evaluation failed, or nil if it did not.
@@ -144,11 +143,11 @@ func (r *Run) causeOf(s *Step) *Cause {
 	case e.Error != nil:
 		return &Cause{Error: *e.Error, Excerpt: r.excerpt(e.Error.Place), Value: e.FailValue}
 	case e.FailValue != nil:
-		c := &Cause{Error: Error{Reason: "explicit_failure", Message: "the program called fail"}, Value: e.FailValue}
+		c := &Cause{Error: record.Error{Reason: "explicit_failure", Message: "the program called fail"}, Value: e.FailValue}
 		r.placeFail(c, e)
 		return c
 	}
-	return &Cause{Error: Error{Reason: s.Status, Message: "no more was recorded"}}
+	return &Cause{Error: record.Error{Reason: s.Status, Message: "no more was recorded"}}
 }
 
 // placeFail gives c the place where e called fail, if that was recorded.
@@ -163,7 +162,7 @@ func (r *Run) cause() *Cause {
 	if r.Status != Failed {
 		return nil
 	}
-	c := &Cause{Error: Error{Reason: r.Reason, Message: "no more was recorded"}}
+	c := &Cause{Error: record.Error{Reason: r.Reason, Message: "no more was recorded"}}
 	if f := r.Failure; f != nil {
 		c.Message, c.Value = cmp.Or(f.Message, "the workflow called fail"), f.Value
 		c.Hint = f.Hint

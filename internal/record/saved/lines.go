@@ -79,3 +79,41 @@ func decode[T any](line []byte, into *T) error {
 	}
 	return errors.New("the line is not JSON")
 }
+
+// A body is the member of a line whose shape depends on the line's type.
+type body struct {
+	into    any // a pointer to a struct
+	present bool
+}
+
+func (b *body) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	b.present = d.PeekKind() != 'n'
+	return json.UnmarshalDecode(d, b.into)
+}
+
+// The starts of the members that name a line's type.
+const (
+	eventTypeKey  = `,"type":"`
+	recordTypeKey = `,"record_type":"`
+)
+
+// typeOf returns the type of a line, which must be known before its body is read, and is written after it.
+// In a canonical line only scalars follow, so it is found from the end. Any other line is read twice.
+func typeOf(line []byte, key string) []byte {
+	if at := bytes.LastIndex(line, []byte(key)); at >= 0 {
+		rest := line[at+len(key):]
+		name, _, _ := bytes.Cut(rest, []byte(`"`))
+		if bytes.IndexByte(rest, '}') == len(rest)-1 && bytes.IndexByte(name, '\\') < 0 {
+			return name
+		}
+	}
+	var l struct {
+		Event  string `json:"type"`
+		Record string `json:"record_type"`
+	}
+	_ = decode(line, &l) // reading all of it will say what is wrong
+	if key == eventTypeKey {
+		return []byte(l.Event)
+	}
+	return []byte(l.Record)
+}

@@ -20,8 +20,8 @@ func Origins(folder string, runs []*Summary) map[*Summary]*record.Origin {
 	type key struct{ id, stem string }
 	known := map[key]*record.Origin{}
 	for i, r := range found {
-		if r.Type == "run-origin" {
-			known[key{r.RunID, stem(paths[i])}], known[key{r.RunID, ""}] = &r.payload.Origin, &r.payload.Origin
+		if origin, ok := r.Payload.(*record.Origin); ok {
+			known[key{r.RunID, stem(paths[i])}], known[key{r.RunID, ""}] = origin, origin
 		}
 	}
 	origins := map[*Summary]*record.Origin{}
@@ -47,7 +47,7 @@ func originIn(path string) Record {
 	lines.Buffer(nil, record.MaxInspectionBytes)
 	for lines.Scan() {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark)))
-		if len(line) > 0 && !bytes.Contains(line, []byte(`"record_type":"prelude-source"`)) {
+		if len(line) > 0 && string(typeOf(line, recordTypeKey)) != new(record.PreludeSource).RecordType() {
 			r, _ := parseRecord(line) // opening the run will say what is wrong
 			return r
 		}

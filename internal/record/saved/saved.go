@@ -6,6 +6,11 @@
 // records do. Either may be missing, and either may end in the middle of a line
 // if the writer was killed or is still at work. PtcRunner's files read too.
 //
+// Each line is decoded once, into the struct that package record declares for its type.
+// One of an unknown type is kept and has no effect. The lines of the two files are then
+// merged by time, and those with one id make one Step. No line names its parent: that is
+// whichever evaluation or call was open when the step began.
+//
 // Open turns what a person typed into a Run: a Summary, and the Steps in the
 // order they began, each joined from whatever the two files say of it. Its Window
 // and Journal are the four reads of ptc inspect. List summarizes a folder, and
@@ -102,9 +107,9 @@ type Failure struct {
 	Hint    string         `json:"hint"`
 
 	// These are of a run that never started, and so has no step.
-	Error   *Error `json:"error"`   // what explains Message; may be nil
-	Excerpt string `json:"excerpt"` // the line of its place, with a caret
-	Source  string `json:"source"`  // all the text of that place, if it is a component's
+	Error   *record.Error `json:"error"`   // what explains Message; may be nil
+	Excerpt string        `json:"excerpt"` // the line of its place, with a caret
+	Source  string        `json:"source"`  // all the text of that place, if it is a component's
 }
 
 // EntryCall returns the call of the workflow's entry, or nil for a session or a run that did not get so far.

@@ -9,6 +9,7 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
@@ -66,44 +67,24 @@ type Evaluation struct {
 	Source     string // "" for the call of the entry
 	SourceHash string // bare hex; only of a mission's
 
-	Outcome   string         // as a program's Status, in the workflow too; "" if what follows was not recorded
-	Printed   string         // the value as pr-str shows it; "" after an error and for the entry
-	FailValue jsontext.Value // given to fail; else nil
-	FailStack []Frame        // the call of fail and those around it, innermost first
-	Rejected  jsontext.Value // what the entry gave, if that could not be the run's result
-	Error     *Error
-	Prints    []string
-
-	Clock          []time.Time // what the program read, in order
-	Timings        []int64     // the milliseconds spent or left that the kernel told it, in order
-	ClockTruncated bool        // it read more often than is kept
+	record.EvaluationOutcome // its Outcome is "" if it was not recorded
 
 	recorded bool // Source was
 }
 
-// An Error is why an evaluation stopped.
-type Error struct {
-	Reason        string  `json:"reason,omitzero"`
-	Message       string  `json:"message"`
-	Hint          string  `json:"hint,omitzero"`
-	Place         *Place  `json:"place,omitzero"`
-	Stack         []Frame `json:"stack"` // innermost first
-	FramesOmitted int     `json:"frames_omitted,omitzero"`
-}
-
 // FailSite returns the call of fail in the shape of an error with no words, or nil if there is no record of one.
-func (e *Evaluation) FailSite() *Error {
+func (e *Evaluation) FailSite() *record.Error {
 	if len(e.FailStack) == 0 {
 		return nil
 	}
-	site := &Error{Stack: e.FailStack}
-	site.Place = site.OwnPlace()
+	site := &record.Error{Stack: e.FailStack}
+	site.Place = OwnPlace(site)
 	return site
 }
 
 // OwnPlace returns the innermost place of e in code of the user's, or nil. A shipped library fails on its caller's behalf.
-func (e *Error) OwnPlace() *Place {
-	for _, f := range append([]Frame{{Place: e.Place}}, e.Stack...) {
+func OwnPlace(e *record.Error) *record.Position {
+	for _, f := range append([]record.Frame{{Place: e.Place}}, e.Stack...) {
 		if f.Place != nil && !bundle.IsLibrary(f.Place.File) {
 			return f.Place
 		}
@@ -111,20 +92,11 @@ func (e *Error) OwnPlace() *Place {
 	return nil
 }
 
-// A Frame is one Lisp call that was under way.
-type Frame struct {
-	Function string `json:"function,omitzero"` // "" at the top level
-	Place    *Place `json:"place,omitzero"`
-}
-
-// A Place is where a form begins. Run.Source finds its text.
-type Place struct {
-	File       string `json:"file,omitzero"`
-	SourceHash string `json:"source_hash"`
-	Offset     int    `json:"offset"` // in bytes
-	Line       int    `json:"line"`
-	Column     int    `json:"column"`
-}
+// The names by which package replay knows two of record's types.
+type (
+	Place    = record.Position
+	Exchange = record.ModelExchange
+)
 
 // A Call holds what went to a tool or a model, and what came back.
 // Without the inspection file only Alias and Tokens are set.
@@ -137,24 +109,8 @@ type Call struct {
 	// or {"status":"error","kind":…,"reason":…,"retryable?":…,"details":…}.
 	Result jsontext.Value
 
-	Exchange *Exchange // of a model; nil in PtcRunner's files
-	Messages []Message // with an MCP server
-}
-
-// An Exchange is how a model's endpoint answered. A replayed call has only RequestHash.
-type Exchange struct {
-	RequestHash  string `json:"request_hash"`
-	HTTPStatus   int    `json:"http_status"`
-	FinishReason string `json:"finish_reason"`
-	Request      *Body  `json:"request"`
-	Response     *Body  `json:"response"`
-}
-
-// A Body is the start of what went on the wire.
-type Body struct {
-	Text      string `json:"text"`
-	Bytes     int    `json:"bytes"` // of the whole
-	Truncated bool   `json:"truncated"`
+	Exchange *record.ModelExchange // of a model; nil in PtcRunner's files
+	Messages []Message             // with an MCP server
 }
 
 // A Message is one JSON-RPC message.
@@ -172,12 +128,22 @@ func (c *Call) Value() jsontext.Value {
 	return envelope.Value
 }
 
+// An Ending is a call's Result without its value. Only a failure has more than a Status.
+type Ending struct {
+	Status  string         `json:"status"`
+	Kind    string         `json:"kind"`
+	Reason  string         `json:"reason"`
+	Details jsontext.Value `json:"details"`
+}
+
+// Ending returns what can be read of how the call ended. A trace alone gives nothing.
+func (c *Call) Ending() (e Ending) {
+	_ = decode(c.Result, &e) // what is no envelope says nothing
+	return e
+}
+
 // CutShort reports whether the call was given up because its evaluation was canceled, or another task of its pmap failed.
 func (c *Call) CutShort() bool {
-	var envelope struct {
-		Kind   toolgate.Kind `json:"kind"`
-		Reason fault.Reason  `json:"reason"`
-	}
-	_ = decode(c.Result, &envelope) // a trace has none
-	return envelope.Kind == toolgate.LimitExceeded && (envelope.Reason == fault.Canceled || envelope.Reason == fault.Internal)
+	e := c.Ending()
+	return e.Kind == string(toolgate.LimitExceeded) && (e.Reason == string(fault.Canceled) || e.Reason == string(fault.Internal))
 }

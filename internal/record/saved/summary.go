@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // The statuses that runs and steps share. A mission's evaluation ends with the name of its outcome instead.
@@ -27,7 +28,7 @@ type Summary struct {
 	FailureKind string    // of the value given to fail, if it is a public one
 	Phase       string    // in which it was refused, if it never started
 	ResultHash  string
-	Labels      Labels
+	Labels      record.Labels
 
 	ComponentIDs []string // of the workflow, in compile order
 
@@ -37,32 +38,10 @@ type Summary struct {
 	Errors                                  int
 	Tokens                                  provider.Tokens
 
-	Usage   *Usage         // nil unless the run stopped and said
+	Usage   *record.Spent  // nil unless the run stopped and said
 	Dropped map[string]int // events, by type
 
 	sequence int // of the last event
-}
-
-// Labels are a manifest's. All but the tags are fingerprints: "sha256:" and the hash of the text.
-type Labels struct {
-	Name     string            `json:"name"`
-	Model    string            `json:"model"`
-	Provider string            `json:"provider"`
-	Tags     map[string]string `json:"tags"`
-}
-
-// Usage is what a run had spent of its quotas when it stopped.
-type Usage struct {
-	Calls struct { // by capability; reserved tools are left out
-		Workflow map[string]int `json:"workflow"`
-		Mission  map[string]int `json:"mission"`
-	} `json:"capability_calls"`
-	Evaluations    int   `json:"subordinate_evaluations"`
-	SourceChecks   int   `json:"subordinate_source_checks"`
-	ProtocolErrors int   `json:"protocol_errors"`
-	MemoryBytes    int64 `json:"evaluation_memory_bytes"`
-	HistoryBytes   int64 `json:"evaluation_history_bytes"`
-	RemainingMS    int64 `json:"remaining_ms"` // of run_duration_ms
 }
 
 // Duration returns how long the run took, or has been seen to take.
@@ -72,33 +51,38 @@ func (s *Summary) Duration() time.Duration { return max(s.End.Sub(s.Start), 0) }
 func (s *Summary) Unstarted() bool { return s.Phase != "" }
 
 func (s *Summary) count(e *Event) {
-	d := e.data
 	s.End, s.sequence = e.Time, e.Sequence
-	if e.Type == "limit-exceeded" || d.Status == Failed || d.Outcome == Failed {
-		s.Errors++
-	}
-	switch e.Type {
-	case "run-started":
-		s.Labels = *cmp.Or(d.Labels, new(Labels))
-		s.ComponentIDs = d.Workflow.IDs
-	case "evaluation-started":
+	failed := false
+	switch d := e.Data.(type) {
+	case *record.RunStarted:
+		s.Labels, s.ComponentIDs = d.Labels, d.Workflow.ComponentIDs
+	case *record.EvaluationStarted:
 		if d.Mission != "" {
 			s.Evaluations++
 		}
-	case "capability-started":
+	case *record.EvaluationStopped:
+		failed = d.Status == Failed
+	case *record.CapabilityStarted:
 		s.countCall(d.Mission, d.Name)
-	case "capability-stopped":
-		if d.Usage != nil {
-			addTokens(&s.Tokens, &d.Usage.Tokens)
-		}
-	case "events-dropped":
+	case *record.CapabilityStopped:
+		failed = d.Status == Failed
+		addTokens(&s.Tokens, d.Tokens)
+	case *record.LimitExceeded:
+		failed = true
+	case *record.EventsDropped:
 		s.Dropped = d.Counts
-	case "run-stopped":
-		s.Status, s.Reason, s.FailureKind, s.ResultHash = cmp.Or(d.Outcome, Failed), d.Reason, d.FailureKind, d.ResultHash
-		s.Phase = d.Phase
+	case *record.RunStopped:
+		failed = d.Outcome == Failed
+		s.Status, s.Reason, s.Phase = cmp.Or(d.Outcome, Failed), d.Reason, d.Phase
+		s.FailureKind, s.ResultHash = d.FailureKind, d.ResultHash
 		if d.Usage != nil {
-			s.Usage = &d.Usage.Usage
+			s.Usage = &d.Usage.Spent
 		}
+	case *unknownEvent:
+		failed = d.Status == Failed || d.Outcome == Failed
+	}
+	if failed {
+		s.Errors++
 	}
 }
 
@@ -114,6 +98,9 @@ func (s *Summary) countCall(mission, name string) {
 }
 
 func addTokens(total, t *provider.Tokens) {
+	if t == nil {
+		return
+	}
 	total.Input += t.Input
 	total.Output += t.Output
 	total.CacheRead += t.CacheRead

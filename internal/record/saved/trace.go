@@ -8,100 +8,56 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 )
 
 // An Event is one line of a trace.
 type Event struct {
 	Head
-	Type string
-
-	data *eventData // empty for a type that we do not know
+	Data record.Event
 }
 
-// eventData has the fields of every known type, so that a line is read in one pass.
-type eventData struct {
-	Environment  string `json:"environment"`
-	Mission      string `json:"mission_name"`
-	EvaluationID string `json:"evaluation_id"`
-	CapabilityID string `json:"capability_id"`
-	Name         string `json:"name"`
-	Alias        string `json:"alias"`
-	SourceHash   string `json:"source_hash"`
-	Status       string `json:"status"`
-	Outcome      string `json:"outcome"`
-	Reason       string `json:"reason"`
-	Phase        string `json:"phase"`
-	FailureKind  string `json:"failure_kind"`
-	ResultHash   string `json:"result_hash"`
-	Usage        *struct {
-		provider.Tokens // of a model call
-		Usage           // of a run
-	} `json:"usage"`
-	Labels     *Labels        `json:"labels"`
-	Workflow   prelude        `json:"workflow_prelude"`
-	Missions   jsontext.Value `json:"missions"`
-	Counts     map[string]int `json:"counts"`
-	Annotation string         `json:"annotation_type"`
-	Data       jsontext.Value `json:"data"`
+// An unknownEvent is of a type that we do not know. It may still be misplaced, or count as an error.
+type unknownEvent struct {
+	record.Where
+	Status  string `json:"status"`
+	Outcome string `json:"outcome"`
 }
 
-type prelude struct {
-	IDs []string `json:"component_ids"`
-}
+func (*unknownEvent) EventType() string { return "" }
 
-type eventLine[Data any] struct {
+type eventLine struct {
 	Head
 	Type      string         `json:"type"`
-	Data      *Data          `json:"data"`
+	Data      body           `json:"data"`
 	Strangers jsontext.Value `json:",embed"`
 }
 
-func knownEvent(kind string) bool {
-	return slices.Contains([]string{"run-started", "evaluation-started", "evaluation-stopped", "capability-started",
-		"capability-stopped", "workflow-annotation", "limit-exceeded", "events-dropped", "run-stopped"}, kind)
-}
-
 func parseEvent(line []byte) (Event, error) {
-	var l eventLine[eventData]
+	data := record.NewEvent(string(typeOf(line, eventTypeKey)))
+	known := data != nil
+	if !known {
+		data = new(unknownEvent)
+	}
+	l := eventLine{Data: body{into: data}}
 	if err := decode(line, &l); err != nil {
 		// Another type or version may give our keys other meanings.
-		var bare eventLine[struct{}]
-		if decode(line, &bare) != nil || knownEvent(bare.Type) && bare.Version == record.TraceVersion {
+		l, data = eventLine{Data: body{into: new(struct{})}}, new(unknownEvent)
+		if decode(line, &l) != nil || known && l.Version == record.TraceVersion {
 			return Event{}, err
 		}
-		l = eventLine[eventData]{bare.Head, bare.Type, new(eventData), bare.Strangers}
 	}
 	if err := l.check(record.TraceVersion, l.Strangers); err != nil {
 		return Event{}, err
 	}
-	switch d := l.Data; {
-	case l.Type == "" || d == nil:
+	if l.Type == "" || !l.Data.present {
 		return Event{}, errors.New(`an event needs a "type" and "data"`)
-	case (d.Environment == "mission") != (d.Mission != ""):
+	}
+	if where, ok := data.(interface{ Misplaced() bool }); ok && where.Misplaced() {
 		return Event{}, errors.New(`"mission_name" belongs in the events of a mission, and in no others`)
 	}
 	l.Line = line
-	return Event{l.Head, l.Type, l.Data}, nil
-}
-
-// componentIDs returns the components that a run-started event names, the missions' too.
-func (e *Event) componentIDs() []string {
-	var l eventLine[struct {
-		Workflow prelude `json:"workflow_prelude"`
-		Missions map[string]struct {
-			Prelude prelude `json:"prelude"`
-		} `json:"missions"`
-	}]
-	if decode(e.Line, &l) != nil {
-		return nil
-	}
-	ids := l.Data.Workflow.IDs
-	for _, m := range l.Data.Missions {
-		ids = append(ids, m.Prelude.IDs...)
-	}
-	return ids
+	return Event{l.Head, data}, nil
 }
 
 // parseTrace returns the runs of a trace in the order they began, with their events if keep is set.
@@ -141,10 +97,10 @@ func parseTrace(path string, data []byte, keep bool) ([]*Run, error) {
 
 // admit checks that e may be the next event of r, which is nil before its first.
 func (r *Run) admit(e *Event) error {
-	switch first := e.Type == "run-started"; {
+	switch started, first := e.Data.(*record.RunStarted); {
 	case first != (r == nil):
 		return errors.New("a run must begin with run-started, and have only one")
-	case first && e.data.Missions.Kind() != '{':
+	case first && started.Missions == nil:
 		return errors.New(`run-started needs a "missions" object`)
 	case first:
 		return nil

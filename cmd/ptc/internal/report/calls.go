@@ -11,6 +11,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -85,7 +86,7 @@ func (r *report) request(n *node, limit int) {
 	if p.Messages == nil {
 		r.titled("Arguments", call.Arguments, limit)
 	}
-	x := cmp.Or(call.Exchange, new(saved.Exchange))
+	x := cmp.Or(call.Exchange, new(record.ModelExchange))
 	if x.Request != nil {
 		r.more("Request as sent, "+htmlpage.Size(x.Request.Bytes), func() { r.wireRequest(x.Request, before.node, limit) })
 	}
@@ -93,7 +94,7 @@ func (r *report) request(n *node, limit int) {
 }
 
 // wireRequest writes a body, without a start that it shares with the request of before.
-func (r *report) wireRequest(body *saved.Body, before *node, limit int) {
+func (r *report) wireRequest(body *record.Body, before *node, limit int) {
 	same := 0
 	if before != nil && before.step.Call.Exchange != nil && before.step.Call.Exchange.Request != nil {
 		earlier := before.step.Call.Exchange.Request.Text
@@ -109,7 +110,7 @@ func (r *report) wireRequest(body *saved.Body, before *node, limit int) {
 	r.wire(body, same, limit)
 }
 
-func (r *report) wire(body *saved.Body, from, limit int) {
+func (r *report) wire(body *record.Body, from, limit int) {
 	if from < len(body.Text) {
 		r.json(body.Text[from:], limit)
 	}
@@ -168,7 +169,7 @@ func (r *report) reply(s *saved.Step, limit int) {
 	if value := s.Call.Value(); value != nil {
 		r.message(value, "Reply", limit)
 	}
-	x, status := cmp.Or(s.Call.Exchange, new(saved.Exchange)), ""
+	x, status := cmp.Or(s.Call.Exchange, new(record.ModelExchange)), ""
 	switch {
 	case x.Response == nil:
 	case s.Failed():
@@ -197,21 +198,14 @@ func (r *report) tool(s *saved.Step, limit int) {
 	r.facts("tool", s.Name, "in", placeName(s.Mission), "id", s.ID)
 }
 
-// A refusal is the envelope of a call that failed.
-type refusal struct {
-	Kind    string         `json:"kind"`
-	Reason  string         `json:"reason"`
-	Details jsontext.Value `json:"details"`
-}
-
 func refusalOf(s *saved.Step) (reason, details string) {
-	var e refusal
-	if !s.Failed() || !decode(s.Call.Result, &e) {
+	if !s.Failed() {
 		return "", ""
 	}
 	if s.Call.CutShort() {
 		return string(fault.Canceled), "its caller stopped waiting"
 	}
+	e := s.Call.Ending()
 	if e.Details != nil && !decode(e.Details, &details) {
 		details = string(e.Details)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -189,8 +190,7 @@ func (r *report) carried(n *node, said texts) bool {
 	case s.Kind == saved.KindNote:
 		return s.Name == "refusal" && (said[string(toolgate.ProtocolError)] || said["evaluation-unavailable"] || said["protocol_errors"])
 	case s.Call != nil:
-		var e refusal
-		decode(s.Call.Result, &e) // a trace has none
+		e := s.Call.Ending()
 		if _, details := refusalOf(s); details != "" && e.Details.Kind() == '"' {
 			return said.quote(details)
 		}
@@ -223,7 +223,7 @@ func (r *report) uncorrected(n *node) *node {
 	if n.kind != reply || n.group.turn < 2 {
 		return nil
 	}
-	exchange := cmp.Or(n.step.Call.Exchange, new(saved.Exchange))
+	exchange := cmp.Or(n.step.Call.Exchange, new(record.ModelExchange))
 	if reason, _ := refusalOf(n.step); reason != string(provider.NotFound) || exchange.HTTPStatus != 0 {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -135,11 +136,8 @@ func (f *flow) visitChildren(s *saved.Step) {
 
 // annotation adds a node, unless it is an agent's and other nodes say as much. In a trace alone, only those number the turns.
 func (f *flow) annotation(s *saved.Step) {
-	var action struct {
-		Turn int    `json:"turn"`
-		Kind string `json:"kind"`
-	}
-	if s.Name == "agent-action" && decode([]byte(s.Text), &action) {
+	var action record.AgentAction
+	if s.Name == record.AgentActionType && decode([]byte(s.Text), &action) {
 		if g := f.current; g != nil && g.nodes[0].kind == request {
 			g.turn = action.Turn + 1
 		}

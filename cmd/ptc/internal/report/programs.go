@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -48,17 +49,17 @@ func (r *report) marked(e *saved.Evaluation) htmlpage.Code {
 	if err == nil {
 		return code
 	}
-	places := []*saved.Place{err.Place}
+	places := []*record.Position{err.Place}
 	for _, frame := range err.Stack {
 		places = append(places, frame.Place)
 	}
-	if i := slices.IndexFunc(places, func(p *saved.Place) bool { return p != nil && r.sourceAt(p) == e.Source }); i >= 0 {
+	if i := slices.IndexFunc(places, func(p *record.Position) bool { return p != nil && r.sourceAt(p) == e.Source }); i >= 0 {
 		code.Line, code.Column = places[i].Line, places[i].Column
 	}
 	return code
 }
 
-func (r *report) sourceAt(p *saved.Place) string {
+func (r *report) sourceAt(p *record.Position) string {
 	text, known := r.sources[p.SourceHash]
 	if !known {
 		text, _ = r.run.Source(p)
@@ -159,7 +160,7 @@ func (r *report) failSite(e *saved.Evaluation, limit int) {
 
 // site writes the stack of err, with the lines around its place if that is in
 // a component or an earlier program. withProgram adds e's own lines.
-func (r *report) site(e *saved.Evaluation, err *saved.Error, withProgram bool, limit int) {
+func (r *report) site(e *saved.Evaluation, err *record.Error, withProgram bool, limit int) {
 	excerpt := func(caption string, code htmlpage.Code) {
 		code.Around = excerptLines
 		r.Put(`<figure><figcaption>?</figcaption>`, caption)
@@ -170,7 +171,7 @@ func (r *report) site(e *saved.Evaluation, err *saved.Error, withProgram bool, l
 	if withProgram && e.Source != "" {
 		excerpt("The program", r.marked(e))
 	}
-	if p := cmp.Or(err.OwnPlace(), err.Place); p != nil {
+	if p := cmp.Or(saved.OwnPlace(err), err.Place); p != nil {
 		if text := r.sourceAt(p); text != "" && text != e.Source && r.quoted < quotedBytes {
 			r.quoted += len(text)
 			excerpt(place(p), htmlpage.Code{Source: text, Line: p.Line, Column: p.Column})
@@ -199,7 +200,7 @@ func (r *report) site(e *saved.Evaluation, err *saved.Error, withProgram bool, l
 	r.Put(`</ol>`)
 }
 
-func place(p *saved.Place) string {
+func place(p *record.Position) string {
 	if p == nil {
 		return ""
 	}

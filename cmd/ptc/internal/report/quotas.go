@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -23,11 +24,11 @@ type quota struct {
 }
 
 // usage returns what the run spent. One that did not stop did not say, so its steps are counted.
-func (r *report) usage() *saved.Usage {
+func (r *report) usage() *record.Spent {
 	if r.run.Usage != nil {
 		return r.run.Usage
 	}
-	u := &saved.Usage{Evaluations: r.run.Evaluations}
+	u := &record.Spent{Evaluations: r.run.Evaluations}
 	u.Calls.Workflow, u.Calls.Mission = map[string]int{}, map[string]int{}
 	for _, s := range r.run.Steps {
 		switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -90,7 +91,7 @@ func (r *report) failure(n *node) {
 		r.evaluationError(s.Evaluation, true, mostBytes)
 	case n.kind == result:
 		r.titled("Given to fail", s.Evaluation.FailValue, mostBytes)
-		r.site(s.Evaluation, cmp.Or(s.Evaluation.FailSite(), new(saved.Error)), true, mostBytes)
+		r.site(s.Evaluation, cmp.Or(s.Evaluation.FailSite(), new(record.Error)), true, mostBytes)
 		if s.Evaluation.FailValue == nil {
 			r.Put(`<p>The status of the program is <code>?</code>.</p>`, s.Status)
 		}
