@@ -24,9 +24,9 @@ type Callee struct {
 // A Call is the record of one capability call under way. A nil *Call records nothing.
 // It is the provider.Observer of that call.
 type Call struct {
-	r       *Recorder
-	started CapabilityStarted
-	start   time.Time
+	r     *Recorder
+	event CapabilityStopped // filled in as the call goes
+	start time.Time
 
 	routine     *routine // nil for a provider's
 	evaluations int      // of the run, when it began
@@ -38,18 +38,18 @@ func (r *Recorder) StartCall(place Place, callee Callee) *Call {
 		return nil
 	}
 	c := &Call{r: r, start: time.Now()}
-	c.started = CapabilityStarted{Where: place.where(), Name: callee.Name, Alias: callee.Alias, Revision: callee.Revision}
+	c.event.CapabilityStarted = CapabilityStarted{Where: place.where(), Name: callee.Name, Alias: callee.Alias, Revision: callee.Revision}
 	if callee.Reserved {
 		c.routine = r.routine(callee.Name)
 	}
 	r.mu.Lock()
 	r.calls++
-	c.started.ID, c.evaluations = "capability-"+strconv.Itoa(r.calls), r.evaluations
+	c.event.ID, c.evaluations = "capability-"+strconv.Itoa(r.calls), r.evaluations
 	if !callee.Reserved {
 		r.allowance.earned++
 	}
 	r.mu.Unlock()
-	r.event(c.routine, &c.started)
+	r.event(c.routine, &c.event.CapabilityStarted)
 	return c
 }
 
@@ -63,11 +63,11 @@ func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 		c.r.allowance.promote(c.routine)
 	}
 	c.r.mu.Unlock()
-	stopped := &CapabilityStopped{CapabilityStarted: c.started, Status: status(ok), DurationMS: time.Since(c.start).Milliseconds(), Tokens: tokens}
+	c.event.Status, c.event.DurationMS, c.event.Tokens = status(ok), time.Since(c.start).Milliseconds(), tokens
 	if !ok {
-		stopped.Model = c.started.Alias
+		c.event.Model = c.event.Alias
 	}
-	c.r.event(c.routine, stopped)
+	c.r.event(c.routine, &c.event)
 }
 
 func status(ok bool) string {
@@ -77,17 +77,17 @@ func status(ok bool) string {
 	return "error"
 }
 
-func (c *Call) about() Correlation { return Correlation{CapabilityID: c.started.ID} }
+func (c *Call) about() Correlation { return Correlation{CapabilityID: c.event.ID} }
 
 // Input keeps the call's arguments, in canonical JSON. The recorder must be private.
 func (c *Call) Input(arguments []byte, turn Turn) {
-	input := &CapabilityInput{Where: c.started.Where, Turn: turn, Name: c.started.Name, Alias: c.started.Alias, Arguments: arguments}
+	input := &CapabilityInput{Where: c.event.Where, Turn: turn, Name: c.event.Name, Alias: c.event.Alias, Arguments: arguments}
 	c.r.keep(entry{payload: input, about: c.about()})
 }
 
 // Output keeps the envelope that answered the call. The recorder must be private.
 func (c *Call) Output(ok bool, envelope []byte) {
-	output := &CapabilityOutput{Where: c.started.Where, Name: c.started.Name, Result: envelope}
+	output := &CapabilityOutput{Where: c.event.Where, Name: c.event.Name, Result: envelope}
 	c.r.keep(entry{payload: output, about: c.about(), status: status(ok)})
 }
 
@@ -116,7 +116,7 @@ func (r *Recorder) wireBody(body []byte) *Body {
 func (c *Call) ObserveMCP(x provider.MCPExchange) {
 	about := c.about()
 	about.RequestID = encode(x.RequestID)
-	mission := c.started.Mission
+	mission := c.event.Mission
 	if x.Request != nil {
 		c.r.keep(entry{about: about, payload: &MCPRequest{Mission: mission, Transport: x.Transport, Body: messageJSON(x.Request)}})
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // lines writes one line at a time into a buffer that it uses again. What never
-// changes is spelled once, and nothing is sorted: an agent's turn has eleven events.
+// changes is spelled once, since an agent's turn has eleven events.
 type lines struct {
 	runID, traceID []byte // as JSON
 	second         int64  // of now, since 1970

@@ -2,6 +2,10 @@
 //
 // An envelope is closed. Beside a normal run's result it holds only counts,
 // catalog words and names from the manifest, so it can be stored anywhere.
+//
+// A command makes one Envelope and fills it in as it goes: how far the run got, what
+// became of each artifact, and each failure in turn, of which the first is the primary
+// one. JSON then chooses what may be shown, by the run's class and whether it failed.
 package envelope
 
 import (

@@ -3,6 +3,11 @@
 // The page answers from the top down: how the run ended and why, where its time
 // and quotas went, and then every step. All of it is HTML, and so reads without
 // its script, which adds only filters, search and keys.
+//
+// Render works on a saved.Run in three steps. flow.go lays its steps out as nodes,
+// in groups such as an agent's turns. cause.go looks among them for the failure that
+// the run's ending carries. The other files each write one part of the page, and share
+// a budget of bytes among the payloads, so that a large record makes a bounded page.
 package report
 
 import (

@@ -1,6 +1,9 @@
 // Package viewer serves a folder of runs to a browser on this machine: a list,
 // the report of each, and an analysis REPL.
 //
+// It keeps no index. A request for the list or a report reads the files as they are
+// then, through package saved, so a run that is still going shows as far as it has got.
+//
 // Records are private, and any page or user on the machine can reach a loopback
 // port. So a request must name our own host, come from no other origin, and
 // carry the token. That rides in each address and not in a cookie, which a
