@@ -15,7 +15,7 @@ func TestAnEventIsReadInAnySpelling(t *testing.T) {
 		`{"data":{"reason":"x"},HEAD,"type":"limit\u002dexceeded"}`,
 		`{"type":"limit-exceeded",HEAD,"data":{"reason":"x","type":"run-stopped"}}`,
 	} {
-		e, err := parseEvent([]byte(strings.Replace(line, "HEAD", head, 1)))
+		e, err := new(eventLine).parse([]byte(strings.Replace(line, "HEAD", head, 1)))
 		if limit, ok := e.Data.(*record.LimitExceeded); !ok || limit.Reason != "x" {
 			t.Errorf("%s: got %+v, %v", line, e.Data, err)
 		}
@@ -29,7 +29,7 @@ func TestAnEventIsReadInAnySpelling(t *testing.T) {
 		`{"data":{"reason":},HEAD,"type":"limit-exceeded"}`:               "the line is not JSON",
 	} {
 		got := ""
-		if _, err := parseEvent([]byte(strings.Replace(line, "HEAD", head, 1))); err != nil {
+		if _, err := new(eventLine).parse([]byte(strings.Replace(line, "HEAD", head, 1))); err != nil {
 			got = err.Error()
 		}
 		if got != want {

@@ -33,17 +33,18 @@ type eventLine struct {
 	Strangers jsontext.Value `json:",embed"`
 }
 
-func parseEvent(line []byte) (Event, error) {
+// parse reads a line. It overwrites l, so that one serves a whole file.
+func (l *eventLine) parse(line []byte) (Event, error) {
 	data := record.NewEvent(string(typeOf(line, eventTypeKey)))
 	known := data != nil
 	if !known {
 		data = new(unknownEvent)
 	}
-	l := eventLine{Data: body{into: data}}
-	if err := decode(line, &l); err != nil {
+	*l = eventLine{Data: body{into: data}}
+	if err := decode(line, l); err != nil {
 		// Another type or version may give our keys other meanings.
-		l, data = eventLine{Data: body{into: new(struct{})}}, new(unknownEvent)
-		if decode(line, &l) != nil || known && l.Version == record.TraceVersion {
+		*l, data = eventLine{Data: body{into: new(struct{})}}, new(unknownEvent)
+		if decode(line, l) != nil || known && l.Version == record.TraceVersion {
 			return Event{}, err
 		}
 	}
@@ -63,9 +64,10 @@ func parseEvent(line []byte) (Event, error) {
 // parseTrace returns the runs of a trace in the order they began, with their events if keep is set.
 func parseTrace(path string, data []byte, keep bool) ([]*Run, error) {
 	var runs []*Run
+	var l eventLine
 	byID := map[string]*Run{}
 	torn, err := eachLine(path, data, func(line []byte) error {
-		e, err := parseEvent(line)
+		e, err := l.parse(line)
 		if err != nil {
 			return err
 		}
