@@ -153,6 +153,7 @@ func TestRefusalsSpendNothingAndAreNotRecorded(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	listed := []byte(`{"type":"object","properties":{"dry_run":{"type":"boolean"}},"additionalProperties":true}`)
+	untyped := []byte(`{"properties":{"dry-run":{},"max_hits":{}},"x-hyphenated":[]}`)
 	for _, row := range []struct {
 		tool       provider.Capability
 		args, want string
@@ -163,6 +164,7 @@ func TestKeys(t *testing.T) {
 		{provider.Capability{InputSchema: listed, Respelled: true}, `{"dry-run" true}`, `{"dry_run":true}`},
 		{provider.Capability{InputSchema: listed, Respelled: true}, `{"not-listed" true}`, `{"not-listed":true}`},
 		{provider.Capability{InputSchema: listed, Respelled: true}, `{"dry-run" true "dry_run" false}`, `{"dry-run":true,"dry_run":false}`},
+		{provider.Capability{InputSchema: untyped, Respelled: true}, `{:dry-run true "max-hits" 1}`, `{"dry-run":true,"max-hits":1}`},
 		{provider.Capability{Respelled: true}, `{"dry-run" true}`, `{"dry-run":true}`},
 	} {
 		newRig(t, row.tool).expect(t, row.args, succeeded(row.want))

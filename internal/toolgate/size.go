@@ -18,7 +18,7 @@ func size(c *Call, next Gate) (err error) {
 		form = codec.Result
 	}
 	if c.Tool.Respelled && c.Tool.Input != nil {
-		args = c.Tool.Input.Type().AsListed(&c.Thread.Heap, args)
+		args = c.Tool.Input.AsListed(&c.Thread.Heap, args)
 	}
 	if c.JSON, err = encode(c.Thread, args, form, c.Quota.ArgumentBytes); err != nil {
 		return err

@@ -26,6 +26,7 @@ type Schema struct {
 	root     *Type
 	tag      string // the property that tells branches apart
 	branches []*Type
+	listing  *listing // of a ToolSchema
 }
 
 // Type returns the type of the root. That of a union is any object.
@@ -53,7 +54,8 @@ func ToolSchema(json []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{root: r.schema(doc, "", 1)}, nil
+	_, told := r.get(doc, Hyphenated)
+	return &Schema{root: r.schema(doc, "", 1), listing: r.listing(doc, !told)}, nil
 }
 
 // WithinSubset returns the first thing in a schema that ToolSchema would leave unchecked, or nil.

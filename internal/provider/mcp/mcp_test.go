@@ -238,7 +238,7 @@ func TestSlowCallOutlastsTheStartTimeout(t *testing.T) {
 func TestArgumentsArriveAsTheServerSpellsThem(t *testing.T) {
 	s := start(t, overStdio(t, mcptest.Modern))
 	equal(t, string(find(s, "t.mirror").InputSchema),
-		`{"additionalProperties":false,"properties":{"dry_run":{"type":"boolean"},"region":{"type":"string"}},"type":"object"}`)
+		`{"additionalProperties":false,"properties":{"dry_run":{"type":"boolean"},"region":{"type":"string"}},"type":"object","x-hyphenated":["dry-run"]}`)
 	equal(t, callJSON(t.Context(), s, "t.mirror", `{"dry_run":false,"n":9007199254740993,"region":"","z":0}`),
 		`{"text":["{\"dry-run\":false,\"n\":9007199254740993,\"region\":\"\",\"z\":0}"]}`)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/contract"
 )
 
 // Each level of a schema is copied as it is adapted, and each property has its path spelled out.
@@ -28,7 +29,7 @@ type object = map[string]jsontext.Value
 // adapted is a server's schema, made fit for the gate and the prompt.
 type adapted struct {
 	schema   []byte
-	spelling *spelling // nil if the arguments need no change
+	spelling *spelling // nil if no property has a hyphen
 	headers  []byte    // which properties are also sent as HTTP headers; nil if none
 }
 
@@ -142,10 +143,14 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 			return nil, nil, err
 		}
 	}
-	out, err := json.Marshal(schema)
-	if len(sp.names)+len(sp.members) == 0 && sp.items == nil {
+	if !sp.hyphens && len(sp.members) == 0 && sp.items == nil {
+		out, err := json.Marshal(schema)
 		return out, nil, err
 	}
+	if at.depth == 0 && schema[contract.Hyphenated] == nil {
+		schema[contract.Hyphenated] = jsontext.Value("[]") // so that the gate does not guess
+	}
+	out, err := json.Marshal(schema)
 	return out, &sp, err
 }
 

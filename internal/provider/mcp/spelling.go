@@ -3,13 +3,14 @@ package mcp
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/core/contract"
 )
 
 // A spelling gives arguments back the hyphens that the gate takes out of
@@ -18,38 +19,58 @@ type spelling struct {
 	names   map[string]string    // as called → as the server has it
 	members map[string]*spelling // by the server's name
 	items   *spelling
+	hyphens bool // a property has one, whether or not it is listed so
 }
 
-// respell renames schema's properties as the gate will, and remembers how.
+// respell lists schema's properties with _ for -, and remembers how. It leaves
+// a name alone where the server could take the underscored one for a key of its own.
 func (sp *spelling) respell(schema object) error {
 	var properties object
-	var required []string
+	var required, hyphenated []string
 	_ = json.Unmarshal(schema["properties"], &properties) // absent, or checked by adaptNamed
 	_ = json.Unmarshal(schema["required"], &required)     // the gate judges a bad one
+	alike := map[string]int{}
+	for name := range properties {
+		alike[underscored(name)]++
+	}
 	sp.names = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		called := strings.ReplaceAll(name, "-", "_")
+		called := underscored(name)
 		if called == name {
 			continue
 		}
-		if properties[called] != nil {
-			return fmt.Errorf("a program cannot tell the property %.64q from another that differs only in - and _", name)
+		sp.hyphens = true
+		if alike[called] > 1 || allowsOthers(schema) {
+			continue
 		}
-		sp.names[called], properties[called] = name, properties[name]
+		sp.names[called] = name
+		hyphenated = append(hyphenated, name)
+		properties[called] = properties[name]
 		delete(properties, name)
 	}
-	if len(sp.names) == 0 {
+	if hyphenated == nil {
 		return nil
 	}
 	for i, name := range required {
-		required[i] = strings.ReplaceAll(name, "-", "_")
+		if slices.Contains(hyphenated, name) {
+			required[i] = underscored(name)
+		}
 	}
 	if required != nil {
 		schema["required"], _ = json.Marshal(required) // strings that were just decoded
 	}
+	schema[contract.Hyphenated], _ = json.Marshal(hyphenated) // likewise
 	var err error
 	schema["properties"], err = json.Marshal(properties)
 	return err
+}
+
+func underscored(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+// allowsOthers reports whether an object says that it takes keys beyond its properties.
+func allowsOthers(schema object) bool {
+	allows := func(keyword string) bool { return schema[keyword] != nil && schema[keyword].Kind() != 'f' }
+	return allows("additionalProperties") || allows("patternProperties") || allows("unevaluatedProperties")
 }
 
 // restore returns the arguments as the server spells them, in the order that they were written.

@@ -53,6 +53,11 @@ const catalog = `[
 {"name":"typed","description":"Says its arguments, whose schema is as Python's tools write them.","inputSchema":{"type":"object","properties":{
   "due_by":{"title":"Due By","anyOf":[{"type":"string"},{"type":"null"}]},"tags":{"type":"array","items":{"$ref":"#/$defs/Tag"}},"meta":{"type":"object"}},
   "$defs":{"Tag":{"type":"object","properties":{"text-color":{"type":"string","enum":["red"]}}}}}},
+{"name":"keys","description":"Says its arguments, whose keys are easy to confuse.","inputSchema":{"type":"object","properties":{
+  "dry-run":{"type":"boolean"},"Content-Type":{"type":"string"},"max_hits":{"type":"integer"},"a-b":{},"a_b":{},"free":{"type":"object"},
+  "lines":{"type":"array","items":{"type":"object","properties":{"unit-price":{"type":"number"},"qty":{"type":"number"}}}},
+  "stock":{"type":"object","properties":{"SKU_1":{"type":"integer"},"SKU-2":{"type":"integer"}},"additionalProperties":true}}}},
+{"name":"open","description":"Says its arguments, which may be any.","inputSchema":{"type":"object","properties":{"SKU_1":{}},"additionalProperties":true}},
 {"name":"mirror","description":"Says its arguments.","inputSchema":{"type":"object","properties":{
   "dry-run":{"type":"boolean","default":true},"region":{"type":"string","x-mcp-header":"Region"}}}}]`
 
@@ -237,7 +242,7 @@ func (s *Server) call(m message) string {
 		return m.say(strings.Join(s.seen, "\n"))
 	case "digest":
 		return m.result(`{"content":[],"structuredContent":{"sum":"` + Digest + `"}}`)
-	case "mirror", "typed":
+	case "mirror", "typed", "keys", "open":
 		return m.say(string(m.Params.Arguments))
 	}
 	return ""

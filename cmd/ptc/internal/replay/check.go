@@ -15,6 +15,7 @@ import (
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/query"
 	"github.com/ptc/ptc/internal/record/saved"
@@ -140,10 +141,19 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 	}
 	var absent []kernel.Provider
 	for _, p := range run.Providers {
+		p.Tools = slices.Clone(p.Tools)
+		for i := range p.Tools {
+			p.Tools[i].Respelled = respelled(run, &p.Tools[i])
+		}
 		absent = append(absent, kernel.Provider{Provider: p})
 	}
 	k, err := app.KernelWith(absent)
 	return k, input, err
+}
+
+// respelled reports whether a recorded tool's keys were matched to its schema. The first release did not say, and respelled them all.
+func respelled(run *saved.Run, tool *provider.Capability) bool {
+	return tool.Respelled || run.Origin.Version == version.First
 }
 
 // overrideOf returns the path of the descriptor that a run had, or "". One that is gone is taken to have moved with the manifest.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	fixtures "github.com/ptc/ptc/internal/provider/fixture"
@@ -36,8 +37,7 @@ type Export struct {
 // Rekeyed returns run with the hashes by which this release finds fixtures. A record of
 // the first release lacks them, and only a replay can supply them: false says that none could.
 func Rekeyed(ctx context.Context, run *saved.Run) (*saved.Run, bool) {
-	asked := slices.ContainsFunc(run.Steps, func(s *saved.Step) bool { return s.Kind == saved.KindModel })
-	if !asked || run.Origin == nil || run.Origin.Version != version.First {
+	if !slices.ContainsFunc(run.Steps, isCall) || run.Origin == nil || run.Origin.Version != version.First {
 		return run, true
 	}
 	if Flaw(run) == nil {
@@ -151,7 +151,7 @@ func (e *Export) install(run *saved.Run, p *record.Provider) ([]byte, error) {
 	if p.Model {
 		members = append(members, canon.Text("source", "llm_replay"))
 	} else {
-		members = append(members, canon.Text("source", "tool_replay"), canon.Raw("tools", toolsJSON(p.Tools)))
+		members = append(members, canon.Text("source", "tool_replay"), canon.Raw("tools", toolsJSON(run, p.Tools)))
 	}
 	switch {
 	case sheet.Empty() && !p.Model:
@@ -171,13 +171,27 @@ func served(p *record.Provider, s *saved.Step) bool {
 	return s.Call.Alias == p.Alias || !p.Model && slices.ContainsFunc(p.Tools, func(t provider.Capability) bool { return t.Name == s.Name })
 }
 
-func toolsJSON(tools []provider.Capability) []byte {
+func toolsJSON(run *saved.Run, tools []provider.Capability) []byte {
 	var members []canon.Member
 	for _, t := range tools {
+		if !respelled(run, &t) {
+			t.InputSchema = unhyphenated(t.InputSchema)
+		}
 		name := t.Name
 		t.Name, t.Respelled = "", false // the one is the key, and a replayed tool is always the other
 		text, _ := json.Marshal(t)      // it was read from JSON
 		members = append(members, canon.Raw(name, text))
 	}
 	return canon.Object(members...)
+}
+
+// unhyphenated makes a schema say that it lists each property as the tool spells it, which tool_replay would otherwise guess at.
+func unhyphenated(schema []byte) []byte {
+	var keywords map[string]jsontext.Value
+	if json.Unmarshal(schema, &keywords) != nil || keywords["properties"] == nil {
+		return schema
+	}
+	keywords[contract.Hyphenated] = jsontext.Value("[]")
+	schema, _ = json.Marshal(keywords, json.Deterministic(true)) // values that were just decoded
+	return schema
 }
