@@ -17,8 +17,8 @@ import (
 // BackupSuffix ends the name of the copy that Upgrade keeps of a file.
 const BackupSuffix = ".before-upgrade"
 
-// Upgrade runs app once, and rewrites the model fixtures that it asked so that
-// no wording of ours finds them. It returns how the run ended, and the files.
+// Upgrade runs app once, and gives the fixtures that it asked the hashes by which
+// this release and later ones find them. It returns how the run ended, and the files.
 func Upgrade(ctx context.Context, app *application.App) (*application.Outcome, []fixtures.Rewrite, error) {
 	var u fixtures.Upgrade
 	o := app.Run(ctx, application.Request{Ref: envelope.NewRef(), Last: true, Links: u.Links()})
@@ -27,7 +27,9 @@ func Upgrade(ctx context.Context, app *application.App) (*application.Outcome, [
 	}
 	files, err := u.Rewrites()
 	if err != nil {
-		return nil, nil, diag.New(diag.ApplicationChanged, "%v", err).WithHint("give the manifest, input and override of the run that was exported")
+		return nil, nil, diag.New(diag.ApplicationChanged, "%v", err).
+			WithHint("give the manifest, input and override of the run that was exported; if these are they, " +
+				"record the run again with --debug and export that, or give the call a line of its own")
 	}
 	if files == nil {
 		return nil, nil, diag.New(diag.InvalidArguments, "the run asked no llm_replay model").WithHint("--host-config names the host document that installs the fixtures")
