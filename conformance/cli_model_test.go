@@ -2,81 +2,42 @@ package conformance_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
-	"slices"
-	"sync"
 	"testing"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
-// A scriptEntry is one reply of the model. It has one of these.
+// A scriptEntry is one reply of the model.
 type scriptEntry struct {
-	Program   *string          `json:"program"`
-	Content   *string          `json:"content"`
-	ToolCalls []map[string]any `json:"tool_calls"`
-	Status    int              `json:"status"`
+	Program   string          `json:"program"`
+	Content   string          `json:"content"`
+	ToolCalls json.RawMessage `json:"tool_calls"`
+	Status    int             `json:"status"`
 }
 
-// A scriptedModel is an OpenAI-compatible chat endpoint on the loopback address.
-type scriptedModel struct {
-	url    string
-	script []scriptEntry
-
-	mu       sync.Mutex
-	requests []string
-}
-
-func startModel(t *testing.T, script []scriptEntry) *scriptedModel {
-	m := &scriptedModel{script: script}
-	server := httptest.NewServer(m)
-	t.Cleanup(server.Close)
-	m.url = server.URL + "/v1"
-	return m
-}
-
-// seen returns the requests so far, in canonical JSON.
-func (m *scriptedModel) seen() []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Clone(m.requests)
-}
-
-func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	type object = map[string]any
-	body, err := io.ReadAll(r.Body)
-	if err == nil {
-		body, err = canon.JSON(body)
-	}
-	m.mu.Lock()
-	m.requests = append(m.requests, string(body))
-	n := len(m.requests)
-	m.mu.Unlock()
-	entry := scriptEntry{Status: http.StatusBadRequest}
-	if err == nil && n <= len(m.script) {
-		entry = m.script[n-1]
-	}
-	w.Header().Set("Content-Type", "application/json")
-	if entry.Status != 0 {
-		w.WriteHeader(entry.Status)
-		_, _ = io.WriteString(w, `{"error":{"message":"scripted"}}`)
-		return
-	}
-
-	if entry.Program != nil {
-		function := object{"name": "run_ptc_lisp", "arguments": string(canon.Object(canon.Text("program", *entry.Program)))}
-		entry.ToolCalls = []object{{"id": fmt.Sprint("call_", n), "type": "function", "function": function}}
-	}
-	message := object{"role": "assistant", "content": entry.Content}
-	choice := object{"index": 0, "finish_reason": "stop", "message": message}
-	if entry.ToolCalls != nil {
-		message["tool_calls"], choice["finish_reason"] = entry.ToolCalls, "tool_calls"
-	}
-	_ = json.NewEncoder(w).Encode(object{
-		"id": "scripted", "object": "chat.completion", "created": 0, "model": members(body)["model"], "choices": []object{choice},
-		"usage": object{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15},
+// startModel returns a model that gives each entry once, and then refuses.
+func startModel(t *testing.T, script []scriptEntry) *modeltest.Server {
+	return modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
+		var request struct{ Model string }
+		entry := scriptEntry{Status: http.StatusBadRequest}
+		if json.Unmarshal([]byte(r.Body), &request) == nil && r.N < len(script) {
+			entry = script[r.N]
+		}
+		reply := modeltest.Reply{Model: request.Model, Text: entry.Content, Program: entry.Program, ToolCalls: entry.ToolCalls, Status: entry.Status}
+		if entry.Status != 0 {
+			reply.Text = `{"error":{"message":"scripted"}}`
+		}
+		reply.Serve(w, r)
 	})
+}
+
+// seenBy returns the model's requests so far, in canonical JSON.
+func seenBy(model *modeltest.Server) (requests []string) {
+	for _, r := range model.Requests() {
+		body, _ := canon.JSON([]byte(r.Body)) // nothing, if it is not JSON
+		requests = append(requests, string(body))
+	}
+	return requests
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -76,7 +77,7 @@ type stage struct {
 	*testing.T
 	ptc, notes, home string
 	schemas          schemaSet
-	model            *scriptedModel
+	model            *modeltest.Server
 }
 
 func (s *stage) run(raw json.RawMessage) {
@@ -105,7 +106,7 @@ func (s *stage) run(raw json.RawMessage) {
 	for pattern, want := range step.Files {
 		s.checkFiles(pattern, want)
 	}
-	requests := s.model.seen()
+	requests := seenBy(s.model)
 	if step.ModelRequests != nil && len(requests) != *step.ModelRequests {
 		s.Fatalf("got %d model requests, want %d", len(requests), *step.ModelRequests)
 	}
@@ -172,7 +173,7 @@ func (s *stage) write(files json.RawMessage) {
 
 // fill replaces ${MODEL_URL}, ${NOTES_SERVER}, ${SHA256:FILE} and ${JSON:FILE:a.b.0}.
 func (s *stage) fill(text string) string {
-	text = strings.NewReplacer("${MODEL_URL}", s.model.url, "${NOTES_SERVER}", s.notes).Replace(text)
+	text = strings.NewReplacer("${MODEL_URL}", s.model.URL+"/v1", "${NOTES_SERVER}", s.notes).Replace(text)
 	return regexp.MustCompile(`\$\{(SHA256|JSON):[^}]+\}`).ReplaceAllStringFunc(text, func(match string) string {
 		parts := strings.Split(match[2:len(match)-1], ":")
 		data := contents(s.T, filepath.Join(s.home, parts[1]))

@@ -2,19 +2,16 @@ package install
 
 import (
 	"bufio"
-	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -35,52 +32,24 @@ func command(t *testing.T, dir string, flags ...string) *exec.Cmd {
 	return cmd
 }
 
-// A script is a loopback model that gives its replies in order, and then none.
-type script struct {
-	installation string
-	stalled      chan struct{} // gets a value when a request finds no reply
-
-	mu       sync.Mutex
-	requests []string // each the credential and the body
+// installed returns the installation of a loopback model.
+func installed(m *modeltest.Server) string {
+	return strings.Replace(model, "openai:m", "openai-compat:"+m.URL, 1) + "}"
 }
 
-func scripted(t *testing.T, replies ...string) *script {
-	s := &script{stalled: make(chan struct{}, 1)}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		s.mu.Lock()
-		n := len(s.requests)
-		s.requests = append(s.requests, r.Header.Get("Authorization")+" "+string(body))
-		s.mu.Unlock()
-		if n >= len(replies) {
-			s.stalled <- struct{}{}
-			<-r.Context().Done()
-			return
-		}
-		if strings.HasPrefix(replies[n], "data:") {
-			w.Header().Set("Content-Type", "text/event-stream")
-		}
-		_, _ = io.WriteString(w, replies[n])
-	}))
-	t.Cleanup(server.Close)
-	s.installation = strings.Replace(model, "openai:m", "openai-compat:"+server.URL, 1) + "}"
-	return s
-}
-
-func (s *script) last() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.requests[len(s.requests)-1]
+// lastSent returns the credential and the body of the model's last request.
+func lastSent(m *modeltest.Server) string {
+	requests := m.Requests()
+	last := requests[len(requests)-1]
+	return last.Header.Get("Authorization") + " " + last.Body
 }
 
 // program returns a completion that asks for source to be run.
-func program(source string) string {
-	return fmt.Sprintf(`{"choices":[{"message":{"tool_calls":[{"id":"c","function":{"name":"run_ptc_lisp","arguments":{"program":%q}}}]}}]}`, source)
-}
 
 func TestCredentialReachesOnlyItsServers(t *testing.T) {
-	m := scripted(t, `{"choices":[{"message":{"content":"No call."}}]}`, program(`(tool/t.big {:text "2"})`), program(`(return (get-in *1 [:value "text"]))`))
-	host := hosting(`"m":` + m.installation + `,"t":` + child(mcptest.Modern) + "}")
+	m := modeltest.Start(t, modeltest.InTurn(modeltest.Reply{Text: "No call."}.Serve,
+		modeltest.Program(`(tool/t.big {:text "2"})`), modeltest.Program(`(return (get-in *1 [:value "text"]))`)))
+	host := hosting(`"m":` + installed(m) + `,"t":` + child(mcptest.Modern) + "}")
 	dir := application(t, strings.Replace(host, `"literal":"`+secret, `"env":"PTC_KEY`, 1), `"t.big"`, "")
 	if out, _ := command(t, dir).CombinedOutput(); !strings.Contains(string(out), "credential_unavailable") {
 		t.Errorf("with no --env-file: %s", out)
@@ -89,7 +58,7 @@ func TestCredentialReachesOnlyItsServers(t *testing.T) {
 	if err != nil || string(out) != `["xx"]`+"\n" {
 		t.Fatalf("%v: %s", err, out)
 	}
-	if sent := m.last(); !strings.HasPrefix(sent, "Bearer "+secret) || !strings.Contains(sent, "(tool/t.big") || strings.Contains(sent, "t.env") {
+	if sent := lastSent(m); !strings.HasPrefix(sent, "Bearer "+secret) || !strings.Contains(sent, "(tool/t.big") || strings.Contains(sent, "t.env") {
 		t.Errorf("the model was sent %s", sent)
 	}
 	written := 0
@@ -111,8 +80,11 @@ func TestCredentialReachesOnlyItsServers(t *testing.T) {
 }
 
 func TestNothingRunsFromAStreamCutShort(t *testing.T) {
-	m := scripted(t, "data: "+strings.Replace(program(`(return 1)`), "message", "delta", 1)+"\n\n")
-	dir := application(t, hosting(`"m":`+m.installation+`,"t":`+child(mcptest.Modern)+"}"), `"t.big"`, "")
+	// Some servers give the arguments as an object, and not as its text.
+	const calls = `[{"id":"c","function":{"name":"run_ptc_lisp","arguments":{"program":"(return 1)"}}}]`
+	event := strings.Replace(modeltest.Reply{ToolCalls: []byte(calls)}.Completion(0), "message", "delta", 1)
+	m := modeltest.Start(t, modeltest.Raw(http.StatusOK, "data: "+event+"\n\n"))
+	dir := application(t, hosting(`"m":`+installed(m)+`,"t":`+child(mcptest.Modern)+"}"), `"t.big"`, "")
 	out, _ := command(t, dir, "--envelope", "e.json").CombinedOutput()
 	envelope, _ := os.ReadFile(filepath.Join(dir, "e.json"))
 	if !strings.Contains(string(out), "workflow_failed") || !strings.Contains(string(envelope), `"subordinate_evaluations":0`) {
@@ -124,9 +96,11 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 	for code, limits := range map[string]string{"run_canceled": "", "run_timeout": `"run_duration_ms":3000`} {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
-			m := scripted(t, program(`(str "pids " (get-in (tool/t.spawn {}) [:value "text" 0]) " end")`))
+			stalled := make(chan struct{})
+			m := modeltest.Start(t, modeltest.InTurn(
+				modeltest.Program(`(str "pids " (get-in (tool/t.spawn {}) [:value "text" 0]) " end")`), modeltest.Reply{Hang: stalled}.Serve, modeltest.Hang))
 			installation := strings.NewReplacer(`"big"`, `"spawn"`, "t.big", "t.spawn").Replace(child(mcptest.Modern))
-			cmd := command(t, application(t, hosting(`"m":`+m.installation+`,"t":`+installation+"}"), `"t.spawn"`, limits))
+			cmd := command(t, application(t, hosting(`"m":`+installed(m)+`,"t":`+installation+"}"), `"t.spawn"`, limits))
 			var out strings.Builder
 			cmd.Stdout, cmd.Stderr = &out, &out
 			if cmd.Start() != nil {
@@ -134,7 +108,7 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 			}
 			go func() {
 				select {
-				case <-m.stalled:
+				case <-stalled:
 					if limits == "" {
 						_ = cmd.Process.Signal(os.Interrupt)
 					}
@@ -142,7 +116,7 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 				}
 			}()
 			_ = cmd.Wait() // its output says how it ended
-			sent := m.last()
+			sent := lastSent(m)
 			pids, _, _ := strings.Cut(sent[strings.LastIndex(sent, "pids ")+len("pids "):], " end")
 			if !strings.Contains(out.String(), code) {
 				t.Errorf("got %s", &out)
@@ -155,8 +129,8 @@ func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
 func TestAuthorizeFlag(t *testing.T) {
 	g := &mcptest.Guarded{ClientSecret: secret}
 	g.Start(t)
-	m := scripted(t, program(`(return (tool/t.big {:text "1"}))`))
-	cmd := command(t, application(t, hosting(`"m":`+m.installation+`,"t":`+guarded(g)), `"t.big"`, ""), "--authorize-mcp", "t")
+	m := modeltest.Start(t, modeltest.Program(`(return (tool/t.big {:text "1"}))`))
+	cmd := command(t, application(t, hosting(`"m":`+installed(m)+`,"t":`+guarded(g)), `"t.big"`, ""), "--authorize-mcp", "t")
 	var out strings.Builder
 	cmd.Stdout = &out
 	stderr, err := cmd.StderrPipe()

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +19,7 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/fixture"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 const hello = `{"messages":[{"role":"user","content":"Hi"}]}`
@@ -35,12 +34,10 @@ func child(mode mcptest.Mode) string {
 // echoModel returns an installation of a loopback model, which says the
 // credential and the body it was sent, or else answers with status.
 func echoModel(t *testing.T, status int) string {
-	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		w.WriteHeader(status)
-		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":%q}}]}`, r.Header.Get("Authorization")+"; "+strings.ReplaceAll(string(body), `"`, ""))
-	}))
-	t.Cleanup(s.Close)
+	s := modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
+		said := r.Header.Get("Authorization") + "; " + strings.ReplaceAll(r.Body, `"`, "")
+		modeltest.Raw(status, modeltest.Reply{Text: said}.Completion(r.N))(w, r)
+	})
 	return strings.Replace(model, "openai:m", "openai-compat:"+s.URL+"|m", 1)
 }
 
@@ -170,11 +167,7 @@ func TestCredentials(t *testing.T) {
 }
 
 func TestOneFailureStopsTheOthersStarting(t *testing.T) {
-	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		<-r.Context().Done()
-	}))
-	defer silent.Close()
+	silent := modeltest.Start(t, modeltest.Hang)
 	d := load(t, hosting(`"a":`+server+tools+`,"ceilings":{"timeout_ms":300000},"transport":{"type":"streamable_http","endpoint":"`+silent.URL+`"}},`+
 		`"b":`+child(mcptest.Broken)+"}"))
 	const allow = ` {"allow":["t.big"]}`

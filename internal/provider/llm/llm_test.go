@@ -8,13 +8,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 const (
@@ -23,27 +23,16 @@ const (
 	pong   = `{"choices":[{"message":{"content":"Pong"},"finish_reason":"stop"}]}`
 )
 
-// A vendor is a loopback server, and what it has been sent.
+// A vendor is a loopback model, and a client of it.
 type vendor struct {
 	*Client
-	mu       sync.Mutex
-	requests []*http.Request
-	bodies   []string
+	model *modeltest.Server
 }
 
-func serve(t *testing.T, cfg Config, h http.HandlerFunc) *vendor {
+func serve(t *testing.T, cfg Config, script modeltest.Script) vendor {
 	t.Helper()
-	v := new(vendor)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		v.mu.Lock()
-		v.requests, v.bodies = append(v.requests, r), append(v.bodies, string(body))
-		v.mu.Unlock()
-		h(w, r)
-	}))
-	t.Cleanup(server.Close)
-	v.Client = client(t, cfg, server.URL)
-	return v
+	model := modeltest.Start(t, script)
+	return vendor{client(t, cfg, model.URL), model}
 }
 
 func client(t *testing.T, cfg Config, url string) *Client {
@@ -54,16 +43,6 @@ func client(t *testing.T, cfg Config, url string) *Client {
 		t.Fatal(err)
 	}
 	return c
-}
-
-func reply(status int, body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		if strings.HasPrefix(body, "data:") {
-			w.Header().Set("Content-Type", "text/event-stream")
-		}
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
-	}
 }
 
 // ask returns the response's JSON, or a failure as "reason: details[ retryable][ not-sent]".
@@ -109,13 +88,13 @@ func TestRoutes(t *testing.T) {
 		{"anthropic:m", "/v1/messages", secret + "2023-06-01",
 			`{"model":"m","temperature":0,"max_tokens":9,"messages":[{"role":"user","content":[{"type":"text","text":"Hi"}]}]}`},
 	} {
-		v := serve(t, Config{Model: row.model, Params: params}, reply(200, pong))
+		v := serve(t, Config{Model: row.model, Params: params}, modeltest.Raw(200, pong))
 		// A blank system text is not sent, and no other key has any effect.
 		ask(t.Context(), v.Client, `{"system":" ","model":"other","temperature":2,"cache":true,"base_url":"x","api_key":"k",`+turn+`}`)
-		r := v.requests[0]
+		r := v.model.Requests()[0]
 		equal(t, r.Method+" "+r.URL.Path, "POST "+row.path)
 		equal(t, r.Header.Get("Authorization")+r.Header.Get("X-Api-Key")+r.Header.Get("Anthropic-Version"), row.key)
-		equal(t, v.bodies[0], row.body)
+		equal(t, v.model.Requests()[0].Body, row.body)
 	}
 }
 
@@ -140,9 +119,9 @@ func TestConversationOnTheWire(t *testing.T) {
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"1"},{"type":"tool_result","tool_use_id":"b_1","content":""},
 			{"type":"text","text":"More"` + mark + `}]}]}`,
 	} {
-		v := serve(t, Config{Model: model, Cache: true}, reply(200, pong))
+		v := serve(t, Config{Model: model, Cache: true}, modeltest.Raw(200, pong))
 		ask(t.Context(), v.Client, request)
-		equal(t, v.bodies[0], want)
+		equal(t, v.model.Requests()[0].Body, want)
 	}
 }
 
@@ -152,7 +131,7 @@ func TestRefusedRequestsNeverLeave(t *testing.T) {
 		calls  = `{"role":"assistant","tool_calls":[{"id":"a","name":"f","args":{}}]}`
 		result = `{"role":"tool","tool_call_id":"a","content":"1"}`
 	)
-	v := serve(t, Config{Model: "openai:m"}, reply(200, pong))
+	v := serve(t, Config{Model: "openai:m"}, modeltest.Raw(200, pong))
 	for want, messages := range map[string][]string{
 		"has no messages":            {},
 		"message 1: its tool_call_":  {user, result},
@@ -168,8 +147,8 @@ func TestRefusedRequestsNeverLeave(t *testing.T) {
 			t.Errorf("got %s, want …%s…", got, want)
 		}
 	}
-	if len(v.requests) > 0 {
-		t.Errorf("sent %s", v.bodies)
+	if len(v.model.Requests()) > 0 {
+		t.Errorf("sent %s", v.model.Requests()[0].Body)
 	}
 }
 
@@ -208,7 +187,7 @@ func TestReplies(t *testing.T) {
 		{"anthropic:m", `{"type":"message","stop_reason":"max_tokens","content":[{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]}`, stopped},
 		{"anthropic:m", `{"type":"message","content":[`, short},
 	} {
-		equal(t, ask(t.Context(), serve(t, Config{Model: row[0]}, reply(200, row[1])).Client, hello), row[2])
+		equal(t, ask(t.Context(), serve(t, Config{Model: row[0]}, modeltest.Raw(200, row[1])).Client, hello), row[2])
 	}
 }
 
@@ -216,19 +195,21 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
 	defer elsewhere.Close()
 	for _, row := range []struct {
-		handler http.HandlerFunc
+		handler modeltest.Script
 		call    string
 		probe   diag.Code
 	}{
-		{reply(401, secret), "authentication_failed: HTTP 401: the credential was refused", diag.AuthenticationRejected},
-		{reply(404, secret), "unavailable: HTTP 404: there is no such model, or no chat endpoint under this URL retryable", diag.ConnectivityRejected},
-		{reply(429, secret), "unavailable: HTTP 429: a rate limit or quota is spent retryable", diag.ConnectivityRateLimited},
-		{reply(503, secret), "unavailable: HTTP 503: the server failed, or is overloaded retryable", diag.ConnectivityUnavailable},
-		{http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
-		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
-		{func(w http.ResponseWriter, r *http.Request) {
+		{modeltest.Raw(401, secret), "authentication_failed: HTTP 401: the credential was refused", diag.AuthenticationRejected},
+		{modeltest.Raw(404, secret), "unavailable: HTTP 404: there is no such model, or no chat endpoint under this URL retryable", diag.ConnectivityRejected},
+		{modeltest.Raw(429, secret), "unavailable: HTTP 429: a rate limit or quota is spent retryable", diag.ConnectivityRateLimited},
+		{modeltest.Raw(503, secret), "unavailable: HTTP 503: the server failed, or is overloaded retryable", diag.ConnectivityUnavailable},
+		{func(w http.ResponseWriter, r modeltest.Request) {
+			http.Redirect(w, r.Request, elsewhere.URL, http.StatusTemporaryRedirect)
+		}, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
+		{func(http.ResponseWriter, modeltest.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
+		{func(w http.ResponseWriter, r modeltest.Request) {
 			w.Header().Set("Content-Length", "999")
-			reply(200, pong)(w, r)
+			modeltest.Raw(200, pong)(w, r)
 		}, "unavailable: the reply was cut short retryable", diag.ConnectivityProtocolError},
 	} {
 		v := serve(t, Config{Model: "openai:m"}, row.handler)
@@ -236,16 +217,14 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 		if e, ok := errors.AsType[*diag.Diagnostic](v.Probe(t.Context())); !ok || e.Code != row.probe {
 			t.Errorf("Probe: %v, want %s", e, row.probe)
 		}
-		v.mu.Lock()
-		if len(v.requests) != 2 {
-			t.Errorf("%s: %d requests for a call and a probe", row.call, len(v.requests))
+		if len(v.model.Requests()) != 2 {
+			t.Errorf("%s: %d requests for a call and a probe", row.call, len(v.model.Requests()))
 		}
-		v.mu.Unlock()
 	}
 }
 
 func TestUntrustedCertificate(t *testing.T) {
-	server := httptest.NewUnstartedServer(reply(200, pong))
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
@@ -254,7 +233,7 @@ func TestUntrustedCertificate(t *testing.T) {
 
 func TestOnlyTheContextEndsACall(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	v := serve(t, Config{Model: "openai:m"}, func(_ http.ResponseWriter, r *http.Request) {
+	v := serve(t, Config{Model: "openai:m"}, func(_ http.ResponseWriter, r modeltest.Request) {
 		cancel()
 		<-r.Context().Done() // or the server could never close
 	})
@@ -270,9 +249,9 @@ func TestOnlyTheContextEndsACall(t *testing.T) {
 }
 
 func TestProbeOfAReasoningModel(t *testing.T) {
-	v := serve(t, Config{Model: "openai:m"}, reply(400, `{"error":{"message":"… max_tokens or model output limit was reached."}}`))
-	if err := v.Probe(t.Context()); err != nil || !strings.Contains(v.bodies[0], `"max_completion_tokens":1}`) {
-		t.Errorf("Probe: %v, after %s", err, v.bodies[0])
+	v := serve(t, Config{Model: "openai:m"}, modeltest.Raw(400, `{"error":{"message":"… max_tokens or model output limit was reached."}}`))
+	if err := v.Probe(t.Context()); err != nil || !strings.Contains(v.model.Requests()[0].Body, `"max_completion_tokens":1}`) {
+		t.Errorf("Probe: %v, after %s", err, v.model.Requests()[0].Body)
 	}
 }
 
@@ -283,7 +262,7 @@ func (*recorder) ObserveMCP(provider.MCPExchange)         {}
 
 func TestObserverSeesNoCredential(t *testing.T) {
 	var r recorder
-	ask(provider.WithObserver(t.Context(), &r), serve(t, Config{Model: "openai:m"}, reply(401, "bad key "+secret)).Client, hello)
+	ask(provider.WithObserver(t.Context(), &r), serve(t, Config{Model: "openai:m"}, modeltest.Raw(401, "bad key "+secret)).Client, hello)
 	if string(r.Response) != "bad key [redacted]" || r.Status != 401 || !canon.IsDigest(r.RequestHash) {
 		t.Errorf("observed %+v", r)
 	}
@@ -298,7 +277,7 @@ func TestSelectors(t *testing.T) {
 	for selector, want := range map[string]string{
 		"anthropic:m": `{"resolved_model":"anthropic:m","source":"llm"}`, "ollama:m": `{"source":"llm"}`, "openai-compat:http://h|m": `{"source":"llm"}`,
 	} {
-		equal(t, string(serve(t, Config{Model: selector}, reply(200, pong)).Acquisition()), want)
+		equal(t, string(serve(t, Config{Model: selector}, modeltest.Raw(200, pong)).Acquisition()), want)
 	}
 	for _, bad := range []string{"", "a\nb"} {
 		if _, err := New(Config{Model: "openai:m", Credential: bad}); err == nil {
@@ -318,23 +297,23 @@ func TestReasoningGoesBackWithItsCall(t *testing.T) {
 		then  = `,{"role":"tool","tool_call_id":"a","content":"1"}]}`
 	)
 	for model, want := range map[string]string{"openrouter:m": said, "openai-compat:http://127.0.0.1|m": said, "openai:m": bare} {
-		v := serve(t, Config{Model: model}, reply(200, `{"choices":[{"message":`+said+`}]}`))
+		v := serve(t, Config{Model: model}, modeltest.Raw(200, `{"choices":[{"message":`+said+`}]}`))
 		if got := ask(t.Context(), v.Client, `{"messages":[{"role":"assistant",`+given+`}`+then); !strings.Contains(got, given) {
 			t.Errorf("%s gave %s", model, got)
 		}
-		equal(t, v.bodies[0], `{"model":"m","messages":[`+want+then)
+		equal(t, v.model.Requests()[0].Body, `{"model":"m","messages":[`+want+then)
 	}
 }
 
 func TestAnEscapedCredentialIsRedacted(t *testing.T) {
 	escaped := strings.ReplaceAll(secret, "-", `\u002d`)
 	var r recorder
-	refusing := serve(t, Config{Model: "openai:m"}, reply(401, `{"error":{"message":"bad key `+escaped+`"}}`))
+	refusing := serve(t, Config{Model: "openai:m"}, modeltest.Raw(401, `{"error":{"message":"bad key `+escaped+`"}}`))
 	ask(provider.WithObserver(t.Context(), &r), refusing.Client, hello)
 	if string(r.Response) != `{"error":{"message":"bad key [redacted]"}}` {
 		t.Errorf("observed %s", r.Response)
 	}
-	echoing := serve(t, Config{Model: "openai:m"}, reply(200, strings.Replace(pong, "Pong", escaped, 1)))
+	echoing := serve(t, Config{Model: "openai:m"}, modeltest.Raw(200, strings.Replace(pong, "Pong", escaped, 1)))
 	if got := ask(t.Context(), echoing.Client, hello); !strings.HasPrefix(got, `{"content":"[redacted]"`) {
 		t.Errorf("got %s", got)
 	}
@@ -350,7 +329,7 @@ func TestEndlessListsAreRefused(t *testing.T) {
 		{"openai:m", strings.Repeat(piece, maxListed/2+1) + "data: [DONE]\n\n"},
 		{"anthropic:m", `{"type":"message","content":` + items + `}`},
 	} {
-		got := ask(t.Context(), serve(t, Config{Model: row[0]}, reply(200, row[1])).Client, hello)
+		got := ask(t.Context(), serve(t, Config{Model: row[0]}, modeltest.Raw(200, row[1])).Client, hello)
 		if got != "invalid_request: the reply has more than 10000 tool calls or parts" {
 			t.Errorf("%.60s gave %s", row[1], got)
 		}

@@ -13,10 +13,11 @@ import (
 
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/testkit/agenttest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
-type reply = agenttest.Reply
+type reply = modeltest.Reply
 
 func contains(t *testing.T, text string, wants ...string) {
 	t.Helper()

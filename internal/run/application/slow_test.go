@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -19,6 +17,7 @@ import (
 
 	"github.com/ptc/ptc/app"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -33,11 +32,7 @@ func TestMain(m *testing.M) {
 // slowApplication returns a folder whose workflow waits at once for a model, a
 // stdio tool and an HTTP tool. Its mission's function slow/both waits for the tools.
 func slowApplication(t *testing.T) (dir string) {
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		time.Sleep(*slow)
-		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"late"}}]}`)
-	}))
-	t.Cleanup(model.Close)
+	model := modeltest.Start(t, modeltest.Reply{Text: "late", Delay: *slow}.Serve)
 	remote := httptest.NewServer(&mcptest.Server{Mode: mcptest.Modern})
 	t.Cleanup(remote.Close)
 	server := func(alias, transport string) string {

@@ -5,9 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -19,6 +18,7 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/llm"
 	"github.com/ptc/ptc/internal/record"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 func BenchmarkSmallRun(b *testing.B) {
@@ -34,8 +34,8 @@ func BenchmarkSmallRun(b *testing.B) {
 const benchTurns, benchAgents = 4, 200
 
 // nextProgram plays a model that takes benchTurns turns.
-func nextProgram(request []byte) string {
-	if bytes.Count(request, []byte(`"tool_call_id"`)) < benchTurns-1 {
+func nextProgram(request string) string {
+	if strings.Count(request, `"tool_call_id"`) < benchTurns-1 {
 		return `(def rows (mapv shop/total (range 20))) (take 3 rows)`
 	}
 	return `(return (sum rows))`
@@ -43,12 +43,11 @@ func nextProgram(request []byte) string {
 
 // loopbackModel serves nextProgram. It calls wait before each answer.
 func loopbackModel(t testing.TB, wait func()) provider.Provider {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		request, _ := io.ReadAll(r.Body)
+	server := modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
 		wait()
-		_, _ = io.WriteString(w, completion(nextProgram(request)))
-	}))
-	t.Cleanup(server.Close)
+		modeltest.Program(nextProgram(r.Body))(w, r)
+	})
+	server.Forget()
 	client, err := llm.New(llm.Config{Model: "openai-compat:" + server.URL, Credential: "x", MaxRequestBytes: 1e6, MaxResponseBytes: 1e6})
 	if err != nil {
 		t.Fatal(err)
@@ -113,7 +112,7 @@ func TestTwoHundredAgentsWaitAtOnce(t *testing.T) {
 func BenchmarkAgentTurn(b *testing.B) {
 	loopback := loopbackModel(b, func() {}).Capabilities()[0]
 	inProcess := provider.ModelCapability(func(_ context.Context, request json.RawMessage) (json.RawMessage, error) {
-		return fmt.Appendf(nil, `{"tool_calls":[{"id":"c","name":"run_ptc_lisp","args":{"program":%q}}]}`, nextProgram(request)), nil
+		return fmt.Appendf(nil, `{"tool_calls":[{"id":"c","name":"run_ptc_lisp","args":{"program":%q}}]}`, nextProgram(string(request))), nil
 	})
 	for _, row := range []struct {
 		name      string

@@ -18,21 +18,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
-
-// completion is a chat completion that submits a program.
-func completion(program string) string {
-	arguments, _ := json.Marshal(map[string]string{"program": program})
-	return fmt.Sprintf(`{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","content":null,"tool_calls":[
-		{"id":"call_1","type":"function","function":{"name":"run_ptc_lisp","arguments":%q}}]}}],"usage":{"prompt_tokens":10,"completion_tokens":5}}`, arguments)
-}
-
-func submit(program string) http.HandlerFunc { return say(completion(program)) }
-
-func say(body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }
-}
 
 type chatMessage struct {
 	Role       string `json:"role"`
@@ -50,25 +38,27 @@ type world struct {
 	saves  atomic.Int32
 	onSave func(context.Context)
 
-	mu       sync.Mutex
-	requests [][]chatMessage
+	model *modeltest.Server
+	mu    sync.Mutex // guards onSave
 }
 
-func newWorld(t *testing.T, body, limits string, script ...http.HandlerFunc) *world {
+// requests returns the messages of each request to the model.
+func (w *world) requests() (all [][]chatMessage) {
+	for _, r := range w.model.Requests() {
+		var request struct{ Messages []chatMessage }
+		if err := json.Unmarshal([]byte(r.Body), &request); err != nil {
+			w.t.Fatal(err)
+		}
+		all = append(all, request.Messages)
+	}
+	return all
+}
+
+func newWorld(t *testing.T, body, limits string, script ...modeltest.Script) *world {
 	t.Helper()
 	t.Parallel()
 	w := &world{t: t, dir: t.TempDir(), onSave: func(context.Context) {}}
-	model := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		var request struct{ Messages []chatMessage }
-		text, _ := io.ReadAll(r.Body)
-		_ = json.Unmarshal(text, &request)
-		w.mu.Lock()
-		w.requests = append(w.requests, request.Messages)
-		reply := script[min(len(w.requests), len(script))-1]
-		w.mu.Unlock()
-		reply(out, r)
-	}))
-	t.Cleanup(model.Close)
+	w.model = modeltest.Start(t, modeltest.InTurn(script...))
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, nil)
 	server.AddTool(&mcp.Tool{Name: "upstream_Save", Description: "Saves.", InputSchema: json.RawMessage(
@@ -89,7 +79,7 @@ func newWorld(t *testing.T, body, limits string, script ...http.HandlerFunc) *wo
 		"workflow":{"entry":"app/run","components":[{"id":"app","path":"app.clj","dependencies":["agent.core","llm"]},{"library":"agent.core"}]},
 		"providers":{"workflow":[{"name":"m"}],"mission":[{"name":"notes","config":{"allow":["notes.save-2"]}}]}}`)
 	w.write("host.json", `{"credentials":{"key":{"literal":"x"}},"install":{
-		"m":{"source":"llm","installation_revision":"r1","model":"openai-compat:`+model.URL+`","credential":"key"},
+		"m":{"source":"llm","installation_revision":"r1","model":"openai-compat:`+w.model.URL+`","credential":"key"},
 		"notes":{"source":"mcp","installation_revision":"r1","transport":{"type":"streamable_http","endpoint":"`+notes.URL+`"},"ceilings":{"timeout_ms":60000},
 			"tools":{"upstream_Save":{"as":"notes.save-2","effect":"write","model_visible":true}}}}}`)
 	return w
@@ -129,25 +119,25 @@ const (
 )
 
 func TestNothingRunsFromAReplyCutShort(t *testing.T) {
-	whole := completion(save)
-	w := newWorld(t, `(when (:retryable? (llm/request {:messages [{:role :user :content "Hi"}]})) `+agent+`)`, "", func(out http.ResponseWriter, _ *http.Request) {
+	whole := modeltest.Reply{Program: save}.Completion(0)
+	w := newWorld(t, `(when (:retryable? (llm/request {:messages [{:role :user :content "Hi"}]})) `+agent+`)`, "", func(out http.ResponseWriter, _ modeltest.Request) {
 		out.Header().Set("Content-Length", fmt.Sprint(len(whole)+1)) // all that is missing is the last byte
 		_, _ = io.WriteString(out, whole)
 	})
 	w.run(5, `"failure_kind":"llm-provider-error"`, `"subordinate_evaluations":0`, "llm-request, with provider_error: unavailable")
-	if len(w.requests) != 2 || w.saves.Load() != 0 {
-		t.Errorf("%d requests and %d saves", len(w.requests), w.saves.Load())
+	if len(w.requests()) != 2 || w.saves.Load() != 0 {
+		t.Errorf("%d requests and %d saves", len(w.requests()), w.saves.Load())
 	}
 }
 
 func TestEachToolResultFollowsItsCall(t *testing.T) {
 	w := newWorld(t, agent, "",
-		submit(`{:tag :a}`), say(`{"choices":[{"message":{"content":"prose"}}]}`),
-		submit("(let [x 1]\n  (mapp inc [x]))"), say(strings.Replace(completion("1"), `"{\"program`, `"\"program`, 1)),
-		submit(" "), submit(`(return 1)`))
+		modeltest.Program(`{:tag :a}`), modeltest.Reply{Text: "prose"}.Serve,
+		modeltest.Program("(let [x 1]\n  (mapp inc [x]))"), modeltest.Raw(http.StatusOK, strings.Replace(modeltest.Reply{Program: "1"}.Completion(0), `"{\"program`, `"\"program`, 1)),
+		modeltest.Program(" "), modeltest.Program(`(return 1)`))
 	w.run(0)
 	var roles string
-	last := w.requests[len(w.requests)-1]
+	last := w.requests()[len(w.requests())-1]
 	for i, m := range last {
 		roles += m.Role[:1]
 		if m.Role != "assistant" && strings.TrimSpace(m.Content) == "" {
@@ -160,7 +150,7 @@ func TestEachToolResultFollowsItsCall(t *testing.T) {
 	if roles != "suatuatuu" {
 		t.Fatalf("got the roles %s", roles)
 	}
-	for i, request := range w.requests {
+	for i, request := range w.requests() {
 		if fmt.Sprint(request) != fmt.Sprint(last[:len(request)]) {
 			t.Errorf("request %d is no prefix of the last, so it cannot be cached", i)
 		}
@@ -174,7 +164,7 @@ func TestEachToolResultFollowsItsCall(t *testing.T) {
 
 func TestATimeoutEndsEveryRequest(t *testing.T) {
 	var open sync.RWMutex // each request holds it until it ends
-	w := newWorld(t, `(pmap (fn [_] `+agent+`) (range 3))`, `"workflow_timeout_ms":1500`, func(_ http.ResponseWriter, r *http.Request) {
+	w := newWorld(t, `(pmap (fn [_] `+agent+`) (range 3))`, `"workflow_timeout_ms":1500`, func(_ http.ResponseWriter, r modeltest.Request) {
 		open.RLock()
 		defer open.RUnlock()
 		<-r.Context().Done()
@@ -189,22 +179,22 @@ func TestATimeoutEndsEveryRequest(t *testing.T) {
 
 func TestAWriteThatTimesOutIsNotResent(t *testing.T) {
 	answered := make(chan struct{})
-	w := newWorld(t, agent, `"evaluation_timeout_ms":2000`, submit(save), submit(`(return 1)`))
+	w := newWorld(t, agent, `"evaluation_timeout_ms":2000`, modeltest.Program(save), modeltest.Program(`(return 1)`))
 	w.mu.Lock()
 	w.onSave = func(context.Context) { <-answered }
 	w.mu.Unlock()
 	defer close(answered)
 	w.run(0)
-	if feedback := w.requests[1][3].Content; w.saves.Load() != 1 || !strings.Contains(feedback, "do not repeat") && !strings.Contains(feedback, "indeterminate") {
+	if feedback := w.requests()[1][3].Content; w.saves.Load() != 1 || !strings.Contains(feedback, "do not repeat") && !strings.Contains(feedback, "indeterminate") {
 		t.Errorf("%d saves, and the feedback:\n%s", w.saves.Load(), feedback)
 	}
 }
 
 func TestAToolHasOnePublicName(t *testing.T) {
-	w := newWorld(t, agent, `"mission_capability_calls_per_name":1`, submit(`(tool/notes.sav {})`), submit(`(return [(map :name (tool/cap-list {})) `+save+save+`])`))
+	w := newWorld(t, agent, `"mission_capability_calls_per_name":1`, modeltest.Program(`(tool/notes.sav {})`), modeltest.Program(`(return [(map :name (tool/cap-list {})) `+save+save+`])`))
 	all := w.run(0, `[["notes.save-2"],{"status":"ok","value":{"text":["{\"dry-run\":false}"]}},{"kind":"limit_exceeded"`,
 		`"mission/notes.save-2":1`, `"mission_name":"default","name":"notes.save-2"`)
-	last := w.requests[1]
+	last := w.requests()[1]
 	if prompt, feedback := last[0].Content, last[3].Content; !strings.Contains(prompt, `(tool/notes.save-2 {"dry_run" dry_run})`) ||
 		!strings.Contains(feedback, "unknown_tool") || strings.Contains(all+prompt+feedback, "upstream_Save") {
 		t.Errorf("the prompt:\n%s\nthe feedback:\n%s", prompt, feedback)

@@ -1,12 +1,15 @@
 // Package agenttest runs agents in the real binary, against a scripted model
 // and an MCP server on loopback, for tests that need the records of real runs.
+//
+// [New] writes an application to a temporary folder, and starts both servers.
+// The test runs commands in that folder with [App.Run], or cuts one short with
+// [App.Kill], and then reads the files that they left.
 package agenttest
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -14,26 +17,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
 // Credential is the model's key, which no record may hold.
 const Credential = "sk-canary-771" //nolint:gosec // made up
-
-// A Reply is one answer of the model.
-type Reply struct {
-	Text, Program string
-	Status        int // if not zero, the model fails with this status and Text as the body
-	Delay         time.Duration
-	// Hang, if not nil, is closed when the request has come. No answer follows.
-	Hang chan struct{}
-}
 
 // An App is a folder with an agent's manifest, ptc.json, and its host document.
 // Programs have tool/echo, which says its arguments, tool/orders.get, which knows the id 1041, and shop/total.
@@ -43,14 +37,13 @@ type App struct {
 }
 
 // New returns an application whose model gives the replies in turn, over and over. The agent has a turn for each.
-func New(t testing.TB, replies ...Reply) *App {
+func New(t testing.TB, replies ...modeltest.Reply) *App {
 	t.Helper()
-	var served atomic.Int64
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		n := int(served.Add(1))
-		replies[(n-1)%len(replies)].serve(w, r, n)
-	}))
-	t.Cleanup(model.Close)
+	model := modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
+		reply := replies[r.N%len(replies)]
+		reply.Usage = fmt.Sprintf(`{"prompt_tokens":%d,"completion_tokens":25}`, len(r.Body)/4)
+		reply.Serve(w, r)
+	})
 	tools := httptest.NewServer(toolServer())
 	t.Cleanup(tools.Close)
 
@@ -97,7 +90,7 @@ func toolServer() http.Handler {
 // NineTurns returns an agent that recovers from a mistake on its third turn, and fails on its ninth.
 func NineTurns(t testing.TB) *App {
 	t.Helper()
-	replies := []Reply{
+	replies := []modeltest.Reply{
 		{Text: "I will look at the order first.", Program: `(def order (:value (tool/orders.get {:id 1041})))`},
 		{Program: `(def lines (:lines order))`},
 		{Text: "Now the price of the first line.", Program: `(shop/totl 3)`},
@@ -129,32 +122,6 @@ func (a *App) Kill(when <-chan struct{}) {
 	case err := <-ended:
 		a.t.Fatalf("the run ended by itself: %v", err)
 	}
-}
-
-func (reply Reply) serve(w http.ResponseWriter, r *http.Request, n int) {
-	type object = map[string]any
-	size, _ := io.Copy(io.Discard, r.Body)
-	time.Sleep(reply.Delay)
-	if reply.Hang != nil {
-		close(reply.Hang)
-		<-r.Context().Done()
-		return
-	}
-	if reply.Status != 0 {
-		http.Error(w, reply.Text, reply.Status)
-		return
-	}
-	message, finish := object{"role": "assistant", "content": reply.Text}, "stop"
-	if reply.Program != "" {
-		arguments, _ := json.Marshal(object{"program": reply.Program})
-		function := object{"name": "run_ptc_lisp", "arguments": string(arguments)}
-		message["tool_calls"], finish = []object{{"id": fmt.Sprint("call_", n), "type": "function", "function": function}}, "tool_calls"
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(object{
-		"choices": []object{{"message": message, "finish_reason": finish}},
-		"usage":   object{"prompt_tokens": size / 4, "completion_tokens": 25},
-	})
 }
 
 func (a *App) must(err error) {

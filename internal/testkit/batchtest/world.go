@@ -1,11 +1,15 @@
 // Package batchtest is what the tests of batches share: an application whose
 // model and tools are on loopback, child processes, and readers of the folder.
+//
+// A [World] has one workflow, which does as each line of input says: it spins,
+// calls a tool, or has an agent run given programs. The servers count calls,
+// and can hold or refuse them. So a test can stop a batch while a write is under
+// way, and see afterwards whether it was repeated.
 package batchtest
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -16,6 +20,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // The workflow acts on its input. "task" is an agent's, and is the programs that
@@ -53,8 +59,7 @@ type World struct {
 // New returns a world whose manifest has more members, each after a comma.
 func New(t *testing.T, more string) *World {
 	w := &World{Dir: t.TempDir(), Held: make(chan string, 100), t: t, released: make(chan struct{}), calls: map[string]int{}}
-	model := httptest.NewServer(http.HandlerFunc(w.complete))
-	t.Cleanup(model.Close)
+	model := modeltest.Start(t, w.complete)
 	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, nil)
 	for _, name := range []string{"look", "save"} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"}}}`)}, w.call)
@@ -91,30 +96,29 @@ func New(t *testing.T, more string) *World {
 const Credential = "key-that-stays-here"
 
 // complete gives the task's next program, for 15 tokens. It costs 0.25, unless the task has "unpriced" in it.
-func (w *World) complete(out http.ResponseWriter, r *http.Request) {
+func (w *World) complete(out http.ResponseWriter, r modeltest.Request) {
 	var request struct {
 		Messages []struct{ Role, Content string }
 	}
-	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) < 2 {
+	if json.Unmarshal([]byte(r.Body), &request) != nil || len(request.Messages) < 2 {
 		http.Error(out, "not a chat", http.StatusBadRequest)
 		return
 	}
 	task, _, _ := strings.Cut(request.Messages[1].Content, "\n")
 	if strings.HasPrefix(task, "hang") {
-		<-r.Context().Done()
+		modeltest.Hang(out, r)
 		return
 	}
 	if status := w.ModelStatus.Load(); status != 0 && (len(request.Messages) > 2 || !strings.Contains(task, "late")) {
 		out.WriteHeader(int(status))
 		return
 	}
-	programs, cost := strings.Split(task, " | "), `,"cost":0.25`
-	if strings.Contains(task, "unpriced") {
-		cost = ""
+	programs := strings.Split(task, " | ")
+	reply := modeltest.Reply{Program: programs[min(len(request.Messages)/2, len(programs))-1]}
+	if !strings.Contains(task, "unpriced") {
+		reply.Usage = `{"prompt_tokens":10,"completion_tokens":5,"cost":0.25}`
 	}
-	arguments, _ := json.Marshal(map[string]string{"program": programs[min(len(request.Messages)/2, len(programs))-1]})
-	fmt.Fprintf(out, `{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","tool_calls":[{"id":"c","type":"function",
-		"function":{"name":"run_ptc_lisp","arguments":%q}}]}}],"usage":{"prompt_tokens":10,"completion_tokens":5%s}}`, arguments, cost)
+	reply.Serve(out, r)
 }
 
 func (w *World) call(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -143,12 +142,7 @@ func TestFullDiskLeavesNoPart(t *testing.T) {
 
 func TestInterruptCancelsAndRecords(t *testing.T) {
 	asked := make(chan struct{})
-	model := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		close(asked)
-		<-r.Context().Done()
-	}))
-	defer model.Close()
+	model := modeltest.Start(t, modeltest.Reply{Hang: asked}.Serve)
 	cmd := exec.CommandContext(t.Context(), testbin.Path(t), "run", "ptc.json", "--host-config", "host.json", "--output", "out.json", "--trace-dir", ".", "--envelope", "e.json")
 	cmd.Dir = folderOf(t,
 		"app.clj", `(ns app) (defn run [_] (tool/llm-request {:messages [{:role "user" :content "Hi"}]}))`,

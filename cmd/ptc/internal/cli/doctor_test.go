@@ -3,15 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/ptc/ptc/internal/provider/install"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // longestPrefix is a cache as vendors have one: in blocks, of prompts that are long enough.
@@ -46,20 +45,18 @@ func TestDoctorCache(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var mu sync.Mutex
 			var prompts []string
-			model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				body, _ := io.ReadAll(r.Body)
+			model := modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
 				mu.Lock()
 				defer mu.Unlock()
-				cached := c.cached(string(body), prompts)
-				prompts = append(prompts, string(body))
+				cached := c.cached(r.Body, prompts)
+				prompts = append(prompts, r.Body)
 				if cached < 0 {
 					http.Error(w, "bad key "+secret, http.StatusUnauthorized)
 					return
 				}
-				_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":"OK"}}],"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}}`,
-					len(body)/5, cached)
-			}))
-			defer model.Close()
+				usage := fmt.Sprintf(`{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`, len(r.Body)/5, cached)
+				modeltest.Reply{Text: "OK", Usage: usage}.Serve(w, r)
+			})
 			dir := folderOf(t, "host.json", `{"credentials": {"k": {"literal": "`+secret+`"}}, "install": {"m":
 				{"source": "llm", "installation_revision": "r1", "credential": "k", "model": "openai-compat:`+model.URL+`"}}}`)
 

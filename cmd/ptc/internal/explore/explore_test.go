@@ -11,9 +11,10 @@ import (
 	"github.com/ptc/ptc/cmd/ptc/internal/explore"
 	"github.com/ptc/ptc/internal/record/query"
 	"github.com/ptc/ptc/internal/testkit/agenttest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
-type reply = agenttest.Reply
+type reply = modeltest.Reply
 
 // record runs app, with its trace in t and its inspection file in i, and returns the run's id.
 func record(t testing.TB, app *agenttest.App, status int) string {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // What export, serve and call do with a record's answers.
@@ -101,12 +103,12 @@ func (w *world) fetch(method, url, body string, headers ...string) string {
 }
 
 func TestServe(t *testing.T) {
-	w := newWorld(t, programs(`(stock/units "é\"")`, `(return 7)`))
+	w := newWorld(t, modeltest.InTurn(modeltest.Program(`(stock/units "é\"")`), modeltest.Program(`(return 7)`)))
 	want := w.ptc(0, live+"--inspect r.inspection.jsonl")
 	address, _ := w.serve("r.inspection.jsonl")
 
 	// Our own client cannot tell it from the model.
-	w.write("served.json", strings.ReplaceAll(w.read("ptc-host.json"), w.servers[0].URL, address+"/v1"))
+	w.write("served.json", strings.ReplaceAll(w.read("ptc-host.json"), w.model.URL, address+"/v1"))
 	if got := w.ptc(0, "run ptc.json --host-config served.json --inspect again.inspection.jsonl"); got != want || len(w.asked()) != 2 {
 		t.Errorf("got %s", got)
 	}
@@ -165,8 +167,9 @@ func TestSeekLeavesOtherServersAlone(t *testing.T) {
 }
 
 func TestCall(t *testing.T) {
-	w := newWorld(t, func(out http.ResponseWriter, r *http.Request, body string, n int) {
-		failing(out, r, body, min(n, 2)) // from the third on, the replies are the same
+	w := newWorld(t, func(out http.ResponseWriter, r modeltest.Request) {
+		r.N = min(r.N, 2) // from the third on, the replies are the same
+		failing(out, r)
 	})
 	w.workflow(`[(ask "first") (ask "second") (ask "The \"user\" says: aaa")]`, "")
 	w.ptc(0, live+"--debug")

@@ -11,28 +11,29 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/config/manifest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/version"
 )
 
 // failing is a model that fails when it is asked to, and hangs likewise.
-func failing(w http.ResponseWriter, r *http.Request, body string, n int) {
+func failing(w http.ResponseWriter, r modeltest.Request) {
 	switch {
-	case strings.Contains(body, "hang"):
+	case strings.Contains(r.Body, "hang"):
 		<-r.Context().Done()
-	case strings.Contains(body, "refuse"):
+	case strings.Contains(r.Body, "refuse"):
 		http.Error(w, "no", http.StatusBadRequest)
 	default:
-		counting(w, r, body, n)
+		counting(w, r)
 	}
 }
 
 // twoTurns is a model whose first program is source, and whose second returns.
-func twoTurns(source string) func(http.ResponseWriter, *http.Request, string, int) {
-	return func(w http.ResponseWriter, _ *http.Request, body string, _ int) {
-		if strings.Contains(body, "tool_call_id") {
-			submit(w, "(return :done)")
+func twoTurns(source string) modeltest.Script {
+	return func(w http.ResponseWriter, r modeltest.Request) {
+		if strings.Contains(r.Body, "tool_call_id") {
+			modeltest.Program("(return :done)")(w, r)
 		} else {
-			submit(w, source)
+			modeltest.Program(source)(w, r)
 		}
 	}
 }
@@ -41,7 +42,7 @@ func TestCheckMatches(t *testing.T) {
 	const agent = `(agent.core/run-value "Go." {})`
 	for _, c := range []struct {
 		name, body, limits string
-		model              func(http.ResponseWriter, *http.Request, string, int)
+		model              modeltest.Script
 		status             int
 		want               string
 	}{
@@ -110,7 +111,7 @@ func TestCheckShowsTheFirstDifference(t *testing.T) {
 }
 
 func TestCheckKeepsTheOverrideOfTheRun(t *testing.T) {
-	w := newWorld(t, programs(`(return (stock/units "A-1"))`))
+	w := newWorld(t, modeltest.Program(`(return (stock/units "A-1"))`))
 	w.ptc(0, "materialize ptc.json --target-mission default --component stock --source fixed.clj --out fix")
 	w.ptc(0, live+"--debug --component-override-descriptor fix/descriptor.json")
 	says(t, w.ptc(0, "replay check last"), "match")
@@ -125,7 +126,7 @@ func TestCheckKeepsTheOverrideOfTheRun(t *testing.T) {
 }
 
 func TestCheckRefusesAnotherApplication(t *testing.T) {
-	w := newWorld(t, programs(`(return 1)`))
+	w := newWorld(t, modeltest.Program(`(return 1)`))
 	w.ptc(0, live+"--debug")
 	w.must(os.CopyFS(filepath.Join(w.dir, "copy"), os.DirFS("testdata/shop")))
 	manifest := w.read("ptc.json")
@@ -142,7 +143,7 @@ func TestCheckRefusesAnotherApplication(t *testing.T) {
 
 // TestNoDamagedRecordMatches cuts an inspection file at every line, and takes out each line in turn.
 func TestNoDamagedRecordMatches(t *testing.T) {
-	w := newWorld(t, programs(`(stock/units "A-1")`, `(return 1)`))
+	w := newWorld(t, modeltest.InTurn(modeltest.Program(`(stock/units "A-1")`), modeltest.Program(`(return 1)`)))
 	w.ptc(0, live+"--debug")
 	name := w.find(".ptc/*.inspection.jsonl")
 	whole, trace := w.read(name), w.read(strings.Replace(name, ".inspection", "", 1))
@@ -184,7 +185,7 @@ func TestNoDamagedRecordMatches(t *testing.T) {
 
 // TestCheckOfAnEarlierRelease has a record from before a limit was added and a library edited.
 func TestCheckOfAnEarlierRelease(t *testing.T) {
-	w := newWorld(t, programs(`(return 1)`))
+	w := newWorld(t, modeltest.Program(`(return 1)`))
 	w.ptc(0, live+"--debug")
 	m, err := manifest.Read(filepath.Join(w.dir, "ptc.json"), limits.Defaults())
 	w.must(err)

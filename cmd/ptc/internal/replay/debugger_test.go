@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // These test ptc mcp --debug, which needs the same world as the commands.
@@ -161,7 +163,7 @@ func TestDebuggerSessions(t *testing.T) {
 }
 
 func TestDebuggerNeedsConfirm(t *testing.T) {
-	w := newWorld(t, programs("(return 1)"))
+	w := newWorld(t, modeltest.Program("(return 1)"))
 	w.ptc(0, live+"--debug")
 	c := w.debugger("--manifest ptc.json --host-config ptc-host.json")
 	run := idOf(c.call("inspect_overview", `"run_id": "last"`))

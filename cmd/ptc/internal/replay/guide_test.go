@@ -6,14 +6,16 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // shopModel asks for the stock, and gives up when that fails.
-func shopModel(w http.ResponseWriter, _ *http.Request, body string, _ int) {
-	if strings.Contains(body, "tool_call_id") {
-		submit(w, `(fail "stock/units does not work")`)
+func shopModel(w http.ResponseWriter, r modeltest.Request) {
+	if strings.Contains(r.Body, "tool_call_id") {
+		modeltest.Program(`(fail "stock/units does not work")`)(w, r)
 	} else {
-		submit(w, `(return (reduce + (pmap stock/units ["A-1" "B-2"])))`)
+		modeltest.Program(`(return (reduce + (pmap stock/units ["A-1" "B-2"])))`)(w, r)
 	}
 }
 

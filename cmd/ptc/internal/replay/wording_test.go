@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 	"github.com/ptc/ptc/internal/version"
 )
@@ -17,16 +18,16 @@ const (
 )
 
 // everyFeedback is a model that earns each kind of feedback, and then returns.
-func everyFeedback(w http.ResponseWriter, r *http.Request, body string, n int) {
+func everyFeedback(w http.ResponseWriter, r modeltest.Request) {
 	all := []string{
 		`(println "seen" (tool/warehouse.lookup {:sku "A-1"})) (doc "sum") {:b (stock/units "A-1") :a 0.5}`,
 		`(+ 1 (stock/units "B-2"))`, "", `(oops`, `(throw (ex-info "no stock" {}))`, `(fail (tool/warehouse.lookup {:sku "Z"}))`,
 		`(tool/ticket {}) (inc nil)`, `(return :done)`,
 	}
-	if all[n%len(all)] == "" {
-		counting(w, r, body, n)
+	if all[r.N%len(all)] == "" {
+		counting(w, r)
 	} else {
-		submit(w, all[n%len(all)])
+		modeltest.Program(all[r.N%len(all)])(w, r)
 	}
 }
 
@@ -111,12 +112,12 @@ func TestALoopOfTheUsersOwn(t *testing.T) {
 }
 
 // stored returns a world of what a release stored, under a later and reworded one.
-func stored(t *testing.T, folder string, model func(http.ResponseWriter, *http.Request, string, int)) *world {
+func stored(t *testing.T, folder string, model modeltest.Script) *world {
 	w := newWorld(t, model)
 	w.dir, w.binary = t.TempDir(), testbin.Reworded(t)
 	w.must(os.Chmod(w.dir, 0o700))
 	w.must(os.CopyFS(w.dir, os.DirFS("../../../../conformance/stored/"+folder)))
-	w.edit("host.json", "http://127.0.0.1:8888", w.servers[0].URL)
+	w.edit("host.json", "http://127.0.0.1:8888", w.model.URL)
 	return w
 }
 
@@ -177,12 +178,12 @@ func (w *world) ownLoop() string {
 }
 
 func TestUpgradeOfAgentsAtOnce(t *testing.T) {
-	w := newWorld(t, func(w http.ResponseWriter, _ *http.Request, body string, _ int) {
-		n := regexp.MustCompile(`Task (\d+)`).FindStringSubmatch(body)[1]
-		if strings.Contains(body, "tool_call_id") {
-			submit(w, "(return "+n+")")
+	w := newWorld(t, func(w http.ResponseWriter, r modeltest.Request) {
+		n := regexp.MustCompile(`Task (\d+)`).FindStringSubmatch(r.Body)[1]
+		if strings.Contains(r.Body, "tool_call_id") {
+			modeltest.Program("(return "+n+")")(w, r)
 		} else {
-			submit(w, "(- "+n+")")
+			modeltest.Program("(- "+n+")")(w, r)
 		}
 	})
 	w.workflow(`[(ask "Task 0") (pmap #(agent.core/run-value (str "Task " %) {:model (if (odd? %) "small" "model")}) [1 2 3 3 4 5 6 7 8 9 10 11])]`, "")
@@ -201,7 +202,7 @@ func TestBatchesOfEarlierReleases(t *testing.T) {
 	const resume = "batch ptc.json --host-config host.json --inputs inputs.jsonl --out outage --resume"
 	for folder, release := range map[string]string{"v1-agent": version.First, "v2-agent": "0.2.0-dev"} {
 		t.Run(folder, func(t *testing.T) {
-			w := stored(t, folder, programs(`(return {:units 1})`))
+			w := stored(t, folder, modeltest.Program(`(return {:units 1})`))
 			for _, c := range [][3]string{
 				{"stock.clj", ":on_hand", ":count"}, {"inputs.jsonl", "again", "once more"}, {"host.json", "r1", "r2"},
 				{"ptc.json", `"version": 1`, `"version": 1, "limits": {"protocol_errors": 3}`},

@@ -3,22 +3,20 @@ package replay
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -30,59 +28,48 @@ type world struct {
 	dir      string
 	env      []string
 	binary   string // "" for this release's
-	servers  []*httptest.Server
+	model    *modeltest.Server
+	tools    *httptest.Server
 	received atomic.Int64 // requests, by both servers
 	tickets  atomic.Int64 // given out by the tool "ticket"
-
-	mu       sync.Mutex
-	requests []string // to the model
 }
 
 // asked returns the requests that the model has had.
-func (w *world) asked() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.requests
+func (w *world) asked() (bodies []string) {
+	for _, r := range w.model.Requests() {
+		bodies = append(bodies, r.Body)
+	}
+	return bodies
 }
 
-// newWorld takes a model, which gets the body of each request and its number, from 0.
-func newWorld(t *testing.T, model func(w http.ResponseWriter, r *http.Request, body string, n int)) *world {
+func newWorld(t *testing.T, script modeltest.Script) *world {
 	t.Helper()
 	t.Parallel()
 	w := &world{t: t, dir: t.TempDir(), env: []string{"MODEL_KEY=" + secret}}
 	w.must(os.Chmod(w.dir, 0o700))
 	w.must(os.CopyFS(w.dir, os.DirFS("testdata/shop")))
-	chat := w.listen(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		w.mu.Lock()
-		w.requests = append(w.requests, string(body))
-		n := len(w.requests) - 1
-		w.mu.Unlock()
-		model(out, r, string(body), n)
-	}))
+	w.model = modeltest.Start(t, func(out http.ResponseWriter, r modeltest.Request) {
+		w.received.Add(1)
+		script(out, r)
+	})
 	server := w.warehouse()
-	tools := w.listen(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	w.tools = httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		w.received.Add(1)
+		tools.ServeHTTP(out, r)
+	}))
 	t.Cleanup(w.unplug)
 	const both = `"installation_revision": "r1", "accepts_data": ["normal", "private_inspection"]`
 	w.write("ptc-host.json", `{"credentials": {"key": {"env": "MODEL_KEY"}}, "limits": {"protocol_errors": 600}, "install": {
-		"model": {"source": "llm", `+both+`, "model": "openai-compat:`+chat.URL+`|large", "credential": "key"},
-		"small": {"source": "llm", `+both+`, "model": "openai-compat:`+chat.URL+`|small", "credential": "key"},
-		"public": {"source": "llm", "installation_revision": "r1", "model": "openai-compat:`+chat.URL+`", "credential": "key"},
-		"warehouse": {"source": "mcp", `+both+`, "transport": {"type": "streamable_http", "endpoint": "`+tools.URL+`"},
+		"model": {"source": "llm", `+both+`, "model": "openai-compat:`+w.model.URL+`|large", "credential": "key"},
+		"small": {"source": "llm", `+both+`, "model": "openai-compat:`+w.model.URL+`|small", "credential": "key"},
+		"public": {"source": "llm", "installation_revision": "r1", "model": "openai-compat:`+w.model.URL+`", "credential": "key"},
+		"warehouse": {"source": "mcp", `+both+`, "transport": {"type": "streamable_http", "endpoint": "`+w.tools.URL+`"},
 			"tools": {"lookup": {"as": "warehouse.lookup", "effect": "read", "error_feedback": "bounded"}}},
-		"desk": {"source": "mcp", `+both+`, "transport": {"type": "streamable_http", "endpoint": "`+tools.URL+`"}, "tools": {
+		"desk": {"source": "mcp", `+both+`, "transport": {"type": "streamable_http", "endpoint": "`+w.tools.URL+`"}, "tools": {
 			"ticket": {"as": "ticket", "effect": "write", "model_visible": true},
 			"hang": {"as": "hang", "effect": "read"}, "lookup": {"as": "order", "effect": "write"}}}}}`)
 	return w
-}
-
-func (w *world) listen(h http.Handler) *httptest.Server {
-	s := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		w.received.Add(1)
-		h.ServeHTTP(out, r)
-	}))
-	w.servers = append(w.servers, s)
-	return s
 }
 
 func (w *world) warehouse() *mcp.Server {
@@ -116,28 +103,16 @@ func (w *world) warehouse() *mcp.Server {
 
 // unplug takes away the servers and the credential.
 func (w *world) unplug() {
-	for _, s := range w.servers {
+	for _, s := range []*httptest.Server{w.model.Server, w.tools} {
 		_ = s.Listener.Close()
 		s.CloseClientConnections()
 	}
 	w.env = nil
 }
 
-// programs is a model that submits each program in turn, and the last one ever after.
-func programs(all ...string) func(http.ResponseWriter, *http.Request, string, int) {
-	return func(w http.ResponseWriter, _ *http.Request, _ string, n int) { submit(w, all[min(n, len(all)-1)]) }
-}
-
-func submit(w io.Writer, program string) {
-	arguments, _ := json.Marshal(map[string]string{"program": program})
-	_, _ = fmt.Fprintf(w, `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,"tool_calls":[
-		{"id":"call_1","type":"function","function":{"name":"run_ptc_lisp","arguments":%q}}]}}],"usage":{"prompt_tokens":10,"completion_tokens":5}}`, arguments)
-}
-
 // counting is a model that says the number of each request.
-func counting(w http.ResponseWriter, _ *http.Request, _ string, n int) {
-	time.Sleep(time.Duration(n*7%5) * 3 * time.Millisecond)
-	_, _ = fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"reply %d"}}]}`, n+1)
+func counting(w http.ResponseWriter, r modeltest.Request) {
+	modeltest.Reply{Text: fmt.Sprint("reply ", r.N+1), Delay: time.Duration(r.N*7%5) * 3 * time.Millisecond}.Serve(w, r)
 }
 
 // workflow replaces the manifest with one whose entry has body, and whose mission has every tool.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptc/ptc/internal/testkit/agenttest"
 	"github.com/ptc/ptc/internal/testkit/browsertest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 const (
@@ -27,7 +28,7 @@ func (r reader) openLast(app *agenttest.App) {
 }
 
 // workflow returns an application whose entry has this body, on line 3. It may call the tools, and the libraries cap and kernel.
-func (r reader) workflow(body string, replies ...agenttest.Reply) *agenttest.App {
+func (r reader) workflow(body string, replies ...modeltest.Reply) *agenttest.App {
 	app := agenttest.New(r.t, replies...)
 	app.Write("app.clj", "(ns app)\n(defn run [input]\n  "+body+")\n")
 	edit(app, `["agent.core"]`, `["agent.core", "cap", "kernel"]`, `{"library": "agent.core"}`, `{"library": "agent.core"}, {"library": "cap"}`)
@@ -99,7 +100,7 @@ func (r reader) placesOfFail() {
 	contains(r.t, r.Eval(marks), `(fail "no stock")`)
 
 	// In a mission, both the model's call and the component's fail are marked.
-	app := r.workflow(`(agent.core/run "Go." {})`, agenttest.Reply{Program: `(inc (shop/total 0))`})
+	app := r.workflow(`(agent.core/run "Go." {})`, modeltest.Reply{Program: `(inc (shop/total 0))`})
 	app.Write("shop.clj", "(ns shop)\n(defn total [n]\n  (fail \"no stock\"))\n")
 	r.run(app, 5)
 	r.Want(marks, `(shop/total 0), (fail "no stock"), (agent.core/run "Go." {})`)
@@ -114,8 +115,8 @@ func (r reader) handledErrors() {
 		ending  = "What ended the run"
 		earlier = ending + " | Earlier "
 	)
-	down, up := agenttest.Reply{Status: 503, Text: "overloaded"}, agenttest.Reply{Text: "Hello"}
-	type replies = []agenttest.Reply
+	down, up := modeltest.Reply{Status: 503, Text: "overloaded"}, modeltest.Reply{Text: "Hello"}
+	type replies = []modeltest.Reply
 	for _, c := range []struct {
 		body    string
 		replies replies
@@ -168,7 +169,7 @@ func (r reader) rejectedResults() {
 	r.run(r.workflow(`{:total (* 7 191) :next inc}`), 7)
 	r.says("result_invalid", ":total 1337")
 
-	r.run(contracted(r.workflow(`(agent.core/run-result-value "Go." {"max_turns" 1})`, agenttest.Reply{Program: `(return {:total (str 7 191)})`})), 5)
+	r.run(contracted(r.workflow(`(agent.core/run-result-value "Go." {"max_turns" 1})`, modeltest.Reply{Program: `(return {:total (str 7 191)})`})), 5)
 	r.Want(`$("h1").innerText`, "Failed on turn 1")
 	r.says("integer", `{:total "7191"}`, "max_turns allows more")
 	r.Screenshot("rejected-of-agent")
@@ -199,7 +200,7 @@ func (r reader) timeouts() {
 		r.Screenshot("timeout-" + c.key)
 	}
 
-	app := r.workflow(`(agent.core/run "Go." {})`, agenttest.Reply{Hang: make(chan struct{})})
+	app := r.workflow(`(agent.core/run "Go." {})`, modeltest.Reply{Hang: make(chan struct{})})
 	edit(app, limits, `"workflow_timeout_ms": 2000`)
 	r.run(app, 6)
 	r.Want(headings, "What ended the run | Under way at the time Turn 1 · reply")
@@ -246,7 +247,7 @@ func (r reader) searches() {
 	r.Want(`$("#count").value`, "0 of 2 steps")
 
 	// The record keeps only the start of a long request, and the search says so.
-	r.run(r.workflow(`(:status (tool/llm-request {:messages [{:role :user :content (apply str (repeat 140000 "x"))}]}))`, agenttest.Reply{Text: "Yes."}), 0)
+	r.run(r.workflow(`(:status (tool/llm-request {:messages [{:role :user :content (apply str (repeat 140000 "x"))}]}))`, modeltest.Reply{Text: "Yes."}), 0)
 	r.Type("/absent")
 	contains(r.t, r.Eval(`$("#count").value`), "1 long payload", "not searched")
 }

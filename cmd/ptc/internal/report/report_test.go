@@ -14,13 +14,14 @@ import (
 	"github.com/ptc/ptc/cmd/ptc/internal/report"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/testkit/agenttest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 const hostile = "</script><img src=x onerror=pwned=1>\x1b]0;title\a\x1b[2J\u202e"
 
 // hostileReplies put markup and escapes in a reply, a program, a tool call, a print, a value, an error and a response body.
-func hostileReplies() []agenttest.Reply {
-	return []agenttest.Reply{
+func hostileReplies() []modeltest.Reply {
+	return []modeltest.Reply{
 		{Text: hostile, Program: `(let [s "` + hostile + `"] (println s) (tool/echo {s s}) s)`},
 		{Program: `(+ 1 "` + hostile + `")`},
 		{Status: 400, Text: hostile},
@@ -30,7 +31,7 @@ func hostileReplies() []agenttest.Reply {
 // killed returns an application whose run got SIGKILL while it waited for its third reply.
 func killed(t *testing.T) *agenttest.App {
 	asked := make(chan struct{})
-	app := agenttest.New(t, agenttest.Reply{Program: `(tool/echo {:n 1})`}, agenttest.Reply{Program: `(+ 40 2)`}, agenttest.Reply{Hang: asked})
+	app := agenttest.New(t, modeltest.Reply{Program: `(tool/echo {:n 1})`}, modeltest.Reply{Program: `(+ 40 2)`}, modeltest.Reply{Hang: asked})
 	app.Kill(asked)
 	return app
 }
@@ -112,7 +113,7 @@ func TestTextStaysText(t *testing.T) {
 
 func TestCauses(t *testing.T) {
 	t.Parallel()
-	type replies = []agenttest.Reply
+	type replies = []modeltest.Reply
 	for _, c := range []struct {
 		name, workflow string
 		replies        replies
@@ -151,7 +152,7 @@ func TestCauses(t *testing.T) {
 
 func TestParallelAgentsKeepTheirTurns(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(tool/echo {})`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(tool/echo {})`})
 	app.Write("app.clj", `(ns app) (defn run [input] (count (pmap #(agent.core/run-outcome % {"max_turns" 2}) ["Task A" "Task B"])))`)
 	app.Run(0, "run", "--debug")
 	turns := find(app.Read(".ptc/*.report.html"), `<h3>(Turn \d<span>of agent .*?)</section>`)
@@ -183,7 +184,7 @@ func TestEitherFileAlone(t *testing.T) {
 
 func TestSession(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(return 7)`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return 7)`})
 	app.Run(1, "repl", "--debug", "--manifest", "ptc.json", "--host-config", "host.json",
 		"-e", `(defn half [n] (/ n 2))`, "-e", `(agent.core/run-value "Go." {})`, "-e", `(half "six")`)
 	page := app.Read(".ptc/*.report.html")
@@ -200,7 +201,7 @@ func TestSession(t *testing.T) {
 
 func TestSpentQuota(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `1`}, agenttest.Reply{Program: `2`}, agenttest.Reply{Program: `3`})
+	app := agenttest.New(t, modeltest.Reply{Program: `1`}, modeltest.Reply{Program: `2`}, modeltest.Reply{Program: `3`})
 	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), `"limits": {`, `"limits": {"workflow_capability_calls_per_name": 2, `, 1))
 	app.Run(5, "run", "--debug")
 	page := app.Read(".ptc/*.report.html")
@@ -211,7 +212,7 @@ func TestSpentQuota(t *testing.T) {
 // A full trace ends long before its run, and must not pass off an early mistake as the cause.
 func TestFullTrace(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(oops)`}, agenttest.Reply{Program: `1`}, agenttest.Reply{Program: `(fail "late")`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(oops)`}, modeltest.Reply{Program: `1`}, modeltest.Reply{Program: `(fail "late")`})
 	app.Write("ptc.json", strings.Replace(app.Read("ptc.json"), `"limits": {`, `"limits": {"normal_event_count": 16, `, 1))
 	app.Write("apart/.keep", "")
 	app.Run(5, "run", "--trace-dir", "traces", "--inspect", "apart/run.inspection.jsonl")
@@ -264,7 +265,7 @@ func TestDamagedRecords(t *testing.T) {
 
 func TestDestinations(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(return 1)`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return 1)`})
 	contains(t, app.Run(1, "report", "last"), "record_unavailable", "--debug")
 	contains(t, app.Run(0, "run", "--debug"), ".report.html")
 	saved := app.Only(".ptc/*.report.html")
@@ -289,12 +290,12 @@ func TestDestinations(t *testing.T) {
 
 // longRun returns the record of an agent that calls a tool and prints on each of its turns.
 func longRun(t testing.TB, turns int) (folder string) {
-	var replies []agenttest.Reply
+	var replies []modeltest.Reply
 	for i := range turns - 1 {
-		replies = append(replies, agenttest.Reply{Text: "Step " + strconv.Itoa(i) + ".", Program: fmt.Sprintf(
+		replies = append(replies, modeltest.Reply{Text: "Step " + strconv.Itoa(i) + ".", Program: fmt.Sprintf(
 			"(let [rows (tool/echo {:page %d :ids (vec (range 100))})]\n  (println \"page\" %[1]d)\n  rows)", i)})
 	}
-	app := agenttest.New(t, append(replies, agenttest.Reply{Program: `(return 1)`})...)
+	app := agenttest.New(t, append(replies, modeltest.Reply{Program: `(return 1)`})...)
 	app.Run(0, "run", "--debug")
 	return app.Path(".ptc")
 }
@@ -321,7 +322,7 @@ func TestPageGrowsWithTheTurns(t *testing.T) {
 
 func TestLargePayloadIsCut(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{})
+	app := agenttest.New(t, modeltest.Reply{})
 	app.Write("app.clj", `(ns app) (defn run [input] (str (apply str (repeat 300000 "é")) "the end"))`)
 	app.Run(0, "run", "--debug")
 	shown, folded, _ := strings.Cut(find(app.Read(".ptc/*.report.html"), verdict)[0], `<details class="more">`)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/testkit/agenttest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 )
 
 // A server is a ptc viewer in a child process.
@@ -113,7 +114,7 @@ func contains(t testing.TB, text string, wants ...string) {
 // threeRuns returns an application with the debug records of a success, a failure and, newest, a run that was killed.
 func threeRuns(t *testing.T) *agenttest.App {
 	asked := make(chan struct{})
-	app := agenttest.New(t, agenttest.Reply{Program: `(return "first secret")`}, agenttest.Reply{Program: `(fail "second secret")`}, agenttest.Reply{Hang: asked})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return "first secret")`}, modeltest.Reply{Program: `(fail "second secret")`}, modeltest.Reply{Hang: asked})
 	app.Run(0, "run", "--debug")
 	app.Run(5, "run", "--debug")
 	app.Kill(asked)
@@ -204,7 +205,7 @@ func TestRunThatDidNotStart(t *testing.T) {
 
 func TestPinnedInspectionFile(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(return "the secret")`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return "the secret")`})
 	app.Write("traces/.keep", "")
 	for _, name := range []string{"a", "b"} {
 		app.Run(0, "run", "--trace-dir", "traces", "--inspect", name+".inspection.jsonl")
@@ -237,7 +238,7 @@ func TestPinnedInspectionFile(t *testing.T) {
 
 func TestProjectSettings(t *testing.T) {
 	t.Parallel()
-	app := agenttest.New(t, agenttest.Reply{Program: `(return "the secret")`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return "the secret")`})
 	for _, granted := range []bool{false, true} {
 		app.Write("project.json", fmt.Sprintf(`{"kind": "ptc-project", "version": 1, "application": {"path": "ptc.json"}, "host": {"path": "host.json"},
 			"artifacts": {"root": "out", "trace": true, "inspection": true}, "viewer": {"repl": %t, "private": %[1]t}}`, granted))
@@ -256,7 +257,7 @@ func TestProjectSettings(t *testing.T) {
 }
 
 func TestOpensABrowser(t *testing.T) {
-	app := agenttest.New(t, agenttest.Reply{Program: `(return 1)`})
+	app := agenttest.New(t, modeltest.Reply{Program: `(return 1)`})
 	app.Run(0, "run", "--debug")
 	for _, opener := range []string{"bin/xdg-open", "bin/open"} {
 		app.Write(opener, "#!/bin/sh\necho \"$1\" >>opened\n")
