@@ -22,7 +22,6 @@ import (
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider/install"
 )
 
 // The bounds of a manifest.
@@ -39,7 +38,7 @@ type Manifest struct {
 	Entry    string
 	EntryAt  fault.Place // no place if the manifest may hold private data
 
-	Providers install.Request // with the enforced limits, and whether events.policy is private
+	Providers Request
 
 	InputContract, ResultContract Contract
 
@@ -54,6 +53,19 @@ type Manifest struct {
 		file  file // if it has no name, value is the input
 		value json.RawMessage
 	}
+}
+
+// A Selection is an entry of a manifest's providers.
+type Selection struct {
+	Name   string
+	Config json.RawMessage // an object, or nil
+}
+
+// A Request is what a manifest asks of the host.
+type Request struct {
+	Workflow, Mission []Selection
+	Limits            limits.Set // as enforced
+	Private           bool       // the input or events.policy makes the run private
 }
 
 // An Environment is the workflow or a mission.
@@ -239,19 +251,19 @@ func (e *Environment) readComponents(list jsondoc.Node) {
 	}
 }
 
-func readSelections(list jsondoc.Node) (selections []install.Selection) {
+func readSelections(list jsondoc.Node) (selections []Selection) {
 	for _, n := range list.Items(maxProviders) {
 		name := n.Object("name", "config").Need("name")
 		if selects(selections, name.ID()) {
 			name.Fail("repeats %q", name.ID())
 		}
-		selections = append(selections, install.Selection{Name: name.ID(), Config: n.Get("config").RawObject()})
+		selections = append(selections, Selection{Name: name.ID(), Config: n.Get("config").RawObject()})
 	}
 	return selections
 }
 
-func selects(selections []install.Selection, alias string) bool {
-	return slices.ContainsFunc(selections, func(s install.Selection) bool { return s.Name == alias })
+func selects(selections []Selection, alias string) bool {
+	return slices.ContainsFunc(selections, func(s Selection) bool { return s.Name == alias })
 }
 
 func (m *Manifest) readMission(name string, n jsondoc.Node) Environment {

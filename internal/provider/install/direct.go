@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -24,7 +25,7 @@ func (d *Document) OpenModel(ctx context.Context, alias string, private bool, o 
 	if source := d.install[alias].Source; source != "llm" {
 		return nil, blame(diag.New(diag.SelectionInvalid, "%q has the source %s, and a live model is needed", alias, source), alias, opSelection, nil)
 	}
-	plan, err := d.Select(Request{Workflow: []Selection{{Name: alias}}, Limits: d.ceilings, Private: private})
+	plan, err := d.Select(manifest.Request{Workflow: []manifest.Selection{{Name: alias}}, Limits: d.ceilings, Private: private})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
@@ -58,15 +59,15 @@ func load(t *testing.T, text string, files ...string) *Document {
 }
 
 // selecting reads each selection as "ALIAS[ CONFIG]".
-func selecting(entries ...string) (all []Selection) {
+func selecting(entries ...string) (all []manifest.Selection) {
 	for _, entry := range entries {
 		name, config, _ := strings.Cut(entry, " ")
-		all = append(all, Selection{name, []byte(config)})
+		all = append(all, manifest.Selection{Name: name, Config: []byte(config)})
 	}
 	return all
 }
 
-func plan(t *testing.T, d *Document, r Request) *Plan {
+func plan(t *testing.T, d *Document, r manifest.Request) *Plan {
 	t.Helper()
 	r.Limits = limits.Defaults()
 	p, err := d.Select(r)
@@ -173,33 +174,33 @@ func TestSelect(t *testing.T) {
 		`"p":`+replayed+`,"data_class":"private_inspection","accepts_data":["private_inspection"]}`))
 	const bad = diag.SelectionInvalid
 	for _, row := range []struct {
-		Request
+		manifest.Request
 		code diag.Code
 		part string
 	}{
-		{Request{Workflow: selecting("x")}, diag.ProviderUnknown, "it installs m, p, r, t"},
-		{Request{Mission: selecting("m")}, diag.PlacementDenied, "move it to providers.workflow"},
-		{Request{Workflow: selecting(`m {"max_request_bytes":1000001}`)}, bad, "providers.workflow[0].config.max_request_bytes is 1000001, and the ceiling is 1000000"},
-		{Request{Workflow: selecting(`m {"model":"other"}`)}, bad, `unknown key "model"`},
-		{Request{Workflow: selecting(`r {"max_entries":1}`)}, bad, "unknown key"},
-		{Request{Workflow: selecting(`m {"default":true}`, `r {"default":true}`)}, bad, "both be the default"},
-		{Request{Mission: selecting("t")}, bad, "allow is required, because t.exit can write"},
-		{Request{Mission: selecting(`t {"allow":["big"]}`)}, bad, "[t.big t.env t.exit]"},
-		{Request{Mission: selecting(`t {"allow":["t.env"],"model_visible":["t.big"]}`)}, bad, "model_visible[0]"},
-		{Request{Workflow: selecting("m"), Private: true}, diag.DataPolicyDenied, "provider/m/"},
-		{Request{Workflow: selecting("m", "p")}, diag.DataPolicyDenied, "provider/m/"},
+		{manifest.Request{Workflow: selecting("x")}, diag.ProviderUnknown, "it installs m, p, r, t"},
+		{manifest.Request{Mission: selecting("m")}, diag.PlacementDenied, "move it to providers.workflow"},
+		{manifest.Request{Workflow: selecting(`m {"max_request_bytes":1000001}`)}, bad, "providers.workflow[0].config.max_request_bytes is 1000001, and the ceiling is 1000000"},
+		{manifest.Request{Workflow: selecting(`m {"model":"other"}`)}, bad, `unknown key "model"`},
+		{manifest.Request{Workflow: selecting(`r {"max_entries":1}`)}, bad, "unknown key"},
+		{manifest.Request{Workflow: selecting(`m {"default":true}`, `r {"default":true}`)}, bad, "both be the default"},
+		{manifest.Request{Mission: selecting("t")}, bad, "allow is required, because t.exit can write"},
+		{manifest.Request{Mission: selecting(`t {"allow":["big"]}`)}, bad, "[t.big t.env t.exit]"},
+		{manifest.Request{Mission: selecting(`t {"allow":["t.env"],"model_visible":["t.big"]}`)}, bad, "model_visible[0]"},
+		{manifest.Request{Workflow: selecting("m"), Private: true}, diag.DataPolicyDenied, "provider/m/"},
+		{manifest.Request{Workflow: selecting("m", "p")}, diag.DataPolicyDenied, "provider/m/"},
 	} {
 		row.Limits = limits.Defaults()
 		_, err := d.Select(row.Request)
 		wantFault(t, err, row.code, row.part)
 	}
-	_, err := (*Document)(nil).Select(Request{Workflow: selecting("m")})
+	_, err := (*Document)(nil).Select(manifest.Request{Workflow: selecting("m")})
 	wantFault(t, err, diag.ProviderUnknown, "--host-config")
 
-	if !plan(t, d, Request{Workflow: selecting("r", "p")}).Private() || plan(t, d, Request{Workflow: selecting("r")}).Private() {
+	if !plan(t, d, manifest.Request{Workflow: selecting("r", "p")}).Private() || plan(t, d, manifest.Request{Workflow: selecting("r")}).Private() {
 		t.Error("a run must be private exactly when a selected provider is")
 	}
-	wantJSON(t, plan(t, d, Request{Workflow: selecting("m"), Mission: selecting(`t {"allow":["t.env","t.big"],"timeout_ms":7}`)}).Declarations(),
+	wantJSON(t, plan(t, d, manifest.Request{Workflow: selecting("m"), Mission: selecting(`t {"allow":["t.env","t.big"],"timeout_ms":7}`)}).Declarations(),
 		`"config":{"default":false,"max_request_bytes":262144,"max_response_bytes":1000000}`,
 		`"config":{"allow":["t.big","t.env"],"max_result_bytes":1000000,"model_visible":["t.big"],"timeout_ms":7}`)
 }

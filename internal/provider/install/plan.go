@@ -9,25 +9,13 @@ import (
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
-// A Selection is an entry of a manifest's providers.
-type Selection struct {
-	Name   string
-	Config json.RawMessage // an object, or nil
-}
-
-// A Request is what a manifest asks of the host.
-type Request struct {
-	Workflow, Mission []Selection
-	Limits            limits.Set // as enforced
-	Private           bool       // the input or events.policy makes the run private
-}
-
-// A Plan is a Request that the host document allows. It never changes.
+// A Plan is a manifest's request that the host document allows. It never changes.
 type Plan struct {
 	doc     *Document
 	choices []*choice // the workflow's first
@@ -45,7 +33,7 @@ type choice struct {
 
 // Select checks a request against the installations, in phase
 // provider_declaration. It reads no file or credential, and starts nothing.
-func (d *Document) Select(r Request) (*Plan, error) {
+func (d *Document) Select(r manifest.Request) (*Plan, error) {
 	p := &Plan{doc: d, limits: r.Limits, private: r.Private}
 	for i, s := range slices.Concat(r.Workflow, r.Mission) {
 		at := diag.Occurrence{Destination: string(Workflow), Index: i}
@@ -80,7 +68,7 @@ func (p *Plan) Declarations() json.RawMessage {
 	return canonical(all)
 }
 
-func (p *Plan) choose(s Selection, at diag.Occurrence) error {
+func (p *Plan) choose(s manifest.Selection, at diag.Occurrence) error {
 	installed := p.doc.sorted()
 	i := slices.IndexFunc(installed, func(in *installation) bool { return in.Alias == s.Name })
 	if i < 0 {

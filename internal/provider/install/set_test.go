@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
@@ -81,7 +82,7 @@ func TestRunsShareASet(t *testing.T) {
 	hash, _ := fixture.Hash([]byte(hello))
 	d := load(t, hosting(`"m":`+echoModel(t, 200)+`,"params":{"temperature":0,"seed":0}},"r":`+replayed+`},"t":`+child(mcptest.Modern)+"}"),
 		"f.jsonl", `{"schema_version":1,"request_hash":"`+hash+`","response":{"content":"once"}}`)
-	s := prepare(t, plan(t, d, Request{Workflow: selecting(`r {"default":true}`, "m"), Mission: selecting(`t {"allow":["t.env","t.exit"]}`)}), Options{})
+	s := prepare(t, plan(t, d, manifest.Request{Workflow: selecting(`r {"default":true}`, "m"), Mission: selecting(`t {"allow":["t.env","t.exit"]}`)}), Options{})
 	first := acquire(t, s)
 	if r, m, tool := first[0], first[1], first[2]; !r.Default || m.Default || !m.Model || tool.Model || tool.Destination != Mission {
 		t.Errorf("acquired %+v", first)
@@ -119,7 +120,7 @@ func TestRunsShareASet(t *testing.T) {
 
 func TestSnapshot(t *testing.T) {
 	installation := strings.Replace(child(mcptest.Modern), `"env":{"as"`, `"digest":{"as"`, 1) + `,"snapshot_identity":{"tool":"digest","field":"sum"}}`
-	p := plan(t, load(t, hosting(`"t":`+installation)), Request{Mission: selecting(`t {"allow":["t.big"]}`)})
+	p := plan(t, load(t, hosting(`"t":`+installation)), manifest.Request{Mission: selecting(`t {"allow":["t.big"]}`)})
 	text := acquire(t, prepare(t, p, Options{}))[0].Snapshot
 	var rest map[string]json.RawMessage
 	if err := json.Unmarshal(text, &rest); err != nil {
@@ -153,7 +154,7 @@ func TestCredentials(t *testing.T) {
 		{credential: `"file":"key"`, file: strings.Repeat("k", maxSecretBytes+1), fault: "longer than"},
 	} {
 		d := load(t, `{"credentials":{"key":{`+row.credential+`},"unused":{"env":"PTC_UNSET"}},"install":{"m":`+installation+`}}}`, "key", row.file, ".env", row.envFile)
-		p, o := plan(t, d, Request{Workflow: selecting("m")}), Options{}
+		p, o := plan(t, d, manifest.Request{Workflow: selecting("m")}), Options{}
 		if row.envFile != "" {
 			o.EnvFile = filepath.Join(d.folder, ".env")
 		}
@@ -171,7 +172,7 @@ func TestOneFailureStopsTheOthersStarting(t *testing.T) {
 	d := load(t, hosting(`"a":`+server+tools+`,"ceilings":{"timeout_ms":300000},"transport":{"type":"streamable_http","endpoint":"`+silent.URL+`"}},`+
 		`"b":`+child(mcptest.Broken)+"}"))
 	const allow = ` {"allow":["t.big"]}`
-	_, err := prepare(t, plan(t, d, Request{Mission: selecting("a"+allow, "b"+allow)}), Options{}).Acquire(t.Context())
+	_, err := prepare(t, plan(t, d, manifest.Request{Mission: selecting("a"+allow, "b"+allow)}), Options{}).Acquire(t.Context())
 	wantFault(t, err, diag.ProviderUnavailable, "bad token [redacted]")
 	if d := diag.From(err); !strings.Contains(d.Error(), "provider/b/acquisition") || d.Subject.Occurrence.Index != 1 || !d.ProviderActivity {
 		t.Errorf("got %+v", d)
@@ -179,13 +180,13 @@ func TestOneFailureStopsTheOthersStarting(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := prepare(t, plan(t, d, Request{Mission: selecting("a" + allow)}), Options{}).Acquire(ctx); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := prepare(t, plan(t, d, manifest.Request{Mission: selecting("a" + allow)}), Options{}).Acquire(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("at the deadline: %v", err)
 	}
 }
 
 func TestCleanupTimeout(t *testing.T) {
-	p := plan(t, load(t, hosting(`"t":`+child(mcptest.Stubborn)+"}")), Request{Mission: selecting(`t {"allow":["t.big"]}`)})
+	p := plan(t, load(t, hosting(`"t":`+child(mcptest.Stubborn)+"}")), manifest.Request{Mission: selecting(`t {"allow":["t.big"]}`)})
 	p.limits[limits.ProviderCleanupTimeout] = 100
 	s := prepare(t, p, Options{})
 	acquire(t, s)
@@ -200,7 +201,7 @@ func TestAuthorize(t *testing.T) {
 	g := &mcptest.Guarded{ClientSecret: secret}
 	g.Start(t)
 	d := load(t, hosting(`"t":`+guarded(g)))
-	p := plan(t, d, Request{Mission: selecting(`t {"allow":["t.big"]}`)})
+	p := plan(t, d, manifest.Request{Mission: selecting(`t {"allow":["t.big"]}`)})
 	_, err := p.Prepare(t.Context(), Options{})
 	wantFault(t, err, diag.AuthorizationRequired, "--authorize-mcp t")
 	_, err = p.Prepare(t.Context(), Options{Authorize: []string{"other"}})
@@ -214,7 +215,7 @@ func TestAuthorize(t *testing.T) {
 func TestDoctor(t *testing.T) {
 	d := load(t, hosting(`"down":`+echoModel(t, 503)+`},"m":`+echoModel(t, 200)+`},"o":`+model+`},"r":`+replayed+`},"t":`+child(mcptest.Modern)+"}"))
 	with := func(models ...string) *Plan {
-		return plan(t, d, Request{Workflow: selecting(models...), Mission: selecting(`t {"allow":["t.big"]}`)})
+		return plan(t, d, manifest.Request{Workflow: selecting(models...), Mission: selecting(`t {"allow":["t.big"]}`)})
 	}
 	for _, row := range []struct {
 		plan    *Plan

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -23,9 +24,9 @@ const DefaultMission = "default"
 func Bare(doc *install.Document) (*App, error) {
 	most := limits.Ceilings()
 	most[limits.EvaluationTimeout], most[limits.EvaluationHeap] = time.Minute.Milliseconds(), most[limits.WorkflowHeap]
-	request, mission := install.Request{Limits: most}, kernel.Mission{}
+	request, mission := manifest.Request{Limits: most}, kernel.Mission{}
 	for _, in := range doc.Installations() {
-		request.Mission, mission.Providers = append(request.Mission, install.Selection{Name: in.Alias}), append(mission.Providers, in.Alias)
+		request.Mission, mission.Providers = append(request.Mission, manifest.Selection{Name: in.Alias}), append(mission.Providers, in.Alias)
 	}
 	return oneMission(doc, install.Options{}, request, DefaultMission, mission)
 }
@@ -47,11 +48,11 @@ func (a *App) Only(name string) (*App, error) {
 	}
 	request := a.Manifest.Providers
 	request.Workflow = nil
-	request.Mission = slices.DeleteFunc(slices.Clone(request.Mission), func(s install.Selection) bool { return !slices.Contains(mission.Providers, s.Name) })
+	request.Mission = slices.DeleteFunc(slices.Clone(request.Mission), func(s manifest.Selection) bool { return !slices.Contains(mission.Providers, s.Name) })
 	return oneMission(a.Host, a.options, request, name, mission)
 }
 
-func oneMission(doc *install.Document, o install.Options, request install.Request, name string, mission kernel.Mission) (*App, error) {
+func oneMission(doc *install.Document, o install.Options, request manifest.Request, name string, mission kernel.Mission) (*App, error) {
 	plan, err := doc.Select(request)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,6 @@ import (
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/kernel"
 	"github.com/ptc/ptc/internal/safefile"
@@ -25,7 +24,7 @@ func Blank() (_ *App, err error) {
 	a := &App{Manifest: new(manifest.Manifest), Input: value.EmptyMap, lock: make(chan struct{}, 1)}
 	a.config.Limits = limits.Defaults()
 	a.origin = func() record.Origin { return record.Origin{Version: version.Number, Limits: a.config.Limits.ByKey()} }
-	a.Plan, err = a.Host.Select(install.Request{Limits: a.config.Limits})
+	a.Plan, err = a.Host.Select(manifest.Request{Limits: a.config.Limits})
 	return a, err
 }
 
