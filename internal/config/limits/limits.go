@@ -3,6 +3,10 @@
 // Each limit has a default and a ceiling. A host document replaces ceilings.
 // A manifest may ask for any value up to the ceiling, and otherwise gets the
 // smaller of the two. A few limits are the host's alone, and it sets them directly.
+//
+// A [Limit] is a row of the catalog, and a [Set] is an array with a number for
+// each row. A run's is [Enforced] of two others: the ceilings, and what was asked.
+// Reading the documents and the advice on hitting a limit both follow from the row.
 package limits
 
 import (

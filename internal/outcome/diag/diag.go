@@ -4,6 +4,9 @@
 // from the catalog, so an envelope can be stored anywhere. People get an
 // explanation: what is wrong, where, and what to do. The explanation is a
 // fault.Error, which keeps run-time values apart from what may always be shown.
+//
+// Each [Code] has a row in the catalog. Functions return a Diagnostic as a plain
+// error, callers add what they know on the way up, and [From] gets it back.
 package diag
 
 import (

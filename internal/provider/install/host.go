@@ -11,7 +11,10 @@
 //	providers, err := set.Acquire(ctx)     // for each run; the first starts the providers
 //
 // Every error is a *diag.Diagnostic, or the error of a context that has ended.
-// What differs between kinds of provider is in the table in source.go.
+//
+// All that differs between kinds of provider is a row of the table in source.go.
+// The row's function reads an installation and returns a driver. The driver
+// narrows that by a manifest's config into a recipe, which opens the provider.
 package install
 
 import (

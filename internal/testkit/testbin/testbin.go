@@ -1,4 +1,8 @@
 // Package testbin builds the ptc command for the tests that run it.
+//
+// It is built once for each test binary, in a folder that go test removes. The
+// sources are then opened, since go test notes what a test opens: an edit to the
+// command voids the cached result of a test that does not import it.
 package testbin
 
 import (

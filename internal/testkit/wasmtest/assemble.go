@@ -1,5 +1,8 @@
 // Package wasmtest makes guests for tests. Most are a few instructions,
 // assembled here in microseconds; Build compiles one from Go.
+//
+// So no binary module is checked in, and a test can have a guest that
+// misbehaves in just one way.
 package wasmtest
 
 import (
