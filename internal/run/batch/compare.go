@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A Comparison sets two batches side by side.
@@ -184,9 +184,9 @@ func (c *Comparison) JSON() ([]byte, error) {
 // Markdown returns the comparison for people.
 func (c *Comparison) Markdown() []byte {
 	var m markdown
-	m.line("# %s and %s\n\n%s of %s changed.", code(c.A.Label), code(c.B.Label), htmlpage.Number(len(c.Changed)), htmlpage.Count(c.Compared, "shared input"))
+	m.line("# %s and %s\n\n%s of %s changed.", code(c.A.Label), code(c.B.Label), units.Number(len(c.Changed)), units.Count(c.Compared, "shared input"))
 	if c.OnlyInA+c.OnlyInB > 0 {
-		m.line("The tables also count inputs with results on one side alone: %s in the first, and %s in the second.", htmlpage.Number(c.OnlyInA), htmlpage.Number(c.OnlyInB))
+		m.line("The tables also count inputs with results on one side alone: %s in the first, and %s in the second.", units.Number(c.OnlyInA), units.Number(c.OnlyInB))
 	}
 	m.figures(c.A, c.B)
 	c.list(&m, worse, "Worse in "+code(c.B.Label))
@@ -205,7 +205,7 @@ func (c *Comparison) list(m *markdown, d direction, title string) {
 		m.line("  - %s: %s\n  - %s: %s", code(c.A.Label), x.A.text(), code(c.B.Label), x.B.text())
 	}
 	if len(changes) > maxListed {
-		m.line("\n`--json` has the other %s.", htmlpage.Number(len(changes)-maxListed))
+		m.line("\n`--json` has the other %s.", units.Number(len(changes)-maxListed))
 	}
 }
 
@@ -215,7 +215,7 @@ func (x *side) text() string {
 		parts[i] = code(outcome)
 	}
 	if more := len(x.digests) - len(parts); more > 0 {
-		parts = append(parts, "and "+htmlpage.Number(more)+" more")
+		parts = append(parts, "and "+units.Number(more)+" more")
 	}
-	return htmlpage.Number(x.Passed) + " of " + htmlpage.Number(x.Runs) + " passed, with " + strings.Join(parts, ", ")
+	return units.Number(x.Passed) + " of " + units.Number(x.Runs) + " passed, with " + strings.Join(parts, ", ")
 }

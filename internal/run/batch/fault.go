@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const (
@@ -131,5 +131,5 @@ func (s *summary) causes() []cause {
 }
 
 func (c cause) runs() string {
-	return fmt.Sprintf("%s from line %d on", htmlpage.Count(c.Runs, "run"), c.Line)
+	return fmt.Sprintf("%s from line %d on", units.Count(c.Runs, "run"), c.Line)
 }

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
 	"github.com/ptc/ptc/internal/run/application"
 	"github.com/ptc/ptc/internal/run/kernel"
+	"github.com/ptc/ptc/internal/run/units"
 	"github.com/ptc/ptc/internal/version"
 )
 
@@ -132,5 +132,5 @@ func resultOf(o *application.Outcome, values bool) *Result {
 }
 
 func explanation(text string) string {
-	return htmlpage.Clip(strings.TrimSpace(fault.Printable(text)), maxExplanation)
+	return units.Clip(strings.TrimSpace(fault.Printable(text)), maxExplanation)
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A progress is a session at one moment.
@@ -49,15 +49,15 @@ func (b *bar) draw(p progress) {
 	}
 	const cells = 20
 	full := min(cells*p.done/p.total, cells)
-	text := fmt.Sprintf("[%s%s] %s/%s, %d running", strings.Repeat("#", full), strings.Repeat(".", cells-full), htmlpage.Number(p.done), htmlpage.Number(p.total), p.inFlight)
+	text := fmt.Sprintf("[%s%s] %s/%s, %d running", strings.Repeat("#", full), strings.Repeat(".", cells-full), units.Number(p.done), units.Number(p.total), p.inFlight)
 	if p.notPassed > 0 {
-		text += ", " + htmlpage.Number(p.notPassed) + " not passed"
+		text += ", " + units.Number(p.notPassed) + " not passed"
 	}
 	if ours := p.done - b.before; ours > 0 {
 		text += ", " + time.Duration(float64(p.elapsed)*float64(p.total-p.done)/float64(ours)).Round(time.Second).String() + " left"
 	}
 	if p.tokens > 0 {
-		text += ", " + htmlpage.Count(p.tokens, "token")
+		text += ", " + units.Count(p.tokens, "token")
 	}
 	fmt.Fprintf(b.terminal, "\r%s\x1b[K", text[:min(len(text), width-1)]) // a line that wraps could not be redrawn
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A report is how a batch stands, as report.json has it.
@@ -72,7 +72,7 @@ func (f *folder) report(s *summary) (*report, error) {
 // excerpt returns the start of some JSON.
 func excerpt(json []byte) string {
 	const limit = 120
-	text := strings.TrimSpace(fault.Printable(htmlpage.Clip(string(json[:min(len(json), 2*limit)]), limit)))
+	text := strings.TrimSpace(fault.Printable(units.Clip(string(json[:min(len(json), 2*limit)]), limit)))
 	if len(json) > limit {
 		text += "…"
 	}
@@ -81,17 +81,17 @@ func excerpt(json []byte) string {
 
 // headline is the report in one sentence.
 func (r *report) headline() string {
-	text := htmlpage.Number(r.Passed) + " of " + htmlpage.Count(r.Runs, "run") + " passed"
+	text := units.Number(r.Passed) + " of " + units.Count(r.Runs, "run") + " passed"
 	for i, n := range []int{r.Missed, r.Failed, len(r.Indeterminate), r.NotRun} {
 		if n > 0 {
-			text += ", " + htmlpage.Number(n) + " " + []string{"missed", "failed", "indeterminate", "not run"}[i]
+			text += ", " + units.Number(n) + " " + []string{"missed", "failed", "indeterminate", "not run"}[i]
 		}
 	}
 	return text
 }
 
 func (r *report) faulted() string {
-	return "A fault of a provider or the machine left " + htmlpage.Count(r.Faulted, "run") + " without a result"
+	return "A fault of a provider or the machine left " + units.Count(r.Faulted, "run") + " without a result"
 }
 
 func (r *report) ranUnder(show func(string) string) string {
@@ -125,13 +125,13 @@ func (r *report) markdown() []byte {
 		}
 	}
 	m.inputs("Not passed", "", r.Troubled, func(l *listed) {
-		m.line("  %d of %s, first as %s", l.Runs, htmlpage.Count(r.Repeat, "run"), code(l.Kind))
+		m.line("  %d of %s, first as %s", l.Runs, units.Count(r.Repeat, "run"), code(l.Kind))
 		if l.Explanation != "" {
 			m.line("\n      %s\n", strings.ReplaceAll(l.Explanation, "\n", "\n      "))
 		}
 	})
 	m.inputs("Stall signals", "These are signals, not proof: an agent may rightly look at its data, or try a call again.\n\n", r.Stalled, func(l *listed) {
-		m.line("  %s and %s in %d of %s", htmlpage.Count(l.Repeated, "repeated program"), htmlpage.Count(l.Idle, "idle turn"), l.Runs, htmlpage.Count(r.Repeat, "run"))
+		m.line("  %s and %s in %d of %s", units.Count(l.Repeated, "repeated program"), units.Count(l.Idle, "idle turn"), l.Runs, units.Count(r.Repeat, "run"))
 	})
 	return m.text
 }
@@ -170,7 +170,7 @@ func (m *markdown) figures(reports ...*report) {
 		row("---", func(*report) string { return "---:" })
 	}
 	count := func(name string, n func(*report) int) {
-		row(name, func(r *report) string { return htmlpage.Number(n(r)) })
+		row(name, func(r *report) string { return units.Number(n(r)) })
 	}
 	some := func(has func(*report) bool) bool { return slices.ContainsFunc(reports, has) }
 
@@ -194,8 +194,8 @@ func (m *markdown) figures(reports ...*report) {
 		row("Tokens", func(r *report) string { return r.Tokens.text(whole) })
 		table("In all")
 		count("Turns", func(r *report) int { return r.Total.Turns })
-		row("Tokens in", func(r *report) string { return atLeast(r.Total.Uncounted, htmlpage.Number(r.Total.TokensIn)) })
-		row("Tokens out", func(r *report) string { return atLeast(r.Total.Uncounted, htmlpage.Number(r.Total.TokensOut)) })
+		row("Tokens in", func(r *report) string { return atLeast(r.Total.Uncounted, units.Number(r.Total.TokensIn)) })
+		row("Tokens out", func(r *report) string { return atLeast(r.Total.Uncounted, units.Number(r.Total.TokensOut)) })
 		row("Cost", func(r *report) string {
 			return atLeast(r.Total.Unpriced, strconv.FormatFloat(r.Total.Cost, 'g', 6, 64))
 		})
@@ -228,10 +228,10 @@ func duration(ms float64) string {
 	if ms < 10 {
 		return fmt.Sprintf("%.2f ms", ms)
 	}
-	return htmlpage.Duration(time.Duration(ms * float64(time.Millisecond)))
+	return units.Duration(time.Duration(ms * float64(time.Millisecond)))
 }
 
-func whole(x float64) string { return htmlpage.Number(int64(x)) }
+func whole(x float64) string { return units.Number(int64(x)) }
 
 // atLeast qualifies a total to which some replies added nothing.
 func atLeast(silent int, total string) string {

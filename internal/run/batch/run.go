@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/run/units"
 	"github.com/ptc/ptc/internal/safefile"
 )
 
@@ -146,7 +146,7 @@ func (s *session) watch(ctx context.Context, stderr io.Writer) {
 				cancel()
 			} else {
 				draining = true
-				fmt.Fprintf(stderr, "Waiting for %s under way. Interrupt again to cancel.\n", htmlpage.Count(s.stop(errInterrupted), "run"))
+				fmt.Fprintf(stderr, "Waiting for %s under way. Interrupt again to cancel.\n", units.Count(s.stop(errInterrupted), "run"))
 			}
 		}
 	}
@@ -176,10 +176,10 @@ func (r *report) tell(c Console, path string, took time.Duration) {
 	}
 	if n := len(r.Indeterminate); n > 0 {
 		fmt.Fprintf(c.Err, "%s may have written, and left no result, the first on line %d; --resume --rerun-indeterminate repeats such runs\n",
-			htmlpage.Count(n, "run"), r.Indeterminate[0].Line)
+			units.Count(n, "run"), r.Indeterminate[0].Line)
 	}
 	if r.Stopped != "" {
 		fmt.Fprintf(c.Err, "stopped early: %s\n--resume goes on from here\n", r.Stopped)
 	}
-	fmt.Fprintf(c.Out, "%s (%s); see %s\n", r.headline(), htmlpage.Duration(took), fault.Printable(path))
+	fmt.Fprintf(c.Out, "%s (%s); see %s\n", r.headline(), units.Duration(took), fault.Printable(path))
 }
