@@ -13,7 +13,6 @@ import (
 
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -29,9 +28,7 @@ type Component struct {
 func Libraries(ids ...string) ([]Component, error) {
 	libraries, err := bundle.Libraries(ids...)
 	if err != nil {
-		d := diag.From(err)
-		d.Code = diag.BundleInvalid // there is no manifest to blame
-		return nil, public(d)
+		return nil, public(err)
 	}
 	components := make([]Component, len(libraries))
 	for i, l := range libraries {
@@ -101,13 +98,13 @@ func internal(components []Component) []bundle.Component {
 	return converted
 }
 
-// public returns the explanation of a diagnostic, whose own text names neither cause nor place.
+// public returns the explanation of a bundle's error, whose own text names neither cause nor place.
 func public(err error) error {
-	d := diag.From(err)
-	why := *d.Why
-	if d.Code == diag.RunCanceled && why.Reason == "" {
+	e := bundle.ErrorOf(err)
+	why := *e.Why
+	if e.Code == bundle.Canceled && why.Reason == "" {
 		why.Reason, why.Message = fault.Canceled, why.Cause.Error()
 	}
-	why.Reason = cmp.Or(why.Reason, fault.Reason(d.Code))
+	why.Reason = cmp.Or(why.Reason, fault.Reason(e.Code))
 	return lang.ErrorOf(&why)
 }

@@ -7,12 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/record"
 )
 
 // The bounds of a bundle.
@@ -30,6 +27,15 @@ type Component struct {
 	Dependencies []string // IDs, in any order
 }
 
+// IDRule describes what IsID accepts.
+const IDRule = `a name of up to 128 lower-case letters, digits, ".", "_" and "-", starting with a letter`
+
+// IsID reports whether s can name a component. Missions and providers are named by the same rule.
+func IsID(s string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	return len(s) <= 128 && strings.IndexAny(s, letters) == 0 && strings.Trim(s, letters+"0123456789._-") == ""
+}
+
 func (c *Component) file() string { return cmp.Or(c.File, c.ID) }
 
 func sourceHash(source string) string { return canon.Sum([]byte(source)) }
@@ -44,8 +50,8 @@ func Build(ctx context.Context, components ...Component) (*Bundle, error) {
 // A unit is one compiled component.
 type unit struct {
 	namespaces []*namespace
-	shared     bool             // it is a shipped library, compiled once for the process
-	wrongCall  *diag.Diagnostic // the first; see CheckCalls
+	shared     bool   // it is a shipped library, compiled once for the process
+	wrongCall  *Error // the first; see CheckCalls
 }
 
 func build(ctx context.Context, components []Component) (*Bundle, map[string]*unit, error) {
@@ -72,7 +78,8 @@ func build(ctx context.Context, components []Component) (*Bundle, map[string]*un
 		}
 		units[c.ID] = u
 	}
-	b := newBundle(prelude(ordered), namespaces)
+	b := newBundle(namespaces)
+	b.components, b.hash = ordered, hash(ordered)
 	for _, c := range ordered {
 		b.wrongCall = cmp.Or(b.wrongCall, units[c.ID].wrongCall)
 	}
@@ -85,15 +92,15 @@ func order(components []Component) ([]*Component, error) {
 	waiting := make(map[string]*Component, len(components))
 	edges, bytes := 0, 0
 	for _, c := range components {
-		if !jsondoc.IsID(c.ID) || waiting[c.ID] != nil {
-			return nil, diag.New(diag.BundleInvalid, "the component id %.128q is repeated, or is not %s", c.ID, jsondoc.IDRule)
+		if !IsID(c.ID) || waiting[c.ID] != nil {
+			return nil, newError(Invalid, "the component id %.128q is repeated, or is not %s", c.ID, IDRule)
 		}
 		c.Dependencies = slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
 		waiting[c.ID] = &c
 		edges, bytes = edges+len(c.Dependencies), bytes+len(c.Source)
 	}
 	if len(components) > maxComponents || edges > maxEdges || bytes > maxSourceBytes {
-		return nil, diag.New(diag.BundleLimitExceeded, "with its libraries the bundle has %d components, %d dependencies and %d bytes of source; the limits are %d, %d and %d",
+		return nil, newError(LimitExceeded, "with its libraries the bundle has %d components, %d dependencies and %d bytes of source; the limits are %d, %d and %d",
 			len(components), edges, bytes, maxComponents, maxEdges, maxSourceBytes)
 	}
 	ids := slices.Sorted(maps.Keys(waiting))
@@ -121,14 +128,14 @@ func order(components []Component) ([]*Component, error) {
 }
 
 func notSelected(id, dependency string, selected []string) error {
-	d := diag.New(diag.BundleInvalid, "the component %s depends on %.128q, which is not among the components beside it", id, dependency)
+	e := newError(Invalid, "the component %s depends on %.128q, which is not among the components beside it", id, dependency)
 	if IsLibrary(dependency) {
-		return d.WithHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
+		return e.withHint(`naming a library does not select it: add {"library": %q} to "components"`, dependency)
 	}
 	if near := fault.Nearest(dependency, selected); near != "" {
-		return d.WithHint("did you mean %q?", near)
+		return e.withHint("did you mean %q?", near)
 	}
-	return d
+	return e
 }
 
 // cycle follows next from id until it comes round.
@@ -138,22 +145,13 @@ func cycle(id string, next func(string) string) error {
 		path = append(path, id)
 	}
 	path = append(path[slices.Index(path, id):], id)
-	return diag.New(diag.BundleInvalid, "components depend on each other in a cycle: %s", strings.Join(path, " → "))
+	return newError(Invalid, "components depend on each other in a cycle: %s", strings.Join(path, " → "))
 }
 
-func prelude(ordered []*Component) record.Prelude {
-	var p record.Prelude
+func hash(components []*Component) string {
 	var frames []canon.Record
-	index := map[string]int{}
-	for i, c := range ordered {
-		listed := record.Component{ID: c.ID, Source: c.Source, SourceHash: sourceHash(c.Source)}
-		for _, id := range c.Dependencies {
-			listed.Dependencies = append(listed.Dependencies, index[id])
-		}
-		slices.Sort(listed.Dependencies)
-		index[c.ID], p.Components = i, append(p.Components, listed)
-		frames = append(frames, outline{listed.SourceHash, c.Dependencies}.frame(c.ID))
+	for _, c := range components {
+		frames = append(frames, outline{sourceHash(c.Source), c.Dependencies}.frame(c.ID))
 	}
-	p.Hash = hashOf(frames)
-	return p
+	return hashOf(frames)
 }

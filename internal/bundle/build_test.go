@@ -12,7 +12,6 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/lang"
 )
 
@@ -34,7 +33,7 @@ func mustBuild(t testing.TB, components ...Component) *Bundle {
 	t.Helper()
 	b, err := Build(t.Context(), components...)
 	if err != nil {
-		t.Fatalf("%v\n%s", err, diag.From(err).Explain(true))
+		t.Fatalf("%v\n%s", err, ErrorOf(err).Why.Explain(true))
 	}
 	return b
 }
@@ -79,40 +78,40 @@ func TestWhatCompiles(t *testing.T) {
 func TestFaults(t *testing.T) {
 	for _, c := range []struct {
 		app  string
-		code diag.Code
+		code Code
 		says string
 	}{
-		{"(ns app)\n(defn f [] (+ 1", diag.SyntaxInvalid, "app.clj:2:"},
-		{"(ns app) (defn f [] (+ aa bb))", diag.UndefinedVariable, "aa, bb"},
-		{"(ns app) (def f 1) (defn- f [])", diag.DuplicateDefinition, "app/f"},
-		{";; nothing", diag.CompileFailed, "declares no namespace"},
-		{"(ns lib)", diag.CompileFailed, "already declared"},
-		{"(ns a) (ns a)", diag.CompileFailed, "already declared"},
-		{"(ns Math)", diag.CompileFailed, "reserved"},
-		{"(ns app (:import x))", diag.CompileFailed, "takes only"},
-		{"(ns app (:require [kernel :as k]))", diag.CompileFailed, `{"library": "kernel"}`},
-		{"(ns app (:require [lib :refer [pair]]))", diag.CompileFailed, ":as"},
-		{"(ns a) (defn f [] 1) (ns b) (defn g [] (a/f))", diag.CompileFailed, "app.clj:1:"},
-		{"(ns app) (defn f [] (other/g))", diag.CompileFailed, `"dependencies"`},
-		{"(ns app) (defn f [] (lib/pairr 1 2))", diag.CompileFailed, "pair"},
-		{"(ns app) (defn f [] (lib/hidden))", diag.CompileFailed, "private"},
-		{"(ns app) (defn f 1)", diag.CompileFailed, "vector of parameters"},
-		{"(ns app) (defn if [] 1)", diag.CompileFailed, "special form"},
-		{"(ns app) (def a)", diag.CompileFailed, "one value"},
-		{`(ns app) (defn f {"effect" :read} [] 1)`, diag.CompileFailed, "must be a keyword"},
-		{`(ns app) (defn f {:requires ["x"]} [] 1)`, diag.CompileFailed, "tool:notes.read"},
-		{`(ns app) (defn f {:signature "(a :int) -> :int"} [& a] 1)`, diag.CompileFailed, "without &"},
-		{"(ns app) (def a b) (def b 1)", diag.CompileFailed, "unbound_var"},
-		{"(ns app) (def a (return 1))", diag.CompileFailed, "return or fail"},
-		{"(ns app) (def a (lib/pair 1 2))", diag.CompileFailed, "lib/pair of a dependency"},
-		{"(ns app) (def a (range 99999999))", diag.CompileFailed, "memory_exceeded"},
-		{"(ns app) (def a (range 400000)) (def b (range 400000))", diag.CompileFailed, "constants of this component"},
+		{"(ns app)\n(defn f [] (+ 1", SyntaxInvalid, "app.clj:2:"},
+		{"(ns app) (defn f [] (+ aa bb))", UndefinedVariable, "aa, bb"},
+		{"(ns app) (def f 1) (defn- f [])", DuplicateDefinition, "app/f"},
+		{";; nothing", CompileFailed, "declares no namespace"},
+		{"(ns lib)", CompileFailed, "already declared"},
+		{"(ns a) (ns a)", CompileFailed, "already declared"},
+		{"(ns Math)", CompileFailed, "reserved"},
+		{"(ns app (:import x))", CompileFailed, "takes only"},
+		{"(ns app (:require [kernel :as k]))", CompileFailed, `{"library": "kernel"}`},
+		{"(ns app (:require [lib :refer [pair]]))", CompileFailed, ":as"},
+		{"(ns a) (defn f [] 1) (ns b) (defn g [] (a/f))", CompileFailed, "app.clj:1:"},
+		{"(ns app) (defn f [] (other/g))", CompileFailed, `"dependencies"`},
+		{"(ns app) (defn f [] (lib/pairr 1 2))", CompileFailed, "pair"},
+		{"(ns app) (defn f [] (lib/hidden))", CompileFailed, "private"},
+		{"(ns app) (defn f 1)", CompileFailed, "vector of parameters"},
+		{"(ns app) (defn if [] 1)", CompileFailed, "special form"},
+		{"(ns app) (def a)", CompileFailed, "one value"},
+		{`(ns app) (defn f {"effect" :read} [] 1)`, CompileFailed, "must be a keyword"},
+		{`(ns app) (defn f {:requires ["x"]} [] 1)`, CompileFailed, "tool:notes.read"},
+		{`(ns app) (defn f {:signature "(a :int) -> :int"} [& a] 1)`, CompileFailed, "without &"},
+		{"(ns app) (def a b) (def b 1)", CompileFailed, "unbound_var"},
+		{"(ns app) (def a (return 1))", CompileFailed, "return or fail"},
+		{"(ns app) (def a (lib/pair 1 2))", CompileFailed, "lib/pair of a dependency"},
+		{"(ns app) (def a (range 99999999))", CompileFailed, "memory_exceeded"},
+		{"(ns app) (def a (range 400000)) (def b (range 400000))", CompileFailed, "constants of this component"},
 	} {
 		_, err := Build(t.Context(), withLib(c.app)...)
 		if err == nil {
 			t.Errorf("%s: compiled", c.app)
-		} else if d := diag.From(err); d.Code != c.code || !strings.Contains(d.Error()+d.Explain(false), c.says) {
-			t.Errorf("%s: got %v\n%swant %s and %q", c.app, d, d.Explain(false), c.code, c.says)
+		} else if d := ErrorOf(err); d.Code != c.code || !strings.Contains(strings.Join(d.Names, ", ")+d.Why.Explain(false), c.says) {
+			t.Errorf("%s: got %v\n%swant %s and %q", c.app, d, d.Why.Explain(false), c.code, c.says)
 		}
 	}
 }
@@ -121,19 +120,19 @@ func TestOrderAndHash(t *testing.T) {
 	c := func(id string, dependencies ...string) Component {
 		return Component{ID: id, Source: "(ns " + id + ")", Dependencies: dependencies}
 	}
-	p := mustBuild(t, c("a", "d", "c"), c("d"), c("b"), c("c", "b")).Prelude()
+	b := mustBuild(t, c("a", "d", "c"), c("d"), c("b"), c("c", "b"))
 	var order []string
-	for _, c := range p.Components {
+	for _, c := range b.Components() {
 		order = append(order, fmt.Sprint(c.ID, c.Dependencies))
 	}
-	if got := strings.Join(order, " "); got != "b[] c[0] d[] a[1 2]" {
+	if got := strings.Join(order, " "); got != "b[] c[b] d[] a[c d]" {
 		t.Errorf("got the order %s", got)
 	}
-	if again := mustBuild(t, c("b"), c("c", "b"), c("d"), c("a", "c", "d")).Prelude(); again.Hash != p.Hash {
+	if mustBuild(t, c("b"), c("c", "b"), c("d"), c("a", "c", "d")).Hash() != b.Hash() {
 		t.Error("the hash depends on the order of the arguments")
 	}
 	_, err := Build(t.Context(), c("a", "b"), c("b", "c"), c("c", "b"))
-	if got := diag.From(err).Explain(false); !strings.Contains(got, ": b → c → b") {
+	if got := ErrorOf(err).Why.Explain(false); !strings.Contains(got, ": b → c → b") {
 		t.Errorf("got %s", got)
 	}
 }

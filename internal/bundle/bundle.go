@@ -10,7 +10,8 @@
 // that it is the source meant, and was written against the one it replaces.
 // Gate judges whether such a candidate is fit to be promoted.
 //
-// Errors are diagnostics. Package components is the part that embedders see.
+// Every error is an [*Error]. Package diag words it for a command, and package
+// components, which is the part that embedders see, for them.
 package bundle
 
 import (
@@ -20,23 +21,21 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/record"
 )
 
 // A Bundle is the compiled components of one environment. It is immutable, and a nil one is empty.
 type Bundle struct {
-	_       [0]func()
-	scope   eval.Scope
-	prelude record.Prelude
-	exports []*eval.Definition
+	_          [0]func()
+	scope      eval.Scope
+	components []*Component
+	hash       string
+	exports    []*eval.Definition
 
-	wrongCall *diag.Diagnostic // see CheckCalls
+	wrongCall *Error // see CheckCalls
 }
 
-// newBundle returns the bundle of these namespaces, which the components of prelude declare.
-func newBundle(prelude record.Prelude, namespaces map[string]*eval.Namespace) *Bundle {
-	b := &Bundle{scope: eval.Scope{Namespaces: namespaces}, prelude: prelude}
+func newBundle(namespaces map[string]*eval.Namespace) *Bundle {
+	b := &Bundle{scope: eval.Scope{Namespaces: namespaces}}
 	for _, ns := range namespaces {
 		for _, d := range ns.Definitions {
 			if !d.Private {
@@ -53,13 +52,15 @@ func newBundle(prelude record.Prelude, namespaces map[string]*eval.Namespace) *B
 	return b
 }
 
-// With returns b with those namespaces of other that it lacks. Its prelude is still b's.
+// With returns b with those namespaces of other that it lacks. Its components and its hash are still b's.
 func (b *Bundle) With(other *Bundle) *Bundle {
 	namespaces := maps.Clone(other.scope.Namespaces)
 	if b != nil {
 		maps.Copy(namespaces, b.scope.Namespaces)
 	}
-	return newBundle(b.Prelude(), namespaces)
+	joined := newBundle(namespaces)
+	joined.components, joined.hash = b.Components(), b.Hash()
+	return joined
 }
 
 // Scope returns the namespaces, for eval.Config.
@@ -70,16 +71,21 @@ func (b *Bundle) Scope() *eval.Scope {
 	return &b.scope
 }
 
-// Prelude returns the bundle's hash, and its components in compile order.
-func (b *Bundle) Prelude() record.Prelude {
+// Components returns them in compile order. They must not be written.
+func (b *Bundle) Components() []*Component {
 	if b == nil {
-		return record.Prelude{}
+		return nil
 	}
-	return b.prelude
+	return b.components
 }
 
 // Hash identifies the sources and dependencies of b, in hex. It is empty if b has no component.
-func (b *Bundle) Hash() string { return b.Prelude().Hash }
+func (b *Bundle) Hash() string {
+	if b == nil {
+		return ""
+	}
+	return b.hash
+}
 
 // Exports returns the definitions that are not private, sorted by ref. They must not be written.
 func (b *Bundle) Exports() []*eval.Definition {
@@ -90,7 +96,7 @@ func (b *Bundle) Exports() []*eval.Definition {
 }
 
 // CheckEntry returns nil if ref names an exported function that can take one
-// argument, and else a diagnostic that says what it names.
+// argument, and else an error that says what it names.
 func (b *Bundle) CheckEntry(ref string) error {
 	var d *eval.Definition
 	namespace, name := eval.Split(ref)
@@ -102,27 +108,27 @@ func (b *Bundle) CheckEntry(ref string) error {
 	case d == nil:
 		return b.missingEntry(ref, ns != nil)
 	case d.Private:
-		return diag.New(diag.EntryInvalid, "the entry %s is private", ref).WithHint("define it with defn")
+		return newError(EntryInvalid, "the entry %s is private", ref).withHint("define it with defn")
 	case d.Constant:
-		return diag.New(diag.EntryInvalid, "the entry %s is a constant", ref).WithHint("define it as (defn %s [input] …)", name)
+		return newError(EntryInvalid, "the entry %s is a constant", ref).withHint("define it as (defn %s [input] …)", name)
 	case !d.Accepts(1):
-		return diag.New(diag.EntryInvalid, "the entry %s takes [%s], but is called with one argument, the input", ref, d.Params[0]).
-			WithHint("define it as (defn %s [input] …)", name)
+		return newError(EntryInvalid, "the entry %s takes [%s], but is called with one argument, the input", ref, d.Params[0]).
+			withHint("define it as (defn %s [input] …)", name)
 	}
 	return nil
 }
 
 func (b *Bundle) missingEntry(ref string, namespaceExists bool) error {
-	d := diag.New(diag.EntryInvalid, "no component of the workflow defines the entry %s", ref)
+	e := newError(EntryInvalid, "no component of the workflow defines the entry %s", ref)
 	var refs []string
 	for _, export := range b.Exports() {
 		refs = append(refs, export.Ref())
 	}
 	if near := fault.Nearest(ref, refs); near != "" {
-		return d.WithHint("did you mean %s?", near)
+		return e.withHint("did you mean %s?", near)
 	}
 	if !namespaceExists {
-		return d.WithHint("an entry starts with the name in a component's (ns …) form, which need not be its id")
+		return e.withHint("an entry starts with the name in a component's (ns …) form, which need not be its id")
 	}
-	return d
+	return e
 }

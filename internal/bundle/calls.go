@@ -10,7 +10,6 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // CheckCalls returns the first call in b that passes a number of arguments which its function cannot take, or nil.
@@ -23,12 +22,12 @@ func (b *Bundle) CheckCalls() error {
 }
 
 // firstWrongCall looks at the calls that the compiler doubted. Every member must have its value by now.
-func (ns *namespace) firstWrongCall() *diag.Diagnostic {
+func (ns *namespace) firstWrongCall() *Error {
 	for _, m := range ns.members {
 		slices.SortFunc(m.doubts, func(a, b eval.CallSite) int { return cmp.Compare(a.Place.Offset, b.Place.Offset) })
 		for _, call := range m.doubts {
 			if why := miscount(call); why != nil {
-				return ns.file.blame(diag.Wrap(diag.CompileFailed, why.At(call.Place)), m.form)
+				return ns.file.blame(CompileFailed, why.At(call.Place), m.form)
 			}
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 func withCalls(t *testing.T, definitions, body string) *bundle.Bundle {
@@ -59,7 +58,7 @@ func TestCheckCalls(t *testing.T) {
 	} {
 		got := ""
 		if err := withCalls(t, definitions, body).CheckCalls(); err != nil {
-			why := diag.From(err).Why
+			why := bundle.ErrorOf(err).Why
 			got = why.Place.String() + " " + why.Message
 		}
 		if got != want {

@@ -17,7 +17,6 @@ import (
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/wording"
 )
 
@@ -91,9 +90,9 @@ func (ns *namespace) aliases(scope *eval.Scope) (map[string]string, error) {
 		name := r.name.Name()
 		switch component := scope.Namespace(name) != nil; {
 		case component && r.refers:
-			return nil, ns.file.fail(ns.form, r.name, ":refer does not reach into a component").WithHint("give %s an alias with :as", name)
+			return nil, ns.file.fail(ns.form, r.name, ":refer does not reach into a component").withHint("give %s an alias with :as", name)
 		case !component && eval.ShortName(name) == "":
-			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).WithHint("%s", dependencyHint(name))
+			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).withHint("%s", dependencyHint(name))
 		case r.alias != "":
 			aliases[r.alias] = name
 		}
@@ -127,7 +126,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *expand.Member
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
 		if i := slices.IndexFunc(m.Uses, func(d *eval.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
 			return c.fail(m.form, &m.value, "the constant %s is computed while compiling, so it cannot call %s of a dependency", m.Ref(), m.Uses[i].Ref()).
-				WithHint("make it a function")
+				withHint("make it a function")
 		}
 	}
 	if _, err := machine.Run(ctx, program, value.Nil, settings); err != nil {
@@ -184,33 +183,33 @@ func (silentHost) CallTool(*eval.Thread, string, value.Value) (value.Value, erro
 }
 
 // refused reports an error of the compiler or the VM, in the top-level form top.
-func (f *file) refused(err error, top *syntax.Form) *diag.Diagnostic {
+func (f *file) refused(err error, top *syntax.Form) *Error {
 	why, ok := errors.AsType[*fault.Error](err)
 	switch {
 	case !ok || why.Reason == fault.Internal:
-		return diag.From(err)
+		return ErrorOf(err)
 	case why.Reason == fault.Canceled:
-		return diag.Wrap(diag.RunCanceled, why)
+		return &Error{Code: Canceled, Why: why}
 	case why.Reason == fault.Timeout:
 		why.Message = "the component did not compile in time"
 		why.WithHint("a component has %v, in which its def forms are evaluated", compileTimeout)
 	}
-	return f.blame(diag.Wrap(diag.CompileFailed, why), top)
+	return f.blame(CompileFailed, why, top)
 }
 
 func (c *compilation) uncompilable(err error, m *member, site *expand.Member, scope *eval.Scope) error {
 	const listed = 8
-	d := c.refused(err, m.form)
+	e := c.refused(err, m.form)
 	if names, ok := errors.AsType[eval.UnboundNames](err); ok {
-		d.Code, d.Names, d.Span = diag.UndefinedVariable, names[:min(len(names), listed)], nil
-	} else if d.Why.Reason == fault.InvalidForm {
-		_, line := d.Why.Place.Line()
+		e.Code, e.Names, e.Span = UndefinedVariable, names[:min(len(names), listed)], nil
+	} else if e.Why.Reason == fault.InvalidForm {
+		_, line := e.Why.Place.Line()
 		word, _, _ := strings.Cut(strings.TrimLeft(line, "("), " ")
 		ns, _ := eval.Split(word)
 		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && eval.ShortName(ns) == "" && scope.Namespace(ns) == nil {
-			near, _, _ := strings.Cut(d.Why.Hint, "there are:") // the built-in namespaces would bury the advice
-			d.WithHint("%s%s", near, dependencyHint(ns))
+			near, _, _ := strings.Cut(e.Why.Hint, "there are:") // the built-in namespaces would bury the advice
+			e.Why.WithHint("%s%s", near, dependencyHint(ns))
 		}
 	}
-	return d
+	return e
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -92,7 +91,7 @@ func Gate(ctx context.Context, base []Component, entry string, o *Override) (*Re
 		after, err = survey(ctx, environments[o.Target.Mission], o.ComponentID)
 	}
 	if err != nil {
-		g1.status, g1.summary, g1.detail["reason"] = failed, failure, canon.AppendString(nil, string(diag.From(err).Code))
+		g1.status, g1.summary, g1.detail["reason"] = failed, failure, canon.AppendString(nil, string(ErrorOf(err).Code))
 	} else {
 		accepted := o.Provenance.AcceptWidenedEffect != nil && *o.Provenance.AcceptWidenedEffect
 		g2, g3 = documented(after), contained(before, after, accepted)

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 //go:embed lib/*.clj
@@ -45,11 +44,11 @@ func Libraries(ids ...string) ([]Component, error) {
 		id := pending[0]
 		if !IsLibrary(id) {
 			known := slices.Sorted(maps.Keys(libraryDependencies))
-			d := diag.New(diag.SchemaViolation, "there is no library %.128q", id).WithHint("the libraries are %s", strings.Join(known, ", "))
+			e := newError(Invalid, "there is no library %.128q", id).withHint("the libraries are %s", strings.Join(known, ", "))
 			if near := fault.Nearest(id, known); near != "" {
-				d.WithHint("did you mean %q?", near)
+				e.Why.WithHint("did you mean %q?", near)
 			}
-			return nil, d
+			return nil, e
 		}
 		if !selected[id] {
 			selected[id], pending = true, append(pending, libraryDependencies[id]...)

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 // A file is the source of the component being compiled.
@@ -19,17 +19,18 @@ func (f *file) place(form *syntax.Form) fault.Place {
 	return fault.Place{Source: &f.Source, Offset: int(form.Start)}
 }
 
-// blame gives d the file, and the span of a top-level form if there is one.
-func (f *file) blame(d *diag.Diagnostic, top *syntax.Form) *diag.Diagnostic {
+// blame returns an error in the file, with the span of a top-level form if there is one.
+func (f *file) blame(code Code, why *fault.Error, top *syntax.Form) *Error {
+	e := &Error{Code: code, Why: why, File: f.Name}
 	if top != nil {
-		d.Span = &diag.Span{Start: int(top.Start), End: int(top.End)}
+		e.Span = &Span{int(top.Start), int(top.End)}
 	}
-	return d.In(diag.ComponentSource(f.Name))
+	return e
 }
 
 // fail reports a fault at a form inside the top-level form top.
-func (f *file) fail(top, at *syntax.Form, format string, args ...any) *diag.Diagnostic {
-	return f.blame(diag.New(diag.CompileFailed, format, args...).At(f.place(at)), top)
+func (f *file) fail(top, at *syntax.Form, format string, args ...any) *Error {
+	return f.blame(CompileFailed, &fault.Error{Message: fmt.Sprintf(format, args...), Place: f.place(at)}, top)
 }
 
 // A namespace is an ns form and the definitions after it.
@@ -76,9 +77,9 @@ func (f *file) parse(h *value.Heap) ([]*namespace, error) {
 			namespaces, err = append(namespaces, ns), ns.parseHeader()
 		case head != "defn" && head != "defn-" && head != "def":
 			err = f.fail(form, form, "the top level of a component holds only ns, defn, defn- and def forms").
-				WithHint("put code that should run inside a function")
+				withHint("put code that should run inside a function")
 		case namespaces == nil:
-			err = f.fail(form, form, "a component must start with its namespace").WithHint("add (ns NAME) above this")
+			err = f.fail(form, form, "a component must start with its namespace").withHint("add (ns NAME) above this")
 		default:
 			err = namespaces[len(namespaces)-1].parseMember(form)
 		}
@@ -87,7 +88,7 @@ func (f *file) parse(h *value.Heap) ([]*namespace, error) {
 		}
 	}
 	if namespaces == nil {
-		return nil, f.blame(diag.New(diag.CompileFailed, "%s declares no namespace", f.Name).WithHint("start it with (ns NAME)"), nil)
+		return nil, f.blame(CompileFailed, &fault.Error{Message: f.Name + " declares no namespace", Hint: "start it with (ns NAME)"}, nil)
 	}
 	return namespaces, nil
 }
@@ -101,9 +102,9 @@ func (f *file) unreadable(err error) error {
 	if syntax.Incomplete(err) {
 		at = len(f.Text)
 	}
-	d := f.blame(diag.Wrap(diag.SyntaxInvalid, why), nil)
-	d.Span = &diag.Span{Start: at, End: at}
-	return d
+	e := f.blame(SyntaxInvalid, why, nil)
+	e.Span = &Span{Start: at, End: at}
+	return e
 }
 
 // header takes apart (head NAME "doc"? {meta}? rest…), where rest has at least keep forms.
@@ -191,9 +192,9 @@ func (ns *namespace) parseMember(form *syntax.Form) error {
 		Value: value.Unbound(), Exported: value.Unbound(),
 	}}
 	if ns.Definitions[m.Name] != nil {
-		d := f.fail(form, name, "%s is defined a second time", m.Ref()).WithHint("rename or remove one of the two")
-		d.Code, d.Names = diag.DuplicateDefinition, []string{m.Ref()}
-		return d
+		e := f.fail(form, name, "%s is defined a second time", m.Ref()).withHint("rename or remove one of the two")
+		e.Code, e.Names = DuplicateDefinition, []string{m.Ref()}
+		return e
 	}
 	var arities []arity
 	switch {
@@ -227,7 +228,7 @@ func (m *member) parseFunction(f *file, rest []syntax.Form) ([]arity, error) {
 	for _, body := range bodies {
 		if body.Kind != syntax.List || len(body.Items) == 0 || body.Items[0].Kind != syntax.Vector {
 			return nil, f.fail(m.form, m.form, "%s needs a vector of parameters", m.Ref()).
-				WithHint(`write (defn %s "doc" {metadata} [params] body), where the docstring and metadata are optional`, m.Name)
+				withHint(`write (defn %s "doc" {metadata} [params] body), where the docstring and metadata are optional`, m.Name)
 		}
 		params := body.Items[0].Items
 		a, written := arity{fixed: len(params)}, make([]string, len(params))
@@ -282,7 +283,7 @@ func (m *member) parseRequires(f *file, v *syntax.Form) error {
 func (m *member) parseContract(f *file, key string, v *syntax.Form, arities []arity) (err error) {
 	switch {
 	case m.Constant != (key == "type"):
-		return f.fail(m.form, v, ":%s does not go on a %s", key, m.form.Head()).WithHint("a function has a :signature, and a constant a :type")
+		return f.fail(m.form, v, ":%s does not go on a %s", key, m.form.Head()).withHint("a function has a :signature, and a constant a :type")
 	case !v.IsString():
 		return f.fail(m.form, v, ":%s must be a string, not %s", key, v.What())
 	}

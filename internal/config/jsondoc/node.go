@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
 )
@@ -290,11 +291,8 @@ func (n Node) OneOf(choices ...string) string {
 	return n.Match("one of: "+strings.Join(choices, ", "), func(s string) bool { return slices.Contains(choices, s) })
 }
 
-// IDRule describes what IsID accepts.
-const IDRule = `a name of up to 128 lower-case letters, digits, ".", "_" and "-", starting with a letter`
-
-// ID returns a string that IsID accepts.
-func (n Node) ID() string { return n.Match(IDRule, IsID) }
+// ID returns a string that bundle.IsID accepts.
+func (n Node) ID() string { return n.Match(bundle.IDRule, bundle.IsID) }
 
 // File returns a file name that is Confined.
 func (n Node) File() string {
@@ -307,9 +305,6 @@ const (
 	Digits       = "0123456789"
 	Alphanumeric = Lower + "ABCDEFGHIJKLMNOPQRSTUVWXYZ" + Digits
 )
-
-// IsID reports whether s can name a component, mission or provider.
-func IsID(s string) bool { return IsWord(s, Lower, Lower+Digits+"._-", 128) }
 
 // IsWord reports whether s is one of first and then any of rest, in at most limit bytes.
 func IsWord(s, first, rest string, limit int) bool {

@@ -219,7 +219,7 @@ func (m *Manifest) visible(p fault.Place) fault.Place {
 
 func isEntry(s string) bool {
 	namespace, name, _ := strings.Cut(s, "/")
-	return jsondoc.IsID(namespace) && jsondoc.IsWord(name, jsondoc.Lower, jsondoc.Lower+jsondoc.Digits+"._?!-", 128)
+	return bundle.IsID(namespace) && jsondoc.IsWord(name, jsondoc.Lower, jsondoc.Lower+jsondoc.Digits+"._?!-", 128)
 }
 
 func readFile(n jsondoc.Node) file { return file{n.File(), n.Place()} }
@@ -267,8 +267,8 @@ func selects(selections []Selection, alias string) bool {
 }
 
 func (m *Manifest) readMission(name string, n jsondoc.Node) Environment {
-	if !jsondoc.IsID(name) {
-		n.Fail("must be called by %s", jsondoc.IDRule)
+	if !bundle.IsID(name) {
+		n.Fail("must be called by %s", bundle.IDRule)
 	}
 	n = n.Object("components", "data", "providers")
 	e := Environment{Name: name, Data: n.Get("data").RawObject()}

@@ -1,5 +1,7 @@
 package diag
 
+import "github.com/ptc/ptc/internal/bundle"
+
 // A Code is the stable name of a diagnostic. No two phases share one.
 type Code string
 
@@ -29,16 +31,16 @@ const (
 	ContractInvalid         Code = "contract_invalid"
 	InputInvalid            Code = "input_invalid"
 	InputContractFailed     Code = "input_contract_failed"
-	OverrideInvalid         Code = "override_invalid"
+	OverrideInvalid         Code = Code(bundle.OverrideInvalid)
 	EventIdentityConflict   Code = "event_identity_conflict"
 
-	BundleInvalid       Code = "bundle_invalid"
-	BundleLimitExceeded Code = "bundle_limit_exceeded"
-	CompileFailed       Code = "compile_failed"
-	SyntaxInvalid       Code = "syntax_invalid"
-	UndefinedVariable   Code = "undefined_variable"
-	DuplicateDefinition Code = "duplicate_definition"
-	EntryInvalid        Code = "entry_invalid"
+	BundleInvalid       Code = Code(bundle.Invalid)
+	BundleLimitExceeded Code = Code(bundle.LimitExceeded)
+	CompileFailed       Code = Code(bundle.CompileFailed)
+	SyntaxInvalid       Code = Code(bundle.SyntaxInvalid)
+	UndefinedVariable   Code = Code(bundle.UndefinedVariable)
+	DuplicateDefinition Code = Code(bundle.DuplicateDefinition)
+	EntryInvalid        Code = Code(bundle.EntryInvalid)
 
 	ProviderUnknown   Code = "provider_unknown"
 	SelectionInvalid  Code = "selection_invalid"
@@ -83,7 +85,7 @@ const (
 	RunTimeout           Code = "run_timeout"
 	RuntimeLimitExceeded Code = "runtime_limit_exceeded"
 
-	RunCanceled Code = "run_canceled"
+	RunCanceled Code = Code(bundle.Canceled)
 
 	EventSinkUnavailable      Code = "event_sink_unavailable"
 	InspectionSinkUnavailable Code = "inspection_sink_unavailable"
@@ -104,7 +106,7 @@ const (
 	InitializationParentUnusable Code = "initialization_parent_unusable"
 	InitializationFailed         Code = "initialization_failed"
 
-	InternalError Code = "internal_error"
+	InternalError Code = Code(bundle.Internal)
 
 	EnvelopePublicationFailed Code = "publication_failed"
 

@@ -10,11 +10,11 @@
 package diag
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
 )
@@ -25,7 +25,7 @@ type Diagnostic struct {
 	Names            []string // added to the message; only names from a component's source
 	Path             *string  // a JSON Pointer of names the schema knows; "" is the root
 	Source           *Source
-	Span             *Span
+	Span             *bundle.Span
 	Subject          *Subject
 	ProviderActivity bool // a provider may have been contacted
 
@@ -58,12 +58,6 @@ func OverrideSource() *Source { return &Source{"component_override", "component-
 // ComponentSource returns the source of a component file, named as in the manifest.
 func ComponentSource(name string) *Source { return &Source{"component", name} }
 
-// A Span is a range of bytes in the source, without its end.
-type Span struct {
-	Start int
-	End   int
-}
-
 // A Subject is the provider to blame.
 type Subject struct {
 	Kind       string // "provider"
@@ -86,16 +80,24 @@ func New(code Code, format string, args ...any) *Diagnostic {
 // Wrap returns a diagnostic explained by a fault of the language.
 func Wrap(code Code, why *fault.Error) *Diagnostic { return &Diagnostic{Code: code, Why: why} }
 
-// From returns the diagnostic in err, or the one for a context that has ended.
-// Any other error is a bug of ours.
+// From returns the diagnostic in err. For a bundle's error, or that of a context
+// that has ended, it makes a new one. Any other error is a bug of ours.
 func From(err error) *Diagnostic {
 	if d, ok := errors.AsType[*Diagnostic](err); ok {
 		return d
 	}
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return Wrap(RunCanceled, &fault.Error{Cause: err})
+	e := bundle.ErrorOf(err)
+	d := &Diagnostic{Code: Code(e.Code), Why: e.Why, Names: e.Names, Span: e.Span}
+	if e.File != "" {
+		d.Source = ComponentSource(e.File)
 	}
-	return Wrap(InternalError, fault.From(err))
+	if d.Code == OverrideInvalid {
+		d.Source = OverrideSource()
+	}
+	if e.Untargeted {
+		d.Path = new("")
+	}
+	return d
 }
 
 // WithHint sets the advice.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/canon"
@@ -55,8 +56,8 @@ type goTools []provider.Capability
 
 func (tools goTools) check(alias string) error {
 	refuse := func(format string, args ...any) error { return diag.New(diag.InvalidArguments, format, args...) }
-	if !jsondoc.IsID(alias) {
-		return refuse("the alias %q must be %s", alias, jsondoc.IDRule)
+	if !bundle.IsID(alias) {
+		return refuse("the alias %q must be %s", alias, bundle.IDRule)
 	}
 	if len(tools) == 0 || len(tools) > maxTools {
 		return refuse("%q has %d tools, and needs 1 to %d", alias, len(tools), maxTools)

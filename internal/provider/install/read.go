@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -66,8 +67,8 @@ func distinct[T comparable](n jsondoc.Node, low, high int, read func(jsondoc.Nod
 func readNamed[T any](n jsondoc.Node, limit int, read func(string, jsondoc.Node) T) map[string]T {
 	all := map[string]T{}
 	for name, member := range n.Members(limit) {
-		if !jsondoc.IsID(name) {
-			member.Fail("must have as its key %s", jsondoc.IDRule)
+		if !bundle.IsID(name) {
+			member.Fail("must have as its key %s", bundle.IDRule)
 		}
 		all[name] = read(name, member)
 	}

@@ -142,7 +142,7 @@ func (a *App) override(path string) error {
 	if path == "" {
 		return nil
 	}
-	o, err := bundle.ReadOverride(path)
+	o, err := manifest.ReadOverride(path)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (a *App) override(path string) error {
 		selected[e.Name] = e.Components
 	}
 	if err := o.Apply(selected); err != nil {
-		return err
+		return diag.From(err)
 	}
 	for _, e := range a.Manifest.Environments() {
 		e.Components = selected[e.Name]
@@ -173,13 +173,13 @@ func (a *App) compile(ctx context.Context) (err error) {
 	m, c := a.Manifest, &a.config
 	c.Entry, c.Limits, c.Result, c.Labels = m.Entry, m.Providers.Limits, m.ResultContract.Schema, m.Labels
 	if c.Workflow, err = bundle.Build(ctx, m.Workflow.Components...); err != nil {
-		return err
+		return diag.From(err)
 	}
 	c.Missions = make(map[string]kernel.Mission, len(m.Missions))
 	for _, e := range m.Missions {
 		mission := kernel.Mission{Providers: e.Providers}
 		if mission.Bundle, err = bundle.Build(ctx, e.Components...); err != nil {
-			return err
+			return diag.From(err)
 		}
 		if mission.Data, err = missionData(ctx, e.Data); err != nil {
 			return err
@@ -188,6 +188,19 @@ func (a *App) compile(ctx context.Context) (err error) {
 	}
 	if err := c.Workflow.CheckEntry(m.Entry); err != nil {
 		return diag.From(err).At(m.EntryAt)
+	}
+	return nil
+}
+
+// CheckCalls returns the first call, in the workflow or a mission, that has the wrong number of arguments, or nil.
+func (a *App) CheckCalls() error {
+	if err := a.config.Workflow.CheckCalls(); err != nil {
+		return diag.From(err)
+	}
+	for _, e := range a.Manifest.Missions {
+		if err := a.config.Missions[e.Name].Bundle.CheckCalls(); err != nil {
+			return diag.From(err)
+		}
 	}
 	return nil
 }

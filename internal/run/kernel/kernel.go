@@ -148,10 +148,10 @@ func New(c *Config) (*Kernel, error) {
 		missions := make([]record.Prelude, len(names))
 		for i, name := range names {
 			env := k.missions[name]
-			missions[i] = env.bundle.Prelude()
+			missions[i] = prelude(env.bundle)
 			missions[i].Place, missions[i].Inventory, missions[i].ModelContext = env.place, env.inventory(), env.modelContext()
 		}
-		return record.NewStart(id, k.workflow.bundle.Prelude(), missions...)
+		return record.NewStart(id, prelude(k.workflow.bundle), missions...)
 	})
 	return k, nil
 }
@@ -270,7 +270,7 @@ func (env *environment) grantAdvice(tool string) string {
 
 func (k *Kernel) compileEntry(ref string) error {
 	if err := k.workflow.bundle.CheckEntry(ref); err != nil {
-		return err
+		return diag.From(err)
 	}
 	k.call = "(" + ref + " data/input)"
 	var err error
@@ -309,4 +309,20 @@ func (k *Kernel) ModelContext(mission string) (string, bool) {
 		return env.modelContext(), true
 	}
 	return "", false
+}
+
+// prelude returns what a record says of a bundle.
+func prelude(b *bundle.Bundle) record.Prelude {
+	p := record.Prelude{Hash: b.Hash()}
+	index := map[string]int{}
+	for i, c := range b.Components() {
+		listed := record.Component{ID: c.ID, Source: c.Source, SourceHash: canon.Sum([]byte(c.Source))}
+		for _, id := range c.Dependencies {
+			listed.Dependencies = append(listed.Dependencies, index[id])
+		}
+		slices.Sort(listed.Dependencies)
+		index[c.ID] = i
+		p.Components = append(p.Components, listed)
+	}
+	return p
 }

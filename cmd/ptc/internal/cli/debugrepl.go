@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptc/ptc/cmd/ptc/internal/repl"
 	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record/query"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -34,7 +35,7 @@ func (s *sessionRecorder) start(ctx context.Context) error {
 	}
 	library, err := bundle.Build(ctx, query.EntryComponent())
 	if err != nil {
-		return err
+		return diag.From(err)
 	}
 	s.startRecording(&s.attempt)
 	if s.record == nil {

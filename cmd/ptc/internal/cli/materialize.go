@@ -167,7 +167,7 @@ func (c *call) candidateSource() (string, error) {
 
 // gate judges the staged candidate through its descriptor, which is the way a run would take.
 func (c *call) gate(ctx context.Context, descriptor string, base []bundle.Component, entry string) error {
-	o, err := bundle.ReadOverride(descriptor)
+	o, err := manifest.ReadOverride(descriptor)
 	if err != nil {
 		if d := diag.From(err); d.Path != nil && *d.Path == "/provenance" {
 			flags := strings.NewReplacer("provenance.run_id", "--origin-run-id",
@@ -177,17 +177,18 @@ func (c *call) gate(ctx context.Context, descriptor string, base []bundle.Compon
 		return err
 	}
 	report, err := bundle.Gate(ctx, base, entry, o)
-	if err == nil {
-		err = ctx.Err()
+	if err != nil {
+		return diag.From(err)
 	}
-	if err == nil {
-		err = c.print("%s", report)
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	err = c.print("%s", report)
 	switch {
 	case err != nil || report.Passed():
 		return err
 	case report.Err != nil:
-		return report.Err
+		return diag.From(report.Err)
 	}
 	return exitStatus(1)
 }

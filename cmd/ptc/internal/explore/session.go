@@ -15,6 +15,7 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -41,7 +42,7 @@ func NewID() string {
 func (p Profile) Open(ctx context.Context, id string, c *saved.Capture, trace io.Writer) (*Session, error) {
 	bundle, err := bundle.Build(ctx, p.components()...)
 	if err != nil {
-		return nil, err
+		return nil, diag.From(err)
 	}
 	const alias = "analysis"
 	l := fixedLimits()

@@ -7,6 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/kernel"
 )
 
@@ -38,7 +39,7 @@ func reference(ctx context.Context, modelContext string) (string, error) {
 	}
 	b, err := bundle.Build(ctx, libraries...)
 	if err != nil {
-		return "", err
+		return "", diag.From(err)
 	}
 	k, err := kernel.New(&kernel.Config{Workflow: b, Limits: limits.Ceilings()})
 	if err != nil {

@@ -1,4 +1,4 @@
-package bundle
+package manifest
 
 import (
 	"encoding/json"
@@ -7,13 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
 func TestDescriptor(t *testing.T) {
-	base := Component{ID: "lib", Source: "(ns lib)"}
-	o := NewOverride("", base, "(ns lib) (def k 1)")
-	o.Target, o.Provenance = Target{}, Provenance{RunID: "run-1", AcceptWidenedEffect: new(false)}
+	base := bundle.Component{ID: "lib", Source: "(ns lib)"}
+	o := bundle.NewOverride("", base, "(ns lib) (def k 1)")
+	o.Target, o.Provenance = bundle.Target{}, bundle.Provenance{RunID: "run-1", AcceptWidenedEffect: new(false)}
 	data, _ := json.Marshal(o)
 	descriptor := string(data)
 
@@ -47,8 +48,8 @@ func TestDescriptor(t *testing.T) {
 		if err := os.Symlink(elsewhere, filepath.Join(dir, "outside.clj")); err != nil {
 			t.Fatal(err)
 		}
-		shared := []Component{base}
-		environments := map[string][]Component{"m": shared}
+		shared := []bundle.Component{base}
+		environments := map[string][]bundle.Component{"m": shared}
 		if c.workflow {
 			environments[""] = shared
 		}
@@ -63,29 +64,6 @@ func TestDescriptor(t *testing.T) {
 			}
 		} else if c.code != "" || environments["m"][0].Source != o.Source || shared[0].Source != base.Source || read.Target.String() != "mission/m" {
 			t.Errorf("%.60s: applied as %+v", c.edit, environments)
-		}
-	}
-}
-
-func TestGate(t *testing.T) {
-	base := []Component{
-		{ID: "lib", Source: "(ns lib {:visibility :discoverable}) (defn a [] (tool/read {})) (defn b [] (tool/write {})) (defn gone [x] x)"},
-		{ID: "app", Source: "(ns app) (defn run [x] (lib/a))", Dependencies: []string{"lib"}},
-	}
-	candidate := `(ns lib {:visibility :discoverable}) (defn a [] (tool/read {}) (b)) (defn b [] (tool/write {})) (defn fresh {:visibility :prompt} [] 1)`
-	report, err := Gate(t.Context(), base, "lib/gone", NewOverride("", base[0], candidate))
-	if err != nil || report.Passed() {
-		t.Fatalf("got %v, %v", report, err)
-	}
-	for _, want := range []string{
-		"G1 fail", `entry: "lib/gone"`,
-		"G2 fail", `exports: [{"missing":["signature","doc"],"ref":"lib/fresh"}]`,
-		"G3 fail", `widened: [{"effect":{"base":"read","candidate":"read"},"gained_requirements":["write"],"ref":"lib/a"}]`,
-		`indeterminate: [{"effect":"unknown","ref":"lib/fresh"}]`, `surface_changes: {"removed":["lib/gone"]}`, `"ref":"app/run"`,
-		"G4 pass",
-	} {
-		if !strings.Contains(report.String(), want) {
-			t.Errorf("the report lacks %s:\n%s", want, report)
 		}
 	}
 }
