@@ -3,6 +3,8 @@ package htmlpage
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const (
@@ -23,10 +25,10 @@ func (w *Writer) JSONFrom(text string, from int) { w.jsonBetween(text, from, len
 
 func (w *Writer) jsonBetween(text string, from, to int) {
 	if !json.Valid([]byte(text)) {
-		w.Put(`<pre>?</pre>`, Clip(text, to)[from:])
+		w.Put(`<pre>?</pre>`, units.Clip(text, to)[from:])
 		return
 	}
-	text = Clip(text, to)
+	text = units.Clip(text, to)
 	w.Put(`<pre class="json">`)
 	depth, inlineUntil, begin := 0, 0, len(w.html)
 	breakLine := func() { w.Put("\n?", strings.Repeat("  ", min(depth, maxIndent))) }

@@ -15,6 +15,7 @@ import (
 	"encoding/base64"
 	"html"
 	"strings"
+	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
 )
@@ -112,4 +113,10 @@ func (w *Writer) Bar(links []Link) {
 		w.Put(`<a href="?" aria-current="?">?</a>`, l.Address, current, l.Label)
 	}
 	w.Put(`<button type="button" id="theme" class="scripted">Theme</button></nav>`)
+}
+
+// Time writes t in UTC, which the page's script turns into the reader's own time.
+func (w *Writer) Time(t time.Time) {
+	t = t.UTC()
+	w.Put(`<time datetime="?">? UTC</time>`, t.Format(time.RFC3339), t.Format(time.DateTime))
 }

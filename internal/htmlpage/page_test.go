@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/ptc/ptc/internal/htmlpage"
 )
@@ -140,15 +139,5 @@ func TestAnyJSONKeepsItsTokens(t *testing.T) {
 		if err != nil || compact.String() != text {
 			t.Fatalf("%s became %s (%v)", text, &compact, err)
 		}
-	}
-}
-
-func TestUnits(t *testing.T) {
-	got := []string{
-		htmlpage.Number(-123), htmlpage.Number(-1234567), htmlpage.Count(1, "turn"), htmlpage.Count(1000, "turn"), htmlpage.Size(999), htmlpage.Size(999_999),
-		htmlpage.Duration(0), htmlpage.Duration(42 * time.Millisecond), htmlpage.Duration(1234 * time.Millisecond), htmlpage.Duration(119_700 * time.Millisecond),
-	}
-	if got, want := strings.Join(got, "|"), "-123|-1,234,567|1 turn|1,000 turns|999 B|1.0 MB|<1 ms|42 ms|1.23 s|2 min 0 s"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -93,7 +93,7 @@ func giveReads(ctx context.Context, run *saved.Run, session *kernel.Session) err
 	}
 	library, err := bundle.Build(ctx, query.EntryComponent())
 	if err != nil {
-		return err
+		return diag.From(err)
 	}
 	return session.Record(record.Sink{}, library, query.EntryTools(func(string) (*saved.Run, error) { return run, nil }))
 }
@@ -176,7 +176,7 @@ func unchanged(run *saved.Run, app *application.App, override string, loading er
 	}
 	m, digest := app.Manifest, app.ContentDigest()
 	if digest != run.Origin.ContentDigest && digest != "" {
-		o, _ := bundle.ReadOverride(override) // nil for none; loading has read it
+		o, _ := manifest.ReadOverride(override) // nil for none; loading has read it
 		m = withLibrariesOf(run, *m)
 		digest = m.ContentDigest(o)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A prompt is a request to a model. An agent sends its whole conversation on every
@@ -70,13 +71,13 @@ func (r *report) request(n *node, limit int) {
 		if before.System != "" {
 			name = "System prompt, changed, "
 		}
-		r.more(name+htmlpage.Size(len(p.System)), func() { r.text(p.System, max(limit, mostBytes/n.step.Prompt)) })
+		r.more(name+units.Size(len(p.System)), func() { r.text(p.System, max(limit, mostBytes/n.step.Prompt)) })
 	}
 	if p.Tools != nil && !bytes.Equal(p.Tools, before.Tools) {
 		r.more("Tools offered", func() { r.json(string(p.Tools), limit) })
 	}
 	if p.repeated > 0 {
-		r.Put(`<p class="dim">After ? of <a href="#?">the request before</a>:</p>`, htmlpage.Count(p.repeated, "message"), before.node.id)
+		r.Put(`<p class="dim">After ? of <a href="#?">the request before</a>:</p>`, units.Count(p.repeated, "message"), before.node.id)
 	}
 	added := p.Messages[p.repeated:]
 	for _, m := range added {
@@ -87,7 +88,7 @@ func (r *report) request(n *node, limit int) {
 	}
 	x := cmp.Or(call.Exchange, new(saved.Exchange))
 	if x.Request != nil {
-		r.more("Request as sent, "+htmlpage.Size(x.Request.Bytes), func() { r.wireRequest(x.Request, before.node, limit) })
+		r.more("Request as sent, "+units.Size(x.Request.Bytes), func() { r.wireRequest(x.Request, before.node, limit) })
 	}
 	r.facts("prompt", strconv.Itoa(n.step.Prompt), "model", call.Alias, "request hash", x.RequestHash, "id", n.step.ID)
 }
@@ -101,11 +102,11 @@ func (r *report) wireRequest(body *saved.Body, before *node, limit int) {
 			same++
 		}
 	}
-	if same = len(htmlpage.Clip(body.Text, same)); same < gistBytes {
+	if same = len(units.Clip(body.Text, same)); same < gistBytes {
 		r.wire(body, 0, limit)
 		return
 	}
-	r.Put(`<p class="dim">Its first ? are those of <a href="#?">the request before</a>.</p>`, htmlpage.Count(same, "byte"), before.id)
+	r.Put(`<p class="dim">Its first ? are those of <a href="#?">the request before</a>.</p>`, units.Count(same, "byte"), before.id)
 	r.wire(body, same, limit)
 }
 
@@ -114,7 +115,7 @@ func (r *report) wire(body *saved.Body, from, limit int) {
 		r.json(body.Text[from:], limit)
 	}
 	if body.Truncated {
-		r.Put(`<p class="dim cut">The record keeps only the first ?.</p>`, htmlpage.Size(len(body.Text)))
+		r.Put(`<p class="dim cut">The record keeps only the first ?.</p>`, units.Size(len(body.Text)))
 	}
 }
 
@@ -156,11 +157,11 @@ func tokens(s *saved.Step) string {
 	if t == nil {
 		return ""
 	}
-	text := htmlpage.Number(t.Input) + " tokens in"
+	text := units.Number(t.Input) + " tokens in"
 	if t.CacheRead > 0 {
-		text += " (" + htmlpage.Number(t.CacheRead) + " cached)"
+		text += " (" + units.Number(t.CacheRead) + " cached)"
 	}
-	return text + ", " + htmlpage.Number(t.Output) + " out"
+	return text + ", " + units.Number(t.Output) + " out"
 }
 
 func (r *report) reply(s *saved.Step, limit int) {
@@ -175,7 +176,7 @@ func (r *report) reply(s *saved.Step, limit int) {
 		r.Put(`<h4>Response as received</h4>`)
 		r.wire(x.Response, 0, limit)
 	default:
-		r.more("Response as received, "+htmlpage.Size(x.Response.Bytes), func() { r.wire(x.Response, 0, limit) })
+		r.more("Response as received, "+units.Size(x.Response.Bytes), func() { r.wire(x.Response, 0, limit) })
 	}
 	if x.HTTPStatus != 0 {
 		status = strconv.Itoa(x.HTTPStatus)
@@ -188,7 +189,7 @@ func (r *report) tool(s *saved.Step, limit int) {
 	r.titled("Arguments", s.Call.Arguments, limit)
 	r.titled("Value", s.Call.Value(), limit)
 	if messages := s.Call.Messages; len(messages) > 0 {
-		r.more(htmlpage.Count(len(messages), "MCP message"), func() {
+		r.more(units.Count(len(messages), "MCP message"), func() {
 			for _, m := range messages {
 				r.titled(map[bool]string{true: "Sent", false: "Received"}[m.Sent], m.Body, limit)
 			}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // The kinds of node and their tones, as the style sheet names them.
@@ -200,7 +200,7 @@ func (r *report) flow() {
 		hasEntry := slices.ContainsFunc(g.nodes, func(n *node) bool { return isEntryCall(n.step) })
 		start, took := g.span()
 		if !hasEntry {
-			r.Put(`<span class="when">?, from ?</span>`, htmlpage.Duration(took), htmlpage.Duration(start.Sub(r.run.Start)))
+			r.Put(`<span class="when">?, from ?</span>`, units.Duration(took), units.Duration(start.Sub(r.run.Start)))
 		}
 		r.Put(`</h3>`)
 		for _, n := range g.nodes {
@@ -222,7 +222,7 @@ func (r *report) node(n *node) {
 	}
 	took := ""
 	if n.kind == reply || n.kind == tool || n.kind == result {
-		took = htmlpage.Duration(s.Duration)
+		took = units.Duration(s.Duration)
 	}
 	if n.tone == open {
 		took = "" // the record has its start and no more

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A record can be far larger than a page that a browser opens at once. So the steps
@@ -34,7 +35,7 @@ func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return htmlpage.Clip(text, limit) + "…"
+	return units.Clip(text, limit) + "…"
 }
 
 // line returns the start of the first text that is not blank, as one line.
@@ -48,7 +49,7 @@ func line(texts ...string) string {
 }
 
 func (r *report) text(text string, limit int) {
-	r.Put("<pre>\n?</pre>", htmlpage.Clip(text, limit)) // a browser drops the first newline
+	r.Put("<pre>\n?</pre>", units.Clip(text, limit)) // a browser drops the first newline
 	r.cut(text, limit, r.plainFrom)
 }
 
@@ -73,7 +74,7 @@ func (r *report) lisp(code htmlpage.Code, limit int) {
 	if code.Line > 0 {
 		limit = len(source)
 	}
-	code.Source = htmlpage.Clip(source, limit)
+	code.Source = units.Clip(source, limit)
 	r.Lisp(code)
 	r.cut(source, limit, r.plainFrom)
 }
@@ -83,11 +84,11 @@ func (r *report) cut(text string, limit int, rest func(text string, from int)) {
 	switch size := len(text); {
 	case size <= limit:
 	case r.folded+size-limit > foldedBytes:
-		r.Put(`<p class="dim cut">The first ? of ?. The record has the rest.</p>`, htmlpage.Size(limit), htmlpage.Size(size))
+		r.Put(`<p class="dim cut">The first ? of ?. The record has the rest.</p>`, units.Size(limit), units.Size(size))
 	default:
 		before := len(r.Bytes())
-		r.more("The first "+htmlpage.Size(limit)+" of "+htmlpage.Size(size)+". Show the rest", func() {
-			rest(text, len(htmlpage.Clip(text, max(limit-overlapBytes, 0))))
+		r.more("The first "+units.Size(limit)+" of "+units.Size(size)+". Show the rest", func() {
+			rest(text, len(units.Clip(text, max(limit-overlapBytes, 0))))
 		})
 		r.folded += len(r.Bytes()) - before
 	}

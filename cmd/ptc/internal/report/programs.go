@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const (
@@ -38,7 +39,7 @@ func (r *report) program(s *saved.Step, limit int) {
 	} else if s.Evaluation.Source != "" {
 		r.lisp(r.marked(s.Evaluation), limit)
 	}
-	r.facts("entry", entry, "in", placeName(s.Mission), "source hash", htmlpage.Clip(s.Evaluation.SourceHash, 12), "id", s.ID)
+	r.facts("entry", entry, "in", placeName(s.Mission), "source hash", units.Clip(s.Evaluation.SourceHash, 12), "id", s.ID)
 }
 
 // marked returns a program with a mark on the innermost of its forms that was under way when it failed.
@@ -74,9 +75,9 @@ func (r *report) resultGist(s *saved.Step) string {
 	case e.FailValue != nil:
 		return line("fail " + start(e.FailValue, gistBytes))
 	case s.Status == "returned" && e.Printed != "":
-		return line("return " + htmlpage.Clip(e.Printed, gistBytes))
+		return line("return " + units.Clip(e.Printed, gistBytes))
 	case !isEntryCall(s) && len(e.Prints) > 0:
-		return line(shorten(e.Printed, gistBytes/3) + " ; printed " + htmlpage.Clip(e.Prints[0], gistBytes))
+		return line(shorten(e.Printed, gistBytes/3) + " ; printed " + units.Clip(e.Prints[0], gistBytes))
 	case !isEntryCall(s):
 		return line(e.Printed, s.Status)
 	case failure != nil:
@@ -145,7 +146,7 @@ func (r *report) evaluationError(e *saved.Evaluation, withProgram bool, limit in
 
 func (r *report) hint(text string, limit int) {
 	if text != "" {
-		r.Put(`<p class="hint"><b>Hint</b> ?</p>`, htmlpage.Clip(text, limit))
+		r.Put(`<p class="hint"><b>Hint</b> ?</p>`, units.Clip(text, limit))
 		r.cut(text, limit, r.plainFrom)
 	}
 }
@@ -194,7 +195,7 @@ func (r *report) site(e *saved.Evaluation, err *saved.Error, withProgram bool, l
 		rest = rest[times:]
 	}
 	if err.FramesOmitted > 0 {
-		r.Put(`<li class="dim">? left out</li>`, htmlpage.Count(err.FramesOmitted, "call"))
+		r.Put(`<li class="dim">? left out</li>`, units.Count(err.FramesOmitted, "call"))
 	}
 	r.Put(`</ol>`)
 }

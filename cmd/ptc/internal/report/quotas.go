@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 // A quota with this much of it spent is shown as a warning.
@@ -88,12 +88,12 @@ func (r *report) anyProgram(outcome string) bool {
 
 // quota writes a row. most is 0 if the record does not have the limit.
 func (r *report) quota(q quota, most int64) {
-	key, show := q.limit.String(), htmlpage.Number[int64]
+	key, show := q.limit.String(), units.Number[int64]
 	isTime := strings.HasSuffix(key, "_ms")
 	if strings.HasSuffix(key, "_bytes") {
-		show = htmlpage.Size[int64]
+		show = units.Size[int64]
 	} else if isTime {
-		show = func(ms int64) string { return htmlpage.Duration(time.Duration(ms) * time.Millisecond) }
+		show = func(ms int64) string { return units.Duration(time.Duration(ms) * time.Millisecond) }
 	}
 	used := show(q.used)
 	if q.spent && q.used < max(most, 1) { // what went over was not kept, or not timed

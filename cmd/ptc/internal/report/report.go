@@ -19,6 +19,7 @@ import (
 	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 	"github.com/ptc/ptc/internal/safefile"
 )
 
@@ -129,7 +130,7 @@ func Labels(w *htmlpage.Writer, run *saved.Summary, origin *record.Origin) {
 	}
 	for _, l := range [...][2]string{{"name", labels.Name}, {"model", labels.Model}, {"provider", labels.Provider}} {
 		if l[1] != "" {
-			w.Put(`<span class="tag" title="?">? #?</span> `, l[1], l[0], htmlpage.Clip(strings.TrimPrefix(l[1], "sha256:"), 6))
+			w.Put(`<span class="tag" title="?">? #?</span> `, l[1], l[0], units.Clip(strings.TrimPrefix(l[1], "sha256:"), 6))
 		}
 	}
 }
@@ -159,19 +160,19 @@ func (r *report) header() {
 		r.Put(`</p></header>`)
 		return
 	}
-	count := func(kind string) string { return htmlpage.Number(r.count(kind)) }
+	count := func(kind string) string { return units.Number(r.count(kind)) }
 	r.Put(`</p><dl class="figures">`)
-	r.figure("Duration", htmlpage.Duration(run.Duration()), "")
+	r.figure("Duration", units.Duration(run.Duration()), "")
 	r.figure("Model calls", count(reply), "")
-	r.figure("Programs", htmlpage.Number(r.programs()), "")
+	r.figure("Programs", units.Number(r.programs()), "")
 	r.figure("Tool calls", count(tool), "")
 	if t := run.Tokens; t.Input+t.Output > 0 {
 		cached := ""
 		if t.CacheRead > 0 {
-			cached = htmlpage.Number(t.CacheRead) + " cached"
+			cached = units.Number(t.CacheRead) + " cached"
 		}
-		r.figure("Tokens in", htmlpage.Number(t.Input), cached)
-		r.figure("Tokens out", htmlpage.Number(t.Output), "")
+		r.figure("Tokens in", units.Number(t.Input), cached)
+		r.figure("Tokens out", units.Number(t.Output), "")
 	}
 	if cost := run.Tokens.TotalCost; cost != nil {
 		r.figure("Cost", fmt.Sprintf("%.4g", *cost), "as the vendor states it")
@@ -217,11 +218,11 @@ func (r *report) notices() {
 		dropped += n
 	}
 	notice(run.Files.Inspection == "", "This page was made from a trace alone, which holds no prompts, programs, values or messages. Run with --debug to keep them.")
-	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so some later steps are missing.", htmlpage.Count(dropped, "event")))
+	notice(r.lostSteps(), fmt.Sprintf("The trace was full and dropped %s, so some later steps are missing.", units.Count(dropped, "event")))
 	notice(run.ExtrasStopped, "The inspection file was nearly full, so later steps lack their outcomes and wire bodies. Run with --debug to keep them.")
 	notice(run.Overflowed(), "The inspection file is cut: it had no room for some arguments, answers or programs, or for the result.")
 	notice(run.Skimmed, "The record is large, so this page leaves out steps and payloads from the middle of the run. For all of them, run: ptc report "+run.Name())
-	notice(dropped > 0 && !r.lostSteps(), fmt.Sprintf("The trace dropped %s. Steps that have no payloads may be missing.", htmlpage.Count(dropped, "event")))
+	notice(dropped > 0 && !r.lostSteps(), fmt.Sprintf("The trace dropped %s. Steps that have no payloads may be missing.", units.Count(dropped, "event")))
 	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
 }
 
@@ -230,7 +231,7 @@ func (r *report) controls() {
 <output id="count"></output>`)
 	for _, class := range [...]string{request, reply, program, tool, result, note, bad} {
 		if n := r.count(class); n > 0 {
-			r.Put(`<button type="button" class="chip ?" value="?" aria-pressed="false">? <small>?</small></button>`, class, class, label(class), htmlpage.Number(n))
+			r.Put(`<button type="button" class="chip ?" value="?" aria-pressed="false">? <small>?</small></button>`, class, class, label(class), units.Number(n))
 		}
 	}
 	r.Put(`<button type="button" id="expand">Expand all</button><button type="button" id="collapse">Collapse all</button></div>`)
@@ -247,14 +248,14 @@ func (r *report) appendix() {
 		r.facts("manifest", o.Manifest, "host document", o.Host, "override", o.Override, "ptc", o.Version)
 	}
 	if len(run.Components) > 0 {
-		r.more(htmlpage.Count(len(run.Components), "component"), func() {
+		r.more(units.Count(len(run.Components), "component"), func() {
 			for _, c := range run.Components {
 				r.more(c.ID+", in "+placeName(c.Mission), func() { r.lisp(htmlpage.Code{Source: c.Source}, r.share) })
 			}
 		})
 	}
 	if len(run.Events) > 0 {
-		r.more(htmlpage.Count(len(run.Events), "trace event"), func() {
+		r.more(units.Count(len(run.Events), "trace event"), func() {
 			var lines strings.Builder
 			for i := range run.Events {
 				lines.Write(run.Events[i].Line)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const (
@@ -86,7 +86,7 @@ func (r *report) lane(name string, bars []bar) {
 	for i, b := range bars {
 		x, width, y := r.shareOf(b.start.Sub(r.run.Start)), r.shareOf(b.took), rows[i]*rowHeight
 		r.Put(`<a href="#?" class="?" tabindex="-1"><title>?: ?</title><rect x="?" y="?" width="?" height="16" rx="2"/>`,
-			b.id, b.class, b.description, htmlpage.Duration(b.took), percent(x), strconv.Itoa(y+2), percent(max(width-gapShare, 2*gapShare)))
+			b.id, b.class, b.description, units.Duration(b.took), percent(x), strconv.Itoa(y+2), percent(max(width-gapShare, 2*gapShare)))
 		if width >= wideShare && b.label != "" {
 			r.Put(`<text x="?" y="?" text-anchor="middle">?</text>`, percent(x+width/2), strconv.Itoa(y+14), b.label)
 		}
@@ -98,7 +98,7 @@ func (r *report) lane(name string, bars []bar) {
 func (r *report) axis() {
 	total := r.run.Duration()
 	r.Put(`<span></span><svg height="18" aria-hidden="true"><text y="12">0</text>
-<text x="50%" y="12" text-anchor="middle">?</text><text x="100%" y="12" text-anchor="end">?</text></svg>`, htmlpage.Duration(total/2), htmlpage.Duration(total))
+<text x="50%" y="12" text-anchor="middle">?</text><text x="100%" y="12" text-anchor="end">?</text></svg>`, units.Duration(total/2), units.Duration(total))
 }
 
 // slowest links to the longest step of each lane.
@@ -112,7 +112,7 @@ func (r *report) slowest() {
 			}
 		}
 		if longest != nil {
-			r.Put(`<span>Slowest ? <a href="#?">?</a></span> `, lane[1], longest.id, htmlpage.Duration(longest.step.Duration))
+			r.Put(`<span>Slowest ? <a href="#?">?</a></span> `, lane[1], longest.id, units.Duration(longest.step.Duration))
 		}
 	}
 	r.Put(`</p>`)

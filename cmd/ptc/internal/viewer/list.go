@@ -14,6 +14,7 @@ import (
 	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const runsPerPage = 200
@@ -65,9 +66,9 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 	to := min(from+runsPerPage, len(runs))
 
 	send(w, http.StatusOK, v.document("/", "Runs", func(w *htmlpage.Writer) {
-		w.Put(`<p class="dim">? in <code>?</code></p>`, htmlpage.Count(total, "run"), v.config.Traces)
+		w.Put(`<p class="dim">? in <code>?</code></p>`, units.Count(total, "run"), v.config.Traces)
 		v.filterForm(w, f)
-		writeSkipped(w, htmlpage.Count(len(skipped), "file")+" could not be read", skipped)
+		writeSkipped(w, units.Count(len(skipped), "file")+" could not be read", skipped)
 		switch {
 		case total == 0:
 			w.Put(`<p class="card">Nothing is recorded here yet. Use <code>ptc run</code> with <code>--debug</code> or <code>--trace-dir</code>, and reload.</p>`)
@@ -78,7 +79,7 @@ func (v *Viewer) list(w http.ResponseWriter, r *http.Request) {
 			link := func(label string, from int) {
 				w.Put(` <a href="?">?</a>`, v.address("/", "q", f.text, "status", f.status, "within", f.within, "from", strconv.Itoa(from)), label)
 			}
-			w.Put(`<p class="pages dim">? to ? of ?`, htmlpage.Number(from+1), htmlpage.Number(to), htmlpage.Number(len(runs)))
+			w.Put(`<p class="pages dim">? to ? of ?`, units.Number(from+1), units.Number(to), units.Number(len(runs)))
 			if from > 0 {
 				link("Newer", max(from-runsPerPage, 0))
 			}
@@ -149,7 +150,7 @@ func (v *Viewer) table(w *htmlpage.Writer, runs []*saved.Summary, origins map[*s
 		w.Put(`</p></td><td>`)
 		w.Time(run.Start)
 		w.Put(`</td><td class="number">?</td><td class="number" data-unit="model calls">?</td><td class="number" data-unit="tokens">?</td></tr>`,
-			htmlpage.Duration(run.Duration()), htmlpage.Number(run.ModelCalls), htmlpage.Number(run.Tokens.Input+run.Tokens.Output))
+			units.Duration(run.Duration()), units.Number(run.ModelCalls), units.Number(run.Tokens.Input+run.Tokens.Output))
 	}
 	w.Put(`</tbody></table></div>`)
 }

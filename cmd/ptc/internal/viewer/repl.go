@@ -18,6 +18,7 @@ import (
 	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/kernel"
+	"github.com/ptc/ptc/internal/run/units"
 )
 
 const (
@@ -146,13 +147,13 @@ func (v *Viewer) repl(w http.ResponseWriter, _ *http.Request) {
 		if a.session == nil {
 			w.Put(`<p class="dim">The first form captures the traces in <code>?</code>. They hold no payloads.</p>`, v.config.Traces)
 		} else {
-			w.Put(`<p class="dim">? of <code>?</code>, captured `, htmlpage.Count(a.runs, "run"), v.config.Traces)
+			w.Put(`<p class="dim">? of <code>?</code>, captured `, units.Count(a.runs, "run"), v.config.Traces)
 			w.Time(a.captured)
 			if a.private > 0 {
-				w.Put(`, without ?`, htmlpage.Count(a.private, "private run"))
+				w.Put(`, without ?`, units.Count(a.private, "private run"))
 			}
 			w.Put(`. A new session sees later runs.</p>`)
-			writeSkipped(w, "The answers leave out "+htmlpage.Count(len(a.skipped), "file")+" that could not be used", a.skipped)
+			writeSkipped(w, "The answers leave out "+units.Count(len(a.skipped), "file")+" that could not be used", a.skipped)
 		}
 		for i := range a.forms {
 			a.forms[i].write(w)
@@ -169,7 +170,7 @@ func (v *Viewer) repl(w http.ResponseWriter, _ *http.Request) {
 func (f *form) write(w *htmlpage.Writer) {
 	source, _ := json.Marshal(f.code.Source) // the listing spells out control characters, and so cannot be recalled
 	w.Put(`<section class="card form" id="form-?" data-source="?"><h2>Form ? <span>?</span></h2>`,
-		strconv.Itoa(f.number), string(source), strconv.Itoa(f.number), htmlpage.Duration(f.took))
+		strconv.Itoa(f.number), string(source), strconv.Itoa(f.number), units.Duration(f.took))
 	w.Lisp(f.code)
 	if len(f.prints) > 0 {
 		w.Put("<pre class=\"dim\">\n?</pre>", strings.Join(f.prints, "\n"))
