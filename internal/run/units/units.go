@@ -1,4 +1,7 @@
-package htmlpage
+// Package units writes the figures of a run for people: counts, durations and
+// sizes, each rounded to what a reader can use. A batch's report and the pages
+// of the command share it, so that a figure reads the same in all of them.
+package units
 
 import (
 	"fmt"
@@ -63,10 +66,4 @@ func Size[N ~int | ~int64](n N) string {
 		return fmt.Sprintf("%.1f kB", float64(n)/1e3)
 	}
 	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
-}
-
-// Time writes t in UTC, which the page's script turns into the reader's own time.
-func (w *Writer) Time(t time.Time) {
-	t = t.UTC()
-	w.Put(`<time datetime="?">? UTC</time>`, t.Format(time.RFC3339), t.Format(time.DateTime))
 }
