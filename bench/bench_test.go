@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 )
 
 func mustLoadWorkloads(tb testing.TB) []workload {
@@ -16,73 +17,127 @@ func mustLoadWorkloads(tb testing.TB) []workload {
 	return all
 }
 
-// excused reports whether a workload may lack a version for an engine.
-func excused(w workload, e engine) bool {
-	return e.name == "expr" || e.name == "goja" && w.Group == varied
+func mustMakeJob(tb testing.TB, w workload) job {
+	tb.Helper()
+	j, err := w.at(1)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return j
 }
 
 func TestEveryEngineGivesEveryResult(t *testing.T) {
-	d := generate(1)
 	for _, w := range mustLoadWorkloads(t) {
-		for _, e := range allEngines() {
-			t.Run(w.Name+"/"+e.name, func(t *testing.T) {
-				t.Parallel()
-				p, err := e.prepare(w, d)
-				if errors.Is(err, errNoVersion) && excused(w, e) {
-					t.Skip(err)
-				}
-				if err == nil {
-					err = w.check(p, d) // a run must leave nothing that changes the next
-				}
-				if err != nil {
-					t.Error(err)
-				}
-			})
+		t.Run(w.Name, func(t *testing.T) {
+			t.Parallel()
+			j := mustMakeJob(t, w)
+			for _, e := range allEngines() {
+				t.Run(e.name, func(t *testing.T) { checkTwice(t, e, j) })
+			}
+		})
+	}
+}
+
+func checkTwice(t *testing.T, e engine, j job) {
+	if e.isMissing() {
+		t.Skipf("%s is not installed", e.name)
+	}
+	p, err := e.prepare(j)
+	required := isSubject(e) || e.name == gopherLua().name
+	if errors.Is(err, errNoVersion) && !required {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.close()
+	if err := j.check(p); err != nil { // a run must leave nothing that changes the next
+		t.Error(err)
+	}
+}
+
+func TestEachCliffGivesOneResult(t *testing.T) {
+	all, err := loadCliffs()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range all {
+		if _, _, err := c.prepare(); err != nil {
+			t.Errorf("%s: %v", c.Name, err)
 		}
+	}
+	if _, _, err := (cliff{Plain: "1", Variant: "2"}).prepare(); err == nil {
+		t.Error("a pair that disagrees was accepted")
 	}
 }
 
 func TestWrongResultIsNotTimed(t *testing.T) {
-	s, err := newSuite(options{workloads: "rule", engines: "lua"}, io.Discard)
+	s, err := newSuite(options{workloads: "rule", engines: "lua", budget: time.Second}, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.workloads[0].Expected = false
-	r, err := s.measureAll(1)
-	if err == nil || !strings.Contains(err.Error(), "rule on lua: wrong result") || r.rows[0].costs[0] != (cost{}) {
-		t.Errorf("got the cost %v and the error %v", r.rows[0].costs[0], err)
+	w := s.workloads[0]
+	w.Expected = false
+	r, err := s.measureAt(w, 1)
+	if err == nil || !strings.Contains(err.Error(), "rule on lua: wrong result") || r.results[0].cost != (cost{}) {
+		t.Errorf("got the cost %v and the error %v", r.results[0].cost, err)
 	}
 }
 
-func TestUnknownNameIsRefused(t *testing.T) {
-	for _, o := range []options{{workloads: "fib,fob"}, {engines: "fob"}} {
-		if err := bench(o, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), `"fob" is not one of`) {
-			t.Errorf("%+v gave %v", o, err)
+func TestBadOptionsAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		options
+		want string
+	}{
+		{options{budget: 1, cores: 1, workloads: "fib,fob"}, `"fob" is not one of`},
+		{options{budget: 1, cores: 1, engines: "fob"}, `"fob" is not one of`},
+		{options{budget: 1, cores: 1, cliffs: true, workloads: "fib"}, `"fib" is not one of`},
+		{options{budget: 1, cores: 1, cliffs: true, scale: true}, "-cliffs"},
+		{options{budget: 1}, "-cores"},
+		{options{cores: 1}, "-time"},
+	} {
+		if err := bench(c.options, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v gave %v", c.options, err)
 		}
 	}
 }
 
-func TestLeadIsOverTheFastestPeer(t *testing.T) {
-	costs := func(best ...float64) []cost { return fill(len(best), func(n int) cost { return cost{best: best[n]} }) }
-	r := report{allEngines(), []row{
-		{workload{Name: "a", Group: core}, costs(1000, 9000, 0, 2000, 3000, 10)},
-		{workload{Name: "b", Group: core}, costs(1e6, 8e6, 9e6, 9e6, 9e6, 10)},
-		{workload{Name: "c", Group: fixed}, costs(1, 500, 500, 500, 500, 1)},
-	}}
-	got := r.comparison()
-	for _, want := range []string{"| a   | 1 µs |     9 µs |        |   2 µs |   3 µs | 10 ns |      2.00× |", "Geometric mean of 2 core programs: 4.00×"} {
+// timed makes a row with a time for each engine, in order.
+func timed(name, group string, times ...float64) row {
+	results := fill(len(times), func(i int) result { return result{allEngines()[i], cost{time: times[i]}} })
+	return row{workload{Name: name, Group: group}, results}
+}
+
+func TestLeadIsOverTheFastestGoPeer(t *testing.T) {
+	rows := []row{
+		timed("a", "x", 100, 900, 0, 200, 300, 1, 50, 25),
+		timed("b", "x", 100, 800, 900, 900, 900, 1, 200, 0),
+		timed("c", "y", 100, 50, 500, 500, 500, 1, 0, 0),
+	}
+	got := strings.Join(strings.Fields(comparison(allEngines(), rows)+summary(allEngines(), rows)), " ")
+	for _, want := range []string{
+		"| a | 100 ns | 900 ns | | 200 ns | 300 ns | 1 ns | 50 ns | 25 ns | 2.00× | 0.50× | 0.25× |",
+		"| x | 4.00× (2) | a 2.00× | 1.00× (2) | a 0.50× | 0.25× (1) | a 0.25× |",
+		"| all | 2.00× (3) | c 0.50× |",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)
 		}
 	}
 }
 
+func TestGrowthIsBesideOnePeer(t *testing.T) {
+	got := strings.Join(growthLine(timed("a", "x", 10, 20, 40), timed("a", "x", 150, 900, 400)), "|")
+	if want := "a|150 ns|0 B|15.00×||expr|10.00×|1.50×"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // BenchmarkPtc is for profiling: go test -run - -bench Ptc/fib -cpuprofile cpu.out.
 func BenchmarkPtc(b *testing.B) {
-	d := generate(1)
 	for _, w := range mustLoadWorkloads(b) {
 		b.Run(w.Name, func(b *testing.B) {
-			p, err := allEngines()[0].prepare(w, d)
+			p, err := allEngines()[0].prepare(mustMakeJob(b, w))
 			if err != nil {
 				b.Fatal(err)
 			}

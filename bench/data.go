@@ -8,11 +8,9 @@ import (
 	"strings"
 )
 
-// A dataset is the input of all workloads. The plain Go versions read its
-// fields, and the interpreters get the same data as JSON.
+// A dataset is the input of the groups core, varied and fixed. The plain Go
+// versions read its fields, and the interpreters get the same data as JSON.
 type dataset struct {
-	scale int
-
 	sizes       sizes
 	customers   []customer
 	orders      []order
@@ -102,8 +100,8 @@ type file struct {
 
 const startNode = "n0"
 
-// input returns one input as JSON: an object whose keys the programs read.
-func (d *dataset) input(name string) ([]byte, error) {
+// part returns one input as JSON: an object whose keys the programs read.
+func (d *dataset) part(name string) ([]byte, error) {
 	input, ok := object{
 		"sizes":   d.sizes,
 		"orders":  object{"orders": d.orders},
@@ -129,7 +127,6 @@ func generate(scale int) *dataset {
 	g := &generator{state: 20260101}
 	deeper := int(math.Round(math.Log(float64(scale)) / math.Log(math.Phi))) // a level of fib is 1.6 times the calls
 	d := &dataset{
-		scale:   scale,
 		sizes:   sizes{Depth: 25 + deeper, Turns: 200_000 * scale, Calls: 20_000 * scale, Entries: 20_000 * scale},
 		request: request{User: "u-481", Country: "NO", Amount: 250, Risk: 0.25, Channel: "web"},
 	}
@@ -146,36 +143,7 @@ func generate(scale int) *dataset {
 	return d
 }
 
-func fill[T any](count int, item func(n int) T) []T {
-	items := make([]T, count)
-	for n := range items {
-		items[n] = item(n)
-	}
-	return items
-}
-
-// A generator is a 64-bit linear congruential one, so that no Go version can change the data.
-type generator struct{ state uint64 }
-
-func (g *generator) below(n int) int {
-	g.state = g.state*6364136223846793005 + 1442695040888963407
-	return int(g.state>>33) % n
-}
-
-func (g *generator) pick(items ...string) string { return items[g.below(len(items))] }
-
 func (g *generator) region() string { return g.pick("north", "south", "east", "west") }
-
-func (g *generator) word() string {
-	const consonants, vowels = "bdfgklmnprstv", "aeiou"
-	var word []byte
-	for range 1 + g.below(4) {
-		word = append(word, consonants[g.below(len(consonants))], vowels[g.below(len(vowels))])
-	}
-	return string(word)
-}
-
-func title(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func (g *generator) name() string { return title(g.word()) + " " + title(g.word()) }
 

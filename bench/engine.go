@@ -3,70 +3,89 @@ package main
 import (
 	"errors"
 	"io/fs"
+	"os/exec"
 )
 
-// A program is compiled, and has its data in the engine's own values.
-type program struct {
-	run    func() error        // the part that is timed
-	result func() (any, error) // of the last run, as something that encoding/json can write
-}
+// A role says how an engine's time is compared with ptc's.
+type role int
+
+const (
+	subject  role = iota // ptc
+	peer                 // an interpreter in Go; the lead is over the fastest of these
+	limit                // plain Go, which no interpreter can beat
+	external             // the command of the engine's name, with a ratio of its own
+)
 
 // An engine is one way to run the workloads.
 type engine struct {
 	name      string
+	role      role
 	extension string // of its programs
-	// load makes a sandbox, compiles source, and converts data, which is JSON or nil.
-	load func(source string, data []byte) (program, error)
+	load      loader
 }
 
-const (
-	subject = "ptc"
-	limit   = "go" // plain Go, which no interpreter can beat
-)
+// A loader makes a sandbox, compiles source, and converts data, which is JSON or nil.
+type loader func(source string, data []byte) (program, error)
 
 func allEngines() []engine {
 	return []engine{
-		{subject, "clj", loadPtc},
-		{"starlark", "star", loadStarlark},
-		{"expr", "expr", loadExpr},
-		{"lua", "lua", loadLua},
-		{"goja", "js", loadGoja},
-		{name: limit},
+		{"ptc", subject, "clj", loadPtc},
+		{"starlark", peer, "star", loadStarlark},
+		{"expr", peer, "expr", loadExpr},
+		gopherLua(),
+		{"goja", peer, "js", loadGoja},
+		{name: "go", role: limit},
+		{"lua5.4", external, "lua", luaCommand("lua5.4")},
+		{"luajit", external, "lua", luaCommand("luajit", "-joff")},
 	}
 }
 
-func (e engine) isPeer() bool { return e.name != subject && e.name != limit }
+func gopherLua() engine { return engine{"lua", peer, "lua", loadLua} }
+
+func (e engine) isMissing() bool {
+	if e.role != external {
+		return false
+	}
+	_, err := exec.LookPath(e.name)
+	return err != nil
+}
 
 // errNoVersion says that a workload has not been written for an engine.
 var errNoVersion = errors.New("no version for this engine")
 
-// prepare returns the engine's version of w, once it has given the right result.
-func (e engine) prepare(w workload, d *dataset) (program, error) {
-	p, err := e.program(w, d)
+// prepare returns the engine's version of j, once it has given the right result. The caller closes it.
+func (e engine) prepare(j job) (program, error) {
+	p, err := e.program(j)
 	if err != nil {
-		return p, err
+		return program{}, err
 	}
-	return p, w.check(p, d)
+	if err := j.check(p); err != nil {
+		p.close()
+		return program{}, err
+	}
+	return p, nil
 }
 
-func (e engine) program(w workload, d *dataset) (program, error) {
-	if e.name == limit {
-		return plainProgram(plainVersion(w.Name), d), nil
+func (e engine) program(j job) (program, error) {
+	if e.role == limit {
+		f := plainVersion(j.Name)
+		if f == nil {
+			return program{}, errNoVersion
+		}
+		return plainProgram(f, j.input.structs), nil
 	}
-	source, err := files.ReadFile("workloads/" + w.Name + "." + e.extension)
+	source, err := files.ReadFile("workloads/" + j.Name + "." + e.extension)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return program{}, errNoVersion
 	case err != nil:
 		return program{}, err
-	case w.Cold:
+	case j.Cold && e.role == external: // a script cannot make a fresh sandbox
+		return program{}, errNoVersion
+	case j.Cold:
 		return e.coldProgram(string(source)), nil
 	}
-	data, err := d.input(w.Data)
-	if err != nil {
-		return program{}, err
-	}
-	return e.load(string(source), data)
+	return e.load(string(source), j.input.json)
 }
 
 // coldProgram loads source anew for each run.

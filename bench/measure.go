@@ -1,64 +1,107 @@
 package main
 
 import (
-	"math"
+	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
+	"syscall"
 	"time"
 )
 
-// A cost is what one run takes. The zero cost was not measured.
+// A cost is the mean for one run. The zero cost was not measured.
 type cost struct {
-	best, mean    float64 // nanoseconds; only the mean shows the collector's share
+	time          float64 // nanoseconds of CPU
 	allocs, bytes float64
 }
 
-const (
-	minBatch   = 200 * time.Microsecond // long enough that reading the clock does not count
-	minBatches = 3
-)
+// roundTime is short beside the drift of a shared machine, and long beside the refilling of its caches.
+const roundTime = 20 * time.Millisecond
 
-// measure runs p in batches for about the budget.
-func measure(p program, budget time.Duration) (cost, error) {
-	size := 1
-	for {
-		took, err := timeBatch(p, size)
-		if err != nil {
-			return cost{}, err
-		}
-		if took >= minBatch {
-			break
-		}
-		size *= 2
-	}
+// A trial is a program under measurement, with the totals of its runs so far.
+type trial struct {
+	name    string
+	program program
+	err     error // which ends the trial
 
-	var before, after runtime.MemStats
-	runtime.GC() // of the garbage that others left
-	runtime.ReadMemStats(&before)
-	best, total, batches := time.Duration(math.MaxInt64), time.Duration(0), 0
-	for ; total < budget || batches < minBatches; batches++ {
-		took, err := timeBatch(p, size)
-		if err != nil {
-			return cost{}, err
-		}
-		best, total = min(best, took), total+took
-	}
-	runtime.ReadMemStats(&after)
-
-	runs := float64(batches * size)
-	return cost{
-		best:   float64(best) / float64(size),
-		mean:   float64(total) / runs,
-		allocs: float64(after.Mallocs-before.Mallocs) / runs,
-		bytes:  float64(after.TotalAlloc-before.TotalAlloc) / runs,
-	}, nil
+	batch, runs   int
+	spent         time.Duration
+	allocs, bytes uint64
 }
 
-func timeBatch(p program, size int) (time.Duration, error) {
-	start := time.Now()
-	for range size {
+// measure gives each trial about the budget of CPU time, in rounds, so that drift hits all alike.
+// It closes the programs, and goes on past a failure, whose cost stays zero.
+func measure(trials []*trial, budget time.Duration) ([]cost, error) {
+	round := min(roundTime, budget)
+	runtime.GC() // of what loading left
+	for _, t := range trials {
+		defer t.program.close()
+		t.calibrate(round / 2)
+	}
+	for due := round; due <= budget; due += round {
+		for _, t := range trials {
+			for t.isLive() && t.spent < due {
+				t.runBatch()
+			}
+		}
+	}
+
+	costs := make([]cost, len(trials))
+	var failures []error
+	for i, t := range trials {
+		if t.isLive() {
+			runs := float64(t.runs)
+			costs[i] = cost{float64(t.spent) / runs, float64(t.allocs) / runs, float64(t.bytes) / runs}
+		} else if t.err != nil && !errors.Is(t.err, errNoVersion) {
+			failures = append(failures, fmt.Errorf("%s: %w", t.name, t.err))
+		}
+	}
+	return costs, errors.Join(failures...)
+}
+
+func (t *trial) isLive() bool { return t.err == nil }
+
+// calibrate warms the program up, and finds a batch that takes at least so long.
+func (t *trial) calibrate(least time.Duration) {
+	for t.batch = 1; t.isLive(); t.batch *= 2 {
+		var took time.Duration
+		if took, t.err = timeRuns(t.program, t.batch); took >= least {
+			return
+		}
+	}
+}
+
+func (t *trial) runBatch() {
+	var before, after runtime.MemStats
+	var took time.Duration
+	runtime.ReadMemStats(&before)
+	took, t.err = timeRuns(t.program, t.batch)
+	runtime.ReadMemStats(&after)
+	t.runs += t.batch
+	t.spent += took
+	t.allocs += after.Mallocs - before.Mallocs
+	t.bytes += after.TotalAlloc - before.TotalAlloc
+}
+
+// timeRuns forces no collection: a program starts one as often as it fills the heap, and pays for it.
+func timeRuns(p program, runs int) (time.Duration, error) {
+	if p.child != nil {
+		return p.child.time(runs)
+	}
+	start := cpuTime()
+	for range runs {
 		if err := p.run(); err != nil {
 			return 0, err
 		}
 	}
-	return time.Since(start), nil
+	// Turning the collector off waits for marking that is under way, which the next program would else pay for.
+	debug.SetGCPercent(debug.SetGCPercent(-1))
+	return cpuTime() - start, nil
+}
+
+// cpuTime counts every thread of the process, and so the collector.
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

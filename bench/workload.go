@@ -10,20 +10,12 @@ import (
 //go:embed workloads
 var files embed.FS
 
-// A group is a set of workloads that share a geometric mean.
-type group string
-
-const (
-	core   group = "core"   // ten whole programs, on every engine that can express them
-	varied group = "varied" // six more of other shapes, on Starlark and Lua
-	fixed  group = "fixed"  // the fixed costs of a run, which have no mean and do not grow with data
-)
-
 // A workload is one task, written once for each engine.
 type workload struct {
 	Name     string
-	Group    group
-	Data     string // which input of the dataset
+	Group    string // workloads that share a geometric mean
+	Data     string // the name of its input
+	OneSize  bool   // its work is not in proportion to its data, so -scale leaves it out
 	Cold     bool   // a run includes making the sandbox and compiling
 	Expected any    // at scale 1
 }
@@ -38,39 +30,39 @@ func loadWorkloads() ([]workload, error) {
 	return all, err
 }
 
-// check runs p once, and compares its result with the expected one. No result
-// is stored for larger data: there the plain Go version gives it.
-func (w workload) check(p program, d *dataset) error {
-	if err := p.run(); err != nil {
-		return err
-	}
-	result, err := p.result()
-	if err != nil {
-		return err
-	}
-	got, err := asJSON(result)
-	if err != nil {
-		return err
-	}
-	want := w.Expected
-	if d.scale != 1 {
-		if want, err = asJSON(plainVersion(w.Name)(d)); err != nil {
-			return err
-		}
-	}
-	if !reflect.DeepEqual(got, want) {
-		return fmt.Errorf("wrong result: got %v, want %v", got, want)
-	}
-	return nil
+// A job is a workload with its input at one scale, and the result that it must give.
+type job struct {
+	workload
+	input input
+	want  any
 }
 
-// asJSON returns x as encoding/json would read it back, so that the engines' types do not matter.
-func asJSON(x any) (any, error) {
-	text, err := json.Marshal(x)
-	if err != nil {
-		return nil, err
+func (w workload) at(scale int) (job, error) {
+	in, err := makeInput(w.Data, scale)
+	j := job{w, in, w.Expected}
+	if err == nil && (scale != 1 || w.Expected == nil) {
+		j.want, err = j.referenceResult()
 	}
-	var back any
-	err = json.Unmarshal(text, &back)
-	return back, err
+	if err != nil {
+		return j, fmt.Errorf("%s: %w", w.Name, err)
+	}
+	return j, nil
+}
+
+// referenceResult stands in for a stored one. It is gopher-lua's, since every workload is written in Lua.
+func (j job) referenceResult() (any, error) {
+	p, err := gopherLua().program(j)
+	if err != nil {
+		return nil, fmt.Errorf("the result to expect comes from lua: %w", err)
+	}
+	return p.answer()
+}
+
+// check runs p once, and compares its result with the one wanted.
+func (j job) check(p program) error {
+	got, err := p.answer()
+	if err == nil && !reflect.DeepEqual(got, j.want) {
+		return fmt.Errorf("wrong result: got %v, want %v", got, j.want)
+	}
+	return err
 }
