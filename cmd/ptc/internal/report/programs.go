@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/units"

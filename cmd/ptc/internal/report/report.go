@@ -20,8 +20,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/units"

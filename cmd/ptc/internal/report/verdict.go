@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )

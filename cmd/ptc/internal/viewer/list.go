@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/cmd/ptc/internal/report"
 	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/units"

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/explore"
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/run/kernel"
 	"github.com/ptc/ptc/internal/run/units"

@@ -28,9 +28,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/cmd/ptc/internal/report"
 	"github.com/ptc/ptc/internal/config/jsondoc"
-	"github.com/ptc/ptc/internal/htmlpage"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptc/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
 )
 
 func written(write func(*htmlpage.Writer)) string {
