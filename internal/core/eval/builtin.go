@@ -66,7 +66,7 @@ func (b *Builtin) Accepts(n int) bool { return b.rejects>>min(n, 31)&1 == 0 }
 
 // Forms returns how b is called: "(map f coll)".
 func (b *Builtin) Forms() []string {
-	if b.Fn == nil {
+	if b.Args == "" {
 		return []string{b.Name}
 	}
 	var forms []string

@@ -34,16 +34,15 @@ type Use uint8
 const (
 	Keeps    Use = iota // any of them may end up anywhere
 	Inspects            // it keeps none, and its result is no collection
-	// The next four keep none, and return a part of the first argument, or else any third.
-	ReadsKey      // the one at the key that is the second
-	ReadsIndex    // the same for an index, which in a map counts entries
-	ReadsEnd      // the first, the last or the like
-	ReadsPath     // one at any depth
-	BorrowsCallee // it calls the first, and is done with it when it returns
+	// The rest keep none, and return a part of the first argument, or else any third.
+	ReadsKey   // the one at the key that is the second
+	ReadsIndex // the same for an index, which in a map counts entries
+	ReadsEnd   // the first, the last or the like
+	ReadsPath  // one at any depth
 )
 
 // Reads reports whether the result is a part of the first argument.
-func (u Use) Reads() bool { return ReadsKey <= u && u <= ReadsPath }
+func (u Use) Reads() bool { return u >= ReadsKey }
 
 // An Inline is an instruction that stands for a call with a certain number of arguments.
 type Inline struct {

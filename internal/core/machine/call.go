@@ -36,6 +36,9 @@ func (m *machine) call(pc *instr, fr frame, f value.Value) (*instr, frame, error
 			return entry, base, nil
 		}
 		v, err = m.enterBeyond(f, entry, base.row(params))
+	case pc.B == value.Size && (f.Is(value.KindMap) || f.Is(value.KindSet)): // as in (filter seen xs); half the time of callOther
+		v, _ = m.Get(f, *base.at(0))
+		err = m.Step(1)
 	case f.IsUnbound():
 		err = notYetDefined(pc.K.Text())
 	default:

@@ -347,11 +347,5 @@ func isExactFloat(v *value.Value) bool {
 }
 
 func holds(c op.Condition, v *value.Value) bool {
-	switch c {
-	case op.IfOwned:
-		return v.IsOwned()
-	case op.IfMap:
-		return v.Is(value.KindMap)
-	}
-	return !v.Is(value.KindSet)
+	return c == op.IfOwned && v.IsOwned() || c == op.IfMap && v.Is(value.KindMap)
 }

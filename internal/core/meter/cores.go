@@ -18,6 +18,7 @@ import (
 // time, so a short run never waits for all the long ones, and neither starves.
 type scheduler struct {
 	crowded atomic.Bool // someone is waiting
+	full    atomic.Bool // every core was taken when one was last given out
 
 	mu        sync.Mutex
 	running   int
@@ -41,8 +42,9 @@ const (
 // take waits for a core, and reports whether it got one before ctx ended.
 func (s *scheduler) take(ctx context.Context, isLong bool) bool {
 	s.mu.Lock()
-	if s.running < runtime.GOMAXPROCS(0) && !s.crowded.Load() {
+	if n := runtime.GOMAXPROCS(0); s.running < n && !s.crowded.Load() {
 		s.running++
+		s.full.Store(s.running == n)
 		s.mu.Unlock()
 		return true
 	}

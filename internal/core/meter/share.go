@@ -68,6 +68,10 @@ func (m *Meter) takeTurns() {
 		m.LeaveCore()
 		m.isLong = true
 		m.takeCore(now)
+	case cores.full.Load():
+		// With no idle core Go's collector marks only when we yield, and until it has
+		// finished every store pays for its barrier. This is worth a seventh on one core.
+		runtime.Gosched()
 	}
 }
 

@@ -88,10 +88,9 @@ type Condition int32
 
 // The conditions.
 const (
-	Always   Condition = iota // for which a Share will do
-	IfOwned                   // what was read claims to be owned, so the claim above it would cover it
-	IfMap                     // an entry will be read, which shares its value and has no claim to show for it
-	IfNotSet                  // it will be called, and only a set is sure to give back no part that it owns
+	Always  Condition = iota // for which a Share will do
+	IfOwned                  // what was read claims to be owned, so the claim above it would cover it
+	IfMap                    // an entry will be read, which shares its value and has no claim to show for it
 )
 
 // The letters of Operands.

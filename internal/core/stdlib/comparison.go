@@ -65,10 +65,12 @@ var comparison = []eval.Builtin{{
 	Name: "min-key", Args: "[f x & more]", Fn: extremeByNumber(-1),
 	Doc:      "Returns the x for which the number (f x) is least, and the last on a tie.",
 	Examples: examples{{Source: `(min-key abs -3 1 2)`, Want: `1`}},
+	Traits:   callsFirst,
 }, {
 	Name: "max-key", Args: "[f x & more]", Fn: extremeByNumber(1),
 	Doc:      "Returns the x for which the number (f x) is greatest, and the last on a tie.",
 	Examples: examples{{Source: `(apply max-key val {:a 1 :b 5})`, Want: `[:b 5]`}},
+	Traits:   callsFirst,
 }}
 
 func allEqual(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -98,6 +98,7 @@ var dates = []eval.Builtin{{
 	Name: "java.util.Date.", Args: "[] [x]", Fn: newUtilDate,
 	Doc:      "Returns the Date of now, of x milliseconds into 1970, or of English text, which is in UTC unless it says otherwise.",
 	Examples: examples{{Source: `(str (java.util.Date. "Tue, 5 Jan 2021 10:00:00 +0100"))`, Want: `"2021-01-05T09:00:00Z"`}},
+	Traits:   hasEffects,
 }, {
 	Name: ".getTime", Args: "[date]", Fn: millisOf(javatime.Date),
 	Doc:      "Returns the milliseconds from the start of 1970 to a Date.",

@@ -20,6 +20,7 @@ var edits = []eval.Builtin{{
 	Doc:      "Adds each item of from to a collection, as conj does, after passing them through any transducer.",
 	Examples: examples{{Source: `(into {} [[:a 1]])`, Want: `{:a 1}`}, {Source: `(into #{} (map inc) [1 1])`, Want: `#{2}`}},
 	Edit:     intoColl,
+	Traits:   callsSecond,
 }, {
 	Name:     "merge",
 	Args:     "[& maps]",

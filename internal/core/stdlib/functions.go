@@ -13,6 +13,7 @@ var functions = []eval.Builtin{{
 	Doc:      "Calls f with any single arguments, followed by the items of the last one.",
 	Examples: examples{{Source: `(apply max 1 [5 2])`, Want: `5`}},
 	Fn:       applyFunc,
+	Traits:   callsFirst,
 }, {
 	Name:     "identity",
 	Args:     "[x]",

@@ -11,6 +11,7 @@ var grouping = []eval.Builtin{{
 	Doc:      "Returns a map from each key to the vector of its items. The key is a function, a map key or a path.",
 	Examples: examples{{Source: `(group-by odd? [1 2 3])`, Want: `{false [2] true [1 3]}`}},
 	Fn:       groupBy,
+	Traits:   callsFirst,
 }, {
 	Name:     "frequencies",
 	Args:     "[coll]",
@@ -29,6 +30,7 @@ var grouping = []eval.Builtin{{
 	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path.",
 	Examples: examples{{Source: `(sum-by :n [{:n 1} {} {:n 2}])`, Want: `3`}},
 	Fn:       sumItems,
+	Traits:   callsFirst,
 }, {
 	Name:     "avg",
 	Args:     "[coll]",
@@ -41,6 +43,7 @@ var grouping = []eval.Builtin{{
 	Doc:      "Returns avg of the key of each item. The key is a function, a map key or a path.",
 	Examples: examples{{Source: `(avg-by [:a :b] [{:a {:b 1}} {:a {:b 3}}])`, Want: `2.0`}},
 	Fn:       averageItems,
+	Traits:   callsFirst,
 }}
 
 // A tally counts how often each key is seen.

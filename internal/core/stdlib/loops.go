@@ -27,6 +27,11 @@ var (
 		return t.Source(a[0]), nil
 	}}
 
+	// FoldStep takes the result so far of a reduce, a function that the compiler does not know, and an item.
+	FoldStep = eval.Builtin{Name: "reduce", Edit: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		return t.Fold(a[1], a[0], a[2:])
+	}}
+
 	opensLoop = eval.Traits{Inline: eval.Inline{Op: op.Items, Args: 1}}
 )
 

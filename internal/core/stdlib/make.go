@@ -72,6 +72,7 @@ var makers = []eval.Builtin{{
 	Doc:      "Returns the results of calling f n times.",
 	Examples: examples{{Source: `(repeatedly 2 vector)`, Want: `[[] []]`}},
 	Fn:       repeatedly,
+	Traits:   callsSecond,
 }, {
 	Name:     "cons",
 	Args:     "[x coll]",

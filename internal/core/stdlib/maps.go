@@ -62,18 +62,21 @@ var mapping = []eval.Builtin{{
 	Doc:      "Merges maps from left to right. Where two keys are one, as merge sees them, the value is f of the old and the new.",
 	Examples: examples{{Source: `(merge-with + {:a 1} {:a 2 :b 3})`, Want: `{:a 3 :b 3}`}},
 	Fn:       mergeWith,
+	Traits:   callsFirst,
 }, {
 	Name:     "update-vals",
 	Args:     "[m f]",
 	Doc:      "Returns m with f applied to each value.",
 	Examples: examples{{Source: `(update-vals {:a [1 2]} count)`, Want: `{:a 2}`}},
 	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return updateEntries(t, a, 1) },
+	Traits:   callsSecond,
 }, {
 	Name:     "update-keys",
 	Args:     "[m f]",
 	Doc:      "Returns m with f applied to each key.",
 	Examples: examples{{Source: `(update-keys {:a 1} name)`, Want: `{"a" 1}`}},
 	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return updateEntries(t, a, 0) },
+	Traits:   callsSecond,
 }, {
 	Name:     "set/rename-keys",
 	Args:     "[m renames]",

@@ -12,6 +12,7 @@ var parallel = []eval.Builtin{{
 	Doc:      "Is map, but the tool calls that f makes overlap. Results and prints keep their order, and definitions made in f are dropped.",
 	Examples: examples{{Source: `(pmap inc [1 2 3])`, Want: `[2 3 4]`}},
 	Fn:       parallelMap,
+	Traits:   callsFirst,
 }, {
 	Name:     "pcalls",
 	Args:     "[& fs]",
@@ -21,6 +22,7 @@ var parallel = []eval.Builtin{{
 		v, err := t.Parallel(len(a), func(i int) (value.Value, error) { return t.Apply(a[i], nil, nil) })
 		return v, taskError(fault.PcallsError, err)
 	},
+	Traits: callsAny,
 }}
 
 func parallelMap(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -99,15 +99,17 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 		return value.Nil, err
 	}
 	key := path[depth]
+	if slot := coll.OwnedSlot(key); slot != nil { // the usual case after the first edit, in a third of the time
+		v, err := e.below(*slot, path, depth+1)
+		*slot = v
+		return coll, err
+	}
 	if !coll.Is(value.KindMap) {
 		if coll.Is(value.KindVector) && !key.IsInt() { // or else f would fail first, over a nil
 			return value.Nil, wantIndex(key)
 		}
 		child, _ := t.Get(coll, key)
-		if !coll.IsOwned() || !coll.IsFlat() {
-			child = child.Shared()
-		}
-		child, err := e.below(child, path, depth+1)
+		child, err := e.below(t.Vouch(coll, key, child), path, depth+1)
 		if err != nil {
 			return value.Nil, err
 		}

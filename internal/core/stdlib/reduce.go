@@ -19,18 +19,21 @@ var reductions = []eval.Builtin{{
 	Doc:      "Calls f with the result so far, and each key and value of a map, or index and item of a vector.",
 	Examples: examples{{Source: `(reduce-kv (fn [m k v] (assoc m v k)) {} {:a 1})`, Want: `{1 :a}`}},
 	Fn:       reduceEntries,
+	Traits:   callsFirst,
 }, {
 	Name:     "reductions",
 	Args:     "[f coll] [f init coll]",
 	Doc:      "Returns each result that reduce passes through.",
 	Examples: examples{{Source: `(reductions + [1 2 3])`, Want: `[1 3 6]`}},
 	Fn:       runningResults,
+	Traits:   callsFirst,
 }, {
 	Name:     "transduce",
 	Args:     "[xform f coll] [xform f init coll]",
 	Doc:      "Reduces what a transducer makes of coll, from init or (f), and then calls f on the result alone.",
 	Examples: examples{{Source: `(transduce (map inc) + [1 2])`, Want: `5`}},
 	Fn:       transduceColl,
+	Traits:   callsFirstTwo,
 }, {
 	Name:     "completing",
 	Args:     "[f] [f finish]",
@@ -69,6 +72,7 @@ var reductions = []eval.Builtin{{
 	Doc:      "Calls f on each item for its effect, and returns nil.",
 	Examples: examples{{Source: `(run! println [1 2])`, Want: `nil`}},
 	Fn:       runEach,
+	Traits:   callsFirst,
 }}
 
 func wrapReduced(t *eval.Thread, a eval.Args) (value.Value, error) {

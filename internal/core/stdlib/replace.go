@@ -11,6 +11,7 @@ var textReplacing = []eval.Builtin{{
 	Name: "replace", Args: "[substitutes coll] [s match replacement]", Fn: replaceItemsOrText,
 	Doc:      "Replaces each item of coll that is a key of substitutes by its value; with three arguments it is str/replace.",
 	Examples: examples{{Source: `(replace {0 :none} [0 1])`, Want: `[:none 1]`}, {Source: `(replace "a-b" "-" "_")`, Want: `"a_b"`}},
+	Traits:   callsThird,
 }, {
 	Name: "str/replace", Args: "[s match replacement]", Fn: strReplace,
 	Doc: "Replaces each match of a string by a string, or of a regex by a string in which $1 is a group, or by what a function makes of the match.",
@@ -18,10 +19,12 @@ var textReplacing = []eval.Builtin{{
 		{Source: `(str/replace "2024-05" #"(\d+)-(\d+)" "$2/$1")`, Want: `"05/2024"`},
 		{Source: `(str/replace "a b" #"\w" str/upper-case)`, Want: `"A B"`},
 	},
+	Traits: callsThird,
 }, {
 	Name: "str/replace-first", Args: "[s match replacement]", Fn: strReplaceFirst,
 	Doc:      "Is str/replace for the first match alone.",
 	Examples: examples{{Source: `(str/replace-first "a-b-c" "-" "_")`, Want: `"a_b-c"`}},
+	Traits:   callsThird,
 }, {
 	Name: "str/re-quote-replacement", Args: "[s]", Fn: strQuoteReplacement,
 	Doc:      "Escapes s, so that it stands for itself as the replacement of a regex.",
@@ -30,6 +33,7 @@ var textReplacing = []eval.Builtin{{
 	Name: "str/escape", Args: "[s substitutes]", Fn: strEscape,
 	Doc:      "Replaces each character of s for which the map or function substitutes has a value by that value's text.",
 	Examples: examples{{Source: `(str/escape "a<b" {\< "&lt;"})`, Want: `"a&lt;b"`}},
+	Traits:   callsSecond,
 }}
 
 func replaceItemsOrText(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -60,6 +60,7 @@ var sets = []eval.Builtin{{
 	Doc:      "Returns the set of the members for which pred is true.",
 	Examples: examples{{Source: `(set/select odd? #{1 2 3})`, Want: `#{1 3}`}},
 	Fn:       selectMembers,
+	Traits:   callsFirst,
 }, {
 	Name:     "set/project",
 	Prefixed: true,

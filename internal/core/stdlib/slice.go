@@ -82,12 +82,14 @@ var slicing = []eval.Builtin{{
 	Doc:      "Returns the items from the first for which pred fails.",
 	Examples: examples{{Source: `(drop-while odd? [1 3 2 5])`, Want: `[2 5]`}},
 	Fn:       cutter("drop-while", atFailure, itemsFrom),
+	Traits:   callsFirst,
 }, {
 	Name:     "split-with",
 	Args:     "[pred coll]",
 	Doc:      "Returns the pair of what take-while and drop-while would.",
 	Examples: examples{{Source: `(split-with neg? [-1 2 -3])`, Want: `[[-1] [2 -3]]`}},
 	Fn:       cutter("split-with", atFailure, bothSides),
+	Traits:   callsFirst,
 }, {
 	Name:     "take-last",
 	Args:     "[n coll]",
@@ -133,6 +135,7 @@ var slicing = []eval.Builtin{{
 	Doc:      "Returns the runs of items for which f gives equal results.",
 	Examples: examples{{Source: `(partition-by odd? [1 3 2 5])`, Want: `[[1 3] [2] [5]]`}},
 	Fn:       partitionBy,
+	Traits:   callsFirst,
 }}
 
 // itemsBetween returns items lo to hi of a seqable value, as far as it has

@@ -15,6 +15,7 @@ var sorting = []eval.Builtin{{
 		"or a function of two items that returns a number or tells whether the first comes before.",
 	Examples: examples{{Source: `(sort [2 nil 1])`, Want: `[nil 1 2]`}, {Source: `(sort > [1 3 2])`, Want: `[3 2 1]`}},
 	Fn:       sortItems,
+	Traits:   callsFirst,
 }, {
 	Name: "sort-by",
 	Args: "[key coll] [key order coll]",
@@ -23,7 +24,8 @@ var sorting = []eval.Builtin{{
 		{Source: `(sort-by count ["ccc" "a" "bb"])`, Want: `["a" "bb" "ccc"]`},
 		{Source: `(sort-by :n :desc [{:n 1} {:n 2}])`, Want: `[{:n 2} {:n 1}]`},
 	},
-	Fn: sortBy,
+	Fn:     sortBy,
+	Traits: callsFirstTwo,
 }, {
 	Name: "comparator", Args: "[before?]", Fn: combinator(&predicateOrder),
 	Doc:      "Returns a function of two items that gives -1, 0 or 1, from one that tells whether the first comes before.",
@@ -32,22 +34,26 @@ var sorting = []eval.Builtin{{
 	Name: "subseq", Args: "[coll test key] [coll start-test start end-test end]", Fn: keysWithin,
 	Doc:      "Returns the entries of a map, or members of a set, whose keys pass the tests, which are < <= > or >=. None gives nil.",
 	Examples: examples{{Source: `(subseq #{1 2 3} > 1)`, Want: `[2 3]`}},
+	Traits:   callsAny,
 }, {
 	Name: "rsubseq", Args: "[coll test key] [coll start-test start end-test end]", Fn: keysWithinReversed,
 	Doc:      "Is subseq, from the last key to the first.",
 	Examples: examples{{Source: `(rsubseq {1 :a 2 :b 3 :c} >= 1 < 3)`, Want: `[[2 :b] [1 :a]]`}},
+	Traits:   callsAny,
 }, {
 	Name:     "min-by",
 	Args:     "[key coll] [key x y & more]",
 	Doc:      "Returns the first item whose key is least by compare, skipping nil keys.",
 	Examples: examples{{Source: `(min-by :a [{:a nil} {:a 2} {:a 1}])`, Want: `{:a 1}`}},
 	Fn:       extremeByKey(-1),
+	Traits:   callsFirst,
 }, {
 	Name:     "max-by",
 	Args:     "[key coll] [key x y & more]",
 	Doc:      "Returns the first item whose key is greatest by compare, skipping nil keys.",
 	Examples: examples{{Source: `(max-by count "a" "ccc" "bb")`, Want: `"ccc"`}},
 	Fn:       extremeByKey(1),
+	Traits:   callsFirst,
 }}
 
 // A sortOrder tells whether one key comes before another.

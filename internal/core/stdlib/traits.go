@@ -7,14 +7,15 @@ import (
 
 // Traits that many declarations share.
 var (
-	inspects    = eval.Traits{Use: eval.Inspects}
-	readsEnd    = eval.Traits{Use: eval.ReadsEnd}
-	hasEffects  = eval.Traits{Effects: true}
-	callsFirst  = eval.Traits{Calls: 1 << 0}
-	callsSecond = eval.Traits{Calls: 1 << 1}
-	callsThird  = eval.Traits{Calls: 1 << 2}
-	callsAny    = eval.Traits{Calls: 1<<8 - 1}
-	takesName   = eval.Traits{TakesName: true, Effects: true}
+	inspects      = eval.Traits{Use: eval.Inspects}
+	readsEnd      = eval.Traits{Use: eval.ReadsEnd}
+	hasEffects    = eval.Traits{Effects: true}
+	callsFirst    = eval.Traits{Calls: 1 << 0}
+	callsFirstTwo = eval.Traits{Calls: 1<<0 | 1<<1}
+	callsSecond   = eval.Traits{Calls: 1 << 1}
+	callsThird    = eval.Traits{Calls: 1 << 2}
+	callsAny      = eval.Traits{Calls: 1<<8 - 1}
+	takesName     = eval.Traits{TakesName: true, Effects: true}
 )
 
 // unary is for a builtin that inspects its argument, and is an operation on that and a constant.
@@ -39,7 +40,7 @@ func itemAtEnd(index int64) eval.Traits {
 
 // eachItem is for a builtin that calls its first argument with each item.
 func eachItem(stage eval.Stage) eval.Traits {
-	return eval.Traits{Calls: 1 << 0, Use: eval.BorrowsCallee, Stage: stage}
+	return eval.Traits{Calls: 1 << 0, Stage: stage}
 }
 
 // playing returns traits with a stage.

@@ -28,13 +28,15 @@ var transducers = []eval.Builtin{{
 		{Source: `(sequence (comp (filter odd?) (map inc)) [1 2 3])`, Want: `[2 4]`},
 		{Source: `(sequence (comp (map +) (filter odd?)) [1 2 3] [10 20])`, Want: `[11]`},
 	},
-	Fn: sequence,
+	Fn:     sequence,
+	Traits: callsFirst,
 }, {
 	Name:     "eduction",
 	Args:     "[coll] [xform & xforms-then-coll]",
 	Doc:      "Returns the items of its last argument, passed through each transducer in turn.",
 	Examples: examples{{Source: `(eduction (filter odd?) (map inc) [1 2 3])`, Want: `[2 4]`}},
 	Fn:       throughStages,
+	Traits:   callsAny,
 }}
 
 func refuseTransducerCall(*eval.Thread, eval.Args) (value.Value, error) {

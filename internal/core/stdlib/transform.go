@@ -110,6 +110,7 @@ var transforms = []eval.Builtin{{
 	Doc:      "Returns the first item for each key, which is a function, a map key or a path.",
 	Examples: examples{{Source: `(distinct-by count ["a" "b" "cd"])`, Want: `["a" "cd"]`}},
 	Fn:       distinctBy,
+	Traits:   callsFirst,
 }, {
 	Name:     "distinct?",
 	Args:     "[x & more]",

@@ -17,24 +17,28 @@ var walking = []eval.Builtin{{
 	Doc:      "Returns the nodes of a tree, each before its children. It calls children on the nodes that pass branch?.",
 	Examples: examples{{Source: `(tree-seq vector? seq [1 [2]])`, Want: `[[1 [2]] 1 [2] 2]`}},
 	Fn:       treeSeq,
+	Traits:   callsFirstTwo,
 }, {
 	Name:     "walk/walk",
 	Args:     "[inner outer x]",
 	Doc:      "Applies inner to each item of x, makes a collection of the same kind, and returns outer of that.",
 	Examples: examples{{Source: `(walk inc #(apply + %) [1 2])`, Want: `5`}},
 	Fn:       walkOneLevel,
+	Traits:   callsFirstTwo,
 }, {
 	Name:     "walk/postwalk",
 	Args:     "[f x]",
 	Doc:      "Replaces each part of x by f of it, the innermost first. A map's parts are its [key value] pairs.",
 	Examples: examples{{Source: `(postwalk #(if (number? %) (inc %) %) {:a [1]})`, Want: `{:a [2]}`}},
 	Fn:       treeRewriter(bottomUp, callOnNode),
+	Traits:   callsFirst,
 }, {
 	Name:     "walk/prewalk",
 	Args:     "[f x]",
 	Doc:      "Replaces x by f of it, and then does the same to each part of the result.",
 	Examples: examples{{Source: `(prewalk #(if (= % 1) [2 3] %) [1])`, Want: `[[2 3]]`}},
 	Fn:       treeRewriter(topDown, callOnNode),
+	Traits:   callsFirst,
 }, {
 	Name:     "walk/postwalk-replace",
 	Args:     "[replacements x]",

@@ -27,7 +27,8 @@ type Heap struct {
 	changes     changes
 	trimmedDeep int64 // bytes that Trim has given back, and that waiting builtins may still keep alive
 
-	keyDepth int // the depth of the traversals that are waiting on a lookup or a sort
+	leafCredit int // see earnsFlattening
+	keyDepth   int // the depth of the traversals that are waiting on a lookup or a sort
 }
 
 // Roots shows a walk what an evaluation keeps alive, beyond Heap.Held.
@@ -52,7 +53,7 @@ func NewHeap(ctx context.Context, limits meter.Limits) *Heap {
 // Start readies a new or stopped heap for an evaluation. With nil roots, nothing is ever forgiven.
 func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
 	var measured meter.Roots
-	h.roots = roots
+	h.roots, h.leafCredit = roots, 0
 	if roots != nil {
 		measured = h
 	}

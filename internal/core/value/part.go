@@ -56,3 +56,11 @@ func (h *Heap) ownedSlot(m, key Value) (slot *Value, found bool) {
 	}
 	return nil, entry != nil
 }
+
+// OwnedSlot returns the place of an item of v, if v is a flat vector that may be edited in place and has it.
+func (v Value) OwnedSlot(key Value) *Value {
+	if v.n&(kindMask|formMask|ownedBit|styleBit) != tag(KindVector)|ownedBit || v.immediate() || !key.IsInt() || key.n >= uint64(v.Len()) {
+		return nil
+	}
+	return v.block().slot(v.offset() + int(key.n))
+}

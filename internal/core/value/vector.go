@@ -220,6 +220,11 @@ func (h *Heap) SetAt(v Value, i int, x Value) Value {
 	switch {
 	case i == v.Len():
 		return h.Append(v, x)
+	case v.form() > 0 && v.IsOwned() && h.earnsFlattening(v.Len()):
+		v = h.copyVector(v, 0, 0)
+		if !v.IsOwned() {
+			return v
+		}
 	case v.form() > 0 || !v.IsOwned() && v.Len() > branching:
 		return h.setInTree(v, i, x)
 	case !v.IsOwned():
@@ -229,6 +234,18 @@ func (h *Heap) SetAt(v Value, i int, x Value) Value {
 	}
 	v.Flat()[i] = x
 	return v
+}
+
+// earnsFlattening is called for each edit in place of a tree of n items, and reports whether it is time to make one flat.
+// Each edit earns the copying of one leaf, which is what it would cost if the tree were shared.
+// To copy at the first edit would be quadratic for a program that keeps its old versions.
+func (h *Heap) earnsFlattening(n int) bool {
+	h.leafCredit += branching
+	if h.leafCredit < n || !h.Affords((n+1)*Size) {
+		return false
+	}
+	h.leafCredit -= n
+	return true
 }
 
 func (h *Heap) setInTree(v Value, i int, x Value) Value {

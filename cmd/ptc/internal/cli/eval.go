@@ -7,9 +7,9 @@ import (
 
 	"github.com/ptc/ptc/cmd/ptc/internal/evalproto"
 	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/outcome/diag"
 )
@@ -25,11 +25,12 @@ func evalCommand() command {
 			{name: "data", value: "FILE", help: "A JSON object, whose key k is data/k; - is standard input"},
 			{name: "json", help: "Print the whole reply as JSON"},
 			{name: "jsonl", help: "Answer each line of standard input, a request, with a reply"},
+			{name: "disassemble", help: "Print the program's bytecode, in a form that may change, and run nothing"},
 			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000"},
 			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000"},
 			{name: "steps", value: "N", help: "The step limit; by default none"},
 		},
-		exclusive: [][]string{{"file", "jsonl"}, {"data", "jsonl"}},
+		exclusive: [][]string{{"file", "jsonl"}, {"data", "jsonl"}, {"disassemble", "json"}, {"disassemble", "jsonl"}},
 		run:       evaluate,
 	}
 }
@@ -55,11 +56,23 @@ func evaluate(ctx context.Context, c *call) error {
 		return exitStatus(1)
 	}
 	program.Limits = limits
-	reply := evalproto.Eval(ctx, machine.NewSession(), program)
+	if c.has("disassemble") {
+		return c.disassemble(ctx, program)
+	}
+	reply := evalproto.Eval(ctx, nil, program)
 	if err := c.showReply(reply); err != nil || reply.Status == eval.OK || reply.Status == eval.Returned {
 		return err
 	}
 	return exitStatus(1)
+}
+
+func (c *call) disassemble(ctx context.Context, p evalproto.Program) error {
+	unit, err := compile.Program(ctx, p.Source, &eval.Settings{Name: p.Name, Limits: p.Limits})
+	if err != nil {
+		c.note("error: %s", fault.From(err).Explain(true))
+		return exitStatus(1)
+	}
+	return c.print("%s", fault.Printable(unit.Disassemble()))
 }
 
 func (c *call) evalLimits() (meter.Limits, error) {

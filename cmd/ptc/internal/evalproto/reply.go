@@ -59,12 +59,16 @@ type usage struct {
 	DurationUS    int64 `json:"duration_us"`
 }
 
-// Eval runs p as a turn of session. The result is printed under the turn's
+// Eval runs p as a turn of session, or with nil by itself. The result is printed under the turn's
 // meter, so one that is too large commits nothing.
 func Eval(ctx context.Context, session *machine.Session, p Program) Reply {
 	var r Reply
 	start := time.Now()
-	result, err := session.Eval(ctx, p.Source, p.Data, &eval.Settings{Name: p.Name, Limits: p.Limits, Deliver: r.deliver})
+	settings := eval.Settings{Name: p.Name, Limits: p.Limits, Deliver: r.deliver, Alone: session == nil}
+	if settings.Alone {
+		session = machine.NewSession()
+	}
+	result, err := session.Eval(ctx, p.Source, p.Data, &settings)
 	if err != nil {
 		r = failure(lang.ErrorOf(err))
 	}

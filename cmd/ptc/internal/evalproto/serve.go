@@ -92,9 +92,9 @@ func (s *server) handle(ctx context.Context, line []byte, r *request) (Reply, er
 	if err := r.decode(line); err != nil {
 		return Reply{}, err
 	}
-	session := machine.NewSession()
+	var session *machine.Session
 	if r.Session != nil {
-		session = cmp.Or(s.sessions[*r.Session], session)
+		session = cmp.Or(s.sessions[*r.Session], machine.NewSession())
 	}
 	reply := Reply{Status: eval.OK, Printed: "nil", Value: jsontext.Value("null")}
 	if r.Source != nil {

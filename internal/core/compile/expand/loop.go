@@ -12,13 +12,29 @@ import (
 func (p *parser) repeat(at int32, vars []*ir.Variable, body func(l *ir.Target) *ir.Node) *ir.Node {
 	l := p.NewTarget(vars...)
 	n := body(l)
-	if !l.Recurs {
+	if len(l.Recurs) == 0 {
 		return n
 	}
-	for _, v := range vars {
-		v.Assigned = true
-	}
+	dropUnchanged(l)
 	return p.To(ir.Loop, at, l, n)
+}
+
+// dropUnchanged takes from a loop the variables that every recur passes on as they are.
+func dropUnchanged(l *ir.Target) {
+	var changed []*ir.Variable
+	for i, v := range l.Vars {
+		if ir.All(l.Recurs, func(n *ir.Node) bool { return n.Kids[i].Kind == ir.Local && n.Kids[i].Var == v }) {
+			continue
+		}
+		for _, n := range l.Recurs {
+			n.Kids[len(changed)] = n.Kids[i]
+		}
+		changed, v.Assigned = append(changed, v), true
+	}
+	l.Vars = changed
+	for _, n := range l.Recurs {
+		n.Kids = n.Kids[:len(changed)]
+	}
 }
 
 func (p *parser) loopForm(f *form, _ *ir.Target) *ir.Node {
@@ -50,8 +66,9 @@ func (p *parser) recur(f *form, tail *ir.Target) *ir.Node {
 	case len(forms) != len(tail.Vars):
 		p.fail(fault.InvalidForm, f, "recur has %s, but its loop or fn binds %d", eval.Plural(len(forms), "value"), len(tail.Vars))
 	default:
-		tail.Recurs = true
-		return p.To(ir.Recur, f.Start, tail, p.exprs(forms)...)
+		n := p.To(ir.Recur, f.Start, tail, p.exprs(forms)...)
+		tail.Recurs = append(tail.Recurs, n)
+		return n
 	}
 	return p.Nil()
 }

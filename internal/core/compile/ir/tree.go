@@ -127,7 +127,7 @@ type Variable struct {
 // A Target is what a loop or a block shares with the nodes that refer to it.
 type Target struct {
 	Vars   []*Variable
-	Recurs bool // of a Loop: some Recur goes to it
+	Recurs []*Node // that go to it, while it is being expanded
 
 	// Of a For.
 	Yield   *Node // its Collect

@@ -50,6 +50,9 @@ func (o *optimizer) callee(n *ir.Node, steps *[]*ir.Node) callee {
 		f = o.hold(steps, f)
 		*steps = append(*steps, o.Invoke(stdlib.FunctionOf(n.Builtin), n.At, o.again(f)))
 		o.Charge(builtinSize)
+		if n.Builtin.Stage == eval.Reduce {
+			return callee{value: f, call: func(args ...*ir.Node) *ir.Node { return o.Invoke(&stdlib.FoldStep, n.At, args[0], f, args[1]) }}
+		}
 	}
 	return callee{value: f, call: func(args ...*ir.Node) *ir.Node { return o.apply(f, n.At, args) }}
 }

@@ -49,7 +49,8 @@ func (o *optimizer) isWorthALoop(n *ir.Node) bool {
 	}
 	if n.Builtin.Stage.TakesFunction() {
 		f := n.Kids[0]
-		if o.takesLiteral(n) || f.Kind != ir.Const && o.isStatic(f, 2) {
+		// A variable may be a collection that is being built, which a builtin could not be trusted not to keep.
+		if o.takesLiteral(n) || f.Kind == ir.Local && n.Builtin.Stage != eval.Reduce || f.Kind != ir.Const && o.isStatic(f, 2) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package optimize
 import (
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -102,7 +103,7 @@ func (o *optimizer) mayBeReduced(n *ir.Node) bool {
 	case ir.Const, ir.Vector, ir.Record, ir.Closure, ir.For, ir.Recur:
 		return false
 	case ir.Builtin:
-		return n.Builtin.Use != eval.Inspects && (n.Builtin.Edit == nil || len(n.Kids) < 2)
+		return n.Builtin.Use != eval.Inspects && (n.Builtin.Edit == nil || len(n.Kids) < 2 || n.Builtin == &stdlib.FoldStep)
 	case ir.Do, ir.Cond, ir.Loop:
 		for kid := range n.Results() {
 			if o.mayBeReduced(kid) {

@@ -230,11 +230,6 @@ func (s *settler) builtin(n *ir.Node, m mode, keys []*ir.Node, after later) late
 		return s.looks(n.Kids, after)
 	case b.Use.Reads():
 		return s.node(n.Kids[0], keep, s.keys(n, after))
-	case b.Use == eval.BorrowsCallee && len(n.Kids) == 2 && s.placeOf(n.Kids[0], 0) != nil:
-		f := n.Kids[0]
-		after = s.reading(after, f.Var, nil)
-		f.Drops, f.Share = s.dropsIf(op.IfNotSet, s.placeOf(f, 0), after), false
-		return s.node(n.Kids[1], keep, after)
 	}
 	return s.all(n.Kids, keep, after)
 }
