@@ -81,7 +81,7 @@ func TestEarlierResultsStopNoTurn(t *testing.T) {
 		{fmt.Sprintf(large, 1)}, {fmt.Sprintf(large, 2)}, {fmt.Sprintf(large, 3)},
 		{`(loop [s "x"] (recur (str s s)))`, "memory_exceeded"},
 		{`(return (mapv first [*1 *2 *3]))`, "[3 2 1]"},
-		{`(return (count (range 150000)))`, "150000"},
+		{`(return (count (vec (range 150000))))`, "150000"},
 		{`(return (mapv first [*1 *2]))`, "[3 2]"},
 		{`(return (try *3 (catch Exception e (subs (ex-message e) 0 16))))`, `"*3 was forgotten"`},
 	} {

@@ -18,7 +18,7 @@
 - Filter and aggregate in the program, and look only at what you need.
 
 These answers are not Clojure's:
-- Sequences are made at once, as vectors: no (range), iterate or cycle. So conj on nil or on the result of map adds at the end.
+- Sequences are made at once, as vectors: no (range), iterate or cycle. So conj on nil or on the result of map adds at the end; keep a stack with peek and pop.
 - (contains? [10 20] 10) is true: it searches a vector's items. A character is a string.
 - (= 1 1.0) is true. There are no ratios: (/ 1 4) is 0.25.
 - Sets, and maps grown from {}, group-by or frequencies, are in key order. (keys {}) is [].

@@ -183,7 +183,7 @@ func TestVectorHabitsAreCheap(t *testing.T) {
 		"assoc": {func(h *Heap, v Value) Value { return h.SetAt(v.Shared(), 77, Nil) }, 1600},
 		"cons":  {func(h *Heap, v Value) Value { return h.Prepend(Nil, v.Shared()) }, 100},
 		"list":  {func(h *Heap, v Value) Value { return h.PopFirst(h.Prepend(Nil, v)) }, 30},
-		"owned": {func(h *Heap, v Value) Value { return h.SetAt(v, 77, Nil) }, 1},
+		"owned": {func(h *Heap, v Value) Value { return h.SetAt(v, 77, Nil) }, Size + 1}, // one flat copy in all
 	} {
 		h := testHeap()
 		v := countTo(h, n).v
