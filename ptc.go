@@ -153,15 +153,20 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 	if len(p.code.Parts().Tools) > 0 {
 		settings = p.env.withTools()
 	}
-	return resultOf(machine.Run(ctx, p.code, value.Value(v), settings))
+	var r machine.Result
+	err = r.Run(ctx, p.code, value.Value(v), settings)
+	return resultOf(&r), errorOf(err)
 }
 
-func resultOf(r machine.Result, err error) (Result, error) {
-	result := Result{Value: Value(r.Value), Status: vm.Status(r.Status), Prints: r.Prints, Usage: vm.Usage(r.Usage)}
-	if err != nil {
-		return result, lang.ErrorOf(err)
+func resultOf(r *machine.Result) Result {
+	return Result{Value: Value(r.Value), Status: vm.Status(r.Status), Prints: r.Prints, Usage: vm.Usage(r.Usage)}
+}
+
+func errorOf(err error) error {
+	if err == nil {
+		return nil
 	}
-	return result, nil
+	return lang.ErrorOf(err)
 }
 
 // A Session evaluates turns that share definitions and *1, *2 and *3. Each turn
@@ -186,7 +191,8 @@ func (s *Session) Eval(ctx context.Context, source string, data any) (Result, er
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
-	return resultOf(s.turns.Eval(ctx, source, value.Value(v), s.env.withTools()))
+	r, err := s.turns.Eval(ctx, source, value.Value(v), s.env.withTools())
+	return resultOf(&r), errorOf(err)
 }
 
 // Names returns the sorted names that s has defined.

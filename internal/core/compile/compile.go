@@ -36,9 +36,10 @@ type compilation struct {
 	settings eval.Settings
 	input    expand.Input
 	ownHeap  value.Heap
+	room     *syntax.Room
 }
 
-var compilations = sync.Pool{New: func() any { return new(compilation) }}
+var compilations = sync.Pool{New: func() any { return &compilation{room: new(syntax.Room)} }}
 
 func begin(settings *eval.Settings) *compilation {
 	c := compilations.Get().(*compilation)
@@ -49,7 +50,8 @@ func begin(settings *eval.Settings) *compilation {
 
 func (c *compilation) end() {
 	c.Reset()
-	*c = compilation{Builder: c.Builder}
+	c.room.Clear()
+	c.settings, c.input, c.ownHeap = eval.Settings{}, expand.Input{}, value.Heap{}
 	compilations.Put(c)
 }
 
@@ -144,7 +146,7 @@ func (c *compilation) read(text string) (err error) {
 		c.Charge(len(text)) // a session's functions keep their source, and so are billed for it
 	}
 	in.Source = &fault.Source{Name: c.settings.Name, Text: text, Billed: in.Session != nil}
-	in.Forms, err = syntax.Read(c.Heap, in.Source)
+	in.Forms, err = c.room.Read(c.Heap, in.Source)
 	return err
 }
 

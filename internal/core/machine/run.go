@@ -37,11 +37,15 @@ type Usage struct {
 }
 
 // Run evaluates a program. Key k of data, a frozen map or nil, is its data/k. The error is a *fault.Error.
-func Run(ctx context.Context, program *bytecode.Unit, data value.Value, settings *eval.Settings) (Result, error) {
+func Run(ctx context.Context, program *bytecode.Unit, data value.Value, settings *eval.Settings) (r Result, err error) {
+	err = r.Run(ctx, program, data, settings)
+	return r, err
+}
+
+// Run is the function Run, for a caller to whom copying the result matters: it is a fifth of a short predicate's time.
+func (r *Result) Run(ctx context.Context, program *bytecode.Unit, data value.Value, settings *eval.Settings) error {
 	m := newMachine(ctx, data, settings)
-	var r Result
-	err := m.runProgram(program.Parts(), &r)
-	return r, m.finish(&r, err)
+	return m.finish(r, m.runProgram(program.Parts(), r))
 }
 
 func (m *machine) runProgram(parts *bytecode.Parts, r *Result) (err error) {

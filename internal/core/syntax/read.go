@@ -17,6 +17,7 @@ var errIncomplete = errors.New("the source ends too soon")
 func Incomplete(err error) bool { return errors.Is(err, errIncomplete) }
 
 type reader struct {
+	room     *Room // may be nil
 	h        *value.Heap
 	memory   value.Reservation
 	source   *fault.Source
@@ -32,8 +33,11 @@ type reader struct {
 }
 
 // Read returns the forms of a source. Their memory stays held in h.
-func Read(h *value.Heap, source *fault.Source) ([]Form, error) {
-	r := reader{h: h, memory: h.NewReservation(), source: source, text: source.Text, suspect: -1}
+func Read(h *value.Heap, source *fault.Source) ([]Form, error) { return (*Room)(nil).Read(h, source) }
+
+// Read is the function Read, and uses what space the room has.
+func (room *Room) Read(h *value.Heap, source *fault.Source) ([]Form, error) {
+	r := reader{room: room, h: h, memory: h.NewReservation(), source: source, text: source.Text, suspect: -1}
 	if err := r.checkEncoding(); err != nil {
 		return nil, err
 	}
@@ -128,7 +132,7 @@ func (r *reader) allocate(forms []Form, capacity int) ([]Form, error) {
 	if err := r.memory.Add((capacity - cap(forms)) * formSize); err != nil {
 		return nil, err
 	}
-	return append(make([]Form, 0, capacity), forms...), nil
+	return append(r.room.take(capacity), forms...), nil
 }
 
 // finish moves the open items from first on to a place of their own.

@@ -12,6 +12,7 @@ package gen
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile/ir"
@@ -55,9 +56,7 @@ func function(b *ir.Builder, fn *ir.Function, origin *bytecode.Origin, parts *by
 	}}
 	proto.Object, parts.Protos[fn.Index] = proto, proto
 	g := generator{Builder: b, parts: parts, proto: proto}
-	for i := range fn.Arities {
-		g.arity(&fn.Arities[i])
-	}
+	g.arities(fn)
 	first := &fn.Arities[0]
 	proto.Params, proto.Frame = offset(len(first.Params)), offset(g.most+bytecode.Scratch)
 	if first.Rest {
@@ -73,6 +72,27 @@ func function(b *ir.Builder, fn *ir.Function, origin *bytecode.Origin, parts *by
 	}
 	closure, _ := b.Heap.MakeClosure(&proto.Box, 0)
 	return closure
+}
+
+// A draft is where code is written until its length is known.
+type draft struct {
+	code  [128]bytecode.Instr
+	notes [128]bytecode.Note
+}
+
+var drafts = sync.Pool{New: func() any { return new(draft) }}
+
+func (g *generator) arities(fn *ir.Function) {
+	d, p := drafts.Get().(*draft), g.proto
+	p.Code, p.Notes = d.code[:0], d.notes[:0]
+	for i := range fn.Arities {
+		g.arity(&fn.Arities[i])
+	}
+	used := min(len(p.Code), len(d.code))
+	p.Code, p.Notes = slices.Clone(p.Code), slices.Clone(p.Notes)
+	clear(d.code[:used])
+	clear(d.notes[:used])
+	drafts.Put(d)
 }
 
 func (g *generator) verify() {
@@ -91,7 +111,6 @@ func (g *generator) arity(a *ir.Arity) {
 		entry.Params--
 	}
 	g.proto.Arities = append(g.proto.Arities, entry)
-	g.reserve(1 + a.Size*2/3)
 	g.self, g.at, g.closed = len(a.Params), a.Body, false
 	a.Self.Register = g.self
 	g.claim(g.self + 2)
@@ -112,15 +131,12 @@ func offset(register int) int32 { return int32(register) * value.Size }
 // claim sets the first free register.
 func (g *generator) claim(top int) { g.top, g.most = top, max(g.most, top) }
 
-func (g *generator) reserve(instructions int) {
-	g.proto.Code, g.proto.Notes = slices.Grow(g.proto.Code, instructions), slices.Grow(g.proto.Notes, instructions)
-}
-
 func (g *generator) emit(code op.Code, a, b, c int32, k value.Value) {
 	proto := g.proto
 	g.Charge(bytecode.CodeSize)
 	if len(proto.Code) == cap(proto.Code) {
-		g.reserve(max(8, len(proto.Code)/4))
+		more := len(proto.Code) / 2
+		proto.Code, proto.Notes = slices.Grow(proto.Code, more), slices.Grow(proto.Notes, more)
 	}
 	proto.Code = append(proto.Code, bytecode.NewInstr(code, g.top, a, b, c, k))
 	proto.Notes = append(proto.Notes, bytecode.Note{Builtin: g.at.Builtin, Offset: g.at.At, Catch: g.catch, Inlined: g.inlined(g.at.Within)})

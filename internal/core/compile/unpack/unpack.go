@@ -11,6 +11,7 @@ package unpack
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
 )
@@ -33,9 +34,14 @@ type info struct {
 	sets  []*ir.Node
 }
 
+var rooms = sync.Pool{New: func() any { return new([32]info) }}
+
 // Program rewrites main and the functions inside it.
 func Program(b *ir.Builder, main *ir.Function) {
-	u := unpacker{Builder: b, infos: make([]info, 1, 32)}
+	room := rooms.Get().(*[32]info)
+	defer rooms.Put(room)
+	defer clear(room[:])
+	u := unpacker{Builder: b, infos: room[:1]}
 	u.function(main)
 	if u.hasSplit { // the names of a pattern are now just other names for the items
 		u.function(main)
