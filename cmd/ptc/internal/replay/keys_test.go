@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strconv"
@@ -17,10 +18,10 @@ func echoWorld(t *testing.T) *world {
 	t.Parallel()
 	w := &world{t: t, dir: t.TempDir()}
 	w.must(os.Chmod(w.dir, 0o700))
-	server := w.listen(&mcptest.Server{Mode: mcptest.Modern})
+	w.tools = httptest.NewServer(&mcptest.Server{Mode: mcptest.Modern})
 	t.Cleanup(w.unplug)
 	w.write("ptc-host.json", `{"install": {"ops": {"source": "mcp", "installation_revision": "r1",
-		"transport": {"type": "streamable_http", "endpoint": "`+server.URL+`"},
+		"transport": {"type": "streamable_http", "endpoint": "`+w.tools.URL+`"},
 		"tools": {"keys": {"as": "keys", "effect": "read"}, "open": {"as": "open", "effect": "read"}}}}}`)
 	w.write("ptc.json", `{"version": 1, "input": {"value": {}},
 		"workflow": {"entry": "app/run", "components": [{"id": "app", "path": "app.clj", "dependencies": ["kernel"]}, {"library": "kernel"}]},

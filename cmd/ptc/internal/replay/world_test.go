@@ -103,7 +103,11 @@ func (w *world) warehouse() *mcp.Server {
 
 // unplug takes away the servers and the credential.
 func (w *world) unplug() {
-	for _, s := range []*httptest.Server{w.model.Server, w.tools} {
+	servers := []*httptest.Server{w.tools}
+	if w.model != nil {
+		servers = append(servers, w.model.Server)
+	}
+	for _, s := range servers {
 		_ = s.Listener.Close()
 		s.CloseClientConnections()
 	}
