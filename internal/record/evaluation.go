@@ -87,8 +87,9 @@ func (e *Evaluation) Prints(lines []string) {
 	e.keep(&ExecutionPrints{Where: e.place.where(), Prints: lines[:n], Truncated: n < len(lines)})
 }
 
-// Error keeps why the evaluation failed: the diagnostic's code, the trace's
-// reason, and whatever else is known. The recorder must be private.
-func (e *Evaluation) Error(code, reason string, details ...canon.Member) {
-	e.keep(&ExecutionError{Where: e.place.where(), Code: code, Reason: reason, Details: canon.Object(details...)})
+// Error keeps why the evaluation failed: the diagnostic's code, the trace's reason,
+// the kind in any value given to fail, and whatever else is known. The recorder must be private.
+func (e *Evaluation) Error(code, reason, failKind string, details ErrorDetails) {
+	details.FailureKind, details.FailureFingerprint = KnownFailureKind(failKind), fingerprint(failKind)
+	e.keep(&ExecutionError{Where: e.place.where(), Code: code, Reason: reason, Details: encode(details)})
 }

@@ -26,7 +26,7 @@ func play(r *Recorder) {
 		call.ObserveMCP(provider.MCPExchange{Transport: "stdio", Request: []byte(`{"z": 1, "a": "secret"}`), Response: []byte("not JSON")})
 		call.ObserveModel(provider.ModelExchange{RequestHash: "sha256:0", Status: 200})
 		call.Output(true, []byte(`{"status":"ok","value":"secret"}`))
-		workflow.Error("workflow_failed", "explicit_failure", canon.Text("value", "secret"))
+		workflow.Error("workflow_failed", "explicit_failure", "", ErrorDetails{Value: []byte(`"secret"`)})
 	}
 	call.Stop(false, &provider.Tokens{Input: 3, TotalCost: new(0.5)})
 	mission.Stop("continued", Memory{})

@@ -141,7 +141,24 @@ type ExecutionError struct {
 	Code    string         `json:"kind"`           // the diagnostic's
 	Reason  string         `json:"reason"`         // as in the trace
 	Phase   string         `json:"phase,omitzero"` // likewise
-	Details jsontext.Value `json:"details"`        // free in form
+	Details jsontext.Value `json:"details"`        // ErrorDetails, or whatever PtcRunner wrote
+}
+
+// ErrorDetails are the Details that ptc gives an ExecutionError.
+type ErrorDetails struct {
+	Message string         `json:"message,omitzero"` // "" for an explicit failure
+	Hint    string         `json:"hint,omitzero"`
+	Place   string         `json:"place,omitzero"`
+	Value   jsontext.Value `json:"value"` // given to fail; else nil
+
+	// These say of that value's kind what the trace does.
+	FailureKind        string `json:"failure_kind,omitzero"`
+	FailureFingerprint string `json:"failure_kind_fingerprint,omitzero"`
+
+	// These are of a run that never started, and so has no evaluation.
+	Error   *Error `json:"error"`            // what explains Message; may be nil
+	Excerpt string `json:"excerpt,omitzero"` // the line of its place, with a caret
+	Source  string `json:"source,omitzero"`  // all the text of that place, if it is a component's
 }
 
 // RunResult has no Value if that was too large.

@@ -93,7 +93,7 @@ func TestAFullInspectionFileKeepsItsEnding(t *testing.T) {
 			call.Input(arguments, Turn{})
 			call.Output(true, []byte("{}"))
 		}
-		entry.Error("workflow_failed", "explicit_failure", canon.Raw("value", large))
+		entry.Error("workflow_failed", "explicit_failure", "", ErrorDetails{Value: large})
 		r.StopRun(new(Stop))
 		const want = "run-input capability-input capability-output capability-input capability-output execution-error records-dropped"
 		if got := strings.Join(types(t, &private), " "); got != want || !r.Cut() {

@@ -167,18 +167,10 @@ func fingerprint(kind string) string {
 	return "sha256:" + canon.Sum([]byte("failure-kind:"+kind))
 }
 
-// FailureKind returns what a trace says of the kind in a fail value, for the details of an error.
-func FailureKind(kind string) canon.Member {
-	if hash := fingerprint(kind); hash != "" {
-		return canon.Text("failure_kind_fingerprint", hash)
-	}
-	return canon.Some("failure_kind", KnownFailureKind(kind))
-}
-
 // A Stop is how a run ended.
 type Stop struct {
 	Reason   string // empty on success
-	FailKind string // the kind in the value given to fail; see FailureKind
+	FailKind string // the kind in the value given to fail; see KnownFailureKind
 	Result   []byte // canonical JSON, of which only the hash is recorded
 	Usage    Usage
 }

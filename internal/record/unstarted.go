@@ -1,9 +1,6 @@
 package record
 
-import (
-	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/core/fault"
-)
+import "github.com/ptc/ptc/internal/core/fault"
 
 // A Refusal is why a run never began to evaluate.
 type Refusal struct {
@@ -19,14 +16,17 @@ type Refusal struct {
 func (r *Recorder) Unstarted(labels []byte, refusal *Refusal) {
 	r.event(nil, &NewStart(Identity{Labels: labels}, Prelude{}).event)
 	r.keepOrigin()
-	details := []canon.Member{canon.Text("message", refusal.Summary)}
-	if refusal.Why != nil {
-		details = append(details, canon.Raw("error", encode(errorOf(refusal.Why))))
+	details, why := ErrorDetails{Message: refusal.Summary}, refusal.Why
+	if why != nil {
+		details.Error = errorOf(why)
 	}
-	if why := refusal.Why; why != nil && why.Place.Source != nil {
-		details = append(details, canon.Text("excerpt", why.Place.Excerpt()), canon.Text("source", why.Place.Source.Text).If(refusal.InComponent))
+	if why != nil && why.Place.Source != nil {
+		details.Excerpt = why.Place.Excerpt()
+		if refusal.InComponent {
+			details.Source = why.Place.Source.Text
+		}
 	}
-	failure := &ExecutionError{Where: Workflow.where(), Code: refusal.Code, Reason: refusal.Code, Phase: refusal.Phase, Details: canon.Object(details...)}
+	failure := &ExecutionError{Where: Workflow.where(), Code: refusal.Code, Reason: refusal.Code, Phase: refusal.Phase, Details: encode(details)}
 	r.keep(entry{payload: failure, ending: true})
 	r.event(nil, &RunStopped{Outcome: status(false), Reason: refusal.Code, Phase: refusal.Phase, Usage: new(Usage).report()})
 }

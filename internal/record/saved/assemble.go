@@ -172,9 +172,8 @@ func (s *Step) setTurn(t record.Turn) {
 }
 
 func failureOf(p *record.ExecutionError) *Failure {
-	f := new(Failure)
-	_ = decode(p.Details, f) // they are free in form
-	f.Code, f.Reason = p.Code, p.Reason
+	f := &Failure{Code: p.Code, Reason: p.Reason}
+	_ = decode(p.Details, &f.ErrorDetails) // PtcRunner's are free in form
 	return f
 }
 

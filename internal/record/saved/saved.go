@@ -100,16 +100,9 @@ type Component struct {
 
 // A Failure is why a run failed. The Evaluation of its first step has the place and the stack.
 type Failure struct {
-	Code    string         `json:"-"`       // the diagnostic's, such as workflow_failed
-	Reason  string         `json:"-"`       // as in the trace
-	Message string         `json:"message"` // "" for an explicit failure
-	Value   jsontext.Value `json:"value"`   // given to fail; else nil
-	Hint    string         `json:"hint"`
-
-	// These are of a run that never started, and so has no step.
-	Error   *record.Error `json:"error"`   // what explains Message; may be nil
-	Excerpt string        `json:"excerpt"` // the line of its place, with a caret
-	Source  string        `json:"source"`  // all the text of that place, if it is a component's
+	Code   string // the diagnostic's, such as workflow_failed
+	Reason string // as in the trace
+	record.ErrorDetails
 }
 
 // EntryCall returns the call of the workflow's entry, or nil for a session or a run that did not get so far.

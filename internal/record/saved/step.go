@@ -92,12 +92,6 @@ func OwnPlace(e *record.Error) *record.Position {
 	return nil
 }
 
-// The names by which package replay knows two of record's types.
-type (
-	Place    = record.Position
-	Exchange = record.ModelExchange
-)
-
 // A Call holds what went to a tool or a model, and what came back.
 // Without the inspection file only Alias and Tokens are set.
 type Call struct {

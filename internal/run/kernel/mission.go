@@ -252,8 +252,6 @@ func project(h *value.Heap, v value.Value, depth int) (value.Value, error) {
 		return b.Done()
 	case v.IsCollection():
 		return projectKeyed(h, v, depth+1)
-	case v.Is(value.KindBuiltin): // other functions have left as labels
-		return h.NewLabel(v.TypeName(), v.FunctionText()), h.Err()
 	case v.Is(value.KindObject):
 		return projectObject(h, v, depth+1)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
-	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -77,7 +76,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	if end.Err == nil {
 		r.Recorder.Result(end.Result)
 	} else if r.Recorder.Private() {
-		trace.Error(string(end.Err.Code), end.reason, end.details()...)
+		trace.Error(string(end.Err.Code), end.reason, end.failKind, end.details())
 	}
 	r.checkRecord(end)
 	end.Usage = r.usage()
@@ -244,12 +243,14 @@ func recordFailure(err error) *diag.Diagnostic {
 }
 
 // details returns all that is known of a failure, for the private record.
-func (o *Outcome) details() []canon.Member {
-	details := []canon.Member{record.FailureKind(o.failKind), canon.Raw("value", o.failValue)}
+func (o *Outcome) details() record.ErrorDetails {
 	if o.reason == "explicit_failure" {
-		return append(details, canon.Some("hint", agentAdvice(o.failKind)))
+		return record.ErrorDetails{Value: o.failValue, Hint: agentAdvice(o.failKind)}
 	}
 	why := cmp.Or(o.Err.Why, new(fault.Error))
-	return append(details, canon.Text("message", record.Brief(why.Text())), canon.Some("hint", record.Brief(why.Advice())),
-		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
+	details := record.ErrorDetails{Value: o.failValue, Message: record.Brief(why.Text()), Hint: record.Brief(why.Advice())}
+	if why.Place.Source != nil {
+		details.Place = why.Place.String()
+	}
+	return details
 }

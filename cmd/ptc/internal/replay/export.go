@@ -83,7 +83,7 @@ func noReplies(run *saved.Run) error {
 func (e *Export) add(sheet *fixtures.Sheet, s *saved.Step) {
 	switch value, failure := toolgate.ReadEnvelope(s.Call.Result); {
 	case s.Kind == saved.KindModel && failure == nil:
-		sheet.Add(canonical(s.Call.Arguments), cmp.Or(s.Call.Exchange, new(saved.Exchange)).RequestHash, value)
+		sheet.Add(canonical(s.Call.Arguments), cmp.Or(s.Call.Exchange, new(record.ModelExchange)).RequestHash, value)
 	case s.Kind == saved.KindTool && (failure == nil || failure.Kind == toolgate.ProviderError):
 		sheet.Add(fixtures.ToolRequest(s.Name, canonical(s.Call.Arguments)), "", s.Call.Result)
 	default:

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/version"
 	"github.com/ptc/ptc/internal/wording"
@@ -97,7 +98,7 @@ func (l likeness) restate(run, replayed *saved.Run) *saved.Run {
 		for i := range min(len(was.calls), len(now.calls)) {
 			if l.call(was.calls[i], now.calls[i].Call.Arguments) {
 				was.calls[i].Call.Arguments = now.calls[i].Call.Arguments
-				was.calls[i].Call.Exchange = &saved.Exchange{RequestHash: keyIn(l.book, now.calls[i].Call.Arguments)}
+				was.calls[i].Call.Exchange = &record.ModelExchange{RequestHash: keyIn(l.book, now.calls[i].Call.Arguments)}
 			}
 		}
 		l.restateOutcome(was.Evaluation, now.Evaluation)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
@@ -188,8 +189,8 @@ func (s *script) callerInterrupted(program *scene) bool {
 	return interrupts(s.byID[outermost.ID].reason())
 }
 
-func (s *script) place(p *saved.Place) fault.Place {
-	text, ok := s.run.Source(cmp.Or(p, new(saved.Place)))
+func (s *script) place(p *record.Position) fault.Place {
+	text, ok := s.run.Source(cmp.Or(p, new(record.Position)))
 	if !ok {
 		return fault.Place{}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -46,7 +47,7 @@ func NewServer(run *saved.Run) (*Server, error) {
 	s := &Server{run: run.RunID}
 	for _, step := range run.Steps {
 		if step.Kind == saved.KindModel && step.Call.Value() != nil {
-			r, exchange := decoded[reply](step.Call.Value()), cmp.Or(step.Call.Exchange, new(saved.Exchange))
+			r, exchange := decoded[reply](step.Call.Value()), cmp.Or(step.Call.Exchange, new(record.ModelExchange))
 			r.number, r.truncated = len(s.replies)+1, exchange.FinishReason == "length" || exchange.FinishReason == "max_tokens"
 			s.replies = append(s.replies, r)
 		}
