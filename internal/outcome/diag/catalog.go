@@ -79,7 +79,7 @@ var catalog = []Entry{
 	{"destination", 7, ResultDestinationUnavailable, false, "the result destination cannot be written"},
 	{"destination", 7, ResultDestinationUnsafe, false, "other users can change the result destination"},
 
-	{"local_preflight", 4, EnvironmentUnavailable, false, "something the provider needs is missing from this machine"},
+	{"local_preflight", 4, EnvironmentUnavailable, false, "something the provider needs is missing or unusable"},
 	{"local_preflight", 4, AdapterUnavailable, false, "there is no client for the provider"},
 	{"local_preflight", 4, LocalCheckTimeout, false, "the provider's local check timed out"},
 

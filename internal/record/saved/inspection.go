@@ -102,6 +102,7 @@ func (f *inspection) alone() (*Run, error) {
 			run.Status, run.ResultHash = OK, p.Hash
 		case *record.ExecutionError:
 			run.Status, run.Reason, run.Phase = Failed, p.Reason, p.Phase
+			run.ResultHash = "" // of a result that was not published
 		}
 	}
 	return run, nil

@@ -171,7 +171,9 @@ func (r *Run) cause() *Cause {
 			c.Reason, c.Message = cmp.Or(c.Reason, r.Reason), strings.TrimSuffix(f.Message+": "+c.Message, ": ")
 		}
 	}
-	c.Entry, c.Prompt = r.lastFailed()
+	if r.Result == nil { // else it failed after all its steps
+		c.Entry, c.Prompt = r.lastFailed()
+	}
 	for _, s := range slices.Backward(r.Steps) {
 		if s.Kind == KindWorkflow && s.Evaluation.Error != nil && c.Place == nil {
 			c.Error, c.Excerpt = *s.Evaluation.Error, r.excerpt(s.Evaluation.Error.Place)

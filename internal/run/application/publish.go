@@ -136,14 +136,18 @@ func (p *artifact) writer() io.Writer {
 	return &p.data
 }
 
-// publish writes the record of a run that started, and then, if all is still well, its result.
-func (p *publication) publish(e *envelope.Envelope) {
+// publishRecord writes the record of a run that started.
+func (p *publication) publishRecord(e *envelope.Envelope) {
 	if p.trace != nil {
 		e.Run.Trace = p.trace.write(e, p.trace.data.Bytes())
 	}
 	if p.inspection != nil {
 		e.Run.Inspection = p.inspection.write(e, p.inspection.data.Bytes())
 	}
+}
+
+// publishResult writes the result, if all is still well. It comes before the record, which must say how it went.
+func (p *publication) publishResult(e *envelope.Envelope) {
 	if p.result == nil || e.Err() != nil {
 		return
 	}

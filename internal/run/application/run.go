@@ -71,18 +71,24 @@ func (a *App) Run(ctx context.Context, r Request) *Outcome {
 		}
 		err = a.evaluate(ctx, &r, p, o)
 	}
-	if r.Last {
-		o.Fail(a.Close()) // a provider that may still be running matters most
-	}
+	a.closeIfLast(&r, o)
 	o.Fail(err)
 	if o.Run.Execution != envelope.NotStarted {
-		p.publish(&o.Envelope)
+		p.publishRecord(&o.Envelope)
 	}
 	for _, d := range o.Errors {
 		// Paths and folders are the caller's own, and say nothing of the data.
 		d.Private = a.Private() && o.Run.Class != envelope.Unclassified
 	}
 	return o
+}
+
+// closeIfLast closes the providers, once. Its failure comes first, since a provider that may still be running matters most.
+func (a *App) closeIfLast(r *Request, o *Outcome) {
+	if r.Last {
+		r.Last = false
+		o.Fail(a.Close())
+	}
 }
 
 func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outcome) (err error) {
@@ -98,6 +104,12 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	options := kernel.Options{Input: r.Input, Started: began, Tally: r.Tally, Links: r.Links}
 	if r.Input.IsNil() {
 		options.Input = a.Input
+	}
+	options.Publish = func(result []byte) error {
+		o.Result = result
+		a.closeIfLast(r, o)
+		p.publishResult(&o.Envelope)
+		return o.Err()
 	}
 	sinks := r.Sinks
 	if p.trace != nil || p.inspection != nil {

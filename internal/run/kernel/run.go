@@ -27,6 +27,10 @@ type Options struct {
 	Tally    *Tally           // nil to count nothing
 	Wording  *wording.Book    // nil for one of the run's own, if it needs any
 	Links    toolgate.Links   // join the gate, after the kernel's own
+
+	// Publish, if not nil, gets the result of a Run that has succeeded, before the record ends.
+	// Its error goes into the record, but not into the Outcome.
+	Publish func(result []byte) error
 }
 
 // A run is the state of one Run or Session.

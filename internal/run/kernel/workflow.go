@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/bundle"
@@ -80,13 +81,33 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	}
 	r.checkRecord(end)
 	end.Usage = r.usage()
-	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
+	stop := &record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage}
+	if end.Err == nil && r.Publish != nil {
+		cancel() // Publish may close the providers
+		r.publish(trace, stop)
+	}
+	r.Recorder.StopRun(stop)
 	end.Dropped, end.Cut = r.Recorder.Dropped(), r.Recorder.Cut()
 	r.checkRecord(end)
 	if end.Err != nil {
 		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
 	}
 	return end
+}
+
+// publish hands on the result. If that fails, the record keeps the result, and ends as a failure.
+func (r *run) publish(trace *record.Evaluation, stop *record.Stop) {
+	err := r.Publish(stop.Result)
+	if err == nil {
+		return
+	}
+	d := diag.From(err)
+	stop.Reason, stop.Result = string(d.Code), nil
+	if r.Recorder.Private() {
+		details := detailsOf(d)
+		details.Message = strings.TrimSuffix(d.Headline()+": "+details.Message, ": ")
+		trace.Error(stop.Reason, stop.Reason, "", details)
+	}
 }
 
 func workflowStatus(ok bool) string {
@@ -247,8 +268,14 @@ func (o *Outcome) details() record.ErrorDetails {
 	if o.reason == "explicit_failure" {
 		return record.ErrorDetails{Value: o.failValue, Hint: agentAdvice(o.failKind)}
 	}
-	why := cmp.Or(o.Err.Why, new(fault.Error))
-	details := record.ErrorDetails{Value: o.failValue, Message: record.Brief(why.Text()), Hint: record.Brief(why.Advice())}
+	details := detailsOf(o.Err)
+	details.Value = o.failValue
+	return details
+}
+
+func detailsOf(d *diag.Diagnostic) record.ErrorDetails {
+	why := cmp.Or(d.Why, new(fault.Error))
+	details := record.ErrorDetails{Message: record.Brief(why.Text()), Hint: record.Brief(why.Advice())}
 	if why.Place.Source != nil {
 		details.Place = why.Place.String()
 	}

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -137,6 +139,54 @@ func TestFullDiskLeavesNoPart(t *testing.T) {
 	envelope, _ := os.ReadFile(filepath.Join(dir, "e.json"))
 	if cmd.ProcessState.ExitCode() != 7 || !slices.Equal(left, []string{"e.json", "in.json"}) || !strings.Contains(string(envelope), `"result":"failed"`) {
 		t.Errorf("%v, leaving %q: %.500s", cmd.ProcessState, left, out)
+	}
+}
+
+func TestAnUnwrittenResultIsRecordedAsAFailure(t *testing.T) {
+	dir := folderOf(t,
+		"app.clj", `(ns app) (defn run [_] (tool/llm-request {:messages [{:role "user" :content "Hi"}]}) (str "pre" "cious"))`,
+		"ptc.json", `{"version": 1, "workflow": {"components": [{"id": "app", "path": "app.clj"}], "entry": "app/run"},
+			"input": {"value": {}}, "providers": {"workflow": [{"name": "m"}]}}`)
+	write := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Error(err)
+		}
+	}
+	model := modeltest.Start(t, func(w http.ResponseWriter, r modeltest.Request) {
+		write("out.json", "taken while the run goes on")
+		modeltest.Reply{Text: "Hello"}.Serve(w, r)
+	})
+	write("host.json", `{"credentials": {"key": {"env": "KEY"}},
+		"install": {"m": {"source": "llm", "installation_revision": "r1", "model": "openai-compat:`+model.URL+`", "credential": "key"}}}`)
+	ptc := func(status int, line string) string {
+		cmd := exec.CommandContext(t.Context(), testbin.Path(t), strings.Fields(line)...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "KEY=the-key-of-the-model")
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != status {
+			t.Fatalf("ptc %s: %v: %s", line, cmd.ProcessState, out)
+		}
+		return string(out)
+	}
+	apart := filepath.Join(folderOf(t), "traces") // so that its report finds no payloads nearby
+	ptc(7, "run ptc.json --host-config host.json --output out.json --debug --inspect a.inspection.jsonl --trace-dir "+apart)
+	traces, _ := filepath.Glob(filepath.Join(apart, "*"))
+	if len(traces) != 1 {
+		t.Fatalf("got the traces %q", traces)
+	}
+	for i, record := range []string{"last", "a.inspection.jsonl", traces[0]} {
+		name := strconv.Itoa(i) + ".html"
+		ptc(0, "report "+record+" --out "+name)
+		html, _ := os.ReadFile(filepath.Join(dir, name))
+		page := string(html)
+		if strings.Contains(page, "Succeeded") || !strings.Contains(page, "destination_collision") {
+			t.Errorf("the report of %s does not say that the run failed, and why", record)
+		}
+		if hasPayloads := record != traces[0]; strings.Contains(page, "precious") != hasPayloads {
+			t.Errorf("the report of %s should show the result: %v", record, hasPayloads)
+		}
+	}
+	if out := ptc(0, "replay check last"); !strings.Contains(out, "the same result") {
+		t.Errorf("the replay says %s", out)
 	}
 }
 

@@ -31,6 +31,8 @@ func (r *report) findBlame() blame {
 	switch {
 	case r.run.Status == saved.OK || r.lostSteps():
 		return blame{}
+	case r.run.Status == saved.Failed && r.run.Result != nil: // it failed after all its steps
+		return blame{}
 	case r.run.Status == saved.Unfinished:
 		// An inner step's node comes before the results that wait for it.
 		i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !isEntryCall(n.step) })

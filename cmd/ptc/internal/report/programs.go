@@ -131,6 +131,7 @@ func (r *report) ending(e *saved.Evaluation) {
 		}
 		r.hint(failure.Hint, mostBytes)
 		r.failSite(e, mostBytes)
+		r.titled("Unpublished result", run.Result, mostBytes)
 	}
 }
 
