@@ -107,7 +107,7 @@ type Failure struct {
 
 // EntryCall returns the call of the workflow's entry, or nil for a session or a run that did not get so far.
 func (r *Run) EntryCall() *Step {
-	i := slices.IndexFunc(r.Steps, func(s *Step) bool { return s.Kind == KindWorkflow && s.Entry == 0 })
+	i := slices.IndexFunc(r.Steps, (*Step).IsEntryCall)
 	if i < 0 {
 		return nil
 	}

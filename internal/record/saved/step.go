@@ -56,6 +56,9 @@ type Step struct {
 	program *Step // that a model call led to
 }
 
+// IsEntryCall reports whether s is the call of the workflow's entry, which a session does not have.
+func (s *Step) IsEntryCall() bool { return s.Kind == KindWorkflow && s.Entry == 0 }
+
 // Failed reports whether the step ended badly. An unfinished one has not.
 func (s *Step) Failed() bool {
 	return !slices.Contains([]string{OK, Unfinished, "continued", "returned"}, s.Status)

@@ -58,19 +58,20 @@ func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, erro
 		return value.Nil, err
 	}
 	if observe.IsInt() && e.Err == nil {
-		outcome.Text("printed", codec.Head(&t.Heap, printed(e.Value), int(min(observe.Int(), value.MaxLen))))
+		text, _ := Printed(e.Value, 4<<20)
+		outcome.Text("printed", codec.Head(&t.Heap, text, int(min(observe.Int(), value.MaxLen))))
 	}
 	return ok(t, outcome.Done()), nil
 }
 
-// printed returns the pr-str of a value that left a mission, or a preview if that is very long.
-func printed(v value.Value) string {
-	const limit = 4 << 20
+// Printed returns the pr-str of a value that has left an evaluation or, if that
+// is longer than limit, a preview whose brackets and quotes all close.
+func Printed(v value.Value, limit int64) (text string, whole bool) {
 	text, err := codec.Printed(scratchHeap(), v, limit)
 	if err != nil {
-		text, _ = codec.Preview(scratchHeap(), v)
+		text = preview(v)
 	}
-	return text
+	return text, err == nil
 }
 
 // withParams returns a mission's data for one evaluation.

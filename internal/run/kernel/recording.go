@@ -43,10 +43,7 @@ func (r *run) recordOutcome(trace *record.Evaluation, e *Evaluation) {
 	}
 	o := record.Outcome{Verdict: string(e.Verdict), Err: e.Err, Prints: e.Prints, FailStack: e.failStack}
 	if e.Err == nil {
-		var err error
-		if o.Printed, err = codec.Printed(scratchHeap(), e.Value, maxRecordedValue); err != nil {
-			o.Printed = preview(e.Value)
-		}
+		o.Printed, _ = Printed(e.Value, maxRecordedValue)
 	} else if exit, ok := errors.AsType[*eval.Exit](e.Err); ok && exit.Failed {
 		o.Failure, o.FailStack = failJSON(exit.Value), exit.Stack // a worker's
 	}

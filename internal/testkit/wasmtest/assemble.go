@@ -25,14 +25,12 @@ const (
 	GlobalSet   = "\x24\x00"
 	Load        = "\x28\x02\x00"
 	Store       = "\x36\x02\x00"
-	Store8      = "\x3a\x00\x00"
 	MemoryGrow  = "\x40\x00"
 	Equal       = "\x46"
 	NotEqual    = "\x47"
 	Add         = "\x6a"
 	Sub         = "\x6b"
 	NullFunc    = "\xd0\x70"
-	MemoryFill  = "\xfc\x0b\x00"
 	TableGrow   = "\xfc\x0f\x00"
 
 	// Calls of the functions that every Guest has.

@@ -97,12 +97,9 @@ func (s *Session) ResultJSON(e *kernel.Evaluation, redacted bool) []byte {
 	if !available {
 		data = null
 	}
-	var formatted string
-	var tooLong error
+	formatted, whole := "", true
 	if e.Err == nil {
-		if formatted, tooLong = codec.Printed(scratchHeap(), e.Value, maxFormatted); tooLong != nil {
-			formatted, _ = codec.Preview(scratchHeap(), e.Value) // it bounds itself
-		}
+		formatted, whole = kernel.Printed(e.Value, maxFormatted)
 	}
 	if e.Err != nil || e.Verdict == kernel.Failed {
 		status, failure = saved.Failed, errorJSON(e, redacted)
@@ -110,7 +107,7 @@ func (s *Session) ResultJSON(e *kernel.Evaluation, redacted bool) []byte {
 	return canon.Object(canon.Text("status", status), canon.Text("outcome", string(e.Verdict)), canon.Text("continuation_effect", e.Effect()),
 		canon.Text("evaluation_id", e.ID), canon.Int("duration_ms", e.Duration.Milliseconds()),
 		canon.Raw("value", data), canon.Bool("value_available", available),
-		canon.TextOrNull("formatted", formatted), canon.Bool("formatted_truncated", tooLong != nil),
+		canon.TextOrNull("formatted", formatted), canon.Bool("formatted_truncated", !whole),
 		canon.Raw("prints", canon.Strings(e.Prints)), canon.Bool("prints_truncated", len(e.Prints) > 0 && e.Prints[len(e.Prints)-1] == eval.DroppedLine),
 		canon.Raw("usage", s.UsageJSON()), canon.Raw("error", failure))
 }

@@ -29,10 +29,10 @@ func reply(e *kernel.Evaluation) string {
 	case e.Err != nil:
 		parts = append(parts, "error: "+cut(strings.TrimSpace(e.Err.Explain(true)), maxErrorChars), aftermath(e))
 	case e.Verdict == kernel.Failed:
-		text, _ := show(e.Value)
+		text, _ := kernel.Printed(e.Value, maxValueBytes)
 		parts = append(parts, "failed: "+text, aftermath(e))
 	default:
-		text, whole := show(e.Value)
+		text, whole := kernel.Printed(e.Value, maxValueBytes)
 		if parts != nil {
 			text = "value: " + text
 		}
@@ -71,15 +71,6 @@ func aftermath(e *kernel.Evaluation) string {
 		text += " Its tool calls may have changed something: check before you repeat them."
 	}
 	return text
-}
-
-// show prints v whole or, if that is too long, as a preview whose brackets and quotes all close.
-func show(v value.Value) (text string, whole bool) {
-	text, err := codec.Printed(scratchHeap(), v, maxValueBytes)
-	if err != nil {
-		text, _ = codec.Preview(scratchHeap(), v) // the heap has no limit to trip
-	}
-	return text, err == nil
 }
 
 func cut(text string, chars int) string {

@@ -13,7 +13,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
@@ -137,11 +136,7 @@ func (r *REPL) report(err error) error {
 
 // printed returns the pr-str of a value, or a preview if shared parts make that vast.
 func printed(v value.Value) string {
-	const limit = 64 << 20
-	text, err := codec.Printed(scratchHeap(), v, limit)
-	if err != nil {
-		text, _ = codec.Preview(scratchHeap(), v) // it bounds itself
-	}
+	text, _ := kernel.Printed(v, 64<<20)
 	return text
 }
 

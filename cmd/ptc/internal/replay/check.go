@@ -66,7 +66,7 @@ func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved
 	}
 	var lines bytes.Buffer
 	options := &kernel.Options{Input: input, Script: s, Wording: book, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
-	if slices.ContainsFunc(run.Steps, isEntry) {
+	if run.EntryCall() != nil {
 		running, cancel := s.begin(ctx)
 		k.Run(running, options)
 		cancel()
@@ -233,7 +233,7 @@ func Resume(ctx context.Context, run *saved.Run, n int, app *application.App, re
 	}
 	all := forms(run)
 	switch {
-	case slices.ContainsFunc(run.Steps, isEntry):
+	case run.EntryCall() != nil:
 		return nil, diag.New(diag.InvalidArguments, "%s is a run of the workflow, and only a session can be continued", run.RunID)
 	case n < 0 || n > len(all):
 		return nil, diag.New(diag.InvalidArguments, "the session has %d forms, so from 0 to %[1]d can be kept", len(all))

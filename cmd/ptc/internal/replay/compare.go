@@ -80,7 +80,7 @@ func compareScenes(was, now *scene, abandoned, shown bool) *difference {
 		}
 	}
 	var end time.Time // what the workflow leaves undone ranks with the programs that it does not run
-	if !isEntry(now.Step) {
+	if !now.IsEntryCall() {
 		end = now.Start.Add(now.Duration)
 	}
 	switch {
@@ -91,7 +91,7 @@ func compareScenes(was, now *scene, abandoned, shown bool) *difference {
 	case both < len(was.calls):
 		a := was.calls[both]
 		return &difference{what: was.callTitle(a) + " is not made", was: callJSON(a), replayed: end, recorded: a.Start}
-	case !isEntry(was.Step) && string(was.outcome()) != string(now.outcome()):
+	case !was.IsEntryCall() && string(was.outcome()) != string(now.outcome()):
 		return &difference{title(was.Step) + " ends differently", was.outcome(), now.outcome(), end, was.Start.Add(was.Duration)}
 	case shown && !interrupts(was.reason()) && !slices.Equal(was.Evaluation.Prints, now.Evaluation.Prints):
 		return &difference{title(was.Step) + " prints something else for the model", was.prints(), now.prints(), end, was.Start.Add(was.Duration)}

@@ -51,7 +51,7 @@ func Flaw(run *saved.Run) *diag.Diagnostic {
 		return incomplete(cut)
 	case !ended && run.Files.Trace == "":
 		return incomplete(cut + "; if this is a session, only its trace can say that it ended")
-	case !ended && slices.ContainsFunc(run.Steps, isEntry), !answered(run.Steps):
+	case !ended && run.EntryCall() != nil, !answered(run.Steps):
 		return incomplete(cut)
 	}
 	return nil
@@ -98,12 +98,9 @@ func isCall(s *saved.Step) bool {
 	return s.Kind == saved.KindModel || s.Kind == saved.KindTool
 }
 
-// isEntry reports whether s is the call of the workflow's entry, which a session does not have.
-func isEntry(s *saved.Step) bool { return s.Kind == saved.KindWorkflow && s.Entry == 0 }
-
 // forms returns what was submitted to a session, and nothing for a run.
 func forms(run *saved.Run) []*saved.Step {
-	if slices.ContainsFunc(run.Steps, isEntry) {
+	if run.EntryCall() != nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(run.Steps), func(s *saved.Step) bool { return s.Entry == 0 || s.Parent != nil })

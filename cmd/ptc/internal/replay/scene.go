@@ -31,7 +31,7 @@ func scenesOf(run *saved.Run) scenes {
 		if s.Evaluation != nil {
 			all.byID[s.ID] = &scene{Step: s}
 		}
-		if isEntry(s) {
+		if s.IsEntryCall() {
 			entry = s
 		}
 		if s.Kind == saved.KindNote && s.Name == "abandoned" {
@@ -61,7 +61,7 @@ func interrupts(reason fault.Reason) bool { return reason == fault.Timeout || re
 // title names an evaluation as ptc inspect numbers it.
 func title(s *saved.Step) string {
 	switch {
-	case isEntry(s):
+	case s.IsEntryCall():
 		return "the workflow"
 	case s.Mission == "":
 		return fmt.Sprint("entry ", s.Entry)

@@ -183,8 +183,8 @@ func (s *script) callerInterrupted(program *scene) bool {
 	for outermost.Parent != nil {
 		outermost = outermost.Parent
 	}
-	if i := slices.IndexFunc(s.run.Steps, isEntry); i >= 0 {
-		outermost = s.run.Steps[i]
+	if call := s.run.EntryCall(); call != nil {
+		outermost = call
 	}
 	return interrupts(s.byID[outermost.ID].reason())
 }

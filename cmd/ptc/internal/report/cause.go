@@ -35,7 +35,7 @@ func (r *report) findBlame() blame {
 		return blame{}
 	case r.run.Status == saved.Unfinished:
 		// An inner step's node comes before the results that wait for it.
-		i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !isEntryCall(n.step) })
+		i := slices.IndexFunc(r.nodes, func(n *node) bool { return n.tone == open && !n.step.IsEntryCall() })
 		if i < 0 {
 			return blame{}
 		}
@@ -65,7 +65,7 @@ func (r *report) failures() []*node {
 	for _, n := range slices.Backward(r.nodes) {
 		s := n.step
 		switch failed := n.tone == bad || isTurnLimit(n) && n.group.tone() != bad; {
-		case isEntryCall(s) || recovered[s.Conversation] && n.group.turn > 0:
+		case s.IsEntryCall() || recovered[s.Conversation] && n.group.turn > 0:
 		case s.Kind == saved.KindLimit && s.Mission == "" && s.Name == r.run.Reason: // the ending itself
 		case failed:
 			n.passed = recovered[s.Conversation] || n.kind == tool && answered[callKey(s)]

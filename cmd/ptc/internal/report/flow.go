@@ -54,7 +54,7 @@ func (g *group) title() string {
 // span returns when the group's steps began and how long they took, without the workflow that holds them all.
 func (g *group) span() (start time.Time, took time.Duration) {
 	for _, n := range g.nodes {
-		if s := n.step; !isEntryCall(s) {
+		if s := n.step; !s.IsEntryCall() {
 			if start.IsZero() {
 				start = s.Start
 			}
@@ -71,8 +71,6 @@ func (g *group) tone() (tone string) {
 	}
 	return tone
 }
-
-func isEntryCall(s *saved.Step) bool { return s.Kind == saved.KindWorkflow && s.Entry == 0 }
 
 // A flow lays steps out as nodes.
 type flow struct {
@@ -195,7 +193,7 @@ func (r *report) flow() {
 			r.Put(`<span>?</span>`, fmt.Sprint("of agent ", g.conversation))
 		}
 		// Beside the entry's own nodes, the span of the others would read as the workflow's time.
-		hasEntry := slices.ContainsFunc(g.nodes, func(n *node) bool { return isEntryCall(n.step) })
+		hasEntry := slices.ContainsFunc(g.nodes, func(n *node) bool { return n.step.IsEntryCall() })
 		start, took := g.span()
 		if !hasEntry {
 			r.Put(`<span class="when">?, from ?</span>`, units.Duration(took), units.Duration(start.Sub(r.run.Start)))
@@ -211,7 +209,7 @@ func (r *report) flow() {
 func (r *report) node(n *node) {
 	s := n.step
 	r.Put("\n"+`<details class="step ? ?" id="?"`, n.kind, n.tone, n.id)
-	if n.tone != "" || n.kind == program && toneOf(s) != "" && !isEntryCall(s) {
+	if n.tone != "" || n.kind == program && toneOf(s) != "" && !s.IsEntryCall() {
 		r.Put(` open`)
 	}
 	r.Put(`><summary><b>?</b><span class="gist">?</span>`, label(n.kind), r.gist(n))

@@ -21,7 +21,7 @@ const (
 )
 
 func (r *report) programGist(s *saved.Step) string {
-	if !isEntryCall(s) {
+	if !s.IsEntryCall() {
 		return line(s.Evaluation.Source, "In "+placeName(s.Mission))
 	}
 	if o := r.run.Origin; o != nil && o.Entry != "" {
@@ -35,7 +35,7 @@ func (r *report) program(s *saved.Step, limit int) {
 	if s.Entry > 0 {
 		entry = strconv.Itoa(s.Entry)
 	}
-	if isEntryCall(s) {
+	if s.IsEntryCall() {
 		r.titled("Input", r.run.Input, mostBytes)
 	} else if s.Evaluation.Source != "" {
 		r.lisp(r.marked(s.Evaluation), limit)
@@ -77,9 +77,9 @@ func (r *report) resultGist(s *saved.Step) string {
 		return line("fail " + start(e.FailValue, gistBytes))
 	case s.Status == "returned" && e.Printed != "":
 		return line("return " + units.Clip(e.Printed, gistBytes))
-	case !isEntryCall(s) && len(e.Prints) > 0:
+	case !s.IsEntryCall() && len(e.Prints) > 0:
 		return line(shorten(e.Printed, gistBytes/3) + " ; printed " + units.Clip(e.Prints[0], gistBytes))
-	case !isEntryCall(s):
+	case !s.IsEntryCall():
 		return line(e.Printed, s.Status)
 	case failure != nil:
 		return line(failure.Message, failure.Reason)
@@ -93,7 +93,7 @@ func (r *report) resultGist(s *saved.Step) string {
 func (r *report) result(s *saved.Step, limit int) {
 	e := s.Evaluation
 	switch {
-	case isEntryCall(s):
+	case s.IsEntryCall():
 		r.ending(e)
 	case e.Error != nil:
 		r.evaluationError(e, false, limit)

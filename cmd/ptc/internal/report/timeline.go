@@ -37,7 +37,7 @@ func (r *report) timeline() {
 	}
 	for _, n := range r.nodes {
 		kind, s := n.kind, n.step
-		if kind == result && !isEntryCall(s) {
+		if kind == result && !s.IsEntryCall() {
 			kind = program
 		} else if kind != reply && kind != tool {
 			continue
@@ -107,7 +107,7 @@ func (r *report) slowest() {
 	for _, lane := range [...][2]string{{reply, "model call"}, {result, "program"}, {tool, "tool call"}} {
 		var longest *node
 		for _, n := range r.nodes {
-			if n.kind == lane[0] && !isEntryCall(n.step) && (longest == nil || n.step.Duration > longest.step.Duration) {
+			if n.kind == lane[0] && !n.step.IsEntryCall() && (longest == nil || n.step.Duration > longest.step.Duration) {
 				longest = n
 			}
 		}
