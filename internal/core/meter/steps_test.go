@@ -60,9 +60,9 @@ func TestAContextThatHasEnded(t *testing.T) {
 func endsIn(t *testing.T, m *Meter, d time.Duration) {
 	t.Helper()
 	granted(t, m.Poll())
-	time.Sleep(d - 1)
+	time.Sleep(d - time.Nanosecond)
 	granted(t, m.Poll())
-	time.Sleep(1)
+	time.Sleep(time.Nanosecond)
 	refused(t, m.Poll(), fault.Timeout)
 }
 
