@@ -56,6 +56,9 @@ type Step struct {
 	program *Step // that a model call led to
 }
 
+// IsEntryCall reports whether s is the call of the workflow's entry, which a session does not have.
+func (s *Step) IsEntryCall() bool { return s.Kind == KindWorkflow && s.Entry == 0 }
+
 // Failed reports whether the step ended badly. An unfinished one has not.
 func (s *Step) Failed() bool {
 	return !slices.Contains([]string{OK, Unfinished, "continued", "returned"}, s.Status)
@@ -91,12 +94,6 @@ func OwnPlace(e *record.Error) *record.Position {
 	}
 	return nil
 }
-
-// The names by which package replay knows two of record's types.
-type (
-	Place    = record.Position
-	Exchange = record.ModelExchange
-)
 
 // A Call holds what went to a tool or a model, and what came back.
 // Without the inspection file only Alias and Tokens are set.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
-	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -77,17 +77,37 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 	if end.Err == nil {
 		r.Recorder.Result(end.Result)
 	} else if r.Recorder.Private() {
-		trace.Error(string(end.Err.Code), end.reason, end.details()...)
+		trace.Error(string(end.Err.Code), end.reason, end.failKind, end.details())
 	}
 	r.checkRecord(end)
 	end.Usage = r.usage()
-	r.Recorder.StopRun(&record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage})
+	stop := &record.Stop{Reason: end.reason, FailKind: end.failKind, Result: end.Result, Usage: end.Usage}
+	if end.Err == nil && r.Publish != nil {
+		cancel() // Publish may close the providers
+		r.publish(trace, stop)
+	}
+	r.Recorder.StopRun(stop)
 	end.Dropped, end.Cut = r.Recorder.Dropped(), r.Recorder.Cut()
 	r.checkRecord(end)
 	if end.Err != nil {
 		end.Err.ProviderActivity, end.Kind = k.hasTools, cmp.Or(record.KnownFailureKind(end.failKind), end.reason)
 	}
 	return end
+}
+
+// publish hands on the result. If that fails, the record keeps the result, and ends as a failure.
+func (r *run) publish(trace *record.Evaluation, stop *record.Stop) {
+	err := r.Publish(stop.Result)
+	if err == nil {
+		return
+	}
+	d := diag.From(err)
+	stop.Reason, stop.Result = string(d.Code), nil
+	if r.Recorder.Private() {
+		details := detailsOf(d)
+		details.Message = strings.TrimSuffix(d.Headline()+": "+details.Message, ": ")
+		trace.Error(stop.Reason, stop.Reason, "", details)
+	}
 }
 
 func workflowStatus(ok bool) string {
@@ -244,12 +264,20 @@ func recordFailure(err error) *diag.Diagnostic {
 }
 
 // details returns all that is known of a failure, for the private record.
-func (o *Outcome) details() []canon.Member {
-	details := []canon.Member{record.FailureKind(o.failKind), canon.Raw("value", o.failValue)}
+func (o *Outcome) details() record.ErrorDetails {
 	if o.reason == "explicit_failure" {
-		return append(details, canon.Some("hint", agentAdvice(o.failKind)))
+		return record.ErrorDetails{Value: o.failValue, Hint: agentAdvice(o.failKind)}
 	}
-	why := cmp.Or(o.Err.Why, new(fault.Error))
-	return append(details, canon.Text("message", record.Brief(why.Text())), canon.Some("hint", record.Brief(why.Advice())),
-		canon.Text("place", why.Place.String()).If(why.Place.Source != nil))
+	details := detailsOf(o.Err)
+	details.Value = o.failValue
+	return details
+}
+
+func detailsOf(d *diag.Diagnostic) record.ErrorDetails {
+	why := cmp.Or(d.Why, new(fault.Error))
+	details := record.ErrorDetails{Message: record.Brief(why.Text()), Hint: record.Brief(why.Advice())}
+	if why.Place.Source != nil {
+		details.Place = why.Place.String()
+	}
+	return details
 }

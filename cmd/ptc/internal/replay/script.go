@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
@@ -182,14 +183,14 @@ func (s *script) callerInterrupted(program *scene) bool {
 	for outermost.Parent != nil {
 		outermost = outermost.Parent
 	}
-	if i := slices.IndexFunc(s.run.Steps, isEntry); i >= 0 {
-		outermost = s.run.Steps[i]
+	if call := s.run.EntryCall(); call != nil {
+		outermost = call
 	}
 	return interrupts(s.byID[outermost.ID].reason())
 }
 
-func (s *script) place(p *saved.Place) fault.Place {
-	text, ok := s.run.Source(cmp.Or(p, new(saved.Place)))
+func (s *script) place(p *record.Position) fault.Place {
+	text, ok := s.run.Source(cmp.Or(p, new(record.Position)))
 	if !ok {
 		return fault.Place{}
 	}
