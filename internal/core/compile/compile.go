@@ -50,7 +50,7 @@ func begin(settings *eval.Settings) *compilation {
 
 func (c *compilation) end() {
 	c.Reset()
-	c.room.Clear()
+	c.room.Free()
 	c.settings, c.input, c.ownHeap = eval.Settings{}, expand.Input{}, value.Heap{}
 	compilations.Put(c)
 }
@@ -152,6 +152,7 @@ func (c *compilation) read(text string) (err error) {
 
 // failure returns the error to report: a limit, or else the first.
 func (c *compilation) failure() error {
+	c.Settle()
 	if c.Heap.Err() != nil || c.Err == nil {
 		return c.Heap.Err()
 	}

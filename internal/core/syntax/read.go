@@ -26,6 +26,7 @@ type reader struct {
 	open     []Form // the items of all unfinished collections
 	spare    []Form // room for the items of finished ones
 	inLambda bool
+	keywords [16]value.Value // the latest, by a hash
 	// suspect is the first bracket whose indentation says it should have been closed.
 	suspect int
 	// runaway is just past the first quote whose text spans lines and ends where another's would begin.

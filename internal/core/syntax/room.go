@@ -6,11 +6,8 @@ type Room struct {
 	used  int
 }
 
-// Clear makes the room free again. The forms that were read into it must not be used after that.
-func (room *Room) Clear() {
-	clear(room.forms[:room.used])
-	room.used = 0
-}
+// Free makes all the room available again. The forms that were read into it must not be used after that.
+func (room *Room) Free() { room.used = 0 }
 
 func (room *Room) take(capacity int) []Form {
 	if room == nil || room.used+capacity > len(room.forms) {

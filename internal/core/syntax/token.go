@@ -80,7 +80,7 @@ func (r *reader) keyword() (Form, error) {
 	case strings.HasPrefix(r.text[r.at:], ":"): // Clojure would read one keyword, and two would mislead
 		return Form{}, r.fail(r.at, "a keyword cannot hold a colon").WithHint(`put a space between two keywords, or write (keyword "a:b")`)
 	case name != "":
-		return Form{Value: r.h.NewKeyword(name)}, nil
+		return Form{Value: r.sharedKeyword(name)}, nil
 	}
 	return Form{}, r.fail(start, "a keyword needs a name after its colon").WithHint(`a map has no colons between keys and values: {"a" 1} or {:a 1}`)
 }
@@ -182,6 +182,15 @@ func (r *reader) quoted(what string) (string, error) {
 		return "", r.ended(r.runaway-1, what).WithHint("this one seems to lack its closing quote")
 	}
 	return "", r.ended(start, what)
+}
+
+// sharedKeyword makes a keyword once, if the source repeats it soon, as rows do.
+func (r *reader) sharedKeyword(name string) value.Value {
+	slot := &r.keywords[(len(name)+int(name[0])*5+int(name[len(name)-1]))%len(r.keywords)]
+	if slot.IsNil() || slot.Text() != name {
+		*slot = r.h.NewKeyword(name)
+	}
+	return *slot
 }
 
 func (r *reader) string() (value.Value, error) {

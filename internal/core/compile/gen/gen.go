@@ -76,22 +76,20 @@ func function(b *ir.Builder, fn *ir.Function, origin *bytecode.Origin, parts *by
 
 // A draft is where code is written until its length is known.
 type draft struct {
-	code  [128]bytecode.Instr
-	notes [128]bytecode.Note
+	code      [128]bytecode.Instr
+	notes     [128]bytecode.Note
+	constants [32]value.Value
 }
 
 var drafts = sync.Pool{New: func() any { return new(draft) }}
 
 func (g *generator) arities(fn *ir.Function) {
 	d, p := drafts.Get().(*draft), g.proto
-	p.Code, p.Notes = d.code[:0], d.notes[:0]
+	p.Code, p.Notes, p.Constants = d.code[:0], d.notes[:0], d.constants[:0]
 	for i := range fn.Arities {
 		g.arity(&fn.Arities[i])
 	}
-	used := min(len(p.Code), len(d.code))
-	p.Code, p.Notes = slices.Clone(p.Code), slices.Clone(p.Notes)
-	clear(d.code[:used])
-	clear(d.notes[:used])
+	p.Code, p.Notes, p.Constants = slices.Clone(p.Code), slices.Clone(p.Notes), slices.Clone(p.Constants)
 	drafts.Put(d)
 }
 

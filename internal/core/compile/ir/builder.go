@@ -9,17 +9,19 @@ import (
 // A Builder makes the nodes of one compilation, and pays for them. Its first
 // error sticks, so the passes need not hand errors back: they check Err where they loop.
 type Builder struct {
-	Heap   *value.Heap
-	Err    *fault.Error
-	Within *Function // for the nodes that it makes
-	Nodes  int       // made so far
+	Heap     *value.Heap
+	Err      *fault.Error
+	Within   *Function // for the nodes that it makes
+	HasEdits bool      // some node calls a builtin that can edit in place
+	Nodes    int       // made so far
 
-	memory    value.Reservation
-	variables int
-	nodes     pool[Node]
-	lists     pool[*Node]
-	vars      pool[Variable]
-	targets   pool[Target]
+	memory               value.Reservation
+	variables            int
+	owedSteps, owedBytes int
+	nodes                pool[Node]
+	lists                pool[*Node]
+	vars                 pool[Variable]
+	targets              pool[Target]
 }
 
 // The bytes of a node, with a pointer to it; and of a variable or other record, with its entries in tables.
@@ -47,19 +49,34 @@ func (b *Builder) Stop(err error) {
 	}
 }
 
-// Charge pays a step, and for n bytes that stay in use until the end.
+// Charge pays a step, and for n bytes that stay in use until the end. Small charges are paid together.
 func (b *Builder) Charge(n int) {
-	b.Heap.Tick(1)
-	b.Stop(b.memory.Add(n))
+	b.owedSteps++
+	b.owedBytes += n
+	if b.owedBytes > 1024 {
+		b.Settle()
+	}
+}
+
+// Settle pays what is owed.
+func (b *Builder) Settle() {
+	b.Heap.Tick(b.owedSteps)
+	b.Stop(b.memory.Add(b.owedBytes))
+	b.owedSteps, b.owedBytes = 0, 0
 }
 
 // Node returns a node with a copy of kids.
 func (b *Builder) Node(kind Kind, at int32, kids ...*Node) *Node {
 	b.Charge(nodeSize + 8*len(kids))
-	n := &b.nodes.take(1)[0]
-	n.Kind, n.At, n.Within, n.Kids = kind, at, b.Within, b.List(len(kids))
-	copy(n.Kids, kids)
 	b.Nodes++
+	n := b.nodes.one()
+	n.Kind, n.At, n.Within = kind, at, b.Within
+	if len(kids) > 0 {
+		n.Kids = b.List(len(kids))
+		for i, kid := range kids { // for a few, copy calls the runtime and is slower
+			n.Kids[i] = kid
+		}
+	}
 	return n
 }
 
@@ -69,7 +86,7 @@ func (b *Builder) List(n int) []*Node { return b.lists.take(n) }
 // NewVariable returns a temporary.
 func (b *Builder) NewVariable() *Variable {
 	b.Charge(RecordSize)
-	v := &b.vars.take(1)[0]
+	v := b.vars.one()
 	b.variables++
 	v.ID = b.variables
 	return v
@@ -102,6 +119,7 @@ func (b *Builder) Use(v *Variable, at int32) *Node { return b.On(Local, at, v) }
 func (b *Builder) Invoke(builtin *eval.Builtin, at int32, args ...*Node) *Node {
 	n := b.Node(Builtin, at, args...)
 	n.Builtin = builtin
+	b.HasEdits = b.HasEdits || builtin.Edit != nil
 	return n
 }
 
@@ -115,12 +133,18 @@ func (b *Builder) Then(steps []*Node, last *Node) *Node {
 	if len(steps) == 0 {
 		return last
 	}
-	return b.Node(Do, last.At, append(steps, last)...)
+	n := b.Node(Do, last.At)
+	b.Charge(8 * len(steps))
+	n.Kids = append(append(b.List(len(steps) + 1)[:0], steps...), last)
+	return n
 }
 
 // Temporary adds a step that binds a new variable.
 func (b *Builder) Temporary(steps []*Node, init *Node) (*Variable, []*Node) {
 	v := b.NewVariable()
+	if steps == nil {
+		steps = b.List(4)[:0]
+	}
 	return v, append(steps, b.On(Bind, init.At, v, init))
 }
 
@@ -134,7 +158,7 @@ func (b *Builder) To(kind Kind, at int32, target *Target, kids ...*Node) *Node {
 // NewTarget returns a target with those variables.
 func (b *Builder) NewTarget(vars ...*Variable) *Target {
 	b.Charge(RecordSize / 2)
-	t := &b.targets.take(1)[0]
+	t := b.targets.one()
 	t.Vars = vars
 	return t
 }
@@ -188,6 +212,15 @@ func (p *pool[T]) take(n int) []T {
 	items := p.free[:n:n]
 	p.free = p.free[n:]
 	return items
+}
+
+func (p *pool[T]) one() *T {
+	if len(p.free) == 0 {
+		return &p.take(1)[0]
+	}
+	item := &p.free[0]
+	p.free = p.free[1:]
+	return item
 }
 
 func (p *pool[T]) reset() {

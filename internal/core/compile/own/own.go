@@ -32,11 +32,11 @@ import (
 
 // Program sets the Claim of the nodes in main and the functions inside it. Without inPlace, every edit copies.
 func Program(b *ir.Builder, main *ir.Function, inPlace bool) {
-	var f finder
-	f.function(main)
-	if f.edits == 0 {
+	if !b.HasEdits {
 		return
 	}
+	var f finder
+	f.function(main)
 	if inPlace {
 		f.spread()
 	}

@@ -6,7 +6,6 @@ import "github.com/ptc/ptc/internal/core/compile/ir"
 type finder struct {
 	inner   []*ir.Function
 	calls   map[*ir.Function][]*ir.Node
-	edits   int
 	pending []*ir.Node // wanted, and not yet followed back
 }
 
@@ -40,7 +39,6 @@ func (f *finder) node(n *ir.Node) {
 		}
 		f.calls[n.Func] = append(f.calls[n.Func], n)
 	case isEdit(n):
-		f.edits++
 		f.want(n.Kids[0])
 		f.wantStored(n)
 	}

@@ -40,8 +40,7 @@ var rooms = sync.Pool{New: func() any { return new([32]info) }}
 func Program(b *ir.Builder, main *ir.Function) {
 	room := rooms.Get().(*[32]info)
 	defer rooms.Put(room)
-	defer clear(room[:])
-	u := unpacker{Builder: b, infos: room[:1]}
+	u := unpacker{Builder: b, infos: append(room[:0], info{})}
 	u.function(main)
 	if u.hasSplit { // the names of a pattern are now just other names for the items
 		u.function(main)
