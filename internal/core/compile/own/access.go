@@ -1,6 +1,8 @@
 package own
 
 import (
+	"slices"
+
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/op"
@@ -187,6 +189,8 @@ func (s *settler) read(n *ir.Node, vouched bool, except []*ir.Node, after later)
 			return after
 		}
 		after = s.keys(n, after)
+		// A key or a default may make the whole drop its claim, which must not have been copied by then.
+		n.Kids[0].Late = vouched && slices.ContainsFunc(n.Kids[1:], func(kid *ir.Node) bool { return kid.Drops != nil })
 	}
 }
 

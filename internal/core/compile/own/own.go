@@ -59,7 +59,10 @@ func use(n *ir.Node) eval.Use {
 
 // canVouch reports whether a read can tell if the claim of what it finds is true.
 func canVouch(n *ir.Node) bool {
-	return (use(n) == eval.ReadsKey || use(n) == eval.ReadsIndex) && isPlain(n.Kids[1], 2)
+	if use(n) != eval.ReadsKey && use(n) != eval.ReadsIndex {
+		return false
+	}
+	return ir.All(n.Kids[1:], func(kid *ir.Node) bool { return isPlain(kid, 2) })
 }
 
 // isPlain reports whether n is sure to keep and edit nothing, by looking no more than so deep.

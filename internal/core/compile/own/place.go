@@ -14,6 +14,7 @@ import (
 type place struct {
 	root, whole *place
 	key         *ir.Node // a plain one; nil for any part, at any depth
+	isIndex     bool     // which in a map counts entries, and so may find any key
 	depth       int
 	parts       []*place
 
@@ -44,27 +45,21 @@ func (p *place) part(read *ir.Node) *place {
 	if canVouch(read) && p.depth < maxDepth {
 		key = read.Kids[1]
 	}
-	if found := p.find(key); found != nil {
-		return found
+	isIndex := key != nil && use(read) == eval.ReadsIndex
+	for _, part := range p.parts {
+		if part.isIndex == isIndex && (part.key == key || sameKey(part.key, key)) {
+			return part
+		}
 	}
 	if key != nil && len(p.parts) >= maxParts {
 		return p.anyPart()
 	}
-	part := &place{root: p.root, whole: p, key: key, depth: p.depth + 1}
+	part := &place{root: p.root, whole: p, key: key, isIndex: isIndex, depth: p.depth + 1}
 	p.parts = append(p.parts, part)
 	return part
 }
 
 func (p *place) anyPart() *place { return p.part(&ir.Node{}) }
-
-func (p *place) find(key *ir.Node) *place {
-	for _, part := range p.parts {
-		if part.key == key || sameKey(part.key, key) {
-			return part
-		}
-	}
-	return nil
-}
 
 // above returns the place that holds p at a depth, or p if it is not that deep.
 func (p *place) above(depth int) *place {
@@ -86,7 +81,7 @@ func (p *place) overlaps(q *place) bool {
 	for p.whole != q.whole {
 		p, q = p.whole, q.whole
 	}
-	return !keysDiffer(p.key, q.key)
+	return p.isIndex || q.isIndex || !keysDiffer(p.key, q.key)
 }
 
 // isUnder reports whether p lies under one of those keys of whole.

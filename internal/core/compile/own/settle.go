@@ -161,7 +161,7 @@ func (s *settler) shortCircuit(n *ir.Node, m mode, after later) later {
 		m = look // only nil or false gets out early
 	}
 	for _, kid := range slices.Backward(n.Kids[:len(n.Kids)-1]) {
-		before = s.node(kid, m, before.or(after))
+		before = s.node(kid, m, before)
 	}
 	return before
 }
@@ -309,7 +309,7 @@ func (s *settler) wasMovedOut(edit, key *ir.Node) bool {
 		edit = edit.Kids[0]
 	}
 	whole := s.placeOf(edit, maxDepth)
-	return whole != nil && whole.find(key) != nil && whole.find(key).bit != 0
+	return whole != nil && slices.ContainsFunc(whole.parts, func(p *place) bool { return p.bit != 0 && sameKey(p.key, key) })
 }
 
 // canWait reports whether an operand can be computed after the others, so that they may still look into it.
