@@ -18,8 +18,11 @@ func mix(a, b uint64) uint64 {
 func (h *Heap) Hash(v Value) uint64 {
 	switch {
 	case v.IsInt():
-		return mix(mix(v.n, 0), 0)
-	case !v.IsShortText():
+		return hashInt(v)
+	case v.IsShortText():
+	case v.isTuple():
+		return h.hashTuple(v.Flat())
+	default:
 		return h.hash(v, 0)
 	}
 	var a, b uint64
@@ -44,7 +47,7 @@ func (h *Heap) hash(v Value, depth int) uint64 {
 		}
 		return hashLong(v.Text(), sum)
 	case KindInt:
-		return h.Hash(v)
+		return hashInt(v)
 	case KindFloat:
 		if v.Float() != 0 { // 0.0 and -0.0 are one key
 			sum ^= v.n
@@ -68,6 +71,25 @@ func (h *Heap) hash(v Value, depth int) uint64 {
 	case KindObject:
 		if o, ok := v.Object().(Ordered); ok {
 			sum = o.Hash()
+		}
+	}
+	return mix(mix(sum, 1), 1)
+}
+
+func hashInt(v Value) uint64 { return mix(mix(v.n, 0), 0) }
+
+// hashTuple is hash at depth 0, in one loop.
+func (h *Heap) hashTuple(items []Value) uint64 {
+	h.Tick(1)
+	sum := uint64(KindVector)
+	for _, x := range items {
+		switch {
+		case x.IsInt():
+			sum = mix(sum, hashInt(x))
+		case x.IsShortText():
+			sum = mix(sum, h.Hash(x))
+		case h.Descend(1) == nil:
+			sum = mix(sum, h.hash(x, 1))
 		}
 	}
 	return mix(mix(sum, 1), 1)

@@ -9,7 +9,7 @@ import (
 
 // Sorting by packed ranks gives what a plain stable sort does, in both directions.
 func TestSortIsStable(t *testing.T) {
-	forSeeds(t, 400, func(t *testing.T, g gen) {
+	forSeeds(t, 1000, func(t *testing.T, g gen) {
 		prefix := strings.Repeat("p", g.IntN(40))
 		key := pick(g,
 			func() Value { return Int(g.Int64N(9) - 4) },
@@ -22,6 +22,13 @@ func TestSortIsStable(t *testing.T) {
 			},
 			g.scalar,
 		)
+		if item, other := key, pick(g, key, g.scalar, func() Value { return Int(g.Int64N(3)) }); g.IntN(2) == 0 {
+			key = pick(g,
+				func() Value { return g.h.NewVector(item(), other()) },
+				func() Value { return g.h.NewVector(other(), item(), item()) },
+				func() Value { return g.h.NewVector([]Value{item(), item()}[:g.IntN(3)]...) },
+			)
+		}
 		keys, vals := make([]Value, g.IntN(200)), []Value(nil)
 		want := make([]int64, len(keys))
 		for i := range keys {
