@@ -46,40 +46,20 @@ var grouping = []eval.Builtin{{
 	Traits:   callsFirst,
 }}
 
-// A tally counts how often each key is seen.
-type tally struct {
-	keyIndex
-	counts value.Builder
-}
-
-func newTally(t *eval.Thread) tally {
-	index := newKeyIndex(t)
-	counts, _ := t.NewBuilder(0)
-	return tally{index, counts}
-}
-
-// count counts key once more, and returns its number.
-func (c *tally) count(key value.Value) int {
-	number, isNew := c.number(key)
-	counts := c.counts.Items()
-	if isNew {
-		c.counts.Add(value.Int(1))
-	} else if uint(number) < uint(len(counts)) {
-		counts[number] = value.Int(counts[number].Int() + 1)
-	}
-	return number
-}
-
 func frequencies(t *eval.Thread, a eval.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	if err != nil {
 		return value.Nil, err
 	}
-	seen := newTally(t)
+	seen := newKeyIndex(t)
 	for x := range t.All(coll) {
-		seen.count(x)
+		seen.number(x)
 	}
-	return seen.mapTo(seen.counts.Items())
+	counts, err := seen.counts()
+	if err != nil {
+		return value.Nil, err
+	}
+	return t.NewTable(seen.keys.Items(), counts)
 }
 
 // groupBy counts the groups first, so that each is allocated once, at its size.
@@ -93,17 +73,20 @@ func groupBy(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err := t.Reserve(items.Len(), 4); err != nil {
 		return value.Nil, err
 	}
-	seen, groupOf := newTally(t), make([]int32, items.Len())
+	seen, groupOf := newKeyIndex(t), make([]int32, items.Len())
 	for i := range groupOf {
 		key, err := sel.of(t, items.At(i))
 		if err != nil {
 			return value.Nil, err
 		}
-		groupOf[i] = int32(seen.count(key))
+		number, _ := seen.number(key)
+		groupOf[i] = int32(number)
 	}
-	seen.dropTable()
-	groups := seen.counts.Items() // each count gives way to its vector
-	if err := t.Reserve(len(groups), 24); err != nil {
+	groups, err := seen.counts() // each count gives way to its vector
+	if err == nil {
+		err = t.Reserve(len(groups), 24)
+	}
+	if err != nil {
 		return value.Nil, err
 	}
 	unfilled := make([][]value.Value, len(groups))
@@ -114,7 +97,7 @@ func groupBy(t *eval.Thread, a eval.Args) (value.Value, error) {
 		slots := &unfilled[groupOf[i]]
 		(*slots)[0], *slots = items.At(i), (*slots)[1:]
 	}
-	return seen.mapTo(groups)
+	return t.NewTable(seen.keys.Items(), groups)
 }
 
 // totalOf takes (coll) or (key coll), and returns the sum and count of what is not nil.

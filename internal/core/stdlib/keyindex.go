@@ -12,6 +12,7 @@ type keyIndex struct {
 	t     *eval.Thread
 	keys  value.Builder
 	table []keySlot // a power of two long, and never more than half full
+	times []int32   // how often each key has been seen
 	hold  int       // where the table's reservation is held
 }
 
@@ -40,8 +41,10 @@ func (x *keyIndex) number(key value.Value) (number int, isNew bool) {
 				return -1, false
 			}
 			x.table[i] = keySlot{hash, uint32(len(keys) + 1)}
+			x.times[len(keys)] = 1
 			return len(keys), true
 		case slot.hash == hash && x.t.SameKey(keys[slot.number-1], key):
+			x.times[slot.number-1]++
 			return int(slot.number - 1), false
 		case x.t.Step(1) != nil:
 			return -1, false
@@ -52,7 +55,7 @@ func (x *keyIndex) number(key value.Value) (number int, isNew bool) {
 func (x *keyIndex) grow() bool {
 	t, old := x.t, x.table
 	size := max(2*len(old), 16)
-	if t.Reserve(size, 8) != nil {
+	if t.Reserve(size, 8+4/2) != nil {
 		return false
 	}
 	table, mask := make([]keySlot, size), uint32(size-1)
@@ -68,23 +71,26 @@ func (x *keyIndex) grow() bool {
 		}
 		table[i] = slot
 	}
+	times := make([]int32, size/2)
+	copy(times, x.times)
 	x.dropTable()
-	x.table, x.hold = table, len(t.Held)-1
+	x.table, x.times, x.hold = table, times, len(t.Held)-1
 	return true
 }
 
 func (x *keyIndex) dropTable() {
 	if x.table != nil {
-		x.table, x.t.Held[x.hold] = nil, value.Nil
+		x.table, x.times, x.t.Held[x.hold] = nil, nil, value.Nil
 	}
 }
 
-// mapTo returns the map from each key to the value of its number, and ends the use of x.
-func (x *keyIndex) mapTo(vals []value.Value) (value.Value, error) {
-	x.dropTable()
-	out, keys := x.t.NewMapBuilder(value.EmptyMap), x.keys.Items()
-	for i := 0; i < len(keys) && x.t.Err() == nil; i++ {
-		out.Put(keys[i], vals[i])
+// counts returns how often each key has been seen, and ends the numbering. They are held.
+func (x *keyIndex) counts() ([]value.Value, error) {
+	v, counts := x.t.MakeVector(x.keys.Len())
+	x.t.Hold(v)
+	for i := range counts {
+		counts[i] = value.Int(int64(x.times[i]))
 	}
-	return out.Done()
+	x.dropTable()
+	return counts, x.t.Err()
 }

@@ -60,18 +60,24 @@ func (h *Heap) isSnakeOf(snake, kebab string) bool {
 
 // indexOfName returns the index of the key that name finds, or -1.
 func (h *Heap) indexOfName(keys []Value, name Value) int {
-	found, best := -1, noMatch
+	i, _ := h.bestMatch(keys, name)
+	return i
+}
+
+// bestMatch is indexOfName, and says how well the key matches.
+func (h *Heap) bestMatch(keys []Value, name Value) (found int, best match) {
+	found, best = -1, noMatch
 	for i := range keys {
 		if keys[i].Len() != name.Len() || !keys[i].IsName() {
 			continue
 		}
 		if how := h.match(name, keys[i]); how == sameKey {
-			return i
+			return i, how
 		} else if how < best {
 			found, best = i, how
 		}
 	}
-	return found
+	return found, best
 }
 
 // findName returns the key that name finds in a map, and its value; or two nils.
@@ -164,7 +170,15 @@ func (h *Heap) Join(m, key, from Value) (Value, *Value) {
 	if !key.IsName() || !m.isRecord() && key.Is(KindString) && m.n&keywordsBit == 0 {
 		return h.Slot(m, key)
 	}
-	found, _ := h.findName(m, key)
+	var found *Value
+	if !m.isRecord() {
+		found, _ = h.findName(m, key)
+	} else if i, how := h.bestMatch(m.keys(), key); how == sameKey || how == noMatch && !h.couldBeSnake(key) {
+		h.Tick(1)
+		return h.slotInRecord(m, key, i) // one scan, not two
+	} else if i >= 0 {
+		found = &m.keys()[i]
+	}
 	if found != nil {
 		if !h.hasRival(*found, key, from) {
 			key = *found
@@ -190,9 +204,14 @@ func (h *Heap) hasRival(old, key, from Value) bool {
 	return heir != nil && !h.SameKey(*heir, key)
 }
 
+// couldBeSnake reports whether name has _ and no -.
+func (h *Heap) couldBeSnake(name Value) bool {
+	return h.Scan(name.Len()) == nil && strings.IndexByte(name.Text(), '_') >= 0 && strings.IndexByte(name.Text(), '-') < 0
+}
+
 // finderOf returns a keyword of m that has - where name has _, or nil.
 func (h *Heap) finderOf(m, name Value) *Value {
-	if h.Scan(name.Len()) != nil || strings.IndexByte(name.Text(), '_') < 0 || strings.IndexByte(name.Text(), '-') >= 0 {
+	if !h.couldBeSnake(name) {
 		return nil
 	}
 	if m.isRecord() {

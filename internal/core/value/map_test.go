@@ -227,3 +227,26 @@ func TestRowsAreOrderedAsSortedMapsAre(t *testing.T) {
 		}
 	})
 }
+
+func TestNewTableIsWhatPutMakes(t *testing.T) {
+	forSeeds(t, 100, func(t *testing.T, g gen) {
+		h, want := g.h, EmptyMap
+		var keys, vals []Value
+		for _, key := range keyPool(g) {
+			if _, ok := h.Lookup(want, key); !ok {
+				val := Int(int64(len(keys)))
+				want, keys, vals = h.Assoc(want, key, val), append(keys, key), append(vals, val)
+			}
+		}
+		got, err := h.NewTable(keys, vals)
+		if err != nil || !h.Equal(want, got) || show(got) != show(want) {
+			t.Fatalf("got %s, %v; want %s", show(got), err, show(want))
+		}
+		for _, key := range keys {
+			if got = h.Delete(got, key); got.Len() != len(keys)-1 {
+				t.Fatalf("%s was not deleted", show(key))
+			}
+			keys = keys[1:]
+		}
+	})
+}

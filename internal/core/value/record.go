@@ -110,6 +110,15 @@ func (h *Heap) MakeRecord(template Value) (Value, []Value) {
 	return Value{p: unsafe.Pointer(b), n: template.n}, b.slots()
 }
 
+// RecordLike is MakeRecord for any map, and fails if that is not a record.
+func (h *Heap) RecordLike(m Value) (record Value, vals []Value, ok bool) {
+	if !m.isRecord() {
+		return Nil, nil, false
+	}
+	record, vals = h.MakeRecord(m.Shared())
+	return record, vals, true
+}
+
 // indexOf returns the index of exactly that key, or -1.
 func (h *Heap) indexOf(keys []Value, key Value) int {
 	switch {
@@ -121,7 +130,7 @@ func (h *Heap) indexOf(keys []Value, key Value) int {
 		}
 	case key.IsName():
 		for i := range keys {
-			if (keys[i].n^key.n)&(kindMask|lenMask) == 0 && !keys[i].immediate() && h.sameText(keys[i], key) {
+			if key.IsAlike(&keys[i]) && h.sameText(keys[i], key) {
 				return i
 			}
 		}
@@ -165,6 +174,11 @@ func (h *Heap) slotInRecord(m, key Value, i int) (Value, *Value) {
 	default:
 		grown.block().ref = unsafe.Pointer(shape)
 		grown.n++
+		for i := n; i > at; i-- {
+			*m.block().slot(i) = old[i-1]
+		}
+		*m.block().slot(at) = Nil
+		return grown, m.block().slot(at)
 	}
 	vals := grown.vals()
 	copyFrom(m, vals[at+1:], old[at:])
