@@ -101,7 +101,7 @@ func mapOfArgs(t *eval.Thread, empty value.Value, a eval.Args) (value.Value, err
 		return value.Nil, fault.New(fault.ArityError, "the last key has no value").WithClass(fault.IllegalArgument).
 			WithHint("to make a map of pairs, write (into {} pairs)")
 	}
-	out := t.NewMapBuilder(empty)
+	out := t.NewMapBuilderFor(empty, len(a)/2)
 	for i := 0; i < len(a) && t.Err() == nil; i += 2 {
 		out.Put(a[i], a[i+1])
 	}
@@ -113,7 +113,7 @@ func zipmap(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	out := t.NewMapBuilder(value.EmptyWrittenMap)
+	out := t.NewMapBuilderFor(value.EmptyWrittenMap, n)
 	for i := 0; i < n && t.Err() == nil; i++ {
 		out.Put(a[0].At(i), a[1].At(i))
 	}
@@ -153,7 +153,7 @@ func selectKeys(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	out := t.NewMapBuilder(value.EmptyWrittenMap)
+	out := t.NewMapBuilderFor(value.EmptyWrittenMap, min(keys.Len(), a[0].Len()))
 	for key := range t.All(keys) {
 		if val, ok := t.Get(a[0], key); ok {
 			out.Put(key, val)
@@ -193,6 +193,7 @@ func mergeWith(t *eval.Thread, a eval.Args) (value.Value, error) {
 func mergeInto(t *eval.Thread, f value.Value, to *value.Value, from value.Value) (err error) {
 	defer t.Release(len(t.Held))
 	keys, vals := t.Entries(from)
+	isPlus := builtinName(f) == "+" // adding here, with no call, is 15% of the counters workload
 	for i := 0; i < len(keys) && err == nil; i++ {
 		before := to.Len()
 		var slot *value.Value
@@ -201,6 +202,10 @@ func mergeInto(t *eval.Thread, f value.Value, to *value.Value, from value.Value)
 			return t.Err()
 		case to.Len() > before:
 			*slot = vals[i].Shared()
+		case isPlus && slot.IsSmallNumber() && vals[i].IsSmallNumber():
+			*slot, err = add(t, *slot, vals[i])
+		case slot.IsCollection(): // to is ours alone, so what f made of this value last time is too
+			*slot, err = t.Fold(f, *slot, vals[i:i+1])
 		default:
 			*slot, err = t.Call2(f, *slot, vals[i])
 			*slot = slot.Shared()
@@ -220,6 +225,12 @@ func updateEntries(t *eval.Thread, a eval.Args, side int) (value.Value, error) {
 		return value.Nil, err
 	}
 	keys, vals := t.Entries(m)
+	if side == 1 && len(keys) > 0 {
+		if record, slots, ok := t.RecordLike(m); ok {
+			t.Hold(record)
+			return record, t.Map(f, vals, slots)
+		}
+	}
 	if side == 0 {
 		m = m.Emptied()
 	}

@@ -28,7 +28,7 @@ var sets = []eval.Builtin{{
 	Args:     "[& sets]",
 	Doc:      "Returns the set of what is in any of the sets.",
 	Examples: examples{{Source: `(union #{1} #{2} #{1 3})`, Want: `#{1 2 3}`}},
-	Fn:       setFolder(uniteSets),
+	Edit:     setFolder(uniteSets),
 }, {
 	Name:     "set/intersection",
 	Args:     "[s & sets]",
@@ -40,7 +40,7 @@ var sets = []eval.Builtin{{
 	Args:     "[s & sets]",
 	Doc:      "Returns the members of s that are in none of the other sets.",
 	Examples: examples{{Source: `(difference #{1 2 3} #{1} #{3})`, Want: `#{2}`}},
-	Fn:       setFolder(subtractSets),
+	Edit:     setFolder(subtractSets),
 }, {
 	Name:     "set/subset?",
 	Args:     "[a b]",
@@ -131,7 +131,8 @@ func setArg(t *eval.Thread, a eval.Args, i int) (set value.Value, err error) {
 }
 
 // setFolder returns a builtin that combines its sets from left to right.
-func setFolder(combine func(t *eval.Thread, x, y value.Value) (value.Value, error)) eval.Func {
+// Each step may edit a[0], which holds the set so far, and reads a[i], which makes no claim.
+func setFolder(combine func(t *eval.Thread, to, from *value.Value)) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		if len(a) == 0 {
 			return value.EmptySet, nil
@@ -140,7 +141,8 @@ func setFolder(combine func(t *eval.Thread, x, y value.Value) (value.Value, erro
 		_, err := setArg(t, a, 0)
 		for i := 1; i < len(a) && err == nil && t.Step(1) == nil; i++ {
 			if _, err = setArg(t, a, i); err == nil {
-				a[0], err = combine(t, a[0], a[i])
+				a[i] = a[i].Shared()
+				combine(t, &a[0], &a[i])
 			}
 		}
 		if fromNil {
@@ -150,44 +152,42 @@ func setFolder(combine func(t *eval.Thread, x, y value.Value) (value.Value, erro
 	}
 }
 
-func uniteSets(t *eval.Thread, x, y value.Value) (value.Value, error) {
+func uniteSets(t *eval.Thread, x, y *value.Value) {
 	if x.Len() < y.Len() {
-		x, y = y, x
+		*x, *y = *y, *x
 	}
-	out := t.NewMapBuilder(x)
-	for member := range t.Unordered(y) {
-		out.Add(member)
+	for member := range t.Unordered(*y) {
+		*x = t.Put(*x, member.Shared(), value.Nil)
 	}
-	return out.Done()
 }
 
-func intersectSets(t *eval.Thread, x, y value.Value) (value.Value, error) {
+func intersectSets(t *eval.Thread, x, y *value.Value) {
 	if x.Len() > y.Len() {
-		x, y = y, x
+		*x, *y = *y, *x
 	}
-	return membersIf(t, x, y, true)
+	*x = membersIf(t, *x, *y, true)
 }
 
-func subtractSets(t *eval.Thread, x, y value.Value) (value.Value, error) {
+func subtractSets(t *eval.Thread, x, y *value.Value) {
 	if x.Len() < y.Len() {
-		return membersIf(t, x, y, false)
+		*x = membersIf(t, *x, *y, false)
+		return
 	}
-	out := t.NewMapBuilder(x)
-	for member := range t.Unordered(y) {
-		out.Delete(member)
+	for member := range t.Unordered(*y) {
+		*x = t.Delete(*x, member)
 	}
-	return out.Done()
 }
 
 // membersIf returns the members of x that are in y, or those that are not.
-func membersIf(t *eval.Thread, x, y value.Value, inY bool) (value.Value, error) {
+func membersIf(t *eval.Thread, x, y value.Value, inY bool) value.Value {
 	out := t.NewMapBuilder(value.EmptySet)
 	for member := range t.Unordered(x) {
 		if _, ok := t.Lookup(y, member); ok == inY {
 			out.Add(member)
 		}
 	}
-	return out.Done()
+	set, _ := out.Done() // only the meter can fail it
+	return set
 }
 
 func isSubset(t *eval.Thread, a eval.Args, inner, outer int) (value.Value, error) {
