@@ -193,6 +193,25 @@ func TestRowsShareShapes(t *testing.T) {
 	}
 }
 
+func TestParsesShareShapes(t *testing.T) {
+	h := testHeap()
+	parse := func(text string, keywords bool, want string) value.Value {
+		v, err := ParseJSONOrNil(h, text, ParseOptions{Keywords: keywords})
+		if got := mustPrint(t, v); err != nil || got != want {
+			t.Fatalf("%s gave %s, %v; want %s", text, got, err, want)
+		}
+		return v
+	}
+	first := parse(`{"a":1,"b":2}`, false, `{"a" 1 "b" 2}`)
+	parse(`{"a":1,"c":`, false, `nil`)
+	if next := parse(` {"a": 3, "b": 4}`, false, `{"a" 3 "b" 4}`); !value.Identical(h.Keys(first), h.Keys(next)) {
+		t.Error("the second row has keys of its own")
+	}
+	parse(`{"a":1,"b":2,"a":5}`, false, `{"a" 5 "b" 2}`)
+	parse(`{"a":1}`, false, `{"a" 1}`)
+	parse(`{"a":1}`, true, `{:a 1}`)
+}
+
 func TestHugeIntegers(t *testing.T) {
 	g, largest := newGen(1), new(big.Int).Lsh(big.NewInt(1), value.MaxIntBits)
 	for _, n := range []int{19, 2000, 2001, 4003, 30_000} {

@@ -7,7 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// A layout is a shape, and how some object of the text spelled it.
+// A layout is a shape, and how some object spelled it.
 type layout struct {
 	template value.Value
 	keys     []span
@@ -21,8 +21,6 @@ type layouts struct {
 	byHash [64]*layout
 }
 
-func (r *reader) text(s span) string { return r.s[s.lo:s.hi] }
-
 func (r *reader) object(depth int) (value.Value, bool) {
 	if r.peek() == '}' {
 		r.i++
@@ -34,10 +32,10 @@ func (r *reader) object(depth int) (value.Value, bool) {
 	for more := true; more; n++ {
 		var key span
 		r.peek()
-		if guess != nil && n < len(guess.keys) && strings.HasPrefix(r.s[r.i:], r.text(guess.keys[n])) {
+		if guess != nil && n < len(guess.keys) && strings.HasPrefix(r.s[r.i:], guess.keys[n].text) {
 			key = guess.keys[n]
-			r.i += key.hi - key.lo
-			h.Tick((key.hi - key.lo) / 64)
+			r.i += len(key.text)
+			h.Tick(len(key.text) / 64)
 		} else {
 			if guess != nil {
 				r.pushKeys(guess.keys[:n]...)
@@ -75,7 +73,7 @@ func (r *reader) object(depth int) (value.Value, bool) {
 
 func (r *reader) pushKeys(keys ...span) {
 	if n := len(r.keys) + len(keys); n > cap(r.keys) {
-		r.h.Charge(32 * (n + 4))
+		r.h.Charge(48 * (n + 4))
 		r.keys = slices.Grow(r.keys, n+8)
 	}
 	r.keys = append(r.keys, keys...)
@@ -88,7 +86,7 @@ func (r *reader) key(key *span) bool {
 	}
 	key.lo = r.i
 	_, ok := r.skipString()
-	key.hi = r.i
+	key.text = r.s[key.lo:r.i]
 	return ok
 }
 
@@ -112,7 +110,7 @@ func (r *reader) member(key span, depth int) (more, ok bool) {
 }
 
 func (r *reader) keyValue(key span) value.Value {
-	s := r.s[key.lo+1 : key.hi-1]
+	s := key.text[1 : len(key.text)-1]
 	v := r.decode(s, strings.IndexByte(s, '\\') >= 0)
 	if r.Keywords {
 		return v.As(value.KindKeyword)
@@ -124,10 +122,10 @@ func (r *reader) keyValue(key span) value.Value {
 func (r *reader) layoutOf(keys []span) *layout {
 	var hash uint64
 	for _, key := range keys {
-		hash = hash*31 + sketch(r.s[key.lo+1:key.hi])
+		hash = hash*31 + sketch(key.text[1:])
 	}
 	entry := &r.layouts.byHash[(hash^hash>>32)%uint64(len(r.layouts.byHash))]
-	if l := *entry; l != nil && slices.EqualFunc(l.keys, keys, func(a, b span) bool { return r.text(a) == r.text(b) }) {
+	if l := *entry; l != nil && slices.EqualFunc(l.keys, keys, func(a, b span) bool { return a.text == b.text }) {
 		return l
 	}
 	h := r.h
@@ -136,7 +134,7 @@ func (r *reader) layoutOf(keys []span) *layout {
 	for _, key := range keys {
 		h.Hold(r.keyValue(key))
 	}
-	h.Charge(48 + 16*len(keys))
+	h.Charge(48 + 24*len(keys))
 	l := &layout{keys: slices.Clone(keys)}
 	var ok bool
 	if l.template, ok = h.NewShape(value.EmptyWrittenMap, h.Held[base:]); !ok {

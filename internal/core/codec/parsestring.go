@@ -141,7 +141,7 @@ func (r *reader) decode(s string, escaped bool) value.Value {
 	switch {
 	case escaped:
 		return r.decodeEscapes(s)
-	case len(s) < 2 || len(s) > maxShort || r.i < 2048: // a short text would not repay the table
+	case len(s) < 2 || len(s) > maxShort || r.earlier+r.i < 2048: // a short text would not repay the table
 		return r.h.NewString(s)
 	case r.shorts == nil:
 		r.h.Charge(len(r.shorts) * value.Size)

@@ -16,6 +16,8 @@ type Heap struct {
 	Held []Value
 	// Epoch numbers the last walk. A session carries it from turn to turn.
 	Epoch uint32
+	// Memo is a cache for the JSON reader. Like the others, it lasts until the next measurement.
+	Memo any
 
 	roots  Roots
 	tip    uint64 // marks the vector slots that this evaluation may append to
@@ -77,6 +79,9 @@ func (h *Heap) Stop() {
 // forget empties the caches, which would otherwise keep garbage alive unbilled.
 func (h *Heap) forget() {
 	h.shapes.forget()
+	if h.Memo != nil {
+		h.Memo = nil
+	}
 	if h.miss.Map.p != nil {
 		h.miss = Miss{}
 	}
