@@ -62,7 +62,7 @@ func LocalDateOf(year, month, day int) (Time, bool) {
 		return Time{}, false
 	}
 	d := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return Time{Class: LocalDate, Seconds: d.Unix()}, d.Day() == day
+	return Time{Class: LocalDate, Seconds: d.Unix()}, day <= 28 || d.Day() == day
 }
 
 // OfMillis returns the moment so many milliseconds into 1970.

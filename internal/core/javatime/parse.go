@@ -16,28 +16,36 @@ func (s *scanner) done() bool      { return !s.bad && s.rest == "" }
 
 // skip passes over the next byte if it is among these.
 func (s *scanner) skip(these string) bool {
-	if s.rest == "" || strings.IndexByte(these, s.rest[0]) < 0 {
-		return false
+	for i := 0; i < len(these) && s.rest != ""; i++ {
+		if these[i] == s.rest[0] {
+			s.rest = s.rest[1:]
+			return true
+		}
 	}
-	s.rest = s.rest[1:]
-	return true
+	return false
 }
 
 // digits reads a number of least to most digits, and also returns how many.
 func (s *scanner) digits(least, most int) (n, count int) {
-	for ; count < min(most, len(s.rest)) && '0' <= s.rest[count] && s.rest[count] <= '9'; count++ {
-		n = 10*n + int(s.rest[count]-'0')
+	text := s.rest[:min(most, len(s.rest))]
+	for ; count < len(text) && text[count]-'0' <= 9; count++ {
+		n = 10*n + int(text[count]-'0')
 	}
 	s.rest = s.rest[count:]
 	s.require(count >= least)
 	return n, count
 }
 
-// field reads a separator and two digits, which are at most limit.
+// field reads either of two separators, and two digits, which are at most limit.
 func (s *scanner) field(separators string, limit int) int {
-	s.require(s.skip(separators))
-	n, _ := s.digits(2, 2)
-	s.require(n <= limit)
+	if len(s.rest) < 3 || s.rest[0] != separators[0] && s.rest[0] != separators[len(separators)-1] {
+		s.bad = true
+		return 0
+	}
+	tens, units := s.rest[1]-'0', s.rest[2]-'0'
+	n := 10*int(tens) + int(units)
+	s.require(max(tens, units) <= 9 && n <= limit)
+	s.rest = s.rest[3:]
 	return n
 }
 

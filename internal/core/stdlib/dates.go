@@ -1,7 +1,6 @@
 package stdlib
 
 import (
-	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -228,12 +227,13 @@ func localDateField(field func(time.Time) int) eval.Func {
 	}
 }
 
-func dayOfWeek(t *eval.Thread, a eval.Args) (value.Value, error) {
+func dayOfWeek(_ *eval.Thread, a eval.Args) (value.Value, error) {
 	d, err := dateArgument(a, 0, javatime.LocalDate)
 	if err != nil {
 		return value.Nil, err
 	}
-	return t.NewString(strings.ToUpper(d.UTC().Weekday().String())), nil
+	names := [...]string{"SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"}
+	return value.FrozenString(names[d.UTC().Weekday()]), nil
 }
 
 // datePair returns two arguments of the same class, which is one of the classes.
