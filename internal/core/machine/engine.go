@@ -108,6 +108,11 @@ func (m *machine) callTop(f value.Value, bytes int32, vouched bool) (v value.Val
 		b := eval.BuiltinOf(f)
 		m.top = base.plus(bytes)
 		v, err = m.invoke(b, b.Fn, base.row(bytes))
+	case f.Is(value.KindNative) && bytes == value.Size: // as comp and partial make: a tenth off a program of little else
+		b := eval.BuiltinOf(f)
+		*base.at(0), *base.at(value.Size), m.top = f, *base.at(0), base.plus(2*value.Size)
+		v, err = m.invoke(b, b.Fn, base.row(2*value.Size))
+		v = v.Shared()
 	default:
 		m.top = base.plus(bytes)
 		v, err = m.callOther(f, base, bytes, vouched)

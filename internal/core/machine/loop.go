@@ -135,6 +135,15 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 				pc = next(pc)
 				continue
 			}
+		case op.Max, op.Min: // a quarter off the table of a diff
+			if x, y := fr.at(pc.B), fr.right(pc); x.IsInt() && y.IsInt() {
+				if (x.Int() < y.Int()) == (pc.Op() == op.Max) {
+					x = y
+				}
+				*fr.at(pc.A) = value.Int(x.Int())
+				pc = next(pc)
+				continue
+			}
 		case op.Count:
 			if x := fr.at(pc.B); x.IsCollection() || x.Is(value.KindString) && x.IsPlain() {
 				*fr.at(pc.A) = value.Int(int64(x.Len()))

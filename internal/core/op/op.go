@@ -33,6 +33,8 @@ const (
 	Quot  // *
 	Rem   // *
 	Mod   // *
+	Max   // *
+	Min   // *
 	Count // * A = the length of B
 	Nth   // * A = item right of B
 	Get   // * A = the key right of B
@@ -115,6 +117,7 @@ var table = [...]struct{ name, operands string }{
 	Items: {"items", "rrk"}, Range: {"range", "-r#"}, Next: {"next", "jr-"}, Room: {"room", "rr-"},
 	Add: {"add", "rrk"}, Sub: {"sub", "rrk"}, Mul: {"mul", "rrk"}, Div: {"div", "rrk"}, Quot: {"quot", "rrk"},
 	Rem: {"rem", "rrk"}, Mod: {"mod", "rrk"}, Count: {"count", "rrk"}, Nth: {"nth", "rrk"}, Get: {"get", "rrk"},
+	Max: {"max", "rrk"}, Min: {"min", "rrk"},
 	Jump: {"jump", "j--"}, Loop: {"loop", "j--"}, If: {"if", "jr-"}, Unless: {"unless", "jr-"},
 	IfNil: {"if-nil", "jr-"}, UnlessNil: {"unless-nil", "jr-"}, Or: {"or", "jrr"}, And: {"and", "jrr"},
 	UnlessLess: {"unless-less", "jrk"}, UnlessAtMost: {"unless-at-most", "jrk"}, UnlessGreater: {"unless-greater", "jrk"},

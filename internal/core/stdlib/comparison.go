@@ -57,10 +57,12 @@ var comparison = []eval.Builtin{{
 	Name: "min", Args: "[x & more]", Fn: extremeNumber(-1),
 	Doc:      "Returns the least of the numbers, or NaN if one is NaN.",
 	Examples: examples{{Source: `(min 4 -2 3.5)`, Want: `-2`}},
+	Traits:   chain(op.Min),
 }, {
 	Name: "max", Args: "[x & more]", Fn: extremeNumber(1),
 	Doc:      "Returns the greatest of the numbers, or NaN if one is NaN.",
 	Examples: examples{{Source: `(apply max [1 5 3])`, Want: `5`}},
+	Traits:   chain(op.Max),
 }, {
 	Name: "min-key", Args: "[f x & more]", Fn: extremeByNumber(-1),
 	Doc:      "Returns the x for which the number (f x) is least, and the last on a tie.",

@@ -14,6 +14,7 @@ var numbers = []eval.Builtin{{
 	Name: "abs", Args: "[x]", Fn: onNumbers(absolute),
 	Doc:      "Returns x without its sign.",
 	Examples: examples{{Source: `(abs -2.5)`, Want: `2.5`}},
+	Traits:   inspects,
 }, {
 	Name: "floor", Args: "[x]", Fn: onNumbers(roundedBy(math.Floor)),
 	Doc:      "Returns the greatest integer that is at most x; an infinity or NaN stays as it is.",
@@ -42,6 +43,7 @@ var numbers = []eval.Builtin{{
 	Name: "double", Args: "[x]", Fn: onNumbers(asFloat),
 	Doc:      "Returns the float nearest to x.",
 	Examples: examples{{Source: `(double 3)`, Want: `3.0`}},
+	Traits:   inspects,
 }, {
 	Name: "float", Args: "[x]", Fn: onNumbers(asFloat),
 	Doc:      "The same as double, since every float has 64 bits.",
@@ -50,10 +52,12 @@ var numbers = []eval.Builtin{{
 	Name: "int", Args: "[x]", Fn: integerOfWidth(32),
 	Doc:      "Returns a number without its fraction, or a character's first code point, if it fits 32 bits.",
 	Examples: examples{{Source: `(int -3.9)`, Want: `-3`}, {Source: `(int \a)`, Want: `97`}},
+	Traits:   inspects,
 }, {
 	Name: "long", Args: "[x]", Fn: integerOfWidth(64),
 	Doc:      "Like int, for 64 bits.",
 	Examples: examples{{Source: `(long 3e10)`, Want: `30000000000`}},
+	Traits:   inspects,
 }, {
 	Name: "short", Args: "[x]", Fn: integerOfWidth(16),
 	Doc:      "Like int, for 16 bits.",
