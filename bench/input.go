@@ -16,6 +16,7 @@ type maker func(g *generator, scale int) record
 func makers() map[string]maker {
 	all := map[string]maker{}
 	maps.Copy(all, wideMakers())
+	maps.Copy(all, unseenMakers())
 	return all
 }
 
