@@ -38,6 +38,7 @@ func TestEverySpellingEditsInPlace(t *testing.T) {
 		`(reduce (fn [m i] (assoc m i i)) {} RANGE)`,
 		`(reduce (identity (fn [m i] (assoc m i i))) {} RANGE)`,
 		`(reduce-kv (fn [m i _] (assoc m i i)) {} RANGE)`,
+		`(reduce (fn [m i] (reduce-kv #(assoc %1 i %3) m {:a 1})) {} RANGE)`,
 		`(defn put [i m] (assoc m i i)) (reduce #(put %2 %1) {} RANGE)`,
 		`(defn fill [m i n] (if (pos? n) (fill (assoc m i i) i (dec n)) m)) (reduce #(fill %1 %2 2) {} RANGE)`,
 		`(letfn [(put [m i] (assoc m i i))] (reduce put {} RANGE))`,
@@ -81,7 +82,7 @@ func TestPipelinesMakeNothingInBetween(t *testing.T) {
 // An error reads the same, with the same place and stack, wherever its code has been moved.
 func TestErrorsStayAsTheyWere(t *testing.T) {
 	for _, source := range []string{
-		`(map #(inc %) [1 nil])`, `(map #(inc %) 5)`, `(reduce (fn [a x] x) 0 inc)`, `(first (filter odd? :a))`,
+		`(map #(inc %) [1 nil])`, `(map #(inc %) 5)`, `(reduce-kv (fn [a k v] a) 0 #{1})`, `(reduce (fn [a x] x) 0 inc)`, `(first (filter odd? :a))`,
 		`(let [f 5] (map f []))`, `(let [f "a"] (reduce f 0 (range 1)))`, `(first (mapcat inc [1]))`, `(map #(+ %1 %2) [1] 2)`,
 		`(take :a (map inc [1]))`, `(first (map inc (range "a")))`, `(count (range 1 2 0))`, `(for [i (range 1 nil)] i)`,
 		`(reduce + (map :a [{:a 1} {:b 2}]))`, `(reduce max (filter odd? [2]))`,

@@ -77,6 +77,7 @@ const (
 	NotEvery
 	NotAny
 	Reduce
+	ReduceKV
 
 	Take
 	Drop
@@ -93,7 +94,10 @@ const (
 )
 
 // TakesFunction reports whether s calls its first argument with each item.
-func (s Stage) TakesFunction() bool { return Map <= s && s <= Reduce }
+func (s Stage) TakesFunction() bool { return Map <= s && s <= ReduceKV }
+
+// Reduces reports whether s passes a result from each call of its function to the next.
+func (s Stage) Reduces() bool { return s == Reduce || s == ReduceKV }
 
 // MayCall reports whether b may call argument i.
 func (b *Builtin) MayCall(i int) bool { return b.Calls>>min(i, 7)&1 != 0 }

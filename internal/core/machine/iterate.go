@@ -3,6 +3,7 @@ package machine
 import (
 	"math"
 
+	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -47,9 +48,14 @@ func (m *machine) nextItem(pc *instr, fr frame) (bool, error) {
 	case source.Is(value.KindString):
 		after = i + int64(m.GraphemeLen(source.Text()[i:]))
 		item = m.Substring(source, int(i), int(after))
+	case source.Is(value.KindMap) || pc.Op() == op.NextEntry:
+		last := value.Nil
+		if pc.C == 1 && i > 0 {
+			last = *fr.at(pc.B + 2*value.Size)
+		}
+		item = m.EntryAt(source, int(i), last)
 	default:
-		item, _ = m.Nth(source, i)
-		after = i + 1
+		item = source.At(int(i))
 	}
 	position.SetInt(after)
 	*fr.at(pc.B + 2*value.Size) = item

@@ -47,7 +47,7 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		v = m.RoomFor(m.itemsLeft(pc, fr))
 	case op.Range:
 		return goOn(pc, fr, next(pc), m.makeRange(pc, fr))
-	case op.Next:
+	case op.Next, op.NextEntry:
 		more, err := m.nextItem(pc, fr)
 		return goOn(pc, fr, goOnIf(pc, !more), err)
 

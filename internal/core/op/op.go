@@ -42,6 +42,7 @@ const (
 	Jump          // go A bytes on
 	Loop          // go A bytes back, and pay a step
 	Next          // if the source B has an item at the position after it: put it after that, move on by K, jump, and pay a step
+	NextEntry     // the same, and an item of a vector comes with its index. If C is 1, either may reuse its last pair.
 	If            // jump if B is true
 	Unless        // jump unless B is true
 	IfNil         // jump if B is nil
@@ -114,7 +115,7 @@ var table = [...]struct{ name, operands string }{
 	Move: {"move", "rr-"}, Const: {"const", "r--"}, Capture: {"capture", "rr#"}, Global: {"global", "r-#"},
 	GlobalOrNil: {"global-or-nil", "r-#"}, Defined: {"defined", "r-#"}, Define: {"define", "-r#"}, Recent: {"recent", "r-#"},
 	Member: {"member", "r-#"}, Data: {"data", "r--"}, Field: {"field", "rr-"}, Options: {"options", "rrk"},
-	Items: {"items", "rrk"}, Range: {"range", "-r#"}, Next: {"next", "jr-"}, Room: {"room", "rr-"},
+	Items: {"items", "rrk"}, Range: {"range", "-r#"}, Next: {"next", "jr#"}, NextEntry: {"next-entry", "jr#"}, Room: {"room", "rr-"},
 	Add: {"add", "rrk"}, Sub: {"sub", "rrk"}, Mul: {"mul", "rrk"}, Div: {"div", "rrk"}, Quot: {"quot", "rrk"},
 	Rem: {"rem", "rrk"}, Mod: {"mod", "rrk"}, Count: {"count", "rrk"}, Nth: {"nth", "rrk"}, Get: {"get", "rrk"},
 	Max: {"max", "rrk"}, Min: {"min", "rrk"},

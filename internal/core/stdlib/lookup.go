@@ -40,12 +40,14 @@ var lookups = []eval.Builtin{{
 	Doc:      "Returns the first item of a [key value] pair.",
 	Examples: examples{{Source: `(map key {:a 1})`, Want: `[:a]`}},
 	Fn:       pairSide(0),
+	Traits:   readsEnd,
 }, {
 	Name:     "val",
 	Args:     "[entry]",
 	Doc:      "Returns the second item of a [key value] pair.",
 	Examples: examples{{Source: `(map val {:a 1})`, Want: `[1]`}},
 	Fn:       pairSide(1),
+	Traits:   readsEnd,
 }, {
 	Name:     "nth",
 	Args:     "[coll index] [coll index default]",

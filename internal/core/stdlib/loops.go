@@ -32,6 +32,14 @@ var (
 		return t.Fold(a[1], a[0], a[2:])
 	}}
 
+	// Entries is Items for a reduce-kv, whose loop takes an index and an item of a vector for an entry.
+	Entries = eval.Builtin{Name: "reduce-kv", Args: "[f init coll]", Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !a[0].Is(value.KindMap) && !a[0].Is(value.KindVector) && !a[0].IsNil() {
+			return value.Nil, among(a[0], 2, 3).Want(2, "a map or a vector")
+		}
+		return t.Source(a[0]), nil
+	}}
+
 	opensLoop = eval.Traits{Inline: eval.Inline{Op: op.Items, Args: 1}}
 )
 
@@ -53,7 +61,7 @@ func FunctionOf(b *eval.Builtin) *eval.Builtin {
 		switch {
 		case eval.Callable(a[0]):
 			return value.Nil, nil
-		case b.Stage == eval.Reduce:
+		case b.Stage.Reduces():
 			return among(a[0], 0, 2).Func(0)
 		}
 		return value.Nil, itemFuncArg(among(a[0], 0, 2))

@@ -19,7 +19,7 @@ var reductions = []eval.Builtin{{
 	Doc:      "Calls f with the result so far, and each key and value of a map, or index and item of a vector.",
 	Examples: examples{{Source: `(reduce-kv (fn [m k v] (assoc m v k)) {} {:a 1})`, Want: `{1 :a}`}},
 	Fn:       reduceEntries,
-	Traits:   callsFirst,
+	Traits:   playing(eval.ReduceKV, callsFirst),
 }, {
 	Name:     "reductions",
 	Args:     "[f coll] [f init coll]",

@@ -109,6 +109,9 @@ func toSet(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 func setOfArgs(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if set, ok := t.ShortSet(a); ok {
+		return set, t.Err()
+	}
 	out := t.NewMapBuilder(value.EmptySet)
 	for i := 0; i < len(a) && t.Err() == nil; i++ {
 		out.Add(a[i])

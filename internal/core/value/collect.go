@@ -49,3 +49,19 @@ func (h *Heap) Source(v Value) Value {
 	}
 	return h.Vec(v)
 }
+
+// EntryAt returns entry i of a source that is a map, or the index and item of a vector.
+// It puts them in the pair last, unless that is nil.
+func (h *Heap) EntryAt(source Value, i int, last Value) Value {
+	key, val := Int(int64(i)), Nil
+	if source.Is(KindMap) {
+		key, val = source.keys()[i], source.vals()[i]
+	} else {
+		val = source.At(i)
+	}
+	if last.IsNil() {
+		return h.NewEntry(key, val)
+	}
+	last.Flat()[0], last.Flat()[1] = key, val
+	return last
+}

@@ -102,6 +102,24 @@ func (h *Heap) NewShape(like Value, keys []Value) (template Value, ok bool) {
 	return h.newRecord(like, shape, 0).Shared(), true
 }
 
+// ShortSet makes a set of a few integers or names at one go, in half the time. It fails for any others, or if one repeats.
+func (h *Heap) ShortSet(members []Value) (Value, bool) {
+	var sorted [maxOtherKeys]Value
+	if len(members) == 0 || len(members) > len(sorted) {
+		return Nil, false
+	}
+	for i, x := range members {
+		if !x.IsInt() && !x.IsName() {
+			return Nil, false
+		}
+		for ; i > 0 && h.KeyOrder(x, sorted[i-1]) < 0; i-- {
+			sorted[i] = sorted[i-1]
+		}
+		sorted[i] = x
+	}
+	return h.NewShape(EmptySet, sorted[:len(members)])
+}
+
 // MakeRecord returns a map with the keys of a template, and its values for the
 // caller to fill before anyone else sees it.
 func (h *Heap) MakeRecord(template Value) (Value, []Value) {

@@ -76,7 +76,14 @@ func (g *generator) each(n *ir.Node) {
 
 	g.top--
 	g.land(start)
-	g.emit(op.Next, g.distanceTo(head), source, 0, stride)
+	code, lends := op.Next, int32(0)
+	if n.Target.Entries {
+		code = op.NextEntry
+	}
+	if n.Target.Lends || n.Target.Entries {
+		lends = 1
+	}
+	g.emit(code, g.distanceTo(head), source, lends, stride)
 }
 
 // open pushes the source of a loop and its first position, and returns how far that moves each time.

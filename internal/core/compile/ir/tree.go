@@ -133,8 +133,10 @@ type Target struct {
 	Yield   *Node // its Collect
 	Exact   *Node // the Each that Fills it, if any
 	Effects bool  // what it does for each item has some
-	// Of an Each: the vector that gets exactly one item for each, and so can be made at its size.
-	Fills *Variable
+	// Of an Each.
+	Fills   *Variable // the vector that gets exactly one item for each, and so can be made at its size
+	Entries bool      // its items are those of reduce-kv, and are only taken apart
+	Lends   bool      // nothing keeps an item, so one pair can serve for all the entries of a map
 
 	Size int    // in nodes; set by package resolve
 	Live uint64 // the tracked variables that are read from there on; set by package own

@@ -26,6 +26,8 @@ func arguments(n *ir.Node) int {
 	switch n.Builtin.Stage {
 	case eval.Reduce, eval.MapIndexed, eval.KeepIndexed:
 		return 2
+	case eval.ReduceKV:
+		return 3
 	}
 	return len(n.Kids) - 1
 }

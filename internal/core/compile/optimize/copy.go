@@ -55,7 +55,7 @@ func (c *copier) target(t *ir.Target) *ir.Target {
 		return twin
 	}
 	twin := c.NewTarget()
-	twin.Effects, twin.Fills = t.Effects, c.variable(t.Fills)
+	twin.Effects, twin.Entries, twin.Fills = t.Effects, t.Entries, c.variable(t.Fills)
 	for _, v := range t.Vars {
 		twin.Vars = append(twin.Vars, c.variable(v))
 	}

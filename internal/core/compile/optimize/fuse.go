@@ -27,6 +27,8 @@ func canLoop(n *ir.Node) bool {
 		return 2 <= args && args <= 1+maxCollections
 	case eval.Reduce:
 		return args == 3 || len(n.Kids[0].Kids) == 0 && n.Kids[0].Kind != ir.Closure // it may have to be called with none, too
+	case eval.ReduceKV:
+		return true
 	case eval.Take, eval.Drop:
 		return args == 2
 	default:
@@ -50,11 +52,11 @@ func (o *optimizer) isWorthALoop(n *ir.Node) bool {
 	if n.Builtin.Stage.TakesFunction() {
 		f := n.Kids[0]
 		// A variable may be a collection that is being built, which a builtin could not be trusted not to keep.
-		if o.takesLiteral(n) || f.Kind == ir.Local && n.Builtin.Stage != eval.Reduce || f.Kind != ir.Const && o.isStatic(f, 2) {
+		if o.takesLiteral(n) || f.Kind == ir.Local && !n.Builtin.Stage.Reduces() || f.Kind != ir.Const && o.isStatic(f, 2) {
 			return true
 		}
 	}
-	return o.canJoin(source(n), o.hasEffects(n))
+	return n.Builtin.Stage != eval.ReduceKV && o.canJoin(source(n), o.hasEffects(n))
 }
 
 // canJoin reports whether a loop over coll, whose body may have effects, can do without it.
@@ -151,15 +153,10 @@ func (o *optimizer) loop(n *ir.Node) *ir.Node {
 		o.Charge(builtinSize)
 		n.Kids[0] = o.hold(&steps, o.Invoke(stdlib.CountOf(n.Builtin), n.At, n.Kids[0]))
 	}
-	if stage == eval.Reduce && len(n.Kids) == 3 {
+	if stage.Reduces() && len(n.Kids) == 3 {
 		n.Kids[1] = o.postpone(&steps, n.Kids[1])
 	}
-	at := len(n.Kids) - 1
-	if stage == eval.Map {
-		at = 1
-		o.holdCollections(&steps, n)
-	}
-	s := o.open(n.Kids[at], effects, func() *eval.Builtin { return o.itemsOf(n, at) }, n.At)
+	s := o.openFor(n, effects, &steps)
 	s.effects = effects
 	if result := o.sink(n, f, &s, &steps); result != nil {
 		return o.Then(append(steps, s.statement), result)
@@ -167,6 +164,21 @@ func (o *optimizer) loop(n *ir.Node) *ir.Node {
 	o.stage(n, f, &s, &steps)
 	s.effects = effects || n.Builtin.Eager // so that no later loop joins it
 	return o.collect(n.At, steps, s)
+}
+
+// openFor returns the stream that a stage takes its items from.
+func (o *optimizer) openFor(n *ir.Node, effects bool, steps *[]*ir.Node) stream {
+	at := len(n.Kids) - 1
+	switch n.Builtin.Stage {
+	case eval.ReduceKV:
+		s := o.over(o.Invoke(&stdlib.Entries, n.At, n.Last()))
+		s.exact.Target.Entries = true
+		return s
+	case eval.Map:
+		at = 1
+		o.holdCollections(steps, n)
+	}
+	return o.open(n.Kids[at], effects, func() *eval.Builtin { return o.itemsOf(n, at) }, n.At)
 }
 
 func (o *optimizer) itemsOf(n *ir.Node, i int) *eval.Builtin {

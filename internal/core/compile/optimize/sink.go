@@ -21,7 +21,7 @@ func (o *optimizer) sink(n *ir.Node, f callee, s *stream, steps *[]*ir.Node) *ir
 		return o.Use(result, n.At)
 	}
 	switch n.Builtin.Stage {
-	case eval.Reduce:
+	case eval.Reduce, eval.ReduceKV:
 		return o.reduce(n, f, s, steps)
 	case eval.First:
 		return search(value.Nil, nil, s.item)
@@ -64,7 +64,11 @@ func (o *optimizer) reduce(n *ir.Node, f callee, s *stream, steps *[]*ir.Node) *
 	if len(n.Kids) == 3 {
 		o.computeSource(s, steps)
 		*steps = append(*steps, o.On(ir.Bind, at, acc, n.Kids[1]))
-		o.fill(s, o.step(acc, f.call(o.Use(acc, at), s.item), s))
+		args := []*ir.Node{o.Use(acc, at), s.item}
+		if n.Builtin.Stage == eval.ReduceKV {
+			args = []*ir.Node{args[0], o.core("first", at, s.item), o.core("second", at, o.again(s.item))}
+		}
+		o.fill(s, o.step(acc, f.call(args...), s))
 		return o.Use(acc, at)
 	}
 	var begun *ir.Variable

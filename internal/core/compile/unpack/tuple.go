@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -117,7 +118,11 @@ func (u *unpacker) itemOf(shape, read *ir.Node) int {
 func (u *unpacker) noteTuple(n *ir.Node) {
 	switch {
 	case n.Kind == ir.Builtin && len(n.Kids) > 0 && n.Kids[0].Kind == ir.Local:
-		if in := u.info(n.Kids[0].Var); in.shape != nil && u.itemOf(in.shape, n) >= 0 {
+		in := u.info(n.Kids[0].Var)
+		if use := n.Builtin.Use; in.fn == u.fn && use != eval.Keeps && use != eval.ReadsPath {
+			in.looks++
+		}
+		if in.shape != nil && u.itemOf(in.shape, n) >= 0 {
 			in.others--
 			in.reads = append(in.reads, n)
 		}

@@ -27,6 +27,7 @@ type unpacker struct {
 type info struct {
 	fn     *ir.Function
 	alias  *ir.Node // that it is another name for
+	looks  int      // uses that only read from it
 	others int      // uses that are not among those below
 
 	shape *ir.Node   // a literal, if it is bound to a tuple
@@ -87,6 +88,8 @@ func (u *unpacker) node(n *ir.Node) *ir.Node {
 		u.bind(n)
 	case n.Kind == ir.Do:
 		return u.sequence(n)
+	case n.Kind == ir.Each:
+		n.Target.Lends = u.info(n.Var).looks == u.info(n.Var).others && !n.Var.Assigned
 	default:
 		u.noteTuple(n)
 	}
