@@ -98,6 +98,9 @@ func (c *compilation) unit(h *value.Heap, source string) (*bytecode.Unit, error)
 	return nil, e
 }
 
+// optimizedNodeSize bounds what compiling may take for a node. A source for which the heap might not have that is compiled as it is.
+const optimizedNodeSize = 900
+
 func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	defer fault.Recover(&err)
 	if err := c.read(source); err != nil {
@@ -108,7 +111,8 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	if err := c.failure(); err != nil {
 		return err
 	}
-	if !c.settings.Plain {
+	parts.HasEffects = true // until the optimizer has looked
+	if !c.settings.Plain && c.Nodes*optimizedNodeSize <= c.Heap.Quota() {
 		optimize.Program(&c.Builder, program, c.world(), parts)
 		unpack.Program(&c.Builder, main)
 	}

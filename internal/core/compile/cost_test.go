@@ -66,7 +66,8 @@ func TestEverySpellingEditsInPlace(t *testing.T) {
 
 func TestPipelinesMakeNothingInBetween(t *testing.T) {
 	for source, want := range map[string]string{
-		`(->> (range 5000000) (map inc) (filter odd?) first)`:                     "1",
+		`(->> (range 5000000) (map inc) (filter odd?) first)`:                                                 "1",
+		`(let [[a b] (let [xs (vec (range 4000))] [(count xs) 1]) ys (vec (range 4000))] (+ a b (count ys)))`: "8001",
 		`(reduce + (range 1000000))`:                                              "499999500000",
 		`(count (for [i (range 1000) j (range 1000) :when (< i j)] [i j]))`:       "499500",
 		`(defn big? [x] (> x 2)) (take 2 (filter big? (range 1000000000000000)))`: "[3 4]",

@@ -185,7 +185,7 @@ func outcomeOf(t *testing.T, turns []string, settings *eval.Settings) (outcome s
 	return outcome, nil
 }
 
-// Each of these leans on one rule of package own, and is too rare for the generators to come upon soon.
+// Each of these leans on one rule of a pass, and is too rare for the generators to come upon soon.
 // In them m is a map whose two branches, and their own, may be edited in place.
 func TestNoEditIsSeen(t *testing.T) {
 	const owned = `(def kept nil) (let [k (first [:a]), m (-> {:a {:n 0} :b {:n 0} :n 0} (assoc-in [:a :a :n] 0) (assoc-in [:b :a :n] 0))] (pr-str [%s kept]))`
@@ -198,6 +198,11 @@ func TestNoEditIsSeen(t *testing.T) {
 		`(let [a (:a m) b (:b m)] (def kept b) (def kept m) (assoc a :n 1))`,
 		`(let [path (first [[:a :a]]) inner (get m path)] (def kept inner) [(if (odd? 2) (assoc inner :n 2) 0) (assoc-in m [:a :a :n] 1)])`,
 		`(let [k (first [:b]) x (get m k) b (:b m)] (def kept (:a m)) (def kept x) (when (odd? 2) (assoc x :n 1)) (assoc b :n 1))`,
+		`(loop [k :a x (get m k)] (if (= k :a) (recur :b x) [(assoc x :n 1) (assoc m k 5)]))`,
+		`(def reduced (reduce (fn [a x] (if (> x 2) (reduced a) (+ a x))) 0 [1 2 3 4])) reduced`,
+		`(def p println) (defn println [x] (p x)) (first (map (fn [x] (println x) x) [1 2 3]))`,
+		`(let [f (first [nil])] (try (mapv f (do (println 1) [1])) (catch Exception e :c)))`,
+		`(try (take nil (map inc (do (println 1) [1]))) (catch Exception e :c))`,
 		`[(first (map (fn [_] (assoc m :n 1)) [1 2])) m]`,
 		`(let [m (assoc-in {} ["a_b" :n] 0)] (assoc m "a-b" 1 :a-b (assoc (get m :a-b) :n 1)))`,
 		`(let [m (assoc-in {} ["a_b" :n] 0)] [(assoc (:a-b m) :n 1) (get m "a_b")])`,

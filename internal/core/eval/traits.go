@@ -58,7 +58,7 @@ type Inline struct {
 // A Stage is the part that a builtin can play in a loop that the compiler makes of several calls.
 type Stage uint8
 
-// The stages, most named for a builtin that plays it.
+// The stages, most named for a builtin that plays it. Those of a group stand together.
 const (
 	NoStage Stage = iota
 	Range

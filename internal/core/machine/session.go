@@ -130,7 +130,7 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 	m := t.m
 	m.result = parts.Main
-	t.hasEffects = t.hasEffects || parts.HasEffects || m.Plain
+	t.hasEffects = t.hasEffects || parts.HasEffects
 	for _, slot := range parts.Globals {
 		m.Charge(nameSize + len(slot.Name))
 		t.nameBytes += nameSize + len(slot.Name)

@@ -45,13 +45,13 @@ var (
 
 // The rest each check one argument of a call of b that has become a loop, and fail as b would have.
 
-// ItemsOf returns Items for argument i of n.
-func ItemsOf(b *eval.Builtin, i, n int) *eval.Builtin {
+// ItemsOf returns Items for the last of n arguments.
+func ItemsOf(b *eval.Builtin, n int) *eval.Builtin {
 	return &eval.Builtin{Name: b.Name, Args: b.Args, Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		if a[0].IsSeqable() {
 			return t.Source(a[0]), nil
 		}
-		return among(a[0], i, n).Seq(i)
+		return among(a[0], n-1, n).Seq(n - 1)
 	}}
 }
 

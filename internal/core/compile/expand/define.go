@@ -38,7 +38,7 @@ func (p *parser) reserve(name string) int32 {
 // initial returns what a name means before its def has run.
 func (p *parser) initial(name string) value.Value {
 	if b := p.builtins.Lookup(name); b != nil {
-		return b.Value()
+		return p.builtin(b).Value // which the program may call before its def has run
 	}
 	return value.Unbound()
 }

@@ -48,6 +48,12 @@ func (p *parser) loopForm(f *form, _ *ir.Target) *ir.Node {
 			steps = p.destructure(steps, pattern, vars[i])
 		}
 	}
+	// What is made of a first value must not see the variable change, so such a one gets a variable of its own.
+	for i, first := range vars {
+		if first.IsRead || pairs[2*i].Kind != syntax.Symbol && i < len(vars)-1 {
+			vars[i], steps = p.Temporary(steps, p.Use(first, f.Start))
+		}
+	}
 	return p.Then(steps, p.repeat(f.Start, vars, func(l *ir.Target) *ir.Node {
 		var unpack []*ir.Node
 		for i, v := range vars {

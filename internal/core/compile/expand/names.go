@@ -45,6 +45,7 @@ func (p *parser) symbol(f *form) *ir.Node {
 func (p *parser) resolve(f *form) *ir.Node {
 	name := f.Name()
 	if v := p.locals[name]; v != nil {
+		v.IsRead = true
 		return p.Use(v, f.Start)
 	}
 	if ns, member := eval.Split(name); ns != "" {

@@ -21,7 +21,8 @@ import (
 // A Kind says what a Node does, and which of its fields count.
 type Kind uint8
 
-// The kinds. Kids are evaluated in order, unless the kind is one that chooses among them.
+// The kinds, in groups whose order the passes rely on: loads, operations, control and statements.
+// Kids are evaluated in order, unless the kind is one that chooses among them.
 const (
 	Const    Kind = iota // Value
 	Local                // Var
@@ -100,10 +101,13 @@ type Drop struct {
 	Next *Drop
 }
 
-// A Variable is a local. After package resolve, a function has one of its own for each that it captures.
+// A Variable is a local. Nothing that is made of its value outlives an assignment to it, but
+// by being assigned itself; so within an expression it is as good as a constant.
+// After package resolve, a function has one of its own for each that it captures.
 type Variable struct {
 	Name     string // empty for a temporary
 	ID       int    // in the order of their making
+	IsRead   bool   // the source has mentioned it so far
 	Assigned bool   // it may be given another value, by Set, Recur, Collect or Options
 
 	Known *Function // that it is bound to; set by package optimize
@@ -132,7 +136,7 @@ type Target struct {
 	// Of a For.
 	Yield   *Node // its Collect
 	Exact   *Node // the Each that Fills it, if any
-	Effects bool  // what it does for each item has some
+	Effects bool  // what it does for each item has some, or must not be cut short
 	// Of an Each.
 	Fills   *Variable // the vector that gets exactly one item for each, and so can be made at its size
 	Entries bool      // its items are those of reduce-kv, and are only taken apart
@@ -140,7 +144,7 @@ type Target struct {
 
 	Size int    // in nodes; set by package resolve
 	Live uint64 // the tracked variables that are read from there on; set by package own
-	Head int    // an instruction, for package gen
+	Head int    // for package gen: a loop's first instruction, or the jumps to a block's end
 }
 
 // A Program is what expansion leaves.
@@ -163,6 +167,7 @@ type Function struct {
 	// Set by package optimize. The code of a function that has a Caller stands in that one's.
 	Caller    *Function
 	CallAt    int32
+	Depth     int  // of the copies within copies in its body
 	IsInlined bool // some call has become a copy of its body
 	Effects   bool // a call of it may have some
 	Done      bool // its body has been optimized, and Effects is known

@@ -29,7 +29,7 @@ func arguments(n *ir.Node) int {
 	case eval.ReduceKV:
 		return 3
 	}
-	return len(n.Kids) - 1
+	return 1
 }
 
 // takesLiteral reports whether n is a stage whose function is written in it, and can be moved into a loop.
@@ -49,9 +49,8 @@ func (o *optimizer) callee(n *ir.Node, steps *[]*ir.Node) callee {
 		return callee{first: a.Params[0], call: func(args ...*ir.Node) *ir.Node { return o.bound(a.Params, args, a.Body) }}
 	}
 	if !o.isStatic(f, 2) {
-		f = o.hold(steps, f)
-		*steps = append(*steps, o.Invoke(stdlib.FunctionOf(n.Builtin), n.At, o.again(f)))
-		o.Charge(builtinSize)
+		check := o.check(n, stdlib.FunctionOf(n.Builtin), steps)
+		f, *steps = n.Kids[0], append(*steps, check)
 		if n.Builtin.Stage == eval.Reduce {
 			return callee{value: f, call: func(args ...*ir.Node) *ir.Node { return o.Invoke(&stdlib.FoldStep, n.At, args[0], f, args[1]) }}
 		}

@@ -47,6 +47,7 @@ func (c *copier) frame(fn *ir.Function) *ir.Function {
 	if twin := c.frames.of(fn); twin != nil {
 		return twin
 	}
+	c.Charge(ir.RecordSize)
 	return c.frames.add(fn, &ir.Function{Name: fn.Name, Caller: c.frame(fn.Caller), CallAt: fn.CallAt})
 }
 

@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"slices"
+
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/stdlib"
@@ -15,16 +17,11 @@ type stream struct {
 	effects   bool     // it has some for each item
 }
 
-// maxCollections bounds those of one map.
-const maxCollections = 3
-
 // canLoop reports whether a call of a stage has a form that a loop can stand for.
 func canLoop(n *ir.Node) bool {
 	switch args := len(n.Kids); n.Builtin.Stage {
 	case eval.First, eval.IsEmpty, eval.Count:
 		return true
-	case eval.Map:
-		return 2 <= args && args <= 1+maxCollections
 	case eval.Reduce:
 		return args == 3 || len(n.Kids[0].Kids) == 0 && n.Kids[0].Kind != ir.Closure // it may have to be called with none, too
 	case eval.ReduceKV:
@@ -34,14 +31,6 @@ func canLoop(n *ir.Node) bool {
 	default:
 		return n.Builtin.Stage.TakesFunction() && args == 2
 	}
-}
-
-// source returns the collection that a stage loops over.
-func source(n *ir.Node) *ir.Node {
-	if n.Builtin.Stage == eval.Map {
-		return n.Kids[1]
-	}
-	return n.Last()
 }
 
 // isWorthALoop is false where the builtin is as quick, as for (map :id rows) alone.
@@ -56,7 +45,7 @@ func (o *optimizer) isWorthALoop(n *ir.Node) bool {
 			return true
 		}
 	}
-	return n.Builtin.Stage != eval.ReduceKV && o.canJoin(source(n), o.hasEffects(n))
+	return n.Builtin.Stage != eval.ReduceKV && o.canJoin(n.Last(), o.hasEffects(n))
 }
 
 // canJoin reports whether a loop over coll, whose body may have effects, can do without it.
@@ -150,13 +139,18 @@ func (o *optimizer) loop(n *ir.Node) *ir.Node {
 	case stage.TakesFunction():
 		f = o.callee(n, &steps)
 	case stage == eval.Take || stage == eval.Drop:
-		o.Charge(builtinSize)
-		n.Kids[0] = o.hold(&steps, o.Invoke(stdlib.CountOf(n.Builtin), n.At, n.Kids[0]))
+		count := n.Kids[0]
+		if count.Kind != ir.Const || !count.Value.IsInt() || count.Value.Int() < 0 {
+			count = o.check(n, stdlib.CountOf(n.Builtin), &steps)
+		}
+		var left *ir.Variable
+		left, steps = o.Temporary(steps, count)
+		n.Kids[0] = o.Use(left, n.At)
 	}
 	if stage.Reduces() && len(n.Kids) == 3 {
 		n.Kids[1] = o.postpone(&steps, n.Kids[1])
 	}
-	s := o.openFor(n, effects, &steps)
+	s := o.openFor(n, effects)
 	s.effects = effects
 	if result := o.sink(n, f, &s, &steps); result != nil {
 		return o.Then(append(steps, s.statement), result)
@@ -167,30 +161,29 @@ func (o *optimizer) loop(n *ir.Node) *ir.Node {
 }
 
 // openFor returns the stream that a stage takes its items from.
-func (o *optimizer) openFor(n *ir.Node, effects bool, steps *[]*ir.Node) stream {
-	at := len(n.Kids) - 1
-	switch n.Builtin.Stage {
-	case eval.ReduceKV:
+func (o *optimizer) openFor(n *ir.Node, effects bool) stream {
+	if n.Builtin.Stage == eval.ReduceKV {
 		s := o.over(o.Invoke(&stdlib.Entries, n.At, n.Last()))
 		s.exact.Target.Entries = true
 		return s
-	case eval.Map:
-		at = 1
-		o.holdCollections(steps, n)
 	}
-	return o.open(n.Kids[at], effects, func() *eval.Builtin { return o.itemsOf(n, at) }, n.At)
+	return o.open(n.Last(), effects, func() *eval.Builtin {
+		o.Charge(builtinSize)
+		return stdlib.ItemsOf(n.Builtin, len(n.Kids))
+	}, n.At)
 }
 
-func (o *optimizer) itemsOf(n *ir.Node, i int) *eval.Builtin {
+// check adds a step that checks the first argument of a stage, and returns what that gives.
+// The builtin would have checked it only after evaluating the others, which shows if they have effects.
+func (o *optimizer) check(n *ir.Node, checker *eval.Builtin, steps *[]*ir.Node) *ir.Node {
 	o.Charge(builtinSize)
-	return stdlib.ItemsOf(n.Builtin, i, len(n.Kids))
-}
-
-// holdCollections evaluates those of a map in order, since all but the first are opened ahead of it.
-func (o *optimizer) holdCollections(steps *[]*ir.Node, n *ir.Node) {
-	for i := 1; i < len(n.Kids) && !ir.All(n.Kids[2:], isTrivial); i++ {
-		n.Kids[i] = o.hold(steps, n.Kids[i])
+	othersHaveEffects := slices.ContainsFunc(n.Kids[1:], func(kid *ir.Node) bool { return kid.Effects })
+	for i, kid := range n.Kids {
+		if i == 0 || othersHaveEffects {
+			n.Kids[i] = o.hold(steps, kid)
+		}
 	}
+	return o.Invoke(checker, n.At, o.again(n.Kids[0]))
 }
 
 // collect returns the vector of the items of s.
@@ -209,12 +202,10 @@ func (o *optimizer) collect(at int32, steps []*ir.Node, s stream) *ir.Node {
 // stage makes the items of s those that the call n gives.
 func (o *optimizer) stage(n *ir.Node, f callee, s *stream, steps *[]*ir.Node) {
 	switch stage := n.Builtin.Stage; stage {
-	case eval.Map:
-		s.item = f.call(o.across(n, s, steps)...)
+	case eval.Map, eval.Keep:
+		s.item = f.call(s.item)
 	case eval.MapIndexed, eval.KeepIndexed:
 		s.item = f.call(o.index(s, steps), s.item)
-	case eval.Keep:
-		s.item = f.call(s.item)
 	case eval.Mapcat:
 		inner := o.open(f.call(s.item), s.effects, func() *eval.Builtin { return &stdlib.Pieces }, n.At)
 		o.fill(s, inner.statement)
@@ -250,21 +241,6 @@ func (o *optimizer) index(s *stream, steps *[]*ir.Node) *ir.Node {
 	})
 	s.exact = exact
 	return o.Use(i, at)
-}
-
-// across returns the item at hand, and the one beside it in each further collection of a map.
-func (o *optimizer) across(n *ir.Node, s *stream, steps *[]*ir.Node) []*ir.Node {
-	if len(n.Kids) == 2 {
-		return []*ir.Node{s.item}
-	}
-	i, stop := o.index(s, steps), o.stop(s)
-	var items []*ir.Node
-	for at := 2; at < len(n.Kids); at++ {
-		coll := o.hold(steps, o.core("vec", n.At, o.Invoke(o.itemsOf(n, at), n.At, n.Kids[at])))
-		o.only(s, o.core("<", n.At, o.again(i), o.core("count", n.At, coll)), stop())
-		items = append(items, o.core("nth", n.At, o.again(coll), o.again(i)))
-	}
-	return append([]*ir.Node{s.item}, items...)
 }
 
 // take counts down the variable that left reads. It stops after the last item, so that no more are made.

@@ -6,6 +6,7 @@ import "github.com/ptc/ptc/internal/core/compile/ir"
 const (
 	maxInlined = 200
 	maxGrowth  = 3000
+	maxDepth   = 6 // of copies within copies, each of which keeps its frames for stacks
 )
 
 // call returns a copy of the function's body, or else notes the function if it is known.
@@ -32,13 +33,14 @@ func (o *optimizer) call(n *ir.Node) *ir.Node {
 	for i, v := range a.Params {
 		params[i] = c.declare(v)
 	}
-	fn.IsInlined = true
+	home := o.Within.Home()
+	fn.IsInlined, home.Depth = true, max(home.Depth, fn.Depth+1)
 	return o.bound(params, args, c.node(a.Body))
 }
 
 // canInline reports whether the body of fn would mean the same here, and is likely to run often.
 func (o *optimizer) canInline(f *ir.Node, fn *ir.Function) bool {
-	if !fn.Done || o.repeats == 0 {
+	if !fn.Done || o.repeats == 0 || fn.Depth >= maxDepth {
 		return false
 	}
 	if f.Kind == ir.Global {

@@ -9,8 +9,8 @@
 //   - A path that is written out is followed key by key (path.go).
 //
 // Joining two loops interleaves them, and may stop the first early. So it is done
-// only where neither has effects (effects.go). A program can then tell only by an
-// error: an item that nobody needs raises none, and of two either may come first.
+// only where neither has effects (effects.go). A program can then tell only by its
+// use of the heap, or by an error: an item that nobody needs raises none, and of two either may come first.
 // Code keeps its place and its function's name wherever it moves, for stacks.
 package optimize
 

@@ -108,7 +108,7 @@ func (s *settler) isMovable(n *ir.Node) bool {
 	if !s.tracked(variableOf(n)).isTrue || p.isVague() {
 		return false
 	}
-	if p.whole != nil && p.bit == 0 && s.places < maxTracked && !s.isFinal {
+	if p.whole != nil && p.bit == 0 && s.places < maxTracked && !s.isSecond {
 		p.bit = 1 << s.places
 		s.places++
 		p.root.movable = append(p.root.movable, p)

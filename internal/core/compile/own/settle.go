@@ -31,10 +31,10 @@ type settler struct {
 	*ir.Builder
 	inPlace bool
 
-	scope   []tracked // the wanted variables, and those that are parts of them
-	roots   map[*ir.Variable]*place
-	places  int  // that have a bit
-	isFinal bool // this is the second walk, in which no more places may get one
+	scope    []tracked // the wanted variables, and those that are parts of them
+	roots    map[*ir.Variable]*place
+	places   int  // that have a bit
+	isSecond bool // this is the second walk, in which no more places may get one
 }
 
 func (s *settler) function(fn *ir.Function) {
@@ -43,10 +43,10 @@ func (s *settler) function(fn *ir.Function) {
 		result = take
 	}
 	for _, a := range fn.Arities {
-		s.roots, s.places, s.isFinal = nil, 0, false
+		s.roots, s.places, s.isSecond = nil, 0, false
 		s.arity(&a, result)
 		if s.roots != nil {
-			s.isFinal = true
+			s.isSecond = true
 			s.arity(&a, result) // now that it is known what each loop reads, and which places can move
 		}
 	}

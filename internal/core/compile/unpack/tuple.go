@@ -197,9 +197,6 @@ func (u *unpacker) split(bind, last *ir.Node) (steps []*ir.Node) {
 		return true
 	})
 
-	for init.Kind == ir.Do { // whose variables may as well live on
-		steps, init = append(steps, init.Kids[:len(init.Kids)-1]...), init.Last()
-	}
 	items := u.items(init)
 	for i, part := range vars {
 		item := u.Nil()
