@@ -24,6 +24,8 @@ var Table = sync.OnceValue(func() *eval.Table {
 	return eval.NewTable([]eval.Topic{
 		{Title: "Arithmetic", Builtins: arithmetic},
 		{Title: "Numbers", Builtins: numbers},
+		{Title: "Decimals", Builtins: decimals},
+		{Title: "Chance", Builtins: chance},
 		{Title: "Bits", Builtins: bitwise},
 		{Title: "Comparison", Builtins: comparison},
 		{Title: "Predicates and types", Builtins: predicates},
@@ -48,6 +50,7 @@ var Table = sync.OnceValue(func() *eval.Table {
 
 		{Title: "Printing", Builtins: printing},
 		{Title: "JSON", Builtins: jsonText},
+		{Title: "Other formats", Builtins: formats},
 
 		{Title: "Functions", Builtins: functions},
 		{Title: "Exceptions", Builtins: exceptions},

@@ -1,0 +1,5 @@
+package stdlib
+
+import "github.com/ptc/ptc/internal/core/eval"
+
+var formats = []eval.Builtin{}
