@@ -26,6 +26,7 @@ const (
 	Boolean Kind = "boolean"
 	Integer Kind = "integer"
 	Float   Kind = "float"
+	Decimal Kind = "decimal" // Decode it into a json.Number for its exact digits
 	String  Kind = "string"
 	Keyword Kind = "keyword"
 	Symbol  Kind = "symbol"
@@ -49,7 +50,7 @@ func ValueOf(x any) (Value, error) {
 
 // Kind returns the type of v.
 func (v Value) Kind() Kind {
-	if value.Value(v).Kind() > value.KindSet {
+	if value.Value(v).Kind() > value.KindSet && !value.Value(v).IsDecimal() {
 		return Other
 	}
 	return Kind(value.Value(v).TypeName())
@@ -132,7 +133,7 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 // their precision, and a key finds a struct's field whatever its - and _.
 func (v Value) Decode(out any) error { return goval.ToGo(value.Value(v), out) }
 
-// MarshalJSON writes keywords as their names, sets as arrays and dates as text.
+// MarshalJSON writes keywords as their names, sets as arrays, dates as text and decimals with their exact digits.
 // It fails for a function, or another value that JSON has no form for.
 func (v Value) MarshalJSON() ([]byte, error) {
 	return codec.AppendJSON(hostHeap(), nil, value.Value(v), codec.Reply, value.MaxLen)

@@ -21,7 +21,7 @@ import (
 
 // JSON returns the canonical form of the one JSON value in raw. It refuses
 // duplicate keys, bad UTF-8, trailing text and floats too large for 64 bits.
-// Integers keep their digits at any size.
+// Integers keep their digits at any size, and so does a decimal that a float would change.
 func JSON(raw []byte) ([]byte, error) { return respell(raw, true) }
 
 // AsWritten is JSON, but leaves the keys in their order. It is for data that a program is to see.
@@ -118,6 +118,8 @@ func (d *document) readScalar() error {
 		return err
 	case v.Kind() == '"':
 		d.text = appendQuoted(d.text, v)
+	case v.Kind() == '0' && NeedsDigits(v):
+		d.text = appendDigits(d.text, v)
 	case v.Kind() == '0' && bytes.ContainsAny(v, ".eE"):
 		f, err := strconv.ParseFloat(string(v), 64)
 		if err != nil {

@@ -206,11 +206,14 @@ func (w *writer) scalar(v value.Value) bool {
 	return w.h.Err() == nil
 }
 
-// foreign writes a date or a program, and refuses all else.
+// foreign writes a decimal, a date or a program, and refuses all else.
 func (w *writer) foreign(v value.Value) bool {
 	o := v.Object()
 	_, isDate := o.(value.Ordered)
 	switch {
+	case v.IsDecimal():
+		w.buf = append(w.buf, w.h.PlainText(v)...)
+		return w.h.Err() == nil
 	case isDate && w.form != plain:
 		_, text, _ := o.Print()
 		w.h.Tick(len(text))
@@ -364,6 +367,8 @@ func (w *writer) name(name *value.Value, key value.Value) bool {
 		key = w.h.StringOf(strconv.AppendInt(buf[:0], key.Int(), 10))
 	case key.Is(value.KindBigInt):
 		key = w.h.NewString(decimal(w.h, key))
+	case key.IsDecimal():
+		key = w.h.NewString(w.h.PlainText(key))
 	case !key.IsName():
 		return w.refuse(FormError{Type: key.TypeName(), Key: true})
 	case w.form == ToolArguments && key.Is(value.KindKeyword):

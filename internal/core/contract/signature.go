@@ -218,7 +218,7 @@ func (k kind) holds(v value.Value) bool {
 	case boolean:
 		return v.Is(value.KindBool)
 	case integer:
-		return v.IsNumber() && !v.IsFloat()
+		return v.IsInt() || v.Is(value.KindBigInt)
 	case number:
 		return v.IsNumber()
 	case text:

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
@@ -20,7 +21,8 @@ import (
 
 // ToGo stores the JSON form of a frozen value in what out points to, by the
 // rules of encoding/json. But a key finds its field whatever its - and _; in an any,
-// an integer is an int64 or a *big.Int; and if out points to a Value, it gets v itself.
+// an integer is an int64 or a *big.Int, and a decimal that a float64 would change is a json.Number;
+// and if out points to a Value, it gets v itself.
 func ToGo(v value.Value, out any) error {
 	target := reflect.ValueOf(out)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
@@ -100,7 +102,7 @@ func setValue(target reflect.Value, v value.Value) bool {
 func unmarshalExactly(dec *jsontext.Decoder, out any) error {
 	target := reflect.ValueOf(out).Elem()
 	untyped, isAny := out.(*any)
-	number, isNumber := out.(*stdjson.Number)
+	_, isNumber := out.(*stdjson.Number)
 	if (!isAny && !isNumber || dec.PeekKind() != '0') && !isValue(target.Type()) {
 		return errors.ErrUnsupported
 	}
@@ -108,13 +110,15 @@ func unmarshalExactly(dec *jsontext.Decoder, out any) error {
 	if err != nil {
 		return err
 	}
+	if isNumber || isAny && canon.NeedsDigits(raw) {
+		target.Set(reflect.ValueOf(stdjson.Number(raw)))
+		return nil
+	}
 	h := unlimited()
 	v, err := codec.ParseJSON(h, string(raw), codec.ParseOptions{})
 	switch {
 	case err != nil:
 		return err
-	case isNumber:
-		*number = stdjson.Number(raw)
 	case !isAny:
 		setValue(target, v)
 		return h.Freeze(v)

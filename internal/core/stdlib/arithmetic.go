@@ -28,7 +28,7 @@ var arithmetic = []eval.Builtin{{
 	Traits:   chain(op.Mul),
 }, {
 	Name: "/", Args: "[x] [x & ys]", Fn: dividedBy,
-	Doc:      "Divides x by the other numbers, or 1 by x if it is alone. Integers that divide exactly give an integer, and all else a float.",
+	Doc:      "Divides x by the other numbers, or 1 by x if it is alone. Integers that divide exactly give an integer, and others a float. A quotient of decimals must end, unless with-precision rounds it.",
 	Examples: examples{{Source: `(/ 10 2)`, Want: `5`}, {Source: `(/ 4)`, Want: `0.25`}},
 	Traits:   binary(op.Div),
 }, {
@@ -43,7 +43,7 @@ var arithmetic = []eval.Builtin{{
 	Traits:   unary(op.Sub, 1),
 }, {
 	Name: "quot", Args: "[x y]", Fn: quot,
-	Doc:      "Divides x by y and drops the fraction, giving an integer.",
+	Doc:      "Divides x by y and drops the fraction, giving an integer, or a whole decimal for decimals.",
 	Examples: examples{{Source: `(quot -7 2)`, Want: `-3`}, {Source: `(quot 7.5 2)`, Want: `3`}},
 	Traits:   binary(op.Quot),
 }, {
@@ -183,6 +183,8 @@ func add(t *eval.Thread, x, y value.Value) (value.Value, error) {
 		}
 	case x.IsFloat() || y.IsFloat():
 		return value.Float(x.ToFloat() + y.ToFloat()), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).add(t, x, y)
 	}
 	return bigLinear(t, (*big.Int).Add, x, y)
 }
@@ -195,13 +197,18 @@ func subtract(t *eval.Thread, x, y value.Value) (value.Value, error) {
 		}
 	case x.IsFloat() || y.IsFloat():
 		return value.Float(x.ToFloat() - y.ToFloat()), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).addNegated(t, x, y)
 	}
 	return bigLinear(t, (*big.Int).Sub, x, y)
 }
 
 func negate(t *eval.Thread, x value.Value) (value.Value, error) {
-	if x.IsFloat() {
+	switch {
+	case x.IsFloat():
 		return value.Float(-x.Float()), nil
+	case x.IsDecimal():
+		return precisionOf(t).negate(t, x)
 	}
 	return subtract(t, value.Int(0), x)
 }
@@ -214,6 +221,8 @@ func multiply(t *eval.Thread, x, y value.Value) (value.Value, error) {
 		}
 	case x.IsFloat() || y.IsFloat():
 		return value.Float(x.ToFloat() * y.ToFloat()), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).multiply(t, x, y)
 	}
 	return bigProduct(t, x, y)
 }
@@ -226,10 +235,12 @@ func multiply64(x, y int64) (int64, bool) {
 
 func divide(t *eval.Thread, x, y value.Value) (value.Value, error) {
 	switch {
-	case y.IsInt() && y.Int() == 0:
+	case y.IsInt() && y.Int() == 0, y.IsDecimal() && isZero(y):
 		return value.Nil, divisionByZero()
 	case x.IsFloat() || y.IsFloat():
 		return value.Float(x.ToFloat() / y.ToFloat()), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).divide(t, x, y)
 	}
 	switch left, err := remainder(t, x, y); {
 	case err != nil:
@@ -254,6 +265,8 @@ func quotient(t *eval.Thread, x, y value.Value) (value.Value, error) {
 		return floatToInteger(t, x.ToFloat()/y.ToFloat())
 	case x.IsInt() && y.IsInt() && y.Int() != -1: // the least integer over -1 overflows
 		return value.Int(x.Int() / y.Int()), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).quotient(t, x, y)
 	}
 	return bigDivision(t, (*big.Int).Quo, x, y)
 }
@@ -266,6 +279,8 @@ func remainder(t *eval.Thread, x, y value.Value) (value.Value, error) {
 		return value.Int(x.Int() % y.Int()), nil
 	case x.IsFloat() || y.IsFloat():
 		return value.Float(floatRemainder(x.ToFloat(), y.ToFloat())), nil
+	case x.IsDecimal() || y.IsDecimal():
+		return precisionOf(t).remainder(t, x, y)
 	}
 	return bigDivision(t, (*big.Int).Rem, x, y)
 }

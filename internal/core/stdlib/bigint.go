@@ -49,24 +49,17 @@ func bigLinear(t *eval.Thread, op bigOperator, x, y value.Value) (value.Value, e
 
 func bigProduct(t *eval.Thread, x, y value.Value) (value.Value, error) {
 	p, q := x.BigInt(), y.BigInt()
-	if err := admitBig(t, p.BitLen()+q.BitLen()-1, productSteps(p.BitLen(), q.BitLen())); err != nil {
+	if err := admitBig(t, p.BitLen()+q.BitLen()-1, value.ProductSteps(p.BitLen(), q.BitLen())); err != nil {
 		return value.Nil, err
 	}
 	return bigResult(t, new(big.Int).Mul(p, q))
-}
-
-// productSteps prices multiplying integers of so many bits. Each word of one
-// meets each word of the other, until Karatsuba's method takes over.
-func productSteps(xBits, yBits int) int {
-	long, short := max(xBits, yBits)/64+1, min(xBits, yBits)/64+1
-	return long * min(short, 8*int(math.Sqrt(float64(short)))) / 16
 }
 
 // bigDivision applies Quo or Rem. Either makes a quotient, and works on copies of x and y.
 func bigDivision(t *eval.Thread, op bigOperator, x, y value.Value) (value.Value, error) {
 	p, q := x.BigInt(), y.BigInt()
 	quotientBits := max(p.BitLen()-q.BitLen(), 0)
-	if err := admitBig(t, p.BitLen(), quotientBits/128+2*productSteps(quotientBits, q.BitLen())); err != nil {
+	if err := admitBig(t, p.BitLen(), quotientBits/128+2*value.ProductSteps(quotientBits, q.BitLen())); err != nil {
 		return value.Nil, err
 	}
 	if err := t.Alloc(p.BitLen() / 8); err != nil {

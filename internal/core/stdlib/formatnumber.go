@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -38,7 +39,7 @@ func (d *directive) writeNumber(h *value.Heap, b *value.TextBuilder, a eval.Args
 	}
 	var n numeral
 	switch {
-	case !fractional && v.IsFloat() && math.Mod(x, 1) != 0:
+	case !fractional && (v.IsDecimal() || v.IsFloat() && math.Mod(x, 1) != 0):
 		return a.Want(d.position, "a whole number for its directive").WithClass(fault.IllegalFormat).WithHint("use %s, or round the number", "%.2f")
 	case !fractional:
 		if x == 0 && sign == "-" {
@@ -122,9 +123,12 @@ func (d *directive) roundedDigits(h *value.Heap, buf, exponent []byte, v value.V
 	if d.flags&hasPrecision != 0 {
 		n.decimals = d.precision
 	}
-	if v.IsFloat() {
+	switch {
+	case v.IsFloat():
 		n.digits, n.whole = floatDigits(h, buf, math.Abs(v.Float()), d.verb|0x20)
-	} else {
+	case v.IsDecimal():
+		n.digits, n.whole = decimalDigits(h, buf, v, d.verb|0x20)
+	default:
 		n.digits = d.integerDigits(h, buf, v)
 		n.whole = len(n.digits)
 	}
@@ -164,6 +168,17 @@ func floatDigits(h *value.Heap, buf []byte, x float64, verb byte) (digits []byte
 		point += shift
 	}
 	return digits, point
+}
+
+// decimalDigits is floatDigits for the magnitude of a decimal.
+func decimalDigits(h *value.Heap, buf []byte, v value.Value, verb byte) (digits []byte, point int) {
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(h.PlainText(v), "-"), ".")
+	digits = append(append(buf, whole...), fraction...)
+	significant := bytes.TrimLeft(digits, "0")
+	if verb == 'f' || len(significant) == 0 {
+		return digits, len(whole)
+	}
+	return significant, len(significant) - len(fraction)
 }
 
 // round keeps the first digits, taking halves away from zero. A carry may add one in front.

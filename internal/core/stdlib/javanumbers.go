@@ -255,10 +255,10 @@ func javaExtreme(direction int, ofFloats func(x, y float64) float64) eval.Func {
 }
 
 func javaRound(_ *eval.Thread, a eval.Args) (value.Value, error) {
-	if !a[0].IsFloat() {
+	if isInteger(a[0]) {
 		return a[0], nil
 	}
-	switch x := a[0].Float(); {
+	switch x := a[0].ToFloat(); {
 	case math.IsNaN(x):
 		return value.Int(0), nil
 	case x >= 1<<63:

@@ -16,19 +16,19 @@ var numbers = []eval.Builtin{{
 	Examples: examples{{Source: `(abs -2.5)`, Want: `2.5`}},
 	Traits:   inspects,
 }, {
-	Name: "floor", Args: "[x]", Fn: onNumbers(roundedBy(math.Floor)),
+	Name: "floor", Args: "[x]", Fn: onNumbers(roundedBy(math.Floor, roundFloor)),
 	Doc:      "Returns the greatest integer that is at most x; an infinity or NaN stays as it is.",
 	Examples: examples{{Source: `(floor -0.5)`, Want: `-1`}},
 }, {
-	Name: "ceil", Args: "[x]", Fn: onNumbers(roundedBy(math.Ceil)),
+	Name: "ceil", Args: "[x]", Fn: onNumbers(roundedBy(math.Ceil, roundCeiling)),
 	Doc:      "Returns the least integer that is at least x; an infinity or NaN stays as it is.",
 	Examples: examples{{Source: `(ceil 3.2)`, Want: `4`}},
 }, {
-	Name: "round", Args: "[x]", Fn: onNumbers(roundedBy(math.Round)),
+	Name: "round", Args: "[x]", Fn: onNumbers(roundedBy(math.Round, roundHalfUp)),
 	Doc:      "Returns the integer nearest to x, taking halves away from zero; an infinity or NaN stays as it is.",
 	Examples: examples{{Source: `(map round [2.4 2.5 -2.5])`, Want: `[2 3 -3]`}},
 }, {
-	Name: "trunc", Args: "[x]", Fn: onNumbers(roundedBy(math.Trunc)),
+	Name: "trunc", Args: "[x]", Fn: onNumbers(roundedBy(math.Trunc, roundDown)),
 	Doc:      "Returns x without its fraction, as an integer; an infinity or NaN stays as it is.",
 	Examples: examples{{Source: `(trunc -3.9)`, Want: `-3`}},
 }, {
@@ -92,14 +92,19 @@ func absolute(t *eval.Thread, a eval.Args) (value.Value, error) {
 	switch {
 	case a[0].IsFloat():
 		return value.Float(math.Abs(a[0].Float())), nil
+	case a[0].IsDecimal():
+		return precisionOf(t).abs(t, a[0])
 	case isNegative(a[0]):
 		return negate(t, a[0])
 	}
 	return a[0], nil
 }
 
-func roundedBy(whole func(float64) float64) eval.Func {
+func roundedBy(whole func(float64) float64, mode roundingMode) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if a[0].IsDecimal() {
+			return decimalToInteger(t, a[0], mode)
+		}
 		if !a[0].IsFloat() || !isFiniteFloat(a[0].Float()) {
 			return a[0], nil
 		}
@@ -140,6 +145,12 @@ func integerOfWidth(bits int) eval.Func {
 			x = value.Int(0)
 		case isCharacter(t, x):
 			x = value.Int(int64(firstCodePoint(x)))
+		case x.IsDecimal():
+			whole, err := decimalToInteger(t, x, roundDown)
+			if err != nil {
+				return value.Nil, err
+			}
+			x = whole
 		case !x.IsNumber():
 			return value.Nil, wantNumber(a, 0)
 		}
@@ -163,6 +174,9 @@ func firstCodePoint(text value.Value) rune {
 
 // truncate64 returns a number without its fraction, if that fits 64 bits.
 func truncate64(x value.Value) (int64, bool) {
+	if x.IsDecimal() {
+		x = value.Float(x.ToFloat())
+	}
 	if x.IsFloat() {
 		return int64(x.Float()), -1<<63 <= x.Float() && x.Float() < 1<<63
 	}
@@ -173,6 +187,8 @@ func asInteger(t *eval.Thread, a eval.Args) (value.Value, error) {
 	switch {
 	case a[0].IsFloat():
 		return floatToInteger(t, a[0].Float())
+	case a[0].IsDecimal():
+		return decimalToInteger(t, a[0], roundDown)
 	case a[0].IsNumber():
 		return a[0], nil
 	case !a[0].Is(value.KindString):
@@ -183,7 +199,7 @@ func asInteger(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	bits := 4 * len(text)
-	if err := admitBig(t, bits, productSteps(bits, bits)); err != nil {
+	if err := admitBig(t, bits, value.ProductSteps(bits, bits)); err != nil {
 		return value.Nil, err
 	}
 	z, ok := new(big.Int).SetString(text, 10)

@@ -46,7 +46,7 @@ var predicates = []eval.Builtin{{
 	Examples: examples{{Source: `(boolean? false)`, Want: `true`}},
 }, {
 	Name: "number?", Args: "[x]", Fn: valueTest(value.Value.IsNumber),
-	Doc:      "Tests whether x is an integer or a float.",
+	Doc:      "Tests whether x is an integer, a float or a decimal.",
 	Examples: examples{{Source: `(number? 1.5)`, Want: `true`}},
 	Traits:   inspects,
 }, {
@@ -58,8 +58,8 @@ var predicates = []eval.Builtin{{
 	Doc:      "The same as int?.",
 	Examples: examples{{Source: `(integer? 100000000000000000000)`, Want: `true`}},
 }, {
-	Name: "rational?", Args: "[x]", Fn: valueTest(isInteger),
-	Doc:      "The same as int?, since there are no ratios or decimals.",
+	Name: "rational?", Args: "[x]", Fn: valueTest(isRational),
+	Doc:      "Tests whether x is an integer or a decimal.",
 	Examples: examples{{Source: `(rational? 1)`, Want: `true`}},
 }, {
 	Name: "nat-int?", Args: "[x]", Fn: valueTest(isNaturalInteger),
@@ -86,9 +86,9 @@ var predicates = []eval.Builtin{{
 	Doc:      "Returns false, since a ratio is read as a float.",
 	Examples: examples{{Source: `(ratio? 1/2)`, Want: `false`}},
 }, {
-	Name: "decimal?", Args: "[x]", Fn: valueTest(isNothing),
-	Doc:      "Returns false, since a decimal is read as a float.",
-	Examples: examples{{Source: `(decimal? 1.5M)`, Want: `false`}},
+	Name: "decimal?", Args: "[x]", Fn: valueTest(value.Value.IsDecimal),
+	Doc:      "Tests whether x is a decimal.",
+	Examples: examples{{Source: `(decimal? 1.5M)`, Want: `true`}},
 }, {
 	Name: "zero?", Args: "[x]", Fn: numberTest(isZero),
 	Doc:      "Tests whether the number x is zero. Like pos?, even? and their kin, it is false for nil.",
@@ -105,12 +105,12 @@ var predicates = []eval.Builtin{{
 	Examples: examples{{Source: `(neg? -0.5)`, Want: `true`}},
 	Traits:   unary(op.UnlessLess, 0),
 }, {
-	Name: "even?", Args: "[x]", Fn: numberTest(isEven),
+	Name: "even?", Args: "[x]", Fn: parityTest(isEven),
 	Doc:      "Tests whether the number x is whole and even.",
 	Examples: examples{{Source: `(map even? [4 4.0 4.5])`, Want: `[true true false]`}},
 	Traits:   unary(op.UnlessParity, 0),
 }, {
-	Name: "odd?", Args: "[x]", Fn: numberTest(isOdd),
+	Name: "odd?", Args: "[x]", Fn: parityTest(isOdd),
 	Doc:      "Tests whether the number x is whole and odd.",
 	Examples: examples{{Source: `(odd? -3)`, Want: `true`}},
 	Traits:   unary(op.UnlessParity, 1),
@@ -228,6 +228,18 @@ func numberTest(test func(value.Value) bool) eval.Func {
 	}
 }
 
+// parityTest is numberTest, but takes a whole decimal as its integer.
+func parityTest(test func(value.Value) bool) eval.Func {
+	ofOthers := numberTest(test)
+	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !a[0].IsDecimal() {
+			return ofOthers(t, a)
+		}
+		whole, err := decimalToInteger(t, a[0], roundDown)
+		return value.Bool(test(whole) && t.Equal(whole, a[0])), err
+	}
+}
+
 func kindTest(kind value.Kind) eval.Func {
 	return func(_ *eval.Thread, a eval.Args) (value.Value, error) { return value.Bool(a[0].Is(kind)), nil }
 }
@@ -243,6 +255,7 @@ func isFalse(v value.Value) bool       { return v.Is(value.KindBool) && !v.Truth
 func isAssociative(v value.Value) bool { return v.Is(value.KindMap) || isVector(v) }
 
 func isInteger(v value.Value) bool         { return v.IsInt() || v.Is(value.KindBigInt) }
+func isRational(v value.Value) bool        { return isInteger(v) || v.IsDecimal() }
 func isNaturalInteger(v value.Value) bool  { return isInteger(v) && !isNegative(v) }
 func isPositiveInteger(v value.Value) bool { return isInteger(v) && isPositive(v) }
 func isNegativeInteger(v value.Value) bool { return isInteger(v) && isNegative(v) }
@@ -260,8 +273,9 @@ func signed(v value.Value) float64 {
 		return float64(v.Int())
 	case v.IsFloat():
 		return v.Float()
-	case v.Is(value.KindBigInt):
-		return float64(v.BigInt().Sign())
+	case v.IsNumber():
+		unscaled, _ := v.Unscaled()
+		return float64(unscaled.Sign())
 	}
 	return math.NaN()
 }
@@ -296,7 +310,7 @@ func typeKeyword(_ *eval.Thread, a eval.Args) (value.Value, error) {
 	switch name := a[0].TypeName(); name {
 	case "nil":
 		return value.Nil, nil
-	case "integer", "float":
+	case "integer", "float", "decimal":
 		return value.FrozenKeyword("number"), nil
 	case "boolean", "string", "keyword", "vector", "map", "set", "function", "regex":
 		return value.FrozenKeyword(name), nil

@@ -19,7 +19,7 @@ var rounds = flag.Int("rounds", 1, "how often the quota tests put each sample in
 
 var awkward = []family{
 	{`2`, `0`, `-1`, `30000`, `1000000000000`, `9223372036854775807`, `-9223372036854775808`, `1e300`, `1e-300`, `##NaN`,
-		`(nest 17 #(* % %) 3)`},
+		`(nest 17 #(* % %) 3)`, `1.10M`, `1e300000M`, `-7e-300000M`, `(nest 17 #(* % %) 1.1M)`},
 	{`"1"`, `""`, `(times 1000 (times 1000 "a"))`, `(str (times 2000 "a") "b")`, `(times 100000 " ")`, `(times 50000 "é\r\n")`, `(times 100000 "9")`,
 		`(str "a" (times 50000 "\u0301"))`, `(times 50000 "[")`, `(str "[" (times 9000 "{\"a\":[1.5,\"\\n\"]},") "1]")`,
 		`(str "0." (times 400 (times 1000 "1")))`, `(str "0." (times 300 (times 1000 "1")) "e")`, `(times 300 (times 1000 "0"))`,
@@ -27,7 +27,8 @@ var awkward = []family{
 		`(times 20000 "%999999d$0")`, `(times 20000 "(a|")`, `(times 20000 "İß-a/")`},
 	{`:a`, `(keyword (times 100000 "a-"))`},
 	{`[1 2]`, `[]`, `(range 10000)`, `(assoc (range 10000) 5 0)`, `(repeat 5000 (times 50000 "a"))`, `(repeat 5000 (range 5000))`,
-		`(repeat 3000 (nest 17 #(* % %) 3))`, `(mapv (fn [i] {:a i :b [i]}) (range 3000))`, `(mapv (fn [i] [(str i) i]) (range 3000))`,
+		`(repeat 3000 (nest 17 #(* % %) 3))`, `(repeat 3000 (nest 17 #(* % %) 1.1M))`,
+		`(mapv (fn [i] {:a i :b [i]}) (range 3000))`, `(mapv (fn [i] [(str i) i]) (range 3000))`,
 		`(nest 60 (fn [v] [v v]) [])`, `(nest 200000 vector 1)`, `(repeat 20000 :a)`},
 	{`{:a 1}`, `(zipmap (range 3000) (range 3000))`, `(zipmap (map #(str (times 2000 "k-") %) (range 200)) (range 200))`,
 		`(nest 60 (fn [m] {:a m "b" m}) {})`, `(nest 200000 (fn [m] {:a m}) 1)`},

@@ -86,6 +86,9 @@ func (r *reader) keyword() (Form, error) {
 }
 
 func (r *reader) number(word string, start int) (value.Value, error) {
+	if text, ok := strings.CutSuffix(word, "M"); ok {
+		return r.decimal(text, start)
+	}
 	digits, base := strings.TrimSuffix(strings.TrimLeft(word, "+-"), "N"), 10
 	if len(digits) > 2 && digits[0] == '0' && digits[1]|0x20 == 'x' {
 		digits, base = digits[2:], 16
@@ -110,6 +113,17 @@ func (r *reader) number(word string, start int) (value.Value, error) {
 	return value.BigInt(x), r.h.AdmitInt(x.BitLen())
 }
 
+func (r *reader) decimal(text string, start int) (value.Value, error) {
+	if len(text) > maxDigits {
+		return value.Nil, r.fail(start, "a decimal may have at most %d characters", maxDigits).WithHint("bigdec reads a longer one from a string")
+	}
+	v, ok := r.h.ParseDecimal(text)
+	if !ok {
+		return value.Nil, r.fail(start, "%sM is not a number", value.Clip(text, 40)).WithHint("decimals are written as 10M, 1.50M or 2e-3M")
+	}
+	return v, r.h.Err()
+}
+
 func allDigits(s string, base int) bool {
 	for i := range len(s) {
 		if c := s[i] | 0x20; !isDigit(s[i]) && (base == 10 || c < 'a' || c > 'f') {
@@ -122,7 +136,7 @@ func allDigits(s string, base int) bool {
 func (r *reader) float(word string, start int) (value.Value, error) {
 	over, under, isRatio := strings.Cut(word, "/")
 	if !isRatio {
-		over, under = strings.TrimSuffix(word, "M"), "1"
+		over, under = word, "1"
 	}
 	x, err := strconv.ParseFloat(over, 64)
 	y, _ := strconv.ParseFloat(under, 64)

@@ -45,6 +45,10 @@ func (v Value) brief(b *strings.Builder, depth int) {
 	case KindNil:
 		b.WriteString("nil")
 	default:
+		if v.isBriefDecimal() {
+			b.WriteString(v.decimal().text() + "M")
+			return
+		}
 		b.WriteString("#<" + v.TypeName() + ">")
 	}
 }

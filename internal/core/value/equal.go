@@ -93,6 +93,9 @@ func (h *Heap) equal(a, b Value, strict bool, depth int) bool {
 	case KindMap, KindSet:
 		return a.Len() == b.Len() && h.equalMaps(a, b, strict, depth+1)
 	case KindObject:
+		if a.IsDecimal() && b.IsDecimal() {
+			return h.compareWithDecimal(a, b) == 0
+		}
 		order, ordered := compareObjects(a, b)
 		return ordered && order == 0
 	}

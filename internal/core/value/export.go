@@ -72,6 +72,9 @@ func (e *exporter) export(v Value, depth int) Value {
 		e.spend(len(v.FunctionText()) - 1)
 		return h.NewLabel("function", v.FunctionText())
 	case KindObject:
+		if v.IsDecimal() {
+			return e.exportDecimal(v)
+		}
 		return e.exportObject(v.Object(), depth+1)
 	}
 	return v

@@ -71,6 +71,8 @@ func (h *Heap) hash(v Value, depth int) uint64 {
 	case KindObject:
 		if o, ok := v.Object().(Ordered); ok {
 			sum = o.Hash()
+		} else if v.IsDecimal() {
+			sum = h.hashDecimal(v.decimal())
 		}
 	}
 	return mix(mix(sum, 1), 1)

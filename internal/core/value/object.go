@@ -100,6 +100,8 @@ func (v Value) ToFloat() float64 {
 		return v.Float()
 	case v.IsInt():
 		return float64(v.Int())
+	case v.IsDecimal():
+		return v.decimal().float()
 	}
 	return bigToFloat(v.BigInt())
 }

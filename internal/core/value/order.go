@@ -18,6 +18,8 @@ func (h *Heap) CompareNumbers(a, b Value) (order int, ordered bool) {
 		return 0, false
 	case fitsFloat(a) && fitsFloat(b):
 		return cmp.Compare(a.ToFloat(), b.ToFloat()), true
+	case a.IsDecimal() || b.IsDecimal():
+		return h.compareWithDecimal(a, b), true
 	case a.IsFloat():
 		return -h.compareWithFloat(b, a.Float()), true
 	case b.IsFloat():
@@ -166,6 +168,9 @@ func rank(v Value) int {
 func (h *Heap) keyOrder(a, b Value, depth int) int {
 	if h.Descend(depth) != nil {
 		return 0
+	}
+	if a.IsDecimal() || b.IsDecimal() {
+		return h.orderWithDecimal(a, b)
 	}
 	if a.Kind() != b.Kind() || a.Is(KindBool) {
 		if order := cmp.Compare(rank(a), rank(b)); order != 0 {

@@ -137,8 +137,10 @@ func (v Value) IsInt() bool { return v.p == unsafe.Pointer(&numbers[0]) }
 // IsFloat reports whether v is a float.
 func (v Value) IsFloat() bool { return v.p == unsafe.Pointer(&numbers[1]) }
 
-// IsNumber reports whether v is an integer of any size or a float.
-func (v Value) IsNumber() bool { return v.immediate() || Kind(v.n>>kindShift) == KindBigInt }
+// IsNumber reports whether v is an integer of any size, a float or a decimal.
+func (v Value) IsNumber() bool {
+	return v.immediate() || Kind(v.n>>kindShift) == KindBigInt || v.n == decimalBits
+}
 
 // IsScalar reports whether v is nil, a boolean or a small number, and so belongs to no heap.
 func (v Value) IsScalar() bool { return Kind(v.n>>kindShift) <= KindBool || v.immediate() }
