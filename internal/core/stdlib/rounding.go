@@ -116,9 +116,11 @@ func decimalToInteger(t *eval.Thread, x value.Value, mode roundingMode) (value.V
 	return bigResult(t, z)
 }
 
+const digitsPerBit = math.Ln2 / math.Ln10
+
 // countDigits returns how many digits x has. Zero has one.
 func countDigits(t *eval.Thread, x *big.Int) int {
-	atLeast := 1 + int(float64(max(x.BitLen()-1, 0))*(math.Ln2/math.Ln10))
+	atLeast := 1 + int(float64(max(x.BitLen()-1, 0))*digitsPerBit)
 	if x.CmpAbs(t.AddZeros(big.NewInt(1), atLeast)) >= 0 {
 		return atLeast + 1
 	}
@@ -130,7 +132,8 @@ func stripZeros(t *eval.Thread, x *big.Int, scale, least int) (*big.Int, int) {
 	if x.Sign() == 0 {
 		return x, min(scale, least)
 	}
-	most := min(scale-least, int(x.TrailingZeroBits()), x.BitLen()*3/10+1+x.BitLen()/900)
+	digits := int(float64(x.BitLen()) * digitsPerBit)
+	most := min(scale-least, int(x.TrailingZeroBits()), digits) // a binary search for how many there are
 	for n := most; n > 0 && t.Err() == nil; n = min((n+1)/2, most) {
 		q, r := divideWhole(t, x, t.AddZeros(big.NewInt(1), n))
 		if r.Sign() == 0 {

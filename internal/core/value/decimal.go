@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"math/big"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ptc/ptc/internal/core/fault"
@@ -16,13 +17,14 @@ type decimal struct {
 	box      Box
 	unscaled big.Int
 	scale    int
+	nearest  atomic.Uint64 // the inverted bits of its float, once known. Goroutines share a frozen decimal.
 }
 
 // decimalBits marks the value of a decimal, so that IsNumber follows no pointer.
 const decimalBits = uint64(KindObject)<<kindShift | 1<<formShift
 
 const (
-	decimalSize  = 64
+	decimalSize  = 80
 	bitsPerDigit = math.Ln10 / math.Ln2
 )
 

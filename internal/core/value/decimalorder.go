@@ -69,8 +69,16 @@ func (h *Heap) hashDecimal(d *decimal) uint64 {
 	return sum * uint64(d.unscaled.Sign())
 }
 
-// float returns the nearest float, in a time that does not grow with d.
+// float returns the nearest float. It has no meter to pay, so it does the work only once.
 func (d *decimal) float() float64 {
+	if d.nearest.Load() == 0 {
+		d.nearest.Store(^math.Float64bits(d.findFloat()))
+	}
+	return math.Float64frombits(^d.nearest.Load())
+}
+
+// findFloat reads only the leading bits, so it takes some microseconds at most.
+func (d *decimal) findFloat() float64 {
 	const exactPower, keptBits = 22, 256
 	x := &d.unscaled
 	switch {
