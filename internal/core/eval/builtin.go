@@ -182,12 +182,15 @@ func ShortName(name string) string {
 	switch class := Class(name); class {
 	case "Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration":
 		return class
+	case "BigDecimal", "RoundingMode", "MathContext":
+		return class
 	}
 	return ""
 }
 
 // Class returns the name of a Java class without its optional package.
 func Class(name string) string {
+	name = strings.TrimPrefix(name, "java.math.")
 	return strings.TrimPrefix(strings.TrimPrefix(name, "java.lang."), "java.time.")
 }
 

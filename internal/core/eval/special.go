@@ -50,6 +50,7 @@ var SpecialForms = []SpecialForm{
 	{"try", "body… (catch Class name body…)… (finally body…)?", "Handles an error of the body. No limit can be caught."},
 	{"assert", "test message?", "Raises an error if test is nil or false."},
 
+	{"with-precision", "digits (:rounding MODE)? body…", "Rounds the body's arithmetic on decimals to so many significant digits, by HALF_UP unless told."},
 	{"do", "body…", "Runs the forms in turn, and returns the last value."},
 	{"comment", "form…", "Runs nothing, and returns nil."},
 	{"quote", "form", "Returns the form as data. It is also written 'form."},

@@ -254,6 +254,8 @@ func special(name string) parseFunc {
 		return (*parser).exit
 	case "try":
 		return (*parser).try
+	case "with-precision":
+		return (*parser).withPrecision
 	case "assert":
 		return (*parser).assert
 	case "quote":
