@@ -176,7 +176,9 @@ func ShortName(name string) string {
 		return "pprint"
 	case "clojure.math":
 		return "Math"
-	case "regex", "json":
+	case "clojure.edn", "edn":
+		return "edn"
+	case "regex", "json", "csv", "base64", "hash":
 		return name
 	}
 	switch class := Class(name); class {

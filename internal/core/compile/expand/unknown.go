@@ -112,6 +112,7 @@ func javaChoices(instead, name, lead string, names []string) string {
 
 func (p *parser) unknownNamespace(f *form, ns string) {
 	names := append(p.namespaces(), "data", "tool", "clojure.core", "clojure.string", "clojure.set", "clojure.walk", "json",
+		"clojure.edn", "csv", "base64", "hash",
 		"Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration")
 	p.fail(fault.InvalidForm, f, "there is no namespace %s here", clip(ns)).Hint = choices(namespaceLeftOut(ns), ns, "there are:", names)
 }
