@@ -19,7 +19,22 @@ type ParseOptions struct {
 // ParseJSON reads the one JSON value in text, with objects in written order. It fails with a *SyntaxError, or
 // with the meter's. The value is billed, and keeps no part of text alive.
 func ParseJSON(h *value.Heap, text string, o ParseOptions) (value.Value, error) {
-	r := reader{h: h, s: text, ParseOptions: o, memory: new(memory)}
+	return parse(h, text, o, new(memory))
+}
+
+// A JSONSeries reads one text after another for the host, so that their objects share shapes.
+// It keeps a few of the texts alive. The zero value is ready for use.
+type JSONSeries struct{ memory memory }
+
+// Parse is ParseJSON with no options.
+func (s *JSONSeries) Parse(h *value.Heap, text string) (value.Value, error) {
+	v, err := parse(h, text, ParseOptions{}, &s.memory)
+	s.memory.earlier += len(text)
+	return v, err
+}
+
+func parse(h *value.Heap, text string, o ParseOptions, m *memory) (value.Value, error) {
+	r := reader{h: h, s: text, ParseOptions: o, memory: m}
 	v, ok := r.document()
 	if !ok && h.Err() == nil {
 		return value.Nil, r.report()

@@ -25,11 +25,14 @@ var jsonText = []eval.Builtin{{
 	Examples: examples{{Source: `(json/parse-lines "1\n\n[2]\noops")`, Want: `[1 [2] nil]`}},
 	Fn:       jsonReader(codec.ParseJSONLines),
 }, {
-	Name:     "json/generate-string",
-	Args:     "[x]",
-	Doc:      "Returns x as compact JSON, with keywords as their names and each map in its own order.",
-	Examples: examples{{Source: `(json/generate-string {:b [1 nil] :a :on})`, Want: `"{\"b\":[1,null],\"a\":\"on\"}"`}},
-	Fn:       generateJSON,
+	Name: "json/generate-string",
+	Args: "[x] [x opts]",
+	Doc:  "Returns x as JSON, with keywords as their names and each map in its own order. It is compact, or with {:pretty true} indented.",
+	Examples: examples{
+		{Source: `(json/generate-string {:b [1 nil] :a :on})`, Want: `"{\"b\":[1,null],\"a\":\"on\"}"`},
+		{Source: `(json/generate-string {:a 1} {:pretty true})`, Want: `"{\n  \"a\": 1\n}"`},
+	},
+	Fn: generateJSON,
 }}
 
 func jsonReader(parse func(*value.Heap, string, codec.ParseOptions) (value.Value, error)) eval.Func {
@@ -42,11 +45,22 @@ func jsonReader(parse func(*value.Heap, string, codec.ParseOptions) (value.Value
 }
 
 func generateJSON(t *eval.Thread, a eval.Args) (value.Value, error) {
+	opts, err := formatOptions(t, a, 1, "pretty")
+	if err != nil {
+		return value.Nil, err
+	}
 	text, err := codec.GenerateJSON(&t.Heap, a[0])
-	bad, ok := errors.AsType[*codec.FormError](err)
-	if !ok {
+	if bad, ok := errors.AsType[*codec.FormError](err); ok {
+		return value.Nil, noJSONForm(bad)
+	}
+	if err != nil || !opts["pretty"].Truthy() {
 		return text, err
 	}
+	t.Hold(text)
+	return codec.IndentJSON(&t.Heap, text.Text())
+}
+
+func noJSONForm(bad *codec.FormError) error {
 	e := fault.New(fault.TypeError, "%v", bad)
 	if len(bad.Path) > 0 {
 		e.Detail = "at " + fault.Printable(bad.Pointer())
@@ -59,5 +73,5 @@ func generateJSON(t *eval.Thread, a eval.Args) (value.Value, error) {
 	default:
 		e.Hint = "make it a string with (str x), or leave it out"
 	}
-	return value.Nil, e
+	return e
 }
