@@ -19,15 +19,19 @@ func evalCommand() command {
 		name:     "eval",
 		operands: "[SOURCE]",
 		summary:  "Evaluate one program with no tools, and print its value",
-		about:    "It exits 1 after an error or (fail …). With --jsonl the limits are ceilings for each request.",
+		about:    "It exits 1 after an error or (fail …). With --in or --out, prints go to standard error. With --jsonl the limits are ceilings for each request.",
 		flags: []flag{
 			{name: "file", short: "f", value: "FILE", help: "Read the program from a file; - is standard input"},
 			{name: "data", value: "FILE", help: "A JSON object, whose key k is data/k; - is standard input"},
+			{name: "in", value: "FORMAT", help: "Read standard input as data/in: json, jsonl, csv or lines"},
+			{name: "out", value: "FORMAT", help: "Write the value as json, jsonl, csv or raw"},
+			{name: "each", help: "Run once for each line or row, which is then data/in, and write each value but nil"},
+			{name: "separator", value: "CHAR", help: `What parts the cells of CSV, in and out; by default a comma, and \t is a tab`},
 			{name: "json", help: "Print the whole reply as JSON"},
 			{name: "jsonl", help: "Answer each line of standard input, a request, with a reply"},
 			{name: "disassemble", help: "Print the program's bytecode, in a form that may change, and run nothing"},
-			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000"},
-			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000"},
+			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000, or 60000 with --in or --out"},
+			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000, or 1000000000 with --in or --out"},
 			{name: "steps", value: "N", help: "The step limit; by default none"},
 		},
 		exclusive: [][]string{{"file", "jsonl"}, {"data", "jsonl"}, {"disassemble", "json"}, {"disassemble", "jsonl"}},
@@ -37,6 +41,10 @@ func evalCommand() command {
 
 func evaluate(ctx context.Context, c *call) error {
 	limits, err := c.evalLimits()
+	if err != nil {
+		return err
+	}
+	job, err := c.filterJob()
 	switch {
 	case err != nil:
 		return err
@@ -56,6 +64,9 @@ func evaluate(ctx context.Context, c *call) error {
 		return exitStatus(1)
 	}
 	program.Limits = limits
+	if c.isFilter() {
+		return c.runFilter(ctx, job, program)
+	}
 	if c.has("disassemble") {
 		return c.disassemble(ctx, program)
 	}
