@@ -114,7 +114,7 @@ func NewCSVReader(h *value.Heap, in io.Reader, separator Separator) (*CSVReader,
 	case separator == Separator{} && len(cells) == 1 && strings.ContainsAny(cells[0], ";\t|"):
 		other := cells[0][strings.IndexAny(cells[0], ";\t|"):][:1]
 		return nil, r.fail("the header has no comma, but seems to have another separator").
-			WithHint("give the separator %q, or a comma if there is just one column", other)
+			WithHint("give {:separator %q}, or to ptc eval --separator %[1]q; for just one column, give a comma", other)
 	}
 	return r, r.setHeader(cells)
 }
@@ -125,7 +125,7 @@ func (r *CSVReader) setHeader(cells []string) error {
 	h.Hold(held)
 	seen := h.NewMapBuilder(value.EmptySet)
 	for i := 0; i < len(names) && h.Step(1) == nil; i++ {
-		names[i] = h.NewString(cells[i])
+		names[i] = h.NewString(strings.TrimSpace(cells[i])) // else :b would not find the b of "a, b"
 		if !seen.Add(names[i]) && h.Err() == nil {
 			return r.fail("the header has a name twice").
 				WithDetail("line %d, column %d is %s again", r.Line(), i+1, names[i].Brief()).

@@ -101,7 +101,8 @@ func (w *CSVWriter) row(row value.Value) error {
 		err = w.fillInOrder(row)
 	default:
 		err = fault.New(fault.TypeError, "the rows must be all maps or all vectors, got %s", row.TypeName()).
-			WithDetail("row %d is %s", w.rows, row.Brief())
+			WithDetail("row %d is %s", w.rows, row.Brief()).
+			WithHint("for one column, write each row as [x] or {:name x}")
 	}
 	if err != nil {
 		return err

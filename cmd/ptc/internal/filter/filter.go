@@ -110,6 +110,7 @@ func (r *runner) compile() (err error) {
 	r.settings = eval.Settings{Name: r.Name, Limits: r.Limits, ResultBytes: maxTextBytes, Deliver: r.out.deliver}
 	r.settings.Limits.Timeout = cmp.Or(r.Limits.Timeout, defaultTimeout)
 	r.settings.Limits.HeapBytes = cmp.Or(r.Limits.HeapBytes, defaultHeapBytes)
+	r.settings.StrictData = r.Data.IsNil() // then any name but data/in is a slip
 	r.program, err = compile.Program(r.ctx, r.Source, &r.settings)
 	return err
 }
