@@ -48,3 +48,36 @@ func (i *Instr) Op() op.Code { return op.Code(i.word) }
 
 // Top returns the offset of the first register not in use.
 func (i *Instr) Top() int32 { return int32(i.word>>8) * value.Size }
+
+// Idle returns an offset below which i, once under way, needs no register to hold what it works on.
+func (i *Instr) Idle() int32 {
+	switch i.Op() {
+	case op.Call, op.CallGlobal, op.HandOver, op.HandOverGlobal:
+		return i.A
+	case op.Builtin, op.Edit, op.Part:
+		return i.B
+	case op.Get, op.UnlessEqual, op.IfEqual:
+		return 0
+	}
+	return i.Top()
+}
+
+// NextOperand returns the C of an op.Next. It says how many instructions on its op.Collected is, or 0
+// if a stream cannot suspend the loop; and whether the loop may write each entry of a map in the pair of the last.
+func NextOperand(toEnd int, lends bool) int32 {
+	if lends {
+		return int32(toEnd)<<1 | 1
+	}
+	return int32(toEnd) << 1
+}
+
+// Lends takes NextOperand apart.
+func (i *Instr) Lends() bool { return i.C&1 != 0 }
+
+// End returns the op.Collected of an op.Next, or nil.
+func (i *Instr) End() *Instr {
+	if i.C>>1 == 0 {
+		return nil
+	}
+	return (*Instr)(unsafe.Add(unsafe.Pointer(i), i.C>>1*InstrSize))
+}

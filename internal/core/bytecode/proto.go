@@ -28,6 +28,8 @@ type Body struct {
 	Frame  int32 // bytes of registers, Scratch included
 	// Gives says that the function vouches for the claim of its result.
 	Gives bool
+	// IsQuiet says that a call of it is sure to have no effects.
+	IsQuiet bool
 
 	Arities   []Arity
 	Code      []Instr
@@ -71,10 +73,13 @@ const (
 	ProtoSize   = 256
 )
 
-// NoteOf returns the note of an instruction of p.
-func (p *Proto) NoteOf(pc *Instr) *Note {
-	return &p.Notes[(uintptr(unsafe.Pointer(pc))-uintptr(unsafe.Pointer(&p.Code[0])))/uintptr(InstrSize)]
+// IndexOf returns the number of an instruction of p.
+func (p *Proto) IndexOf(pc *Instr) int {
+	return int((uintptr(unsafe.Pointer(pc)) - uintptr(unsafe.Pointer(&p.Code[0]))) / uintptr(InstrSize))
 }
+
+// NoteOf returns the note of an instruction of p.
+func (p *Proto) NoteOf(pc *Instr) *Note { return &p.Notes[p.IndexOf(pc)] }
 
 // Frames yields the calls that are under way at an instruction of p, innermost first. The last is p's own.
 func (p *Proto) Frames(pc *Instr) iter.Seq[fault.Frame] {
@@ -97,6 +102,9 @@ func (*Proto) TypeName() string { return "function" }
 // Print implements value.Object.
 func (p *Proto) Print() (prefix, text, suffix string) { return "", p.Text, "" }
 
+// HasEffects implements eval.Code.
+func (p *Proto) HasEffects() bool { return !p.IsQuiet }
+
 // Trace implements value.Object. A constant counts for its site too.
 func (p *Proto) Trace(w *value.Walker) {
 	w.Add(ProtoSize + len(p.Text) + len(p.Code)*CodeSize + p.Inlined*InlinedSize + len(p.Constants)*ConstantSize)
@@ -111,6 +119,7 @@ const ConstantSize = 48
 type Origin struct {
 	value.Box
 	Source *fault.Source
+	IsOurs bool // it stands for builtins, so an error has no place in it
 }
 
 // TypeName implements value.Object.
@@ -128,6 +137,9 @@ func (p *Proto) Verify() bool {
 	lastRegister := p.Frame - Scratch*value.Size
 	for at := range p.Code {
 		in := &p.Code[at]
+		if to := at + int(in.C>>1); in.Op() == op.Next && to != at && (to >= len(p.Code) || p.Code[to].Op() != op.Collected) {
+			return false
+		}
 		args := [...]int32{in.A, in.B, in.C}
 		for i, x := range args {
 			switch in.Op().Operands()[i] {

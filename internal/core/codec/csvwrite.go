@@ -93,6 +93,7 @@ func (w *CSVWriter) header(rows []value.Value) error {
 
 func (w *CSVWriter) row(row value.Value) error {
 	top := len(w.h.Held)
+	row = w.h.Whole(row, 0)
 	var err error
 	switch {
 	case row.Is(value.KindMap) && w.columns != nil:

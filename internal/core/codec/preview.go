@@ -69,6 +69,9 @@ func (p *previewer) note(bound string) { p.cut = cmp.Or(p.cut, bound) }
 func (p *previewer) show(b *value.TextBuilder, v value.Value, level int) {
 	p.nodes++
 	p.h.Tick(1)
+	if v.IsStream() {
+		v = p.h.Prefix(v, previewItems+1, level)
+	}
 	e, isException := v.Object().(*value.Exception)
 	switch {
 	case isException:

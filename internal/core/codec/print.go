@@ -31,6 +31,7 @@ func PrintBare(h *value.Heap, b *value.TextBuilder, v value.Value) error {
 
 // Str adds v to b as str shows it.
 func Str(h *value.Heap, b *value.TextBuilder, v value.Value) error {
+	v = h.Whole(v, 0)
 	switch v.Kind() {
 	case value.KindNil:
 	case value.KindString, value.KindSymbol:
@@ -91,6 +92,7 @@ func (p printer) print(b *value.TextBuilder, v value.Value, depth int) bool {
 	if p.h.Descend(depth) != nil {
 		return false
 	}
+	v = p.h.Whole(v, depth)
 	if v.IsCollection() {
 		p.collection(b, v, depth+1)
 	} else if e, ok := v.Object().(*value.Exception); ok {

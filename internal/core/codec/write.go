@@ -148,6 +148,7 @@ func (w *writer) write(v value.Value, depth int) bool {
 	if w.h.Descend(depth) != nil {
 		return false
 	}
+	v = w.h.Whole(v, depth)
 	ok := true
 	switch kind := v.Kind(); {
 	case kind == value.KindInt:

@@ -52,6 +52,7 @@ func (s *Schema) AsListed(h *value.Heap, args value.Value) value.Value {
 }
 
 func (l *listing) rename(h *value.Heap, v value.Value) value.Value {
+	v = h.Whole(v, 0)
 	switch {
 	case v.Is(value.KindVector) && l.items != nil:
 		items, _ := h.NewBuilder(v.Len())
@@ -70,7 +71,7 @@ func (l *listing) rename(h *value.Heap, v value.Value) value.Value {
 
 func (l *listing) renameKeys(h *value.Heap, m value.Value) value.Value {
 	defer h.Release(len(h.Held))
-	out := h.NewMapBuilder(m.Emptied())
+	out := h.NewMapBuilder(m.Unranked())
 	keys, vals := h.Entries(m)
 	taken := map[string]bool{}
 	for i := 0; i < len(keys) && h.Err() == nil; i++ {

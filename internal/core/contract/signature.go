@@ -160,6 +160,9 @@ func (s *Signature) CheckArguments(h *value.Heap, args []value.Value) *Violation
 // Check returns the first way in which v is not of t, a type from a signature.
 // If the meter trips, the answer means nothing.
 func (t *Type) Check(h *value.Heap, v value.Value) *Violation {
+	if t.kind == array {
+		v = h.Whole(v, 0)
+	}
 	switch {
 	case h.Step(1) != nil, v.IsNil() && t.nullable:
 		return nil

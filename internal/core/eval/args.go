@@ -21,6 +21,15 @@ func (a Args) Want(i int, what string) *fault.Error {
 	return e
 }
 
+// WantItems is Want where a vector would do. The machine answers it for a stream or a transient, so the
+// builtin must have done nothing yet, and have left its arguments as they were.
+func (a Args) WantItems(i int, what string) *fault.Error {
+	if a[i].Role() < value.Transient {
+		return a.Want(i, what)
+	}
+	return &fault.Error{Reason: fault.TypeError, Message: "a " + a[i].TypeName() + " will not do here", Cause: refusal{a[i]}}
+}
+
 func ordinal(i int) string { return value.Int(int64(i + 1)).Brief() }
 
 // Mismatch returns a type error that states a need, and names what was got instead.
@@ -28,10 +37,28 @@ func Mismatch(got value.Value, need string) *fault.Error {
 	e := fault.New(fault.TypeError, "%s, got %s", need, got.TypeName())
 	if got.IsNil() {
 		e.WithClass(fault.NullPointer).Cause = ErrNil
-	} else if !got.IsFunction() {
+	} else if !got.IsFunction() && got.Role() == value.NoCell {
 		e.Detail = got.Brief()
 	}
 	return e
+}
+
+// A refusal is the cause of a type error over a stream or a transient.
+type refusal struct{ value value.Value }
+
+func (refusal) Error() string { return "refused" }
+
+// Carried implements value.Carrier.
+func (r refusal) Carried() value.Value { return r.value }
+
+// Refused returns the stream or transient over which a builtin itself has just failed, if that is what err is.
+func Refused(err error) (value.Value, bool) {
+	e, ok := err.(*fault.Error) //nolint:errorlint // it is never wrapped
+	if !ok || e.Place.Source != nil || e.Builtin != "" {
+		return value.Nil, false
+	}
+	r, ok := e.Cause.(refusal) //nolint:errorlint // nor is this
+	return r.value, ok
 }
 
 // ErrNil is the cause of a type error over nil. The VM answers it with the latest missed key.
@@ -89,7 +116,7 @@ func (a Args) Str(i int) (string, error) {
 // Seq returns argument i, a collection, a string or nil: what Heap.All and Heap.Items take.
 func (a Args) Seq(i int) (value.Value, error) {
 	if !a[i].IsSeqable() {
-		e := a.Want(i, "a collection").WithClass(fault.IllegalArgument)
+		e := a.WantItems(i, "a collection").WithClass(fault.IllegalArgument)
 		if a[i].IsFunction() && i > 0 && a[0].IsSeqable() {
 			e.Hint = "the collection usually comes last"
 		}

@@ -52,6 +52,14 @@ func (b *Builtin) Value() value.Value {
 	return value.Static(b)
 }
 
+// Func returns Fn, or the Edit of a builtin that only compiled code calls.
+func (b *Builtin) Func() Func {
+	if b.Fn == nil {
+		return b.Edit
+	}
+	return b.Fn
+}
+
 // BuiltinOf returns the builtin behind a value of KindBuiltin or KindNative.
 func BuiltinOf(v value.Value) *Builtin { return value.BuiltinOf[Builtin](v) }
 
@@ -178,6 +186,8 @@ func ShortName(name string) string {
 		return "Math"
 	case "clojure.edn", "edn":
 		return "edn"
+	case "clojure.lang.PersistentQueue", "PersistentQueue":
+		return "PersistentQueue"
 	case "regex", "json", "csv", "base64", "hash":
 		return name
 	}

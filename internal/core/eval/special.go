@@ -18,6 +18,8 @@ var SpecialForms = []SpecialForm{
 	{"defonce", "name value", "Like def, unless the name is already defined."},
 	{"defn", `name "doc"? [params] body…`, "Defines a function. In a component, it is exported."},
 	{"defn-", `name "doc"? [params] body…`, "Like defn, but private to a component's namespace."},
+	{"defmulti", `name "doc"? dispatch (:default value)?`, "Defines a function that calls the method for what dispatch makes of its arguments."},
+	{"defmethod", "multi value [params] body…", "Gives a multimethod its method for a dispatch value, a class or :default."},
 	{"declare", "name…", "Announces names that are defined further on."},
 
 	{"if", "test then else?", "Returns then unless test is nil or false, and otherwise else."},
@@ -42,15 +44,21 @@ var SpecialForms = []SpecialForm{
 	{"cond->>", "x test step …", "Like ->>, through the steps whose tests are true."},
 	{"some->", "x step…", "Like ->, but stops at nil."},
 	{"some->>", "x step…", "Like ->>, but stops at nil."},
+	{"doto", "x step…", "Gives x to each step as its first argument, and returns x."},
 
-	{"for", "[pattern coll …] body", "Returns a vector of the body's value for each combination of items. :let, :when and :while may follow a pair."},
+	{"for", "[pattern coll …] body", "Returns the body's value for each combination of items: a vector, or a stream if a coll is one. :let, :when and :while may follow a pair."},
 	{"doseq", "[pattern coll …] body…", "Like for, but returns nil."},
 	{"dotimes", "[name n] body…", "Runs the body with name from 0 to n - 1, and returns nil."},
+	{"while", "test body…", "Runs the body for as long as test is true, and returns nil."},
+	{"lazy-seq", "body…", "Returns the stream of the items that the body gives. It runs once, when the first is needed."},
+	{"lazy-cat", "coll…", "Is concat, but evaluates each coll only when its items are needed."},
+	{"delay", "body…", "Returns a delay, which runs the body once, when it is first read with @ or force."},
 
 	{"try", "body… (catch Class name body…)… (finally body…)?", "Handles an error of the body. No limit can be caught."},
 	{"assert", "test message?", "Raises an error if test is nil or false."},
 
 	{"with-precision", "digits (:rounding MODE)? body…", "Rounds the body's arithmetic on decimals to so many significant digits, by HALF_UP unless told."},
+	{"with-out-str", "body…", "Runs the body, and returns what it prints as a string."},
 	{"do", "body…", "Runs the forms in turn, and returns the last value."},
 	{"comment", "form…", "Runs nothing, and returns nil."},
 	{"quote", "form", "Returns the form as data. It is also written 'form."},

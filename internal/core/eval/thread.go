@@ -44,6 +44,8 @@ type Engine interface {
 	Map(f value.Value, items, results []value.Value) error
 	// Test returns a word whose bit i says whether f of item i is true. It takes up to 64 items.
 	Test(f value.Value, items []value.Value) (uint64, error)
+	// Lazily calls the lazy twin of the builtin with that name, and clears args.
+	Lazily(name string, args Args) (value.Value, error)
 	// Parallel returns the vector of task(0) to task(n-1). Tasks take turns, and
 	// change only in Await. It stops at the first error.
 	Parallel(n int, task func(i int) (value.Value, error)) (value.Value, error)
@@ -52,6 +54,12 @@ type Engine interface {
 	// must not touch the Thread, and its results count only if Await returns nil.
 	// A panic in work is returned as a *Panic.
 	Await(work func(ctx context.Context)) error
+}
+
+// Code is the object that the closures of a function share.
+type Code interface {
+	// HasEffects is false only if a call is sure to have none.
+	HasEffects() bool
 }
 
 // A Host serves the tool calls of a program.

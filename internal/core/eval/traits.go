@@ -25,6 +25,8 @@ type Traits struct {
 	Eager bool
 	// TakesName quotes a lone argument that is a symbol, as in (doc map).
 	TakesName bool
+	// TakesClass lets the first argument be the name of a class.
+	TakesClass bool
 }
 
 // A Use says what a builtin does with its arguments.

@@ -109,7 +109,9 @@ func (m *machine) mapBuiltin(b *eval.Builtin, items, results []value.Value) erro
 			m.Release(held)
 		}
 		if err != nil || m.Err() != nil {
-			return m.leave(base, m.blame(b, err))
+			if v, err = m.retry(b, base.row(value.Size), err); err != nil {
+				return m.leave(base, err)
+			}
 		}
 		results[i] = v
 	}

@@ -134,7 +134,7 @@ func (m *machine) callOther(f value.Value, base frame, bytes int32, vouched bool
 		args[0] = f
 		b := eval.BuiltinOf(f)
 		v, err = m.invoke(b, b.Fn, args)
-	case !eval.Callable(f):
+	case !eval.Callable(f) && f.Role() != value.Transient:
 		return value.Nil, notCallable(f)
 	case len(args) == 0 && f.IsCollection():
 		return value.Nil, fault.New(fault.NotCallable, "a %s cannot be called with no key", f.TypeName()).
@@ -180,7 +180,7 @@ func (m *machine) invoke(b *eval.Builtin, fn eval.Func, args eval.Args) (value.V
 		m.Release(held)
 	}
 	if err != nil || m.Err() != nil {
-		return value.Nil, m.blame(b, err)
+		return m.retry(b, args, err)
 	}
 	return v, nil
 }

@@ -9,7 +9,7 @@ import (
 
 // A loop over items keeps a source and a position. The source is a vector or a
 // map in order, with an index; a string, with an offset; or an integer, the end of
-// a range that is never made, with the next number.
+// a range that is never made, with the next number. For a stream, see suspend.go.
 
 // isNear reports whether a range can pass its end without overflowing.
 func isNear(end, stride int64) bool { return uint64(end+1<<61)|uint64(stride+1<<61) < 1<<62 }
@@ -50,7 +50,7 @@ func (m *machine) nextItem(pc *instr, fr frame) (bool, error) {
 		item = m.Substring(source, int(i), int(after))
 	case source.Is(value.KindMap) || pc.Op() == op.NextEntry:
 		last := value.Nil
-		if pc.C == 1 && i > 0 {
+		if pc.Lends() && i > 0 {
 			last = *fr.at(pc.B + 2*value.Size)
 		}
 		item = m.EntryAt(source, int(i), last)
@@ -66,6 +66,8 @@ func (m *machine) nextItem(pc *instr, fr frame) (bool, error) {
 func (m *machine) itemsLeft(pc *instr, fr frame) int {
 	source, start, stride := *fr.at(pc.B), fr.at(pc.B+value.Size).Int(), pc.K.Int()
 	switch {
+	case source.IsStream():
+		return 0
 	case !source.IsInt():
 		return m.Count(source)
 	case isPast(start, source.Int(), stride):

@@ -296,6 +296,14 @@ func (m *machine) run(pc *instr, fr frame) (value.Value, error) {
 			pc, fr = next(from), outer
 			continue
 
+		case op.Collected:
+			if isResumed(fr, pc) {
+				m.depth--
+				return *fr.at(pc.A), nil
+			}
+			pc = next(pc)
+			continue
+
 		case op.Share:
 			*fr.at(pc.A) = fr.at(pc.B).Shared()
 			pc = next(pc)

@@ -23,18 +23,26 @@ type machine struct {
 	worker  *worker   // that is running, if any
 	parked  []*worker // that are not, with the evaluation's own state among them
 	workers int
+	locks   map[*value.Box]*worker
+
+	sweptAt int64 // the charged bytes at the last sweep
 }
 
 // machines keeps the fixed cost of a run to a few stores.
-var machines = sync.Pool{New: func() any {
+var machines sync.Pool
+
+func idleMachine() *machine {
+	if m, ok := machines.Get().(*machine); ok {
+		return m
+	}
 	m := new(machine)
-	m.Engine, m.Builtins = m, stdlib.Table()
+	m.Engine, m.Runner, m.Builtins = m, m, stdlib.Table()
 	m.segment = &segment{slots: make([]value.Value, firstSegment)}
 	return m
-}}
+}
 
 func newMachine(ctx context.Context, data value.Value, settings *eval.Settings) *machine {
-	m := machines.Get().(*machine)
+	m := idleMachine()
 	m.Settings = *settings
 	m.FillDefaults()
 	m.Start(ctx, m.Limits, m)
@@ -49,16 +57,26 @@ func newMachine(ctx context.Context, data value.Value, settings *eval.Settings) 
 // evaluate calls a program's main function, and hands its result over.
 func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 	r.Status = eval.OK
-	if m.result, err = m.callMain(main); err != nil {
-		exit, ok := err.(*eval.Exit) //nolint:errorlint // it is never wrapped
-		if !ok {
-			return err
+	m.result, err = m.callMain(main)
+	for {
+		if err != nil {
+			exit, ok := err.(*eval.Exit) //nolint:errorlint // it is never wrapped
+			if !ok {
+				return err
+			}
+			m.Exit, m.result, r.Status = exit, exit.Value, eval.Returned
+			if exit.Failed {
+				r.Status = eval.Failed
+			}
 		}
-		m.Exit, m.result, r.Status = exit, exit.Value, eval.Returned
-		if exit.Failed {
-			r.Status = eval.Failed
+		outcome := m.handOver(r)
+		if err = m.Recover(); err == nil { // or else a stream in the result has ended the program anew
+			return outcome
 		}
 	}
+}
+
+func (m *machine) handOver(r *Result) error {
 	switch {
 	case m.Err() != nil:
 		return m.Err()
@@ -81,6 +99,7 @@ func (m *machine) finish(r *Result, err error) error {
 	if err != nil {
 		e := fault.From(err)
 		r.Value, r.Status, err = value.Nil, eval.Errored, e
+		m.hintAtTake(e)
 		if e.Reason == fault.Internal {
 			return err // after a panic, m's state is anyone's guess
 		}
@@ -90,6 +109,9 @@ func (m *machine) finish(r *Result, err error) error {
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
 	m.Settings, m.Prints, m.ToolCalls, m.Exit = eval.Settings{}, eval.Prints{}, 0, nil
 	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
+	if m.walks != nil || m.StreamedAt != 0 {
+		m.walks, m.StreamedAt, m.sweptAt = nil, 0, 0
+	}
 	machines.Put(m)
 	return err
 }

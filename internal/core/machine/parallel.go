@@ -23,6 +23,7 @@ type worker struct {
 	lines   eval.Lines
 	running *worker
 	goStack int // the meter's StackBytes
+	depth   int // the heap's Depth
 
 	slack int // the bytes of the coroutine's Go stack that it has used, and is not using
 
@@ -41,6 +42,7 @@ func (m *machine) swap(w *worker) {
 	m.Prints.Lines, w.lines = w.lines, m.Prints.Lines
 	m.worker, w.running = w.running, m.worker
 	m.StackBytes, w.goStack = w.goStack, m.StackBytes
+	m.Depth, w.depth = w.depth, m.Depth
 }
 
 func (w *worker) trace(walk *value.Walker) {
@@ -52,14 +54,15 @@ func (w *worker) trace(walk *value.Walker) {
 
 // A batch is one call of Parallel.
 type batch struct {
-	m       *machine
-	task    func(i int) (value.Value, error)
-	results []value.Value
-	started int
-	globals table
-	printed []taskLines
-	waiting []*worker
-	err     error
+	m          *machine
+	task       func(i int) (value.Value, error)
+	results    []value.Value
+	started    int
+	globals    table
+	printed    []taskLines
+	isCaptured bool
+	waiting    []*worker
+	err        error
 }
 
 type taskLines struct {
@@ -78,7 +81,7 @@ func (m *machine) Parallel(n int, task func(i int) (value.Value, error)) (value.
 	if m.ParallelTimeout > 0 && m.worker == nil {
 		defer m.Narrow(m.ParallelTimeout)()
 	}
-	b := &batch{m: m, task: task, results: results, globals: m.globals}
+	b := &batch{m: m, task: task, results: results, globals: m.globals, isCaptured: m.Prints.Lines.IsCaptured}
 	defer b.close(m.Prints.Lines)
 	for b.err == nil && (b.started < len(results) || len(b.waiting) > 0) {
 		switch {
@@ -101,7 +104,7 @@ func (m *machine) Parallel(n int, task func(i int) (value.Value, error)) (value.
 func (b *batch) runNext() {
 	m, i := b.m, b.started
 	b.started++
-	m.globals, m.Prints.Lines = b.globals, eval.Lines{}
+	m.globals, m.Prints.Lines = b.globals, eval.Lines{IsCaptured: b.isCaptured}
 	m.globals.shared = true
 	v, err := b.task(i)
 	b.results[i], b.err = v, cmp.Or(b.err, err)

@@ -26,6 +26,7 @@ type Session struct {
 	nameBytes  int
 	table      table
 	history    history
+	standIns   value.StandIns
 	loans      loanAudit
 	balance    meter.Balance
 	epoch      uint32
@@ -67,10 +68,11 @@ func (s *Session) takeTurn(ctx context.Context, source string, data value.Value,
 
 func (s *Session) turnOn(m *machine, source string, act action) (r Result, _ error) {
 	t := &turn{Session: s, m: m, history: s.history, oldNames: len(s.names)}
-	m.turn, m.globals, m.Epoch = t, s.table, s.epoch
+	m.turn, m.globals, m.Epoch, m.StandIns = t, s.table, s.epoch, s.standIns
 	m.Resume(s.balance)
 	err := t.take(source, act, &r)
-	s.epoch = m.Epoch
+	m.StandIns.ForgetTables()
+	s.epoch, s.standIns = m.Epoch, m.StandIns
 	if !t.committed {
 		t.rollBack()
 	}
@@ -165,8 +167,12 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 	}
 	var origins []*bytecode.Origin
 	alive := map[*bytecode.Origin][]*bytecode.Proto{}
+	var suspended []*suspension
 	t.m.Measure(func(w *value.Walker) {
 		w.OnObject = func(o value.Object) {
+			if s, ok := o.(*suspension); ok {
+				suspended = append(suspended, s)
+			}
 			if p, ok := o.(*bytecode.Proto); ok {
 				alive[p.Origin] = append(alive[p.Origin], p)
 				if len(alive[p.Origin]) == 1 {
@@ -175,7 +181,11 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 			}
 		}
 		t.trace(w)
+		w.VisitAll(t.m.StandIns.Cells())
 	})
+	for _, s := range suspended {
+		t.m.pin(s)
+	}
 	for _, origin := range origins {
 		text := origin.Source.Text
 		if !slices.ContainsFunc(added, func(slot bytecode.Slot) bool { return t.m.Scan(len(text)) == nil && strings.Contains(text, slot.Name) }) {
@@ -206,6 +216,7 @@ func (t *turn) commit(status eval.Status) error {
 	// Only what is kept has to fit now.
 	before := t.table
 	t.table, m.result = m.globals, value.Nil
+	m.StandIns.ForgetTables()
 	if err := t.checkKept(before); err != nil {
 		t.table = before
 		return err
@@ -220,7 +231,7 @@ func (t *turn) checkKept(before table) error {
 	if err := m.Settle(); err != nil {
 		return err
 	}
-	if err := t.loans.check(&m.Heap, m.data, t.table.slots, t.history[:]); err != nil {
+	if err := t.loans.check(&m.Heap, m.data, t.table.slots, t.history[:], m.StandIns.Cells()); err != nil {
 		return err
 	}
 	if m.Commit == nil {
@@ -251,7 +262,10 @@ func (t *turn) kept(isDefined bool) eval.Kept {
 			kept.Definitions++
 		}
 	}
-	kept.DefinitionBytes = int64(t.nameBytes) + m.Measure(func(w *value.Walker) { w.VisitAll(t.table.slots) })
+	kept.DefinitionBytes = int64(t.nameBytes) + m.Measure(func(w *value.Walker) {
+		w.VisitAll(t.table.slots)
+		w.VisitAll(m.StandIns.Cells())
+	})
 	kept.History, kept.HistoryBytes = t.history.size(&m.Heap)
 	for m.HistoryBytes > 0 && kept.HistoryBytes > m.HistoryBytes && t.history.forgetOldest(1) {
 		kept.History, kept.HistoryBytes = t.history.size(&m.Heap)

@@ -86,6 +86,8 @@ type stack struct {
 	reentries     int // calls by builtins
 	paidReentries int
 	inherited     int // the reentries that are on the Go stack of a worker's parent
+
+	walks []walk // that are under way
 }
 
 // A segment is a piece of a stack. A call that does not fit runs the loop again on the next.

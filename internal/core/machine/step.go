@@ -10,6 +10,9 @@ import (
 // step executes an instruction that the loop could not, and returns the next.
 // With an error it returns the same one.
 func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
+	if m.mustWalk(pc, fr) {
+		return m.walk(pc, fr, (*machine).step)
+	}
 	m.top = fr.plus(pc.Top())
 	var v value.Value
 	var err error
@@ -48,6 +51,9 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 	case op.Range:
 		return goOn(pc, fr, next(pc), m.makeRange(pc, fr))
 	case op.Next, op.NextEntry:
+		if fr.at(pc.B).IsStream() {
+			return m.nextOfStream(pc, fr)
+		}
 		more, err := m.nextItem(pc, fr)
 		return goOn(pc, fr, goOnIf(pc, !more), err)
 
@@ -86,6 +92,9 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 
 // builtin is step and invoke in one, for the two instructions that leave the loop most. It saves each 50 machine instructions of 110.
 func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
+	if m.mustWalk(pc, fr) {
+		return m.walk(pc, fr, (*machine).builtin)
+	}
 	m.top = fr.plus(pc.Top())
 	if m.Spend(1 + int(pc.C)/(8*value.Size)) {
 		if err := m.Refuel(); err != nil {
@@ -102,7 +111,9 @@ func (m *machine) builtin(pc *instr, fr frame) (*instr, frame, error) {
 		m.Release(held)
 	}
 	if err != nil || m.Err() != nil {
-		return pc, fr, m.blame(value.StaticOf[eval.Builtin](pc.K), err)
+		if v, err = m.retry(value.StaticOf[eval.Builtin](pc.K), fr.plus(pc.B).row(pc.C), err); err != nil {
+			return pc, fr, err
+		}
 	}
 	*fr.at(pc.A) = v
 	return next(pc), fr, nil
@@ -125,7 +136,11 @@ func (m *machine) fallBack(pc *instr, fr frame) (value.Value, error) {
 	if !b.Accepts(2) {
 		args = args[:1]
 	}
-	return m.invoke(b, b.Fn, args)
+	v, err := m.invoke(b, b.Fn, args)
+	if b.Inline.Opposite {
+		v = value.Bool(!v.Truthy())
+	}
+	return v, err
 }
 
 // load reads a definition or an input, which may be missing.

@@ -16,11 +16,18 @@ const catchSteps = 32
 // unwind leaves frames until one catches err, and returns its handler. If it
 // comes to Go code first, it returns the error, with its place and stack so far.
 func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) {
+	if cause := m.Recover(); cause != nil {
+		err = cause
+	}
 	for inLoop := true; inLoop; m.depth-- {
 		p, link := m.function(fr)
 		m.Tick(1)
 		if m.Err() != nil {
 			err = m.Err() // a limit outranks whatever it interrupted
+		}
+		if p.Origin.IsOurs {
+			pc, fr, inLoop = fr.caller(link)
+			continue
 		}
 		switch e := err.(type) { //nolint:errorlint // neither is ever wrapped
 		case *eval.Exit:
@@ -33,7 +40,7 @@ func (m *machine) unwind(pc *instr, fr frame, err error) (*instr, frame, error) 
 		case *fault.Error:
 			note := p.NoteOf(pc)
 			_ = e.At(fault.Place{Source: p.Origin.Source, Offset: int(note.Offset)})
-			if e.Reason.Catchable() && note.Catch != 0 {
+			if e.Reason.Catchable() && canCatch(p, note.Catch, link) {
 				return m.catch(&p.Code[note.Catch], fr, e), fr, nil
 			}
 			for frame := range p.Frames(pc) {
@@ -60,6 +67,9 @@ func (m *machine) catch(handler *instr, fr frame, e *fault.Error) *instr {
 
 // blame adds the builtin's name to an error that it raised itself.
 func (m *machine) blame(b *eval.Builtin, err error) error {
+	if cause := m.Recover(); cause != nil {
+		err = cause
+	}
 	if m.Err() != nil {
 		return m.Err()
 	}

@@ -140,14 +140,33 @@ func (m *Meter) ChargedBytes() int64 { return m.inUse() + m.freed }
 // then forgets what was charged. It is for copies made for the host, whose
 // size another limit bounds. Steps and the deadline still apply.
 func (m *Meter) Unmetered() (restore func()) {
-	room, ceiling := m.room, m.ceiling
+	if m.isLifted {
+		return func() {}
+	}
+	m.lift()
+	return m.lower
+}
+
+// Metered brings the quota back, if it has been lifted, until the returned function is called.
+// It is for the program's own code, which such a copy may have to run.
+func (m *Meter) Metered() (restore func()) {
+	if !m.isLifted {
+		return func() {}
+	}
+	m.lower()
+	return m.lift
+}
+
+func (m *Meter) lift() {
+	m.isLifted, m.trueRoom, m.trueCeiling = true, m.room, m.ceiling
 	if m.err == nil {
 		m.room, m.ceiling = huge, huge+m.inUse()
 	}
-	return func() {
-		m.room, m.ceiling = room, ceiling
-		if m.err != nil {
-			m.room, m.ceiling = -1, ceiling-room-1
-		}
+}
+
+func (m *Meter) lower() {
+	m.isLifted, m.room, m.ceiling = false, m.trueRoom, m.trueCeiling
+	if m.err != nil {
+		m.room, m.ceiling = -1, m.trueCeiling-m.trueRoom-1
 	}
 }

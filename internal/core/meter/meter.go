@@ -67,6 +67,9 @@ type Meter struct {
 	peak     int64
 	freed    int64 // bytes that measurements found to be garbage
 
+	isLifted              bool // by Unmetered, which puts the next two aside
+	trueRoom, trueCeiling int64
+
 	limits   Limits
 	ctx      context.Context
 	deadline time.Time // less the delay; set at the first poll, since time.Now costs more than a short run
@@ -118,6 +121,12 @@ func (m *Meter) Trip(e *fault.Error) error {
 		m.fuel, m.room = -1, -1
 	}
 	return m.err
+}
+
+// Untrip undoes a Trip that was not for a limit.
+func (m *Meter) Untrip() {
+	m.err = nil
+	m.Resume(m.Balance())
 }
 
 // Descend trips m if data being traversed has reached depth MaxDataDepth, and pays a step.

@@ -42,7 +42,7 @@ const (
 	Jump          // go A bytes on
 	Loop          // go A bytes back, and pay a step
 	Next          // if the source B has an item at the position after it: put it after that, move on by K, jump, and pay a step
-	NextEntry     // the same, and an item of a vector comes with its index. If C is 1, either may reuse its last pair.
+	NextEntry     // the same, and an item of a vector comes with its index. See bytecode.NextOperand for the C of either.
 	If            // jump if B is true
 	Unless        // jump unless B is true
 	IfNil         // jump if B is nil
@@ -67,6 +67,7 @@ const (
 	Edit           // the same, and K may believe its first argument's claim to be owned
 	Part           // the same for a builtin that selects, and the result has a claim only if it is true
 	Return         // return right; B is the link
+	Collected      // end a loop that a stream can suspend; if the link B points here, return its result A
 	Catch          // where an error lands, as an exception in A
 
 	Vector  // A = the vector of the C bytes of items from B on
@@ -85,6 +86,15 @@ const (
 
 // Jumps reports whether c may jump. As a builtin's stand-in, it does so when the answer is false.
 func (c Code) Jumps() bool { return Jump <= c && c < Call }
+
+// Updates reports whether c reads its register A, where most only write it.
+func (c Code) Updates() bool {
+	switch c {
+	case Options, Collected, Refill, Collect, Claim, Accept, Drop:
+		return true
+	}
+	return false
+}
 
 // A Condition says when a Drop takes effect.
 type Condition int32
@@ -125,7 +135,8 @@ var table = [...]struct{ name, operands string }{
 	UnlessAtLeast: {"unless-at-least", "jrk"}, UnlessEqual: {"unless-equal", "jrk"}, IfEqual: {"if-equal", "jrk"},
 	UnlessZero: {"unless-zero", "jrk"}, UnlessParity: {"unless-parity", "jrk"}, UnlessEmpty: {"unless-empty", "jrk"},
 	Call: {"call", "rnr"}, CallGlobal: {"call-global", "rn#"}, HandOver: {"hand-over", "rnr"}, HandOverGlobal: {"hand-over-global", "rn#"},
-	Builtin: {"builtin", "rrn"}, Edit: {"edit", "rrn"}, Part: {"part", "rrn"}, Return: {"return", "-rk"}, Catch: {"catch", "r--"},
+	Builtin: {"builtin", "rrn"}, Edit: {"edit", "rrn"}, Part: {"part", "rrn"}, Return: {"return", "-rk"},
+	Collected: {"collected", "rr-"}, Catch: {"catch", "r--"},
 	Vector: {"vector", "rrn"}, Record: {"record", "rrn"}, Closure: {"closure", "rrn"}, Refill: {"refill", "rrn"}, Collect: {"collect", "rr-"},
 	Share: {"share", "rr-"}, Claim: {"claim", "r--"}, Accept: {"accept", "rr-"}, Drop: {"drop", "rr#"}, Pay: {"pay", "--#"},
 }

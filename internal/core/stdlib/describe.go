@@ -38,7 +38,7 @@ func describeData(t *eval.Thread, a eval.Args) (value.Value, error) {
 			return value.Nil, err
 		}
 	}
-	x, out := a[0], newKeywordMap(t)
+	x, out := t.Whole(a[0], 0), newKeywordMap(t)
 	out.set("type", t.NewString(x.TypeName()))
 	if x.IsCollection() {
 		o.collection(out, x)

@@ -70,7 +70,7 @@ var edits = []eval.Builtin{{
 }, {
 	Name:     "pop",
 	Args:     "[coll]",
-	Doc:      "Returns a vector without its last item, or a list without its first; or nil if it has none.",
+	Doc:      "Returns a vector without its last item, or a list or a queue without its first; or nil if it has none.",
 	Examples: examples{{Source: `(pop [1 2])`, Want: `[1]`}, {Source: `(pop '(1 2))`, Want: `[2]`}},
 	Edit:     popItem,
 }}
@@ -90,6 +90,8 @@ func conjOne(t *eval.Thread, a eval.Args, x value.Value) error {
 		mergePair(t, a, x.At(0), x.At(1), value.Nil)
 	case x.Is(value.KindVector):
 		return mergePairs(t, a, x)
+	case x.IsStream():
+		return conjOne(t, a, t.Whole(x, 0))
 	case !x.IsNil():
 		return notAnEntry(x)
 	}
@@ -138,7 +140,7 @@ func collectionArg(a eval.Args, byDefault value.Value) error {
 	if a[0].IsNil() {
 		a[0] = byDefault
 	} else if !a[0].IsCollection() {
-		return a.Want(0, "a vector, map or set")
+		return a.WantItems(0, "a vector, map or set")
 	}
 	return nil
 }
@@ -149,6 +151,9 @@ func conjItems(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.EmptyVector, nil
 	case 1:
 		return a[0], nil
+	}
+	if a[0].Role() == value.Queue {
+		return editQueue(t, a, conjItems)
 	}
 	err := collectionArg(a, value.EmptyVector)
 	for i := 1; i < len(a) && err == nil; i++ {
@@ -165,11 +170,10 @@ func intoColl(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if len(a) < 2 {
 		return conjItems(t, a)
 	}
-	from, err := a.Seq(len(a) - 1)
-	if err == nil && len(a) == 3 {
-		from, err = runStages(t, a[1], from)
-		a[2] = from
+	if a[0].Role() == value.Queue {
+		return editQueue(t, a, intoColl)
 	}
+	from, err := itemsToAdd(t, a)
 	if err != nil || from.Len() == 0 && a[0].IsNil() {
 		return value.Nil, err
 	}
@@ -195,6 +199,24 @@ func intoColl(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 	}
 	return a[0], nil
+}
+
+// itemsToAdd returns the last argument of into, after any transducer.
+func itemsToAdd(t *eval.Thread, a eval.Args) (_ value.Value, err error) {
+	last := len(a) - 1
+	if err := whole(t, &a[0]); err != nil {
+		return value.Nil, err
+	}
+	if len(a) == 3 {
+		err = passStages(t, a[1], &a[2])
+	}
+	if err == nil {
+		err = whole(t, &a[last])
+	}
+	if err != nil {
+		return value.Nil, err
+	}
+	return a.Seq(last)
 }
 
 func mergeMaps(t *eval.Thread, a eval.Args) (value.Value, error) {
@@ -283,8 +305,10 @@ func remover(kind value.Kind, what string) eval.Func {
 
 func popItem(t *eval.Thread, a eval.Args) (value.Value, error) {
 	switch {
+	case a[0].Role() == value.Queue:
+		return editQueue(t, a, dropFirst)
 	case !a[0].Is(value.KindVector) && !a[0].IsNil():
-		return value.Nil, a.Want(0, "a vector or a list")
+		return value.Nil, a.Want(0, "a vector, a list or a queue")
 	case a[0].Len() == 0:
 		return value.Nil, nil
 	case a[0].IsList():

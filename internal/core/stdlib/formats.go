@@ -118,7 +118,7 @@ func parseCSV(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func generateCSV(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if !a[0].IsSeqable() || a[0].Is(value.KindMap) || a[0].Is(value.KindString) {
-		return value.Nil, a.Want(0, "a sequence of rows").WithHint("write [row] for a single one")
+		return value.Nil, a.WantItems(0, "a sequence of rows").WithHint("write [row] for a single one")
 	}
 	opts, err := formatOptions(t, a, 1, "separator", "raw")
 	if err != nil {

@@ -53,8 +53,8 @@ var (
 		if err := checkSequential(a[0]); err != nil {
 			return value.Nil, err
 		}
-		v, _ := t.Nth(a[0], a[1].Int())
-		return v, nil
+		v, _, err := itemOf(t, a, int(a[1].Int()))
+		return v, err
 	}, Traits: eval.Traits{Use: eval.ReadsKey, Inline: eval.Inline{Op: op.Nth, Args: 2}}}
 
 	// PatternRest takes the same, and returns the items from there on, or nil.
@@ -62,7 +62,7 @@ var (
 		if err := checkSequential(a[0]); err != nil {
 			return value.Nil, err
 		}
-		return nilIfEmpty(itemsFrom(t, a[0], int(a[1].Int())), nil)
+		return seqAfter(t, a, int(a[1].Int()))
 	}}
 
 	// PatternOptions returns a rest as a map: its keys and values in turn, and then perhaps a map of more.
@@ -81,7 +81,7 @@ func briefStr(v value.Value) string {
 }
 
 func checkSequential(v value.Value) error {
-	if v.Is(value.KindVector) || v.Is(value.KindString) || v.IsNil() {
+	if isSequential(v) || v.Is(value.KindString) || v.IsNil() {
 		return nil
 	}
 	e := eval.Mismatch(v, "a vector pattern needs a vector, a string or nil").WithClass(fault.UnsupportedOperation)

@@ -183,7 +183,7 @@ func refPrinter(find func(t *eval.Thread, ref string) string, miss string) eval.
 		if t.Alloc(len(text)) != nil || t.Scan(len(text)) != nil {
 			return value.Nil, t.Err()
 		}
-		return value.Nil, t.Println(text)
+		return value.Nil, t.Print(text + "\n")
 	}
 }
 

@@ -91,7 +91,7 @@ var lookups = []eval.Builtin{{
 }, {
 	Name:     "peek",
 	Args:     "[coll]",
-	Doc:      "Returns the item that pop drops: the last of a vector, or the first of a list.",
+	Doc:      "Returns the item that pop drops: the last of a vector, or the first of a list or a queue.",
 	Examples: examples{{Source: `(peek [1 2])`, Want: `2`}, {Source: `(peek '(1 2))`, Want: `1`}},
 	Fn:       peekItem,
 	Traits:   readsEnd,
@@ -114,7 +114,7 @@ var lookups = []eval.Builtin{{
 	Args:     "[coll]",
 	Doc:      "Returns coll, or nil if it has no items.",
 	Examples: examples{{Source: `(not-empty [])`, Want: `nil`}},
-	Fn:       func(_ *eval.Thread, a eval.Args) (value.Value, error) { return nilIfEmpty(a.Seq(0)) },
+	Fn:       notEmpty,
 }}
 
 // orDefault returns v if it was found, or else the third argument if there is one.
@@ -133,7 +133,7 @@ func getKey(t *eval.Thread, a eval.Args) (value.Value, error) {
 // pathArg returns the keys in argument 1.
 func pathArg(t *eval.Thread, a eval.Args) ([]value.Value, error) {
 	if !a[1].IsSeqable() {
-		return nil, a.Want(1, "a vector of keys")
+		return nil, a.WantItems(1, "a vector of keys")
 	}
 	return t.Items(a[1])
 }
@@ -169,7 +169,7 @@ func containsKey(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func findEntry(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if !a[0].Is(value.KindMap) && !a[0].Is(value.KindVector) && !a[0].IsNil() {
-		return value.Nil, a.Want(0, "a map or vector").WithHint("to search by a test write (first (filter test coll))")
+		return value.Nil, a.WantItems(0, "a map or vector").WithHint("to search by a test write (first (filter test coll))")
 	}
 	if v, ok := t.Get(a[0], a[1]); ok {
 		return t.NewEntry(a[1], v), nil
@@ -182,46 +182,63 @@ func isPair(v value.Value) bool { return v.Is(value.KindVector) && v.Len() == 2 
 func pairSide(i int) eval.Func {
 	return func(_ *eval.Thread, a eval.Args) (value.Value, error) {
 		if !isPair(a[0]) {
-			return value.Nil, a.Want(0, "a [key value] pair")
+			return value.Nil, a.WantItems(0, "a [key value] pair")
 		}
 		return a[0].At(i), nil
 	}
 }
 
 func nthItem(t *eval.Thread, a eval.Args) (value.Value, error) {
-	coll, err := a.Seq(0)
-	if err != nil {
+	if !a[0].IsSeqable() && !a[0].IsStream() {
+		_, err := a.Seq(0)
 		return value.Nil, fault.From(err).WithClass(fault.UnsupportedOperation)
 	}
 	i, err := a.Int(1)
 	if err != nil {
 		return value.Nil, err
 	}
-	v, ok := t.Nth(coll, int64(i))
+	v, ok, err := itemOf(t, a, i)
+	if err != nil {
+		return value.Nil, err
+	}
 	return orDefault(a, v, ok)
 }
 
-func itemAt(i int64) eval.Func {
+// itemOf returns item i of the first argument, if it has one.
+func itemOf(t *eval.Thread, a eval.Args, i int) (item value.Value, found bool, err error) {
+	if a[0].IsStream() {
+		return streamItem(t, &a[0], i)
+	}
+	coll, err := a.Seq(0)
+	item, found = t.Nth(coll, int64(i))
+	return item, found, err
+}
+
+func itemAt(i int) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		coll, err := a.Seq(0)
-		v, _ := t.Nth(coll, i)
+		v, _, err := itemOf(t, a, i)
 		return v, err
 	}
 }
 
-// firstCollection returns the first item of the first argument, which must be seqable itself.
-func firstCollection(t *eval.Thread, a eval.Args) (value.Value, error) {
-	v, err := itemAt(0)(t, a)
-	if !v.IsSeqable() {
-		return value.Nil, eval.Mismatch(v, "the first item must be a collection")
+// enterFirst replaces the first argument with its first item, which must be a sequence itself.
+func enterFirst(t *eval.Thread, a eval.Args) error {
+	v, _, err := itemOf(t, a, 0)
+	if err != nil {
+		return err
 	}
-	return v, err
+	if !v.IsSeqable() && !v.IsStream() {
+		return eval.Mismatch(v, "the first item must be a collection")
+	}
+	a[0] = v
+	return nil
 }
 
 func firstOfFirst(t *eval.Thread, a eval.Args) (value.Value, error) {
-	head, err := firstCollection(t, a)
-	v, _ := t.Nth(head, 0)
-	return v, err
+	if err := enterFirst(t, a); err != nil {
+		return value.Nil, err
+	}
+	return itemAt(0)(t, a)
 }
 
 func lastItem(t *eval.Thread, a eval.Args) (value.Value, error) {
@@ -231,8 +248,11 @@ func lastItem(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 func peekItem(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].Role() == value.Queue {
+		return t.Content(a[0]).At(0), nil
+	}
 	if !a[0].Is(value.KindVector) && !a[0].IsNil() {
-		return value.Nil, a.Want(0, "a vector or a list")
+		return value.Nil, a.Want(0, "a vector, a list or a queue")
 	}
 	if a[0].IsList() {
 		return a[0].At(0), nil
@@ -248,7 +268,18 @@ func countItems(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return value.Int(int64(t.Count(coll))), nil
 }
 
-func isEmpty(_ *eval.Thread, a eval.Args) (value.Value, error) {
+func isEmpty(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].IsStream() {
+		s, err := t.Open(a[0])
+		return value.Bool(s.IsNil()), err
+	}
 	coll, err := a.Seq(0)
 	return value.Bool(coll.Len() == 0), err
+}
+
+func notEmpty(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].IsStream() {
+		return t.Open(a[0])
+	}
+	return nilIfEmpty(a.Seq(0))
 }

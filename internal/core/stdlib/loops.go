@@ -13,7 +13,7 @@ import (
 var (
 	// Items returns the collection of a for or doseq as the source of a loop.
 	Items = eval.Builtin{Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if !a[0].IsSeqable() {
+		if !a[0].IsSeqable() && !a[0].IsStream() {
 			return value.Nil, eval.Mismatch(a[0], "only a collection can be iterated over").WithClass(fault.IllegalArgument)
 		}
 		return t.Source(a[0]), nil
@@ -21,7 +21,7 @@ var (
 
 	// Pieces is Items for what the function of a mapcat returns.
 	Pieces = eval.Builtin{Name: "mapcat", Args: "[f] [f coll & colls]", Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if !a[0].IsSeqable() {
+		if !a[0].IsSeqable() && !a[0].IsStream() {
 			return value.Nil, notAPiece(a[0])
 		}
 		return t.Source(a[0]), nil
@@ -48,7 +48,7 @@ var (
 // ItemsOf returns Items for the last of n arguments.
 func ItemsOf(b *eval.Builtin, n int) *eval.Builtin {
 	return &eval.Builtin{Name: b.Name, Args: b.Args, Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if a[0].IsSeqable() {
+		if a[0].IsSeqable() || a[0].IsStream() {
 			return t.Source(a[0]), nil
 		}
 		return among(a[0], n-1, n).Seq(n - 1)

@@ -42,41 +42,46 @@ var makers = []eval.Builtin{{
 	Examples: examples{{Source: `(empty {:a 1})`, Want: `{}`}},
 	Fn:       func(_ *eval.Thread, a eval.Args) (value.Value, error) { return emptyLike(a[0]), nil },
 }, {
+	Name:     "PersistentQueue/EMPTY",
+	Doc:      "Is the empty queue. conj adds at its end, and peek and pop work at its front.",
+	Examples: examples{{Source: `(pop (conj clojure.lang.PersistentQueue/EMPTY 1 2))`, Want: `[2]`}},
+	Const:    value.EmptyQueue,
+}, {
 	Name:     "doall",
 	Args:     "[coll]",
-	Doc:      "Returns coll, since nothing is lazy.",
-	Examples: examples{{Source: `(doall (map inc [1]))`, Want: `[2]`}},
-	Fn:       firstArg,
+	Doc:      "Computes all the items of a stream, and returns them. Any other coll has been computed already.",
+	Examples: examples{{Source: `(doall (map inc (take 2 (range))))`, Want: `[1 2]`}},
+	Fn:       doAll,
 }, {
 	Name:     "dorun",
 	Args:     "[coll]",
-	Doc:      "Returns nil, since coll has been computed already.",
+	Doc:      "Is doall, but keeps no item and returns nil.",
 	Examples: examples{{Source: `(dorun (map inc [1]))`, Want: `nil`}},
-	Fn:       func(*eval.Thread, eval.Args) (value.Value, error) { return value.Nil, nil },
+	Fn:       doRun,
 }, {
 	Name:     "range",
-	Args:     "[end] [start end] [start end step]",
-	Doc:      "Returns the numbers from start (0) up to but without end, step (1) apart.",
+	Args:     "[] [end] [start end] [start end step]",
+	Doc:      "Returns the numbers from start (0) up to but without end, step (1) apart. With no end, or an infinite one, they are a stream.",
 	Examples: examples{{Source: `(range 3)`, Want: `[0 1 2]`}, {Source: `(range 10 0 -4)`, Want: `[10 6 2]`}},
 	Fn:       numberRange,
 	Traits:   eval.Traits{Stage: eval.Range},
 }, {
 	Name:     "repeat",
-	Args:     "[n x]",
-	Doc:      "Returns n copies of x.",
+	Args:     "[x] [n x]",
+	Doc:      "Returns n copies of x, or an endless stream of them.",
 	Examples: examples{{Source: `(repeat 2 :a)`, Want: `[:a :a]`}},
 	Fn:       repeatItem,
 }, {
 	Name:     "repeatedly",
-	Args:     "[n f]",
-	Doc:      "Returns the results of calling f n times.",
+	Args:     "[f] [n f]",
+	Doc:      "Returns the results of calling f n times, or an endless stream of them.",
 	Examples: examples{{Source: `(repeatedly 2 vector)`, Want: `[[] []]`}},
 	Fn:       repeatedly,
-	Traits:   callsSecond,
+	Traits:   callsFirstTwo,
 }, {
 	Name:     "cons",
 	Args:     "[x coll]",
-	Doc:      "Returns x followed by the items of coll. That is a list if coll is one, or is nil.",
+	Doc:      "Returns x followed by the items of coll. That is a stream if coll is one, and a list if coll is one or is nil.",
 	Examples: examples{{Source: `(cons 0 [1 2])`, Want: `[0 1 2]`}},
 	Fn:       prependArgs,
 }, {
@@ -138,6 +143,9 @@ func listOfArgs(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 func toSeq(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].IsStream() {
+		return t.Open(a[0])
+	}
 	items, err := toVector(t, a)
 	return nilIfEmpty(items.Like(a[0]), err)
 }
@@ -154,10 +162,19 @@ func emptyLike(coll value.Value) value.Value {
 	case value.KindMap, value.KindSet:
 		return coll.Emptied()
 	}
+	switch coll.Role() {
+	case value.Stream:
+		return value.EmptyList
+	case value.Queue:
+		return value.EmptyQueue
+	}
 	return value.Nil
 }
 
 func numberRange(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if len(a) == 0 {
+		return Naturals.Fn(t, a)
+	}
 	for i, x := range a {
 		if !x.IsNumber() {
 			return value.Nil, wantNumber(a, i)
@@ -176,6 +193,9 @@ func numberRange(t *eval.Thread, a eval.Args) (value.Value, error) {
 	}
 	if order, _ := t.CompareNumbers(end, start); order != direction {
 		return value.EmptyVector, nil
+	}
+	if isInfinite(end) {
+		return t.Lazily("range", eval.Args{start, step})
 	}
 	if start.IsInt() && end.IsInt() && step.IsInt() {
 		return intRange(t, start.Int(), end.Int(), step.Int())
@@ -214,6 +234,9 @@ func intRange(t *eval.Thread, start, end, step int64) (value.Value, error) {
 }
 
 func repeatItem(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if len(a) == 1 {
+		return t.Cycle(t.NewVector(a[0])), t.Err()
+	}
 	n, err := a.Int(0)
 	if err != nil {
 		return value.Nil, err
@@ -226,6 +249,9 @@ func repeatItem(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 func repeatedly(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if len(a) == 1 {
+		return streamOfCalls("repeatedly")(t, a)
+	}
 	n, err := itemCount(a, 0)
 	if err != nil {
 		return value.Nil, err
@@ -247,6 +273,9 @@ func repeatedly(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func prependArgs(t *eval.Thread, a eval.Args) (value.Value, error) {
 	last := len(a) - 1
+	if a[last].IsStream() {
+		return t.Chain(t.NewVector(a[:last]...), a[last]), t.Step(last)
+	}
 	coll, err := a.Seq(last)
 	if err != nil {
 		return value.Nil, err
@@ -269,6 +298,10 @@ func prependArgs(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func spliceList(t *eval.Thread, a eval.Args) (value.Value, error) {
 	items, err := prependArgs(t, a)
+	if items.IsStream() {
+		t.Hold(items)
+		return t.Open(items)
+	}
 	return nilIfEmpty(items.AsList(), err)
 }
 

@@ -27,6 +27,18 @@ var mapping = []eval.Builtin{{
 		return mapOfArgs(t, value.EmptyMap.AsSorted(), a)
 	},
 }, {
+	Name:     "sorted-map-by",
+	Args:     "[order & keys-and-vals]",
+	Doc:      "Returns a map in the order of a comparator, as sort takes. Keys that it cannot tell apart are one.",
+	Examples: examples{{Source: `(assoc (sorted-map-by > 1 :a) 2 :b)`, Want: `{2 :b 1 :a}`}},
+	Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if err := beginRanked(t, a, value.KindMap); err != nil {
+			return value.Nil, err
+		}
+		return mapOfArgs(t, a[0], a[1:])
+	},
+	Traits: callsFirst,
+}, {
 	Name:     "zipmap",
 	Args:     "[keys vals]",
 	Doc:      "Returns a map from each key, in turn, to the value at its position, until either collection ends.",
@@ -232,7 +244,7 @@ func updateEntries(t *eval.Thread, a eval.Args, side int) (value.Value, error) {
 		}
 	}
 	if side == 0 {
-		m = m.Emptied()
+		m = m.Unranked()
 	}
 	out := t.NewMapBuilder(m)
 	for i, key := range keys {
@@ -274,7 +286,7 @@ func invertMap(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	keys, vals := t.Entries(m)
-	out := t.NewMapBuilder(m.Emptied())
+	out := t.NewMapBuilder(m.Unranked())
 	for i := 0; i < len(keys) && t.Err() == nil; i++ {
 		out.Put(vals[i], keys[i])
 	}

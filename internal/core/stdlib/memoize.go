@@ -10,7 +10,7 @@ func memoize(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return memoized.Bind(&t.Heap, []value.Value{f, t.NewCell(value.EmptyMap)})
+	return memoized.Bind(&t.Heap, []value.Value{f, t.NewCell(value.Table, value.EmptyMap)})
 }
 
 // memoized captures a function, and a cell with the map from its arguments to its results.
@@ -18,7 +18,7 @@ var memoized = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, 
 	f, cell := a[0].Capture(0), a[0].Capture(1)
 	args := t.NewVector(a[1:]...)
 	t.Hold(args)
-	if known, ok := t.Lookup(*t.Content(cell), args); ok {
+	if known, ok := t.Lookup(t.Content(cell), args); ok {
 		return known.Shared(), nil
 	}
 	result, err := callWith(t, f, a[1:])
@@ -26,7 +26,7 @@ var memoized = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, 
 		return value.Nil, err
 	}
 	t.Hold(result)
-	table := t.Content(cell)
+	table := t.Edit(cell)
 	*table = t.Put(*table, args, result)
 	return result.Shared(), nil
 }}

@@ -27,7 +27,7 @@ func assocIn(t *eval.Thread, a eval.Args) (value.Value, error) {
 // editedPath is pathArg, but as in Clojure an empty path means the key nil.
 func editedPath(t *eval.Thread, a eval.Args) ([]value.Value, error) {
 	path, err := pathArg(t, a)
-	if len(path) == 0 {
+	if len(path) == 0 && err == nil {
 		a[1], path = value.Nil, a[1:2]
 	}
 	return path, err

@@ -148,16 +148,16 @@ var predicates = []eval.Builtin{{
 	Doc:      "Tests whether x can be called: a function, keyword or collection.",
 	Examples: examples{{Source: `(ifn? :a)`, Want: `true`}},
 }, {
-	Name: "coll?", Args: "[x]", Fn: valueTest(value.Value.IsCollection),
-	Doc:      "Tests whether x is a vector, map or set.",
+	Name: "coll?", Args: "[x]", Fn: orStream(value.Value.IsCollection),
+	Doc:      "Tests whether x is a vector, list, map, set or stream.",
 	Examples: examples{{Source: `(map coll? [#{} "a"])`, Want: `[true false]`}},
 	Traits:   inspects,
 }, {
 	Name: "counted?", Args: "[x]", Fn: valueTest(value.Value.IsCollection),
-	Doc:      "The same as coll?.",
+	Doc:      "Tests whether x is a collection other than a stream.",
 	Examples: examples{{Source: `(counted? {})`, Want: `true`}},
 }, {
-	Name: "seqable?", Args: "[x]", Fn: valueTest(value.Value.IsSeqable),
+	Name: "seqable?", Args: "[x]", Fn: orStream(value.Value.IsSeqable),
 	Doc:      "Tests whether x can be used as a sequence: a collection, a string or nil.",
 	Examples: examples{{Source: `(seqable? nil)`, Want: `true`}},
 }, {
@@ -170,12 +170,12 @@ var predicates = []eval.Builtin{{
 	Doc:      "Tests whether x is a list.",
 	Examples: examples{{Source: `(map list? ['(1) [1]])`, Want: `[true false]`}},
 }, {
-	Name: "sequential?", Args: "[x]", Fn: kindTest(value.KindVector),
-	Doc:      "Tests whether x is a vector or a list.",
+	Name: "sequential?", Args: "[x]", Fn: valueTest(isSequential),
+	Doc:      "Tests whether x is a vector, a list or a stream.",
 	Examples: examples{{Source: `(sequential? #{})`, Want: `false`}},
 	Traits:   inspects,
 }, {
-	Name: "seq?", Args: "[x]", Fn: kindTest(value.KindVector),
+	Name: "seq?", Args: "[x]", Fn: valueTest(isSequential),
 	Doc:      "The same as sequential?, since sequence functions return vectors.",
 	Examples: examples{{Source: `(seq? (map inc [1]))`, Want: `true`}},
 }, {
@@ -202,7 +202,7 @@ var predicates = []eval.Builtin{{
 	Examples: examples{{Source: `(associative? [])`, Want: `true`}},
 }, {
 	Name: "sorted?", Args: "[x]", Fn: valueTest(value.Value.IsSorted),
-	Doc:      "Tests whether x comes from sorted-map or sorted-set.",
+	Doc:      "Tests whether x comes from sorted-map, sorted-set or their -by forms.",
 	Examples: examples{{Source: `(sorted? (sorted-map))`, Want: `true`}},
 }, {
 	Name: "map-entry?", Args: "[x]", Fn: valueTest(value.Value.IsEntry),
@@ -312,7 +312,7 @@ func typeKeyword(_ *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, nil
 	case "integer", "float", "decimal":
 		return value.FrozenKeyword("number"), nil
-	case "boolean", "string", "keyword", "vector", "map", "set", "function", "regex":
+	case "boolean", "string", "keyword", "vector", "map", "set", "function", "regex", "stream", "queue", "atom":
 		return value.FrozenKeyword(name), nil
 	}
 	if isDate(a[0]) {

@@ -31,18 +31,18 @@ var printing = []eval.Builtin{{
 	Args:     "[& xs]",
 	Doc:      "Prints one line and returns nil. Strings are shown bare, and large collections are cut short.",
 	Examples: examples{{Source: `(println "total:" [1 2])`, Want: `nil`}},
-	Fn:       printPreviews,
+	Fn:       printer(bare, "\n"),
 	Traits:   hasEffects,
 }, {
 	Name:     "print",
 	Args:     "[& xs]",
-	Doc:      "The same as println: each call makes a line.",
+	Doc:      "Is println, but does not end the line.",
 	Examples: examples{{Source: `(print "done")`, Want: `nil`}},
-	Fn:       printPreviews,
+	Fn:       printer(bare, ""),
 	Traits:   hasEffects,
 }, {
 	Name: "printf", Args: "[template & args]", Fn: printFormatted,
-	Doc:      "Prints what format gives as one line, less any newline at its end.",
+	Doc:      "Prints what format gives.",
 	Examples: examples{{Source: `(printf "%d rows%n" 3)`, Want: `nil`}},
 	Traits:   hasEffects,
 }, {
@@ -50,14 +50,26 @@ var printing = []eval.Builtin{{
 	Args:     "[& xs]",
 	Doc:      "Prints the pr-str of the values as one line, and returns nil.",
 	Examples: examples{{Source: `(prn "quoted" (range 20))`, Want: `nil`}},
-	Fn:       prn,
+	Fn:       printer(quoted, "\n"),
 	Traits:   hasEffects,
+}, {
+	Name: "pr", Args: "[& xs]", Fn: printer(quoted, ""), Traits: hasEffects,
+	Doc:      "Is prn, but does not end the line.",
+	Examples: examples{{Source: `(with-out-str (pr "a"))`, Want: `"\"a\""`}},
+}, {
+	Name: "newline", Args: "[]", Fn: printer(bare, "\n"), Traits: hasEffects,
+	Doc:      "Ends the line.",
+	Examples: examples{{Source: `(with-out-str (newline))`, Want: `"\n"`}},
+}, {
+	Name: "flush", Args: "[]", Fn: func(*eval.Thread, eval.Args) (value.Value, error) { return value.Nil, nil },
+	Doc:      "Does nothing, since no print waits.",
+	Examples: examples{{Source: `(flush)`, Want: `nil`}},
 }, {
 	Name:     "pprint",
 	Args:     "[x]",
 	Doc:      "The same as prn, for one value.",
 	Examples: examples{{Source: `(pprint {:a [1 2]})`, Want: `nil`}},
-	Fn:       prn,
+	Fn:       printer(quoted, "\n"),
 	Traits:   hasEffects,
 }}
 
@@ -86,13 +98,21 @@ func spaced(t *eval.Thread, a eval.Args, quotes bool, end string) (value.Value, 
 	return b.Done()
 }
 
-func prn(t *eval.Thread, a eval.Args) (value.Value, error) {
-	text, err := prStr(t, a)
-	if err != nil {
-		return value.Nil, err
+// WithOutStr takes the body of a with-out-str as a function.
+var WithOutStr = eval.Builtin{Traits: callsFirst, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) { return t.Capture(a[0]) }}
+
+// printer returns a builtin that prints its arguments, and then end. Only with-out-str gets them whole.
+func printer(quotes bool, end string) eval.Func {
+	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if !quotes && !t.Prints.Lines.IsCaptured {
+			return printPreviews(t, a, end)
+		}
+		text, err := spaced(t, a, quotes, end)
+		if err != nil {
+			return value.Nil, err
+		}
+		return printText(t, text)
 	}
-	t.Hold(text)
-	return printPreviews(t, eval.Args{text})
 }
 
 func printFormatted(t *eval.Thread, a eval.Args) (value.Value, error) {
@@ -100,11 +120,19 @@ func printFormatted(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	t.Hold(text)
-	return printPreviews(t, eval.Args{t.Substring(text, 0, len(strings.TrimSuffix(text.Text(), "\n")))})
+	return printText(t, text)
 }
 
-func printPreviews(t *eval.Thread, a eval.Args) (value.Value, error) {
+func printText(t *eval.Thread, text value.Value) (value.Value, error) {
+	t.Hold(text)
+	if t.Prints.Lines.IsCaptured {
+		return value.Nil, t.Print(text.Text())
+	}
+	line := strings.TrimSuffix(text.Text(), "\n")
+	return printPreviews(t, eval.Args{t.Substring(text, 0, len(line))}, text.Text()[len(line):])
+}
+
+func printPreviews(t *eval.Thread, a eval.Args, end string) (value.Value, error) {
 	line := printedLine{b: value.TextBuilder{Heap: &t.Heap}}
 	for i := 0; i < len(a) && t.Step(1) == nil; i++ {
 		if i > 0 {
@@ -121,7 +149,7 @@ func printPreviews(t *eval.Thread, a eval.Args) (value.Value, error) {
 			line.add(value.FrozenString(text))
 		}
 	}
-	return value.Nil, line.print(t)
+	return value.Nil, line.print(t, end)
 }
 
 const maxLineChars = 2000
@@ -143,7 +171,7 @@ func (l *printedLine) add(text value.Value) {
 	l.chars += h.CharCount(text)
 }
 
-func (l *printedLine) print(t *eval.Thread) error {
+func (l *printedLine) print(t *eval.Thread, end string) error {
 	if l.cut {
 		l.b.Add("... (")
 		l.b.AddInt(int64(min(l.chars, maxLineChars)))
@@ -151,9 +179,10 @@ func (l *printedLine) print(t *eval.Thread) error {
 		l.b.AddInt(int64(l.chars))
 		l.b.Add(" chars)")
 	}
+	l.b.Add(end)
 	text, err := l.b.Done()
-	if err != nil {
+	if err != nil || text.Len() == 0 {
 		return err
 	}
-	return t.Println(text.Text())
+	return t.Print(text.Text())
 }

@@ -95,10 +95,13 @@ func reduceArgs(t *eval.Thread, a eval.Args) (init, coll value.Value, from int, 
 	if _, err = a.Func(0); err == nil {
 		coll, err = a.Seq(len(a) - 1)
 	}
+	if err != nil {
+		return value.Nil, value.Nil, 0, err
+	}
 	coll = t.Vec(coll)
-	if err != nil || len(a) == 3 {
-		a[len(a)-1] = coll
-		return a[1], coll, 0, err
+	if len(a) == 3 {
+		a[2] = coll
+		return a[1], coll, 0, nil
 	}
 	a[1] = coll
 	if coll.Len() == 0 {
@@ -202,9 +205,13 @@ func transduceColl(t *eval.Thread, a eval.Args) (value.Value, error) {
 		t.Hold(acc)
 	}
 	if err == nil {
-		a[last], err = runStages(t, a[0], a[last])
+		err = passStages(t, a[0], &a[last])
 	}
-	if err == nil {
+	if err == nil && a[last].IsStream() {
+		args := eval.Args{f, acc, a[last]}
+		a[last] = value.Nil
+		acc, err = t.Lazily("reduce", args)
+	} else if err == nil {
 		acc, err = foldItems(t, f, acc, a[last], 0)
 	}
 	if err != nil {

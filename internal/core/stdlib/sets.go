@@ -20,9 +20,21 @@ var sets = []eval.Builtin{{
 }, {
 	Name:     "sorted-set",
 	Args:     "[& xs]",
-	Doc:      "Is hash-set, since every set is in key order.",
+	Doc:      "Is hash-set, which is in key order too.",
 	Examples: examples{{Source: `(sorted-set 3 1 2)`, Want: `#{1 2 3}`}},
 	Fn:       sortedSetOfArgs,
+}, {
+	Name:     "sorted-set-by",
+	Args:     "[order & xs]",
+	Doc:      "Returns a set in the order of a comparator, as sort takes. Members that it cannot tell apart are one.",
+	Examples: examples{{Source: `(conj (sorted-set-by > 1 3) 2)`, Want: `#{3 2 1}`}},
+	Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if err := beginRanked(t, a, value.KindSet); err != nil {
+			return value.Nil, err
+		}
+		return conjItems(t, a)
+	},
+	Traits: callsFirst,
 }, {
 	Name:     "set/union",
 	Args:     "[& sets]",

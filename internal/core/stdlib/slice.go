@@ -18,13 +18,13 @@ var slicing = []eval.Builtin{{
 	Args:     "[coll]",
 	Doc:      "Returns the items after the first, or nil if there are none.",
 	Examples: examples{{Source: `(next [1 2])`, Want: `[2]`}, {Source: `(next [1])`, Want: `nil`}},
-	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return nilIfEmpty(restItems(t, a)) },
+	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return seqAfter(t, a, 1) },
 }, {
 	Name:     "nnext",
 	Args:     "[coll]",
 	Doc:      "Returns the items after the second, or nil if there are none.",
 	Examples: examples{{Source: `(nnext [1 2 3])`, Want: `[3]`}},
-	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return nilIfEmpty(itemsAfter(t, a, 2)) },
+	Fn:       func(t *eval.Thread, a eval.Args) (value.Value, error) { return seqAfter(t, a, 2) },
 }, {
 	Name:     "nfirst",
 	Args:     "[coll]",
@@ -220,15 +220,28 @@ func atFailure(t *eval.Thread, a eval.Args) (int, error) {
 
 // itemsAfter returns all but n items of the first argument.
 func itemsAfter(t *eval.Thread, a eval.Args, n int) (value.Value, error) {
+	if a[0].IsStream() {
+		return streamAfter(t, &a[0], n)
+	}
 	coll, err := a.Seq(0)
 	return itemsFrom(t, coll, n), err
+}
+
+// seqAfter is itemsAfter, but gives nil if there are none.
+func seqAfter(t *eval.Thread, a eval.Args, n int) (value.Value, error) {
+	if a[0].IsStream() {
+		return openAfter(t, &a[0], n)
+	}
+	return nilIfEmpty(itemsAfter(t, a, n))
 }
 
 func restItems(t *eval.Thread, a eval.Args) (value.Value, error) { return itemsAfter(t, a, 1) }
 
 func nfirst(t *eval.Thread, a eval.Args) (value.Value, error) {
-	head, err := firstCollection(t, a)
-	return nilIfEmpty(itemsFrom(t, head, 1), err)
+	if err := enterFirst(t, a); err != nil {
+		return value.Nil, err
+	}
+	return seqAfter(t, a, 1)
 }
 
 func nthrest(t *eval.Thread, a eval.Args) (value.Value, error) {
@@ -244,7 +257,7 @@ func nthnext(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return nilIfEmpty(itemsAfter(t, a, n))
+	return seqAfter(t, a, n)
 }
 
 func takeLast(t *eval.Thread, a eval.Args) (value.Value, error) {

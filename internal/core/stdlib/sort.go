@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -121,6 +122,34 @@ func (o sortOrder) before(x, y value.Value) (bool, error) {
 	}
 }
 
+// beginRanked replaces the comparator in a[0] with an empty map or set in its order.
+func beginRanked(t *eval.Thread, a eval.Args, kind value.Kind) error {
+	if !a[0].IsFunction() {
+		return a.Want(0, "a comparator")
+	}
+	a[0] = t.NewRanked(kind, a[0])
+	return nil
+}
+
+// Rank compares by the comparator of a sorted collection.
+func Rank(t *eval.Thread, comparator, x, y value.Value) (int, error) {
+	switch verdict, err := t.Call2(comparator, x, y); {
+	case err != nil:
+		return 0, err
+	case verdict.IsNumber():
+		return cmp.Compare(verdict.ToFloat(), 0), nil
+	case !verdict.Is(value.KindBool):
+		return 0, eval.Mismatch(verdict, "the comparator must return a number or a boolean")
+	case verdict.Truthy():
+		return -1, nil
+	}
+	after, err := t.Call2(comparator, y, x)
+	if after.Truthy() {
+		return 1, err
+	}
+	return 0, err
+}
+
 // explainUnordered adds to the error of comparing x and y, unless it is a limit, which values they were.
 func explainUnordered(err error, x, y value.Value) error {
 	e := fault.From(err)
@@ -234,7 +263,12 @@ func keysWithin(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if !a[0].Is(value.KindMap) && !a[0].Is(value.KindSet) {
 		return value.Nil, a.Want(0, "a map or a set")
 	}
-	a[0], _ = t.InKeyOrder(a[0])
+	compare := t.Compare
+	if a[0].IsRanked() {
+		compare = func(x, y value.Value) (int, error) { return t.Rank(a[0], x, y), t.Err() }
+	} else {
+		a[0], _ = t.InKeyOrder(a[0])
+	}
 	out, _ := t.NewBuilder(0)
 	for item := range t.All(a[0]) {
 		key, within := item, value.True
@@ -243,7 +277,7 @@ func keysWithin(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 		held := t.Hold(item)
 		for i := 1; i < len(a) && within.Truthy(); i += 2 {
-			order, err := t.Compare(key, a[i+1])
+			order, err := compare(key, a[i+1])
 			if err == nil {
 				within, err = t.Call2(a[i], value.Int(int64(order)), value.Int(0))
 			}

@@ -38,6 +38,7 @@ var Table = sync.OnceValue(func() *eval.Table {
 		{Title: "Slicing sequences", Builtins: slicing},
 		{Title: "Transforming sequences", Builtins: transforms},
 		{Title: "Transducers", Builtins: transducers},
+		{Title: "Streams", Builtins: streams},
 
 		{Title: "Sorting", Builtins: sorting},
 		{Title: "Grouping and summing", Builtins: grouping},
@@ -53,6 +54,9 @@ var Table = sync.OnceValue(func() *eval.Table {
 		{Title: "Other formats", Builtins: formats},
 
 		{Title: "Functions", Builtins: functions},
+		{Title: "Multimethods and classes", Builtins: multimethods},
+		{Title: "State", Builtins: state},
+		{Title: "Transients", Builtins: transients},
 		{Title: "Exceptions", Builtins: exceptions},
 		{Title: "Parallel calls", Builtins: parallel},
 		{Title: "Introspection", Builtins: introspection},

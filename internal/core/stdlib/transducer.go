@@ -7,9 +7,8 @@ import (
 )
 
 // A transducer is a list of stages, and a stage is a call that still lacks its
-// collection: the vector [map inc]. Sequences are eager, so running one stage
-// after the other gives what Clojure's interleaving would. The stages are the
-// captures of a function that refuses to be called.
+// collection: the vector [map inc]. The stages are the captures of a function that refuses
+// to be called. They run one after the other, or over a stream where the difference could show.
 var stageList = eval.Builtin{Name: "transducer", Fn: refuseTransducerCall}
 
 const catName = "cat"
@@ -23,7 +22,7 @@ var transducers = []eval.Builtin{{
 }, {
 	Name: "sequence",
 	Args: "[coll] [xform coll & colls]",
-	Doc:  "Returns the items of coll as a vector, passed through a transducer if there is one. Several collections go to its first stage, as they go to map.",
+	Doc:  "Returns the items of coll, passed through a transducer if there is one. Several collections go to its first stage, as they go to map.",
 	Examples: examples{
 		{Source: `(sequence (comp (filter odd?) (map inc)) [1 2 3])`, Want: `[2 4]`},
 		{Source: `(sequence (comp (map +) (filter odd?)) [1 2 3] [10 20])`, Want: `[11]`},
@@ -100,40 +99,72 @@ func joinStages(t *eval.Thread, parts []value.Value) (value.Value, error) {
 	return stageList.Bind(&t.Heap, all.Items())
 }
 
-// runStages returns the vector that a transducer makes of coll.
-func runStages(t *eval.Thread, xform, coll value.Value) (value.Value, error) {
+// passStages replaces the sequence in a register with what a transducer makes of it: a vector or a stream.
+func passStages(t *eval.Thread, xform value.Value, coll *value.Value) error {
 	stages, err := stagesOf(t, xform)
 	if err != nil {
-		return value.Nil, err
+		return err
 	}
-	if !coll.IsSeqable() {
-		return value.Nil, eval.Mismatch(coll, "a transducer runs over a collection")
+	if !coll.IsSeqable() && !coll.IsStream() {
+		return eval.Mismatch(*coll, "a transducer runs over a collection")
 	}
-	hold := t.Hold(coll)
-	defer t.Release(hold)
-	input := []value.Value{coll}
+	if !coll.IsStream() && goItemByItem(t, stages) {
+		*coll = t.Vec(*coll)
+		*coll = t.Chain(*coll, value.Nil)
+	}
 	for _, stage := range stages {
-		call := stage.Flat()
-		if input[0], err = t.Apply(call[0], call[1:], input); err != nil {
-			return value.Nil, err
+		call, input := stage.Flat(), *coll
+		*coll = value.Nil
+		if *coll, err = t.Apply(call[0], call[1:], []value.Value{input}); err != nil {
+			return err
 		}
-		t.Held[hold] = input[0]
 	}
-	return t.Vec(input[0]), t.Err()
+	if !coll.IsStream() {
+		*coll = t.Vec(*coll)
+	}
+	return t.Err()
 }
 
+// goItemByItem reports whether a stage may have effects, or may not need all that another gives it.
+func goItemByItem(t *eval.Thread, stages []value.Value) bool {
+	for i := 0; i < len(stages) && t.Step(1) == nil; i++ {
+		name := builtinName(stages[i].At(0))
+		if i > 0 && (name == "take" || name == "take-while") || mayHaveEffects(stages[i].At(1)) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayHaveEffects(f value.Value) bool {
+	switch f.Kind() {
+	case value.KindClosure:
+		return f.Code().Object.(eval.Code).HasEffects()
+	case value.KindBuiltin, value.KindNative:
+		return eval.BuiltinOf(f).Effects
+	}
+	return false
+}
+
+// throughStages passes the last argument through the others. The result is a stream only if that is one.
 func throughStages(t *eval.Thread, a eval.Args) (value.Value, error) {
 	last := len(a) - 1
-	coll, err := a.Seq(last)
-	if err != nil {
-		return value.Nil, err
+	isLazy := a[last].IsStream()
+	if !isLazy {
+		if _, err := a.Seq(last); err != nil {
+			return value.Nil, err
+		}
 	}
 	xform, err := joinStages(t, a[:last])
 	if err != nil {
 		return value.Nil, err
 	}
 	t.Hold(xform)
-	return runStages(t, xform, coll)
+	if err := passStages(t, xform, &a[last]); err != nil || isLazy {
+		return a[last], err
+	}
+	err = whole(t, &a[last])
+	return a[last].AsVector(), err
 }
 
 func sequence(t *eval.Thread, a eval.Args) (value.Value, error) {
@@ -155,5 +186,5 @@ func sequence(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if a[0], err = stageList.Bind(&t.Heap, stages[1:]); err != nil {
 		return value.Nil, err
 	}
-	return runStages(t, a[0], a[1])
+	return throughStages(t, a[:2])
 }

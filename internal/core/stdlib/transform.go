@@ -229,9 +229,15 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 		sel = wholeItem()
 	}
 	out, _ := t.NewBuilder(0)
+	done := 0
 	for x := range t.All(coll) {
+		done++
 		if x, err = sel.of(t, x); err != nil {
 			return value.Nil, err
+		}
+		if x.IsStream() {
+			t.Hold(x)
+			return mapcatRest(t, &out, x, sel, itemsFrom(t, coll, done))
 		}
 		if !x.IsSeqable() {
 			return value.Nil, notAPiece(x)
@@ -239,6 +245,22 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 		addItems(t, &out, x)
 	}
 	return out.Done()
+}
+
+// mapcatRest ends a mapcat that has come to a stream. That may be endless, so the other items wait until they are needed.
+func mapcatRest(t *eval.Thread, out *value.Builder, piece value.Value, sel selector, others value.Value) (value.Value, error) {
+	t.Hold(others)
+	f := sel.site.Key
+	if f.IsNil() {
+		f = t.Builtins.Lookup("identity").Value()
+	}
+	later, err := t.Lazily("mapcat", eval.Args{f, t.Chain(others, value.Nil)})
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(later)
+	earlier, _ := out.Done()
+	return t.Lazily("concat", eval.Args{earlier, piece, later})
 }
 
 func filterer(name string, wanted bool) eval.Func {

@@ -68,6 +68,9 @@ var walking = []eval.Builtin{{
 }}
 
 func flatten(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].IsStream() {
+		return t.Lazily("flatten", a)
+	}
 	out, _ := t.NewBuilder(0)
 	if a[0].Is(value.KindVector) {
 		addLeaves(t, &out, a[0], 1)
@@ -77,7 +80,7 @@ func flatten(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func addLeaves(t *eval.Thread, out *value.Builder, v value.Value, depth int) {
 	for i := 0; i < v.Len() && t.Descend(depth) == nil; i++ {
-		if x := v.At(i); x.Is(value.KindVector) {
+		if x := t.Whole(v.At(i), depth); x.Is(value.KindVector) {
 			addLeaves(t, out, x, depth+1)
 		} else {
 			out.Add(x)
@@ -202,7 +205,10 @@ func childrenOf(t *eval.Thread, isBranch, children, node value.Value) (value.Val
 	if err != nil || !verdict.Truthy() {
 		return value.Nil, err
 	}
-	if node, err = t.Call1(children, node); err == nil && !node.IsSeqable() {
+	if node, err = t.Call1(children, node); err == nil {
+		err = whole(t, &node)
+	}
+	if err == nil && !node.IsSeqable() {
 		return value.Nil, eval.Mismatch(node, "the children of a node must be a collection")
 	}
 	return node, err
@@ -242,7 +248,7 @@ func walkOneLevel(t *eval.Thread, a eval.Args) (value.Value, error) {
 			return value.Nil, err
 		}
 	}
-	x := a[2]
+	x := t.Whole(a[2], 0)
 	if x.IsCollection() {
 		items, err := mapItems(t, eval.Args{a[0], x})
 		if err == nil {
@@ -275,6 +281,7 @@ func treeRewriter(direction walkDirection, rewrite nodeRewrite) eval.Func {
 					return value.Nil, err
 				}
 			}
+			x = t.Whole(x, 0)
 			if x.IsCollection() && x.Len() > 0 {
 				if level, err = level.enter(t, x); err != nil {
 					return value.Nil, err
@@ -329,7 +336,7 @@ func keyConverter(from, to value.Kind) nodeRewrite {
 		}
 		defer t.Release(t.Hold(node))
 		keys, vals := t.Entries(node)
-		out := t.NewMapBuilderFor(node.Emptied(), len(keys))
+		out := t.NewMapBuilderFor(node.Unranked(), len(keys))
 		for i := 0; i < len(keys) && t.Err() == nil; i++ {
 			key := keys[i]
 			if key.Is(from) {

@@ -231,7 +231,7 @@ func (r *reader) form(depth int) (f Form, err error) {
 	case '#':
 		f, err = r.dispatch(depth)
 	case '@':
-		err = r.fail(start, "@ is not supported").WithHint("there are no atoms: carry state through loop, reduce or def")
+		f, err = r.wrapped("@", "clojure.core/deref", depth)
 	case '`', '~':
 		err = r.fail(start, "%c is not supported", r.text[start]).WithHint("there are no macros: write a function, and quote data with '")
 	default:

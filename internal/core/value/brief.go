@@ -82,7 +82,7 @@ func (v Value) SomeKeys(limit int) []Value {
 		return v.keys()[:min(limit, v.Len())]
 	}
 	var keys []Value
-	eachBelow(v.block(), 0, v.width(), func(entry *Value) bool {
+	v.eachInTrie(func(entry *Value) bool {
 		keys = append(keys, *entry)
 		return len(keys) < limit
 	})

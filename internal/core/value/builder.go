@@ -92,7 +92,7 @@ func (h *Heap) NewMapBuilder(from Value) MapBuilder { return MapBuilder{h, h.Hol
 
 // NewMapBuilderFor starts from an empty map or set, with room for a record of n keys: 8% of the csv workload.
 func (h *Heap) NewMapBuilderFor(empty Value, n int) MapBuilder {
-	if empty.isMap() && 1 < n && n <= maxNamedKeys {
+	if empty.isMap() && empty.isRecord() && 1 < n && n <= maxNamedKeys {
 		empty = h.newRecord(empty, empty.shape(), n)
 	}
 	return MapBuilder{h, h.Hold(empty)}

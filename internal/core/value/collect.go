@@ -39,12 +39,12 @@ func (h *Heap) Collect(v, x Value) Value {
 	return flat(b, 0, n+1)
 }
 
-// Source returns a seqable value in the form that a loop reads: a vector, a string, or a map whose entries are in order.
+// Source returns a sequence in the form that a loop reads: a vector, a string, a stream, or a map whose entries are in order.
 func (h *Heap) Source(v Value) Value {
 	switch v.Kind() {
 	case KindMap:
 		return h.view(v)
-	case KindString:
+	case KindString, KindObject:
 		return v
 	}
 	return h.Vec(v)

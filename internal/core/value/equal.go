@@ -70,6 +70,9 @@ func (h *Heap) sameText(a, b Value) bool {
 func (h *Heap) equal(a, b Value, strict bool, depth int) bool {
 	kind := a.Kind()
 	if kind != b.Kind() {
+		if a.IsStream() || b.IsStream() {
+			return h.equalStreams(a, b, strict, depth+1)
+		}
 		if strict || !a.IsNumber() || !b.IsNumber() {
 			return false
 		}
@@ -93,6 +96,9 @@ func (h *Heap) equal(a, b Value, strict bool, depth int) bool {
 	case KindMap, KindSet:
 		return a.Len() == b.Len() && h.equalMaps(a, b, strict, depth+1)
 	case KindObject:
+		if a.IsStream() {
+			return h.equalStreams(a, b, strict, depth+1)
+		}
 		if a.IsDecimal() && b.IsDecimal() {
 			return h.compareWithDecimal(a, b) == 0
 		}
@@ -119,11 +125,11 @@ func (h *Heap) equalMaps(a, b Value, strict bool, depth int) bool {
 		return !a.isMap() || h.equalVectors(h.Vals(a), h.Vals(b), strict, depth)
 	}
 	// A lookup compares and hashes from depth 0, so the depth so far rides on the heap.
-	outer := h.keyDepth
+	outer := h.Depth
 	for key, val := range h.Unordered(a) {
-		h.keyDepth = outer + depth
+		h.Depth = outer + depth
 		other, ok := h.Lookup(b, key)
-		h.keyDepth = outer
+		h.Depth = outer
 		if !ok || a.isMap() && !h.equal(val, other, strict, depth) {
 			return false
 		}
@@ -132,4 +138,4 @@ func (h *Heap) equalMaps(a, b Value, strict bool, depth int) bool {
 }
 
 // Descend pays for a node at the given depth of a traversal, and trips the meter if that is too deep.
-func (h *Heap) Descend(depth int) error { return h.Meter.Descend(h.keyDepth + depth) }
+func (h *Heap) Descend(depth int) error { return h.Meter.Descend(h.Depth + depth) }

@@ -46,6 +46,7 @@ func (e *exporter) export(v Value, depth int) Value {
 	if h.Descend(depth) != nil || !e.spend(1) {
 		return Nil
 	}
+	v = h.Whole(v, depth)
 	switch kind := v.Kind(); kind {
 	case KindString, KindKeyword, KindSymbol:
 		// A piece of the host's data is copied too, or the result would keep all of that alive.
@@ -82,8 +83,11 @@ func (e *exporter) export(v Value, depth int) Value {
 
 func (e *exporter) exportMap(m Value, depth int) Value {
 	h := e.h
+	if m.IsRanked() && !m.isMap() {
+		return h.RankedSet(e.export(h.Keys(m), depth))
+	}
 	if !m.isRecord() {
-		out := m.Emptied()
+		out := m.Unranked()
 		for key, val := range h.EntriesFor(out, m) {
 			key = e.export(key, depth)
 			if m.isMap() {

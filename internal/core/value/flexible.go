@@ -90,7 +90,7 @@ func (h *Heap) findName(m, name Value) (key, val *Value) {
 		return m.shape().slot(1 + i), m.block().slot(i)
 	}
 	key = h.entryOfText(m, name)
-	if key == nil && name.Is(KindKeyword) {
+	if key == nil && name.Is(KindKeyword) && !m.IsRanked() { // a comparator might not know the other spelling
 		if snake, differs := h.Snake(name); differs {
 			key = h.entryOfText(m, snake)
 		}
@@ -211,7 +211,7 @@ func (h *Heap) couldBeSnake(name Value) bool {
 
 // finderOf returns a keyword of m that has - where name has _, or nil.
 func (h *Heap) finderOf(m, name Value) *Value {
-	if !h.couldBeSnake(name) {
+	if m.IsRanked() || !h.couldBeSnake(name) {
 		return nil
 	}
 	if m.isRecord() {

@@ -73,6 +73,8 @@ func (h *Heap) hash(v Value, depth int) uint64 {
 			sum = o.Hash()
 		} else if v.IsDecimal() {
 			sum = h.hashDecimal(v.decimal())
+		} else if v.IsStream() {
+			return h.hash(h.Whole(v, depth), depth)
 		}
 	}
 	return mix(mix(sum, 1), 1)

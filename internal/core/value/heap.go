@@ -18,6 +18,13 @@ type Heap struct {
 	Epoch uint32
 	// Memo is a cache for the JSON reader. Like the others, it lasts until the next measurement.
 	Memo any
+	// Runner is nil outside the VM.
+	Runner   Runner
+	StandIns StandIns
+	// Depth is that of the traversals that are waiting on a lookup, a sort or a stream.
+	Depth int
+	// StreamedAt is the count of steps when a stream was last worked on.
+	StreamedAt int64
 
 	roots  Roots
 	tip    uint64 // marks the vector slots that this evaluation may append to
@@ -29,8 +36,8 @@ type Heap struct {
 	changes     changes
 	trimmedDeep int64 // bytes that Trim has given back, and that waiting builtins may still keep alive
 
-	leafCredit int // see earnsFlattening
-	keyDepth   int // the depth of the traversals that are waiting on a lookup or a sort
+	leafCredit int   // see earnsFlattening
+	aborted    error // see abort
 }
 
 // Roots shows a walk what an evaluation keeps alive, beyond Heap.Held.
@@ -70,8 +77,8 @@ func (h *Heap) Stop() {
 		h.Held = nil
 	}
 	h.forget()
-	if h.changes.undo != nil || h.changes.standIns != nil {
-		h.changes = changes{}
+	if h.changes.number != 0 || h.StandIns != nil || h.aborted != nil {
+		h.changes, h.StandIns, h.aborted = changes{}, nil, nil
 	}
 	h.roots, h.tip, h.Epoch, h.trimmedDeep = nil, 0, 0, 0
 }

@@ -26,6 +26,10 @@ func (h *Heap) Get(coll, key Value) (Value, bool) {
 		if key.IsInt() {
 			return h.Nth(coll, key.Int())
 		}
+	case KindObject:
+		if coll.Role() == Transient {
+			return h.Get(h.Content(coll).Shared(), key)
+		}
 	}
 	return Nil, false
 }

@@ -75,6 +75,8 @@ func (h *Heap) compare(a, b Value, depth int) (int, error) {
 		return order, nil
 	case a.IsNil() || b.IsNil():
 		return compareBools(!a.IsNil(), !b.IsNil()), nil
+	case a.IsStream() || b.IsStream():
+		return h.compare(h.Whole(a, depth), h.Whole(b, depth), depth)
 	case kind != b.Kind():
 	case kind == KindString && (a.IsPlain() || b.IsPlain()):
 		return h.compareText(a, b), nil
@@ -169,6 +171,7 @@ func (h *Heap) keyOrder(a, b Value, depth int) int {
 	if h.Descend(depth) != nil {
 		return 0
 	}
+	a, b = h.Whole(a, depth), h.Whole(b, depth)
 	if a.IsDecimal() || b.IsDecimal() {
 		return h.orderWithDecimal(a, b)
 	}
@@ -218,10 +221,10 @@ func (h *Heap) orderMaps(a, b Value, depth int) int {
 	}
 	if !a.isRecord() || !b.isRecord() || a.IsWritten() || b.IsWritten() {
 		defer h.Release(len(h.Held))
-		h.keyDepth += depth
+		h.Depth += depth
 		a, _ = h.InKeyOrder(a)
 		b, _ = h.InKeyOrder(b)
-		h.keyDepth -= depth
+		h.Depth -= depth
 	}
 	if order := h.orderVectors(h.Keys(a), h.Keys(b), depth); order != 0 || !a.isMap() || !b.isMap() {
 		return order

@@ -46,6 +46,9 @@ func (h *Heap) ownedSlot(m, key Value) (slot *Value, found bool) {
 		}
 		return m.block().slot(i), true
 	}
+	if m.IsRanked() {
+		return nil, true
+	}
 	entry, hash, node := h.entryOf(m, key), h.Hash(key), &m
 	for shift := uint(0); entry != nil && node.IsOwned(); shift += branchBits {
 		at, _, _ := h.locate(node.block(), shift, m.width(), hash, key)

@@ -41,7 +41,7 @@ func (v Value) isRecord() bool { return v.n&trieBit == 0 }
 func (v Value) shape() *block  { return (*block)(v.block().ref) }
 func (v Value) keys() []Value  { return v.shape().slots()[1:] }
 
-// IsWritten reports whether a map keeps its written order. No set does.
+// IsWritten reports whether a map keeps its written order, or is ranked.
 func (v Value) IsWritten() bool { return v.n&styleBit != 0 }
 
 // IsSorted reports whether v is a map or set that comes from AsSorted.
@@ -51,7 +51,12 @@ func (v Value) IsSorted() bool { return v.isAmong(KindMap, KindSet) && v.n&sorte
 func (v Value) AsSorted() Value { return Value{p: v.p, n: v.n | sortedBit} }
 
 // Emptied returns the map or set that is like v and has no keys.
-func (v Value) Emptied() Value { return Value{p: unsafe.Pointer(&emptyRecord), n: v.n & styleMask} }
+func (v Value) Emptied() Value {
+	if v.IsRanked() {
+		return Value{p: v.block().slot(emptySlot).p, n: v.n & (kindMask | rankedBits)}
+	}
+	return Value{p: unsafe.Pointer(&emptyRecord), n: v.n & styleMask}
+}
 
 // isMap tells a map from a set.
 func (v Value) isMap() bool { return Kind(v.n>>kindShift) == KindMap }

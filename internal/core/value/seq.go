@@ -28,6 +28,10 @@ func (h *Heap) Nth(v Value, i int64) (Value, bool) {
 		}
 		return h.Substring(v, lo, h.SkipChars(v, lo, 1)), true
 	}
+	if i == 0 && v.IsRanked() {
+		first, _ := leftmost(v.tree())
+		return h.entry(v, *first.block().slot(0), *first.block().slot(1)), true
+	}
 	if i == 0 && !v.isRecord() && v.block().ref == nil {
 		// A set used as a queue is edited before its order could serve twice.
 		if first := h.first(v.block(), 0, v.width()); first != nil {
@@ -232,7 +236,7 @@ func (h *Heap) EntriesFor(to, from Value) iter.Seq2[Value, Value] {
 func (h *Heap) eachEntry(m Value, yield func(key, val Value) bool) {
 	if !m.isRecord() {
 		width := m.width()
-		eachBelow(m.block(), 0, width, func(entry *Value) bool { return h.Step(1) == nil && yield(*entry, *entry.plus(width / 2)) })
+		m.eachInTrie(func(entry *Value) bool { return h.Step(1) == nil && yield(*entry, *entry.plus(width / 2)) })
 		return
 	}
 	vals := m.vals()

@@ -82,6 +82,10 @@ func (h *Heap) locateCollision(b *block, width int, key Value) (at int, used boo
 
 // entryOf returns the entry of exactly that key, or nil.
 func (h *Heap) entryOf(m, key Value) *Value {
+	if m.IsRanked() {
+		_, entry := h.search(m, key)
+		return entry
+	}
 	hash, width, b := h.Hash(key), m.width(), m.block()
 	for shift := uint(0); shift < lastShift; shift += branchBits {
 		at, used, _ := b.position(shift, width, hash)
@@ -130,6 +134,9 @@ func (h *Heap) editable(node Value, width, inUse, slots int) Value {
 }
 
 func (h *Heap) slotInTrie(m, key Value) (Value, *Value) {
+	if m.IsRanked() {
+		return h.slotInRanked(m, key)
+	}
 	hash, width := h.Hash(key), m.width()
 	if max(m.Len(), m.serials()) >= MaxLen {
 		h.tooLong()
@@ -214,6 +221,9 @@ func (h *Heap) pushDown(entry *Value, width int, shift uint) {
 }
 
 func (h *Heap) deleteFromTrie(m, key Value) Value {
+	if m.IsRanked() {
+		return h.deleteFromRanked(m, key)
+	}
 	if h.entryOf(m, key) == nil {
 		return m
 	}
@@ -257,6 +267,15 @@ func (h *Heap) deleteBelow(node Value, shift uint, width int, hash uint64, key V
 	_ = slices.Delete(slots, at, at+width)
 	slots[0].n -= bit
 	return node
+}
+
+// eachInTrie yields the entries of a map or set that is no record. They are in order only if it is ranked.
+func (v Value) eachInTrie(yield func(entry *Value) bool) {
+	if v.IsRanked() {
+		eachInTree(v.tree(), yield)
+	} else {
+		eachBelow(v.block(), 0, v.width(), yield)
+	}
 }
 
 // eachBelow yields the entries under a node, in no useful order.

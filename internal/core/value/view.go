@@ -62,6 +62,9 @@ func (h *Heap) view(m Value) Value {
 	if m.isRecord() {
 		return m
 	}
+	if m.Len() == 0 { // it is ranked, and may be shared
+		return emptyRecord.value(m.Kind(), 0)
+	}
 	root := m.block()
 	if root.ref == nil {
 		record := h.layOut(m, m.IsWritten())
@@ -73,7 +76,7 @@ func (h *Heap) view(m Value) Value {
 			h.viewed = append(h.viewed, root)
 		}
 	}
-	return Value{p: root.ref, n: m.n & (styleMask | lenMask)}
+	return Value{p: root.ref, n: m.n & (kindMask | styleBit | lenMask)}
 }
 
 // sortedView is view in key order, whatever the order of m.
@@ -85,11 +88,11 @@ func (h *Heap) sortedView(m Value) Value {
 	if record == nil {
 		return EmptyMap
 	}
-	return record.value(KindMap, uint64(m.Len()))
+	return record.value(m.Kind(), uint64(m.Len()))
 }
 
-// layOut returns a new record of the entries of m, by serial number or else by key.
-func (h *Heap) layOut(m Value, bySerial bool) *block {
+// layOut returns a new record of the entries of m, in its own order or else by key.
+func (h *Heap) layOut(m Value, inOwnOrder bool) *block {
 	defer h.Release(len(h.Held))
 	n := m.Len()
 	shape := h.newBlock(1 + n)
@@ -103,10 +106,14 @@ func (h *Heap) layOut(m Value, bySerial bool) *block {
 	}
 	h.Hold(record.value(kindNode, 0))
 	keys, vals := shape.slots()[1:], record.slots()
-	if bySerial {
+	switch {
+	case !inOwnOrder:
+		h.fill(m, keys, vals)
+		_ = h.SortByKeyOrder(keys, vals) // only the meter can fail it
+	case m.IsRanked():
+		h.fill(m, keys, vals)
+	default:
 		h.fillBySerial(m, keys, vals)
-	} else {
-		h.fillByKey(m, keys, vals)
 	}
 	if h.Err() != nil {
 		return nil
@@ -115,7 +122,7 @@ func (h *Heap) layOut(m Value, bySerial bool) *block {
 	return record
 }
 
-func (h *Heap) fillByKey(m Value, keys, vals []Value) {
+func (h *Heap) fill(m Value, keys, vals []Value) {
 	i := 0
 	for key, val := range h.Unordered(m) {
 		keys[i] = key
@@ -124,7 +131,6 @@ func (h *Heap) fillByKey(m Value, keys, vals []Value) {
 		}
 		i++
 	}
-	_ = h.SortByKeyOrder(keys, vals) // only the meter can fail it
 }
 
 func (h *Heap) fillBySerial(m Value, keys, vals []Value) {

@@ -198,7 +198,7 @@ func (h *Heap) LiveBytes() int64 {
 func (h *Heap) traceLive(w *Walker) {
 	w.Add(len(h.Held) * Size)
 	w.VisitAll(h.Held)
-	h.changes.trace(w)
+	h.traceCells(w)
 	h.roots.Trace(w)
 }
 

@@ -236,6 +236,7 @@ func project(h *value.Heap, v value.Value, depth int) (value.Value, error) {
 	if err := h.Descend(depth); err != nil {
 		return value.Nil, err
 	}
+	v = h.Whole(v, depth)
 	switch {
 	case v.IsName():
 		return h.NewString(v.Text()), h.Scan(v.Len())
@@ -275,7 +276,11 @@ func projectObject(h *value.Heap, v value.Value, depth int) (_ value.Value, err 
 }
 
 func projectKeyed(h *value.Heap, m value.Value, depth int) (value.Value, error) {
-	b := h.NewMapBuilder(m.Emptied())
+	if m.IsRanked() && m.Is(value.KindSet) {
+		members, err := project(h, h.Keys(m), depth)
+		return h.RankedSet(members), cmp.Or(err, h.Err())
+	}
+	b := h.NewMapBuilder(m.Unranked())
 	for key, val := range h.EntriesFor(m, m) {
 		key, err := project(h, key, depth)
 		if err == nil && m.Is(value.KindMap) {

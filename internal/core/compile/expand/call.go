@@ -6,6 +6,7 @@ import (
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -50,6 +51,10 @@ func (p *parser) callBuiltin(f *form, b *eval.Builtin) *ir.Node {
 	case !b.Accepts(len(forms)) && isJava(b.Name):
 		e := b.ArityError(len(forms))
 		p.fail(fault.JavaArityError, f, "%s", e.Message).Hint = e.Hint
+	case len(forms) == 2 && b.TakesClass:
+		return p.Invoke(b, f.Start, p.classOrItem(&forms[0]), p.expr(&forms[1]))
+	case len(forms) == 0 && b.Stage == eval.Range:
+		b = &stdlib.Naturals // which no loop can count through
 	case len(forms) == 1 && b.TakesName && forms[0].Kind == syntax.Symbol && p.locals[forms[0].Name()] == nil:
 		return p.Invoke(b, f.Start, p.quoted(&forms[0]))
 	}

@@ -57,7 +57,7 @@ func (p *parser) declareAll(forms []form) {
 			if !strings.Contains(f.Head(), "/") {
 				continue
 			}
-		case "def", "defonce", "defn", "defn-":
+		case "def", "defonce", "defn", "defn-", "defmulti":
 			names = f.Items[1:min(2, len(f.Items))]
 		case "declare":
 			names = f.Items[1:]

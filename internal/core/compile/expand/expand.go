@@ -190,7 +190,13 @@ func (p *parser) list(f *form, tail *ir.Target) *ir.Node {
 // specialForm returns the parser of the special form that name means here, or nil.
 func (p *parser) specialForm(name string) parseFunc {
 	if ns, member := eval.Split(name); ns != "" && eval.ShortName(p.unalias(ns)) == "core" {
+		if parse := macro(member); parse != nil {
+			return parse
+		}
 		return special(member)
+	}
+	if parse := macro(name); parse != nil && !p.isTaken(name) {
+		return parse
 	}
 	parse := special(name)
 	if parse != nil && p.locals[name] != nil && name != "if" && name != "def" && name != "recur" && name != "quote" {

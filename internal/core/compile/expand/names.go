@@ -32,6 +32,12 @@ func (p *parser) unbind(n int) {
 	p.bindings = p.bindings[:n]
 }
 
+// isTaken reports whether the program has given a bare name a meaning.
+func (p *parser) isTaken(name string) bool {
+	_, isGlobal := p.global(name)
+	return isGlobal || p.locals[name] != nil || p.Member != nil && p.Member.Home.Definitions[name] != nil
+}
+
 // symbol resolves a name: a local, else a definition, else a builtin.
 func (p *parser) symbol(f *form) *ir.Node {
 	if n := p.resolve(f); n != nil {

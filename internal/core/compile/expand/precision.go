@@ -17,9 +17,7 @@ func (p *parser) withPrecision(f *form, _ *ir.Target) *ir.Node {
 	if len(forms) >= 2 && forms[0].Keyword() == "rounding" {
 		mode, forms = p.roundingMode(&forms[1]), forms[2:]
 	}
-	fn := p.newFunction("with-precision", "#fn[]")
-	p.arity(fn, f.Start, nil, "", func(*ir.Target) *ir.Node { return p.body(f.Start, forms, nil) })
-	return p.Invoke(&stdlib.WithPrecision, f.Start, digits, mode, p.closure(f.Start, fn))
+	return p.Invoke(&stdlib.WithPrecision, f.Start, digits, mode, p.thunk(f, forms))
 }
 
 // roundingMode parses the bare name of a mode, which is all that Clojure takes, or else any expression.

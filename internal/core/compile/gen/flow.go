@@ -29,9 +29,7 @@ func (g *generator) control(n *ir.Node, dst int) {
 		g.assign(n)
 		g.emit(op.Loop, g.distanceTo(n.Target.Head), 0, 0, value.Nil)
 	case ir.For:
-		n.Var.Register = g.push(g.Const(value.EmptyVector))
-		g.into(n.Kids[0], nowhere)
-		g.into(g.Use(n.Var, n.At), dst)
+		g.collect(n, dst)
 	case ir.Try:
 		g.try(n, dst)
 	}

@@ -33,6 +33,8 @@ type generator struct {
 	catch  int32
 	calls  map[*ir.Function]*bytecode.Inlined
 	closed bool // nothing can reach the next instruction
+
+	collecting *collector // of the innermost For
 }
 
 // Two destinations are no registers.
@@ -53,6 +55,7 @@ func function(b *ir.Builder, fn *ir.Function, origin *bytecode.Origin, parts *by
 	b.Charge(bytecode.ProtoSize + len(fn.Text))
 	proto := &bytecode.Proto{Body: bytecode.Body{
 		Name: fn.Name, Text: fn.Text, Origin: origin, Index: fn.Index, Captures: len(fn.Captures), Gives: fn.Gives,
+		IsQuiet: fn.Done && !fn.Effects,
 	}}
 	proto.Object, parts.Protos[fn.Index] = proto, proto
 	g := generator{Builder: b, parts: parts, proto: proto}

@@ -22,6 +22,7 @@ func (g *generator) statement(n *ir.Node) {
 		g.emit(op.Define, 0, g.operand(n.Kids[0]), n.Slot, value.Nil)
 	case ir.Collect:
 		g.emit(op.Collect, offset(n.Var.Register), g.operand(n.Kids[0]), 0, value.Nil)
+		g.collecting.hasYielded = true
 	case ir.Options:
 		g.emit(op.Options, offset(n.Var.Register), offset(n.Var.Register), bytecode.Immediate, value.Nil)
 	case ir.Refill:
@@ -60,6 +61,28 @@ func (g *generator) assign(n *ir.Node) {
 	}
 }
 
+// A collector is a For that is being emitted.
+type collector struct {
+	hasYielded bool  // its Collect has been
+	loops      []int // the Next of each loop around that, whose source may be a stream
+}
+
+func (g *generator) collect(n *ir.Node, dst int) {
+	outer, c := g.collecting, collector{}
+	g.collecting = &c
+	n.Var.Register = g.push(g.Const(value.EmptyVector))
+	g.into(n.Kids[0], nowhere)
+	g.collecting = outer
+	if len(c.loops) > 0 && !n.Target.IsEager {
+		for _, at := range c.loops {
+			in := &g.proto.Code[at]
+			in.C = bytecode.NextOperand(len(g.proto.Code)-at, in.Lends())
+		}
+		g.emit(op.Collected, offset(n.Var.Register), g.link(), 0, value.Nil)
+	}
+	g.into(g.Use(n.Var, n.At), dst)
+}
+
 // each emits a loop with its test at the end. Three registers in a row hold the source, the position and the item.
 func (g *generator) each(n *ir.Node) {
 	source := offset(g.top)
@@ -72,18 +95,20 @@ func (g *generator) each(n *ir.Node) {
 	n.Var.Register, g.closed = g.top, false
 	g.claim(g.top + 1)
 	g.payForLength(n.Target.Size)
+	c := g.collecting
+	mayYield := c != nil && !c.hasYielded
 	g.into(n.Kids[1], nowhere)
 
 	g.top--
 	g.land(start)
-	code, lends := op.Next, int32(0)
+	if mayYield && c.hasYielded && n.Kids[0].Builtin.Stage != eval.Range {
+		c.loops = append(c.loops, len(g.proto.Code))
+	}
+	code := op.Next
 	if n.Target.Entries {
 		code = op.NextEntry
 	}
-	if n.Target.Lends || n.Target.Entries {
-		lends = 1
-	}
-	g.emit(code, g.distanceTo(head), source, lends, stride)
+	g.emit(code, g.distanceTo(head), source, bytecode.NextOperand(0, n.Target.Lends || n.Target.Entries), stride)
 }
 
 // open pushes the source of a loop and its first position, and returns how far that moves each time.

@@ -137,6 +137,7 @@ type Target struct {
 	Yield   *Node // its Collect
 	Exact   *Node // the Each that Fills it, if any
 	Effects bool  // what it does for each item has some, or must not be cut short
+	IsEager bool  // it makes a vector even of a stream
 	// Of an Each.
 	Fills   *Variable // the vector that gets exactly one item for each, and so can be made at its size
 	Entries bool      // its items are those of reduce-kv, and are only taken apart

@@ -157,7 +157,9 @@ func (o *optimizer) loop(n *ir.Node) *ir.Node {
 	}
 	o.stage(n, f, &s, &steps)
 	s.effects = effects || n.Builtin.Eager // so that no later loop joins it
-	return o.collect(n.At, steps, s)
+	collected := o.collect(n.At, steps, s)
+	collected.Target.IsEager = n.Builtin.Eager
+	return collected
 }
 
 // openFor returns the stream that a stage takes its items from.

@@ -16,7 +16,9 @@ func (o *optimizer) call(n *ir.Node) *ir.Node {
 	if fn == nil || fn.ArityFor(len(args)) == nil {
 		return n
 	}
-	n.Func = fn
+	if f.Kind != ir.Global || !o.IsOpen { // a loop that a stream suspends may run when the name means another
+		n.Func = fn
+	}
 	a := fn.ArityFor(len(args))
 	if !o.canInline(f, fn) {
 		return n
