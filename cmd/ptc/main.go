@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"os"
+	_ "time/tzdata" // for ZoneId/of on a machine that has none
 
 	"github.com/ptc/ptc/cmd/ptc/internal/cli"
 	"github.com/ptc/ptc/sandbox"

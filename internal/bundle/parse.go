@@ -149,6 +149,9 @@ func (ns *namespace) parseHeader() error {
 }
 
 func (ns *namespace) parseClause(clause *syntax.Form) error {
+	if clause.Kind == syntax.List && len(clause.Items) > 0 && clause.Items[0].Keyword() == "import" {
+		return nil
+	}
 	if clause.Kind != syntax.List || len(clause.Items) == 0 || clause.Items[0].Keyword() != "require" {
 		return ns.file.fail(ns.form, clause, "after its name, an ns form takes only a docstring, a metadata map and (:require …)")
 	}

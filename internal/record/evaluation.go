@@ -23,6 +23,8 @@ type Evaluation struct {
 	readings     []time.Time // of the clock
 	timings      []int64     // that the kernel told the program
 	moreReadings bool
+	lastSleep    int
+	seed         string
 }
 
 // StartEvaluation records that an evaluation begins. The trace gets the hash

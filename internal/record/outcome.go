@@ -26,7 +26,7 @@ func (e *Evaluation) Outcome(o *Outcome) {
 	e.keep(&EvaluationOutcome{
 		Where: e.place.where(), Outcome: o.Verdict, Printed: o.Printed, Prints: o.Prints, Error: errorOf(o.Err),
 		FailValue: o.Failure, FailStack: framesOf(o.FailStack), Rejected: o.Rejected,
-		Clock: e.readings, Timings: e.timings, ClockTruncated: e.moreReadings,
+		Clock: e.readings, Timings: e.timings, ClockTruncated: e.moreReadings, Seed: e.seed, LastSleep: e.lastSleep,
 	})
 }
 
@@ -45,6 +45,20 @@ func (e *Evaluation) Clock(now func() time.Time) func() time.Time {
 			e.readings = append(e.readings, t)
 		}
 		return t
+	}
+}
+
+// Seed keeps the seed of the program's random numbers, which only a private sink is told.
+func (e *Evaluation) Seed(seed string) {
+	if e != nil {
+		e.seed = seed
+	}
+}
+
+// LastSleep keeps the number of the first sleep from which the program did not wake.
+func (e *Evaluation) LastSleep(n int) {
+	if e != nil && e.lastSleep == 0 {
+		e.lastSleep = n
 	}
 }
 

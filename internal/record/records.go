@@ -212,6 +212,8 @@ type EvaluationOutcome struct {
 	Clock          []time.Time `json:"clock,omitzero"`           // what the program read, in order
 	Timings        []int64     `json:"timings,omitzero"`         // the milliseconds spent or left that the kernel told it, in order
 	ClockTruncated bool        `json:"clock_truncated,omitzero"` // it read more often than is kept
+	Seed           string      `json:"seed,omitzero"`            // of its random numbers, if it drew any
+	LastSleep      int         `json:"last_sleep,omitzero"`      // the number, from 1, of the sleep from which it did not wake
 }
 
 // ModelExchange is how a model's endpoint answered. A replayed call has only RequestHash.

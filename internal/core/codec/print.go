@@ -42,7 +42,7 @@ func Str(h *value.Heap, b *value.TextBuilder, v value.Value) error {
 		h.Tick(floatSteps)
 		b.AddBytes(appendStrFloat(buf[:0], v.Float()))
 	case value.KindObject:
-		_, text, _ := v.Object().Print()
+		_, text, _ := h.Printable(v).Print()
 		addText(h, b, text)
 	default:
 		return Print(h, b, v)
@@ -188,7 +188,7 @@ func spell(h *value.Heap, v value.Value) (prefix, text, suffix string) {
 	case value.KindBigInt:
 		return "", decimal(h, v), ""
 	case value.KindObject:
-		return v.Object().Print()
+		return h.Printable(v).Print()
 	}
 	return "", v.FunctionText(), ""
 }

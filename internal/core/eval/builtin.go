@@ -102,8 +102,8 @@ func (b *Builtin) prepare() {
 	for args := range b.arities() {
 		fixed, _, variadic := strings.Cut(args, "&")
 		bit := uint32(1)
-		for range strings.FieldsSeq(fixed) {
-			bit <<= 1
+		if fixed = strings.TrimSpace(fixed); fixed != "" {
+			bit <<= 1 + strings.Count(fixed, " ")
 		}
 		accepts |= bit
 		if variadic {
@@ -136,7 +136,7 @@ type Table struct {
 
 // NewTable takes over the declarations in topics.
 func NewTable(topics []Topic) *Table {
-	t := &Table{Topics: topics, names: make(map[string]*Builtin, 768)}
+	t := &Table{Topics: topics, names: make(map[string]*Builtin, 1024)}
 	for _, topic := range topics {
 		for i := range topic.Builtins {
 			b := &topic.Builtins[i]
@@ -182,13 +182,26 @@ func ShortName(name string) string {
 	switch class := Class(name); class {
 	case "Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration":
 		return class
+	case "String", "Pattern", "URLEncoder", "URLDecoder", "Base64", "StandardCharsets", "Locale", "UUID", "Thread",
+		"LocalDateTime", "LocalTime", "OffsetDateTime", "ZonedDateTime", "YearMonth", "Year", "Date", "Period", "ZoneId", "ZoneOffset",
+		"DayOfWeek", "Month", "ChronoUnit", "IsoFields", "TemporalAdjusters", "DateTimeFormatter", "TextStyle":
+		return class
 	}
 	return ""
 }
 
 // Class returns the name of a Java class without its optional package.
 func Class(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "java.lang."), "java.time.")
+	rest, ok := strings.CutPrefix(name, "java.")
+	if !ok {
+		return name
+	}
+	for _, pkg := range [...]string{"lang.", "time.temporal.", "time.format.", "time.", "util.regex.", "util.", "math.", "net.", "nio.charset."} {
+		if class, ok := strings.CutPrefix(rest, pkg); ok {
+			return class
+		}
+	}
+	return name
 }
 
 // Lookup returns the builtin that a name reaches, or nil.
@@ -198,6 +211,9 @@ func (t *Table) Lookup(name string) *Builtin {
 	}
 	if ns, member := Split(name); ns != "" {
 		return t.Member(ShortName(ns), member)
+	}
+	if name == "Date." {
+		return t.names["java.util.Date."]
 	}
 	return t.names[Class(name)]
 }
@@ -211,8 +227,8 @@ func (t *Table) Member(ns, member string) *Builtin {
 	if ns == "core" || ns == "pprint" && member == "pprint" {
 		return t.names[member]
 	}
-	if unit, ok := strings.CutPrefix(member, "to-"); ok && ns == "Math" { // as clojure.math spells these two
-		member = map[string]string{"degrees": "toDegrees", "radians": "toRadians"}[unit]
+	if ns == "Math" && strings.Contains(member, "-") { // as clojure.math spells these
+		member = map[string]string{"to-degrees": "toDegrees", "to-radians": "toRadians", "floor-div": "floorDiv", "floor-mod": "floorMod"}[member]
 	}
 	return t.names[ns+"/"+member]
 }

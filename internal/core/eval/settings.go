@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -30,6 +31,12 @@ type Settings struct {
 
 	StrictData bool             // a missing data/k is an error, as in a mission
 	Clock      func() time.Time // nil for the real one
+	Seed       func() string    // is asked once, when the program first needs chance; nil for NewSeed
+
+	// Sleep, if set, serves Thread/sleep in place of Thread.Wait.
+	Sleep func(t *Thread, d time.Duration) error
+
+	random *rand.Rand // here, so that it ends with the evaluation
 
 	// Deliver, if set, is given the result under the evaluation's meter, and Result.Value stays nil.
 	// It must copy, or freeze, what it keeps. Its error fails the turn.

@@ -54,6 +54,7 @@ var SpecialForms = []SpecialForm{
 	{"comment", "form…", "Runs nothing, and returns nil."},
 	{"quote", "form", "Returns the form as data. It is also written 'form."},
 	{"require", "'[namespace :as alias]…", "Gives a namespace a shorter name. It loads nothing."},
+	{"import", "class…", "Does nothing: the Java classes that exist answer to their short names."},
 	{"ns", "name (:require [namespace :as alias]…)?", "Starts a component's namespace. In a program it only sets aliases."},
 	{"return", "value", "Ends the whole evaluation with value as its result, however deep the call."},
 	{"fail", "value", "Ends the whole evaluation as a failure, however deep the call."},

@@ -1,13 +1,15 @@
-// Package javatime is the language's four date types, which read and print as Java's do.
+// Package javatime is the language's date types, which read, count and print as Java's do.
 //
-// All four are seconds and nanoseconds: since 1970 in UTC, or for a Duration in
+// All but Period are seconds and nanoseconds: since 1970 in UTC, or for a Duration in
 // all. So they share one representation, one order and one hash, and a
-// Duration may span far more than the 292 years of Go's.
+// Duration may span far more than the 292 years of Go's. A local value is kept
+// as if it were in UTC: a LocalTime on the first day of 1970, a YearMonth as its first day.
 package javatime
 
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -15,7 +17,7 @@ import (
 )
 
 // A Class is a date type. Classes are bits, so that several make a set.
-type Class uint8
+type Class uint16
 
 // The classes.
 const (
@@ -23,14 +25,37 @@ const (
 	Instant
 	Duration
 	Date
+	LocalDateTime
+	LocalTime
+	YearMonth
+	OffsetDateTime
+	ZonedDateTime
 )
+
+// Sets of classes.
+const (
+	Zoned     = OffsetDateTime | ZonedDateTime
+	Moments   = Instant | Date | Zoned
+	WithDay   = LocalDate | LocalDateTime | Zoned
+	WithMonth = WithDay | YearMonth
+	WithClock = LocalTime | LocalDateTime | Zoned
+	Temporal  = WithMonth | LocalTime | Instant
+)
+
+var classNames = [...]string{
+	"LocalDate", "Instant", "Duration", "Date", "LocalDateTime", "LocalTime", "YearMonth", "OffsetDateTime", "ZonedDateTime",
+}
 
 // String names a set of classes for a message: "a LocalDate or an Instant".
 func (c Class) String() string {
 	var names []string
-	for i, name := range [...]string{"a LocalDate", "an Instant", "a Duration", "a Date"} {
-		if c>>i&1 == 1 {
-			names = append(names, name)
+	for i, name := range classNames {
+		switch {
+		case c>>i&1 == 0:
+		case name[0] == 'I' || name[0] == 'O':
+			names = append(names, "an "+name)
+		default:
+			names = append(names, "a "+name)
 		}
 	}
 	return strings.Join(names, " or ")
@@ -47,13 +72,14 @@ const (
 const MaxYear = 999_999_999
 
 // Size is the bytes of a Time.
-const Size = 16
+const Size = 24
 
 // A Time is a value of any of the classes.
 type Time struct {
 	Seconds int64
 	Nanos   int32 // after Seconds, so never negative
 	Class   Class
+	Zone    *Zone // nil unless the class is Zoned
 }
 
 // LocalDateOf returns a day, if there is one.
@@ -80,10 +106,13 @@ func Between(start, end Time) Time {
 	return d
 }
 
-// InRange reports whether t is a Duration, or within the years that there are.
+// InRange reports whether t is within the years that there are, or is a Duration that might lie between two.
 func (t Time) InRange() bool {
 	const first, last = -365_243_219_162 * Day, 365_241_780_472*Day - 1
-	return t.Class == Duration || first <= t.Seconds && t.Seconds <= last
+	if t.Class == Duration {
+		return first-last <= t.Seconds && t.Seconds <= last-first
+	}
+	return first <= t.Seconds && t.Seconds <= last
 }
 
 // UTC returns a moment, or the start of a LocalDate.
@@ -99,16 +128,10 @@ func (t Time) TowardZero() (seconds, nanos int64) {
 
 // TypeName implements value.Object.
 func (t Time) TypeName() string {
-	switch t.Class {
-	case LocalDate:
-		return "java.time.LocalDate"
-	case Instant:
-		return "java.time.Instant"
-	case Duration:
-		return "java.time.Duration"
-	default:
+	if t.Class == Date {
 		return "java.util.Date"
 	}
+	return "java.time." + classNames[bits.TrailingZeros16(uint16(t.Class))]
 }
 
 // Print implements value.Object.
@@ -118,14 +141,33 @@ func (t Time) Print() (prefix, text, suffix string) {
 		text = t.dayText()
 	case Duration:
 		text = t.durationText()
+	case YearMonth:
+		text = strings.TrimSuffix(t.dayText(), "-01")
+	case LocalTime:
+		text = t.clockText()
+	case LocalDateTime:
+		text = t.dayText() + "T" + t.clockText()
+	case OffsetDateTime, ZonedDateTime:
+		text = t.dayText() + "T" + t.clockText() + offsetText(t.Offset())
+		if !t.Zone.isOffset() {
+			text += "[" + t.Zone.id + "]"
+		}
 	default:
 		text = t.dayText() + t.UTC().Format("T15:04:05") + fraction(int64(t.Nanos), "000") + "Z"
 	}
 	return "#java[" + t.TypeName() + " ", text, "]"
 }
 
+func (t Time) clockText() string {
+	d := t.Wall()
+	if d.Second() == 0 && t.Nanos == 0 {
+		return d.Format("15:04")
+	}
+	return d.Format(time.TimeOnly) + fraction(int64(t.Nanos), "000")
+}
+
 func (t Time) dayText() string {
-	d := t.UTC()
+	d := t.Wall()
 	if d.Year() > 9999 {
 		return "+" + d.Format(time.DateOnly)
 	}
@@ -165,7 +207,15 @@ func fraction(nanos int64, group string) string {
 }
 
 // Trace implements value.Object.
-func (Time) Trace(w *value.Walker) { w.Add(Size) }
+func (t Time) Trace(w *value.Walker) { w.Add(t.Bytes()) }
+
+// Bytes returns the size of t, with a zone that nothing else may hold.
+func (t Time) Bytes() int {
+	if t.Zone != nil {
+		return Size + ZoneSize
+	}
+	return Size
+}
 
 // Compare implements value.Ordered. Only values of one class compare.
 func (t Time) Compare(other value.Object) (order int, ordered bool) {
@@ -173,7 +223,16 @@ func (t Time) Compare(other value.Object) (order int, ordered bool) {
 	if !ok || u.Class != t.Class {
 		return 0, false
 	}
-	return cmp.Or(cmp.Compare(t.Seconds, u.Seconds), cmp.Compare(t.Nanos, u.Nanos)), true
+	order = t.Order(u)
+	if order == 0 && t.Zone != nil {
+		order = cmp.Or(cmp.Compare(t.Offset(), u.Offset()), cmp.Compare(t.Zone.id, u.Zone.id))
+	}
+	return order, true
+}
+
+// Order compares by time alone, whatever the zones.
+func (t Time) Order(u Time) int {
+	return cmp.Or(cmp.Compare(t.Seconds, u.Seconds), cmp.Compare(t.Nanos, u.Nanos))
 }
 
 // Hash implements value.Ordered.

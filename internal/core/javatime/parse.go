@@ -104,13 +104,7 @@ func ParseInstant(text string) (Time, bool) {
 	s := scanner{rest: text}
 	day := s.day()
 	hour, minute, second := s.field("Tt", 24), s.field(":", 59), s.field(":", 60)
-	nanos := 0
-	if s.skip(".") {
-		var count int
-		for nanos, count = s.digits(0, 9); count < 9; count++ {
-			nanos *= 10
-		}
-	}
+	nanos := s.fraction()
 	s.require(hour < 24 || minute+second+nanos == 0)
 	s.require(second < 60 || hour == 23 && minute == 59) // a leap second counts as the one before
 	seconds := hour*Hour + minute*Minute + min(second, 59) - s.offset()

@@ -10,48 +10,48 @@ import (
 )
 
 var dates = []eval.Builtin{{
-	Name: "LocalDate/parse", Args: "[s]", Fn: dateParser(javatime.ParseLocalDate, "2024-02-29"),
-	Doc:      "Returns the day that s spells as year-month-day.",
+	Name: "LocalDate/parse", Args: "[s] [s formatter]", Fn: patternParser(javatime.LocalDate, dateParser(javatime.ParseLocalDate, "2024-02-29")),
+	Doc:      "Returns the day that s spells as year-month-day, or as the formatter says.",
 	Examples: examples{{Source: `(LocalDate/parse "2024-02-28")`, Want: `#java[java.time.LocalDate 2024-02-28]`}},
 }, {
-	Name: "LocalDate/of", Args: "[year month day]", Fn: localDateOf,
+	Name: "LocalDate/of", Args: "[year month day]", Fn: dateOfFields(javatime.LocalDate, javatime.YearField),
 	Doc:      "Returns the day with that year, month from 1, and day of the month.",
 	Examples: examples{{Source: `(str (LocalDate/of 2024 5 9))`, Want: `"2024-05-09"`}},
 }, {
-	Name: ".plusDays", Args: "[date n]", Fn: daysLater(1),
-	Doc:      "Returns the LocalDate n days later.",
+	Name: ".plusDays", Args: "[date n]", Fn: mover(1, "Days"),
+	Doc:      "Returns the date n days later.",
 	Examples: examples{{Source: `(str (.plusDays (LocalDate/parse "2024-02-28") 2))`, Want: `"2024-03-01"`}},
 }, {
-	Name: ".minusDays", Args: "[date n]", Fn: daysLater(-1),
-	Doc:      "Returns the LocalDate n days earlier.",
+	Name: ".minusDays", Args: "[date n]", Fn: mover(-1, "Days"),
+	Doc:      "Returns the date n days earlier.",
 	Examples: examples{{Source: `(str (.minusDays (LocalDate/parse "2024-02-28") 28))`, Want: `"2024-01-31"`}},
 }, {
-	Name: ".toEpochDay", Args: "[date]", Fn: localDateField(func(d time.Time) int { return int(d.Unix() / javatime.Day) }),
+	Name: ".toEpochDay", Args: "[date]", Fn: dateField(javatime.LocalDate, func(d time.Time) int { return int(d.Unix() / javatime.Day) }),
 	Doc:      "Returns the days from 1970-01-01 to a LocalDate.",
 	Examples: examples{{Source: `(.toEpochDay (LocalDate/parse "1969-12-31"))`, Want: `-1`}},
 }, {
-	Name: ".getYear", Args: "[date]", Fn: localDateField(time.Time.Year),
-	Doc:      "Returns the year of a LocalDate.",
+	Name: ".getYear", Args: "[date]", Fn: dateField(javatime.WithMonth, time.Time.Year),
+	Doc:      "Returns the year of a date.",
 	Examples: examples{{Source: `(.getYear (LocalDate/parse "2024-02-28"))`, Want: `2024`}},
 }, {
-	Name: ".getMonthValue", Args: "[date]", Fn: localDateField(func(d time.Time) int { return int(d.Month()) }),
-	Doc:      "Returns the month of a LocalDate, from 1 to 12.",
+	Name: ".getMonthValue", Args: "[date]", Fn: dateField(javatime.WithMonth, func(d time.Time) int { return int(d.Month()) }),
+	Doc:      "Returns the month of a date, from 1 to 12.",
 	Examples: examples{{Source: `(.getMonthValue (LocalDate/parse "2024-02-28"))`, Want: `2`}},
 }, {
-	Name: ".getDayOfMonth", Args: "[date]", Fn: localDateField(time.Time.Day),
-	Doc:      "Returns the day of the month of a LocalDate.",
+	Name: ".getDayOfMonth", Args: "[date]", Fn: dateField(javatime.WithDay, time.Time.Day),
+	Doc:      "Returns the day of the month of a date.",
 	Examples: examples{{Source: `(.getDayOfMonth (LocalDate/parse "2024-02-28"))`, Want: `28`}},
 }, {
-	Name: ".getDayOfWeek", Args: "[date]", Fn: dayOfWeek,
-	Doc:      "Returns the English name of a LocalDate's weekday, in capitals.",
+	Name: ".getDayOfWeek", Args: "[date]", Fn: dateReader(javatime.WithDay, weekdayOf),
+	Doc:      "Returns the English name of a date's weekday, in capitals.",
 	Examples: examples{{Source: `(.getDayOfWeek (LocalDate/parse "2024-02-28"))`, Want: `"WEDNESDAY"`}},
 }, {
-	Name: ".isBefore", Args: "[x y]", Fn: dateOrder(-1, javatime.LocalDate|javatime.Instant),
-	Doc:      "Tests whether a LocalDate or an Instant is earlier than another.",
+	Name: ".isBefore", Args: "[x y]", Fn: dateOrder(-1, javatime.Temporal),
+	Doc:      "Tests whether a date or a time is earlier than another.",
 	Examples: examples{{Source: `(.isBefore (LocalDate/parse "2024-02-28") (LocalDate/of 2025 1 1))`, Want: `true`}},
 }, {
-	Name: ".isAfter", Args: "[x y]", Fn: dateOrder(1, javatime.LocalDate|javatime.Instant),
-	Doc:      "Tests whether a LocalDate or an Instant is later than another.",
+	Name: ".isAfter", Args: "[x y]", Fn: dateOrder(1, javatime.Temporal),
+	Doc:      "Tests whether a date or a time is later than another.",
 	Examples: examples{{Source: `(.isAfter (LocalDate/parse "2024-02-28") (LocalDate/parse "2024-02-28"))`, Want: `false`}},
 }, {
 	Name: "Instant/parse", Args: "[s]", Fn: dateParser(javatime.ParseInstant, "2024-02-29T13:45:00Z"),
@@ -71,7 +71,7 @@ var dates = []eval.Builtin{{
 	Examples: examples{{Source: `(.toEpochMilli (Instant/parse "2024-01-02T03:04:05Z"))`, Want: `1704164645000`}},
 }, {
 	Name: "Duration/between", Args: "[start end]", Fn: durationBetween,
-	Doc:      "Returns the time from one Instant to another.",
+	Doc:      "Returns the time from one moment or time to another.",
 	Examples: examples{{Source: `(str (Duration/between (Instant/ofEpochSecond 0) (Instant/ofEpochMilli 3723500)))`, Want: `"PT1H2M3.5S"`}},
 }, {
 	Name: ".toDays", Args: "[duration]", Fn: durationIn(javatime.Day),
@@ -142,6 +142,9 @@ func dateArgument(a eval.Args, i int, classes javatime.Class) (javatime.Time, er
 		return d, nil
 	}
 	e := wantJavaType(a, i, classes.String())
+	if ok {
+		e.WithClass(fault.DateTime)
+	}
 	switch {
 	case a[i].Is(value.KindString):
 		e.Hint = "LocalDate/parse and Instant/parse read a date from text"
@@ -149,9 +152,11 @@ func dateArgument(a eval.Args, i int, classes javatime.Class) (javatime.Time, er
 		e.Hint = "Instant/ofEpochMilli and Instant/ofEpochSecond make a date of a number"
 	case !ok || d.Class == javatime.Duration:
 	case d.Class == javatime.LocalDate:
-		e.Hint = `count days with (- (.toEpochDay end) (.toEpochDay start)), or take midnight: (Instant/parse (str date "T00:00:00Z"))`
-	case classes == javatime.LocalDate:
-		e.Hint = "its day in UTC is (LocalDate/parse (subs (str x) 0 10))"
+		e.Hint = "count days with (.between ChronoUnit/DAYS start end), or take midnight: (.toInstant (.atStartOfDay date ZoneOffset/UTC))"
+	case d.Class == javatime.Instant && classes&javatime.WithMonth != 0:
+		e.Hint = "an Instant has a day and a time only in a zone: (.atZone x ZoneOffset/UTC)"
+	case !isInstant(a[i]):
+		e.Hint = ".toLocalDate, .toLocalDateTime, .atZone and .toInstant convert a date"
 	default:
 		e.Hint = "inst-ms gives its milliseconds, which Instant/ofEpochMilli and java.util.Date. take"
 	}
@@ -162,7 +167,7 @@ func dateValue(t *eval.Thread, d javatime.Time) (value.Value, error) {
 	if !d.InRange() {
 		return value.Nil, dateOutOfRange()
 	}
-	return t.NewObject(d, javatime.Size), nil
+	return t.NewObject(d, d.Bytes()), nil
 }
 
 func dateOutOfRange() error {
@@ -184,58 +189,6 @@ func dateParser(parse func(string) (javatime.Time, bool), example string) eval.F
 	}
 }
 
-func localDateOf(t *eval.Thread, a eval.Args) (value.Value, error) {
-	var fields [3]int
-	for i := range fields {
-		n, err := javaLongArgument(a, i)
-		if err != nil {
-			return value.Nil, err
-		}
-		fields[i] = int(n)
-	}
-	d, ok := javatime.LocalDateOf(fields[0], fields[1], fields[2])
-	if !ok {
-		return value.Nil, fault.New(fault.JavaDomainError, "there is no such day").WithClass(fault.DateTime).
-			WithDetail("year %d, month %d, day %d", fields[0], fields[1], fields[2])
-	}
-	return dateValue(t, d)
-}
-
-func daysLater(sign int64) eval.Func {
-	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		d, err := dateArgument(a, 0, javatime.LocalDate)
-		if err != nil {
-			return value.Nil, err
-		}
-		days, err := javaLongArgument(a, 1)
-		if err != nil {
-			return value.Nil, err
-		}
-		seconds, ok := multiply64(days, sign*javatime.Day)
-		if !ok {
-			return value.Nil, dateOutOfRange()
-		}
-		d.Seconds += seconds // a sum that overflows lands far out of range too
-		return dateValue(t, d)
-	}
-}
-
-func localDateField(field func(time.Time) int) eval.Func {
-	return func(_ *eval.Thread, a eval.Args) (value.Value, error) {
-		d, err := dateArgument(a, 0, javatime.LocalDate)
-		return value.Int(int64(field(d.UTC()))), err
-	}
-}
-
-func dayOfWeek(_ *eval.Thread, a eval.Args) (value.Value, error) {
-	d, err := dateArgument(a, 0, javatime.LocalDate)
-	if err != nil {
-		return value.Nil, err
-	}
-	names := [...]string{"SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"}
-	return value.FrozenString(names[d.UTC().Weekday()]), nil
-}
-
 // datePair returns two arguments of the same class, which is one of the classes.
 func datePair(a eval.Args, classes javatime.Class) (x, y javatime.Time, err error) {
 	if x, err = dateArgument(a, 0, classes); err == nil {
@@ -246,14 +199,13 @@ func datePair(a eval.Args, classes javatime.Class) (x, y javatime.Time, err erro
 
 func dateOrder(want int, classes javatime.Class) eval.Func {
 	return func(_ *eval.Thread, a eval.Args) (value.Value, error) {
-		x, _, err := datePair(a, classes)
-		order, _ := x.Compare(a[1].Object())
-		return value.Bool(order == want), err
+		x, y, err := datePair(a, classes)
+		return value.Bool(x.Order(y) == want), err
 	}
 }
 
 func durationBetween(t *eval.Thread, a eval.Args) (value.Value, error) {
-	start, end, err := datePair(a, javatime.Instant)
+	start, end, err := datesAlike(a, javatime.WithClock|javatime.Instant)
 	if err != nil {
 		return value.Nil, err
 	}

@@ -10,15 +10,15 @@ import (
 )
 
 var javaMethods = []eval.Builtin{{
-	Name: ".length", Args: "[s]", Fn: stringMethod(javaLength),
+	Name: ".length", Args: "[s]", Fn: inPlaceMethod(javaLength),
 	Doc:      "Returns the number of characters in s, as count does.",
 	Examples: examples{{Source: `(.length "a😀")`, Want: `2`}},
 }, {
-	Name: ".isEmpty", Args: "[s]", Fn: stringMethod(javaIsEmpty),
-	Doc:      "Tests whether s is the empty string.",
+	Name: ".isEmpty", Args: "[s]", Fn: anyMethod(javaIsEmpty),
+	Doc:      "Tests whether a string, a StringBuilder or a collection is empty.",
 	Examples: examples{{Source: `(.isEmpty " ")`, Want: `false`}},
 }, {
-	Name: ".charAt", Args: "[s index]", Fn: stringMethod(javaCharAt),
+	Name: ".charAt", Args: "[s index]", Fn: inPlaceMethod(javaCharAt),
 	Doc:      "Returns the character of s at index.",
 	Examples: examples{{Source: `(.charAt "abc" 1)`, Want: `"b"`}},
 }, {
@@ -50,11 +50,11 @@ var javaMethods = []eval.Builtin{{
 	Doc:      "Removes spaces and the control characters below them from both ends of s.",
 	Examples: examples{{Source: `(.trim " a\n")`, Want: `"a"`}},
 }, {
-	Name: ".toUpperCase", Args: "[s]", Fn: stringMethod(upperCase.builtin),
+	Name: ".toUpperCase", Args: "[s] [s locale]", Fn: stringMethod(withoutLocale(upperCase.builtin)),
 	Doc:      "Returns s in upper case.",
 	Examples: examples{{Source: `(.toUpperCase "eu")`, Want: `"EU"`}},
 }, {
-	Name: ".toLowerCase", Args: "[s]", Fn: stringMethod(lowerCase.builtin),
+	Name: ".toLowerCase", Args: "[s] [s locale]", Fn: stringMethod(withoutLocale(lowerCase.builtin)),
 	Doc:      "Returns s in lower case.",
 	Examples: examples{{Source: `(.toLowerCase "EU")`, Want: `"eu"`}},
 }, {
@@ -109,12 +109,25 @@ func wantReceiver(got value.Value, receiver string) error {
 	return e
 }
 
-func stringMethod(fn eval.Func) eval.Func {
-	return textMethod("a string", func(v value.Value) bool { return v.Is(value.KindString) }, fn)
+func isCharSequence(v value.Value) bool { return v.Is(value.KindString) || builderOf(v) != nil }
+
+func stringMethod(fn eval.Func) eval.Func { return inPlaceMethod(onCopy(fn)) }
+
+// inPlaceMethod is stringMethod for an fn that reads a StringBuilder itself.
+func inPlaceMethod(fn eval.Func) eval.Func { return textMethod("a string", isCharSequence, fn) }
+
+// onCopy gives fn a string in place of a StringBuilder.
+func onCopy(fn eval.Func) eval.Func {
+	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if b := builderOf(a[0]); b != nil {
+			a[0] = builderText(t, b)
+		}
+		return fn(t, a)
+	}
 }
 
 func searchMethod(fn eval.Func) eval.Func {
-	return textMethod("a string or a vector", func(v value.Value) bool { return v.Is(value.KindString) || v.Is(value.KindVector) }, fn)
+	return textMethod("a string or a vector", func(v value.Value) bool { return isCharSequence(v) || v.Is(value.KindVector) }, onCopy(fn))
 }
 
 func anyMethod(fn eval.Func) eval.Func { return textMethod("a value", isSome, fn) }
@@ -122,10 +135,20 @@ func anyMethod(fn eval.Func) eval.Func { return textMethod("a value", isSome, fn
 func isSpaceOrBelow(r rune) bool { return r <= ' ' }
 
 func javaLength(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if b := builderOf(a[0]); b != nil {
+		return value.Int(int64(builderLength(t, b))), nil
+	}
 	return value.Int(int64(t.CharCount(a[0]))), nil
 }
 
-func javaIsEmpty(_ *eval.Thread, a eval.Args) (value.Value, error) {
+func javaIsEmpty(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if b := builderOf(a[0]); b != nil {
+		text, _ := b.Text(&t.Heap)
+		return value.Bool(text == ""), nil
+	}
+	if !a[0].Is(value.KindString) && !a[0].IsCollection() {
+		return value.Nil, wantReceiver(a[0], "a string or a collection")
+	}
 	return value.Bool(a[0].Len() == 0), nil
 }
 
@@ -133,6 +156,9 @@ func javaCharAt(t *eval.Thread, a eval.Args) (value.Value, error) {
 	index, err := a.Int(1)
 	if err != nil {
 		return value.Nil, err
+	}
+	if b := builderOf(a[0]); b != nil {
+		return builderCharAt(t, b, index)
 	}
 	return charRange(&t.Heap, a[0], index, index+1)
 }
@@ -155,12 +181,15 @@ func javaSubstring(t *eval.Thread, a eval.Args) (value.Value, error) {
 // charRange returns the characters of a string from start up to end, which must lie within it.
 func charRange(h *value.Heap, v value.Value, start, end int) (value.Value, error) {
 	if length := h.CharCount(v); start < 0 || start > end || end > length {
-		return value.Nil, fault.New(fault.JavaDomainError, "an index is out of range").WithClass(fault.StringIndex).
-			WithDetail("from %d to %d in a string of length %d", start, end, length).
-			WithHint("subs takes as many characters as there are")
+		return value.Nil, indexOutOfRange(start, end, length).WithHint("subs takes as many characters as there are")
 	}
 	lo := h.SkipChars(v, 0, start)
 	return h.Substring(v, lo, h.SkipChars(v, lo, end-start)), nil
+}
+
+func indexOutOfRange(start, end, length int) *fault.Error {
+	return fault.New(fault.JavaDomainError, "an index is out of range").WithClass(fault.StringIndex).
+		WithDetail("from %d to %d in a string of length %d", start, end, length)
 }
 
 func javaContains(t *eval.Thread, a eval.Args) (value.Value, error) {

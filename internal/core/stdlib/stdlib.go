@@ -59,7 +59,15 @@ var Table = sync.OnceValue(func() *eval.Table {
 
 		{Title: "Java numbers", Builtins: javaNumbers},
 		{Title: "Java methods", Builtins: javaMethods},
+		{Title: "More of Java's strings", Builtins: javaStrings},
+		{Title: "Java's boxed numbers and collections", Builtins: javaBoxes},
+		{Title: "StringBuilder", Builtins: stringBuilders},
+		{Title: "Bytes and encodings", Builtins: javaBytes},
 		{Title: "Dates", Builtins: dates},
+		{Title: "Parts of dates", Builtins: dateFields},
+		{Title: "Counting with dates", Builtins: dateMath},
+		{Title: "Time zones and the clock", Builtins: dateZones},
+		{Title: "Date formats", Builtins: dateFormats},
 	})
 })
 

@@ -22,6 +22,7 @@ func TestBuiltinsDoNoMoreThanTheyDeclare(t *testing.T) {
 		for _, c := range append(r.calls(b, 1), call{}) {
 			r.run(r.empty, meter.Limits{Timeout: time.Hour, Steps: probeSteps}, func(t *eval.Thread, _ value.Value) {
 				t.Clock = func() time.Time { did.Effects = true; return time.Time{} }
+				t.Seed = func() string { did.Effects = true; return "" }
 				args := c.args(t)
 				for i := range args {
 					spy := (&eval.Builtin{Fn: func(_ *eval.Thread, a eval.Args) (value.Value, error) {

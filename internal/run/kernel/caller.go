@@ -23,6 +23,7 @@ type caller struct {
 	turn        record.Turn // of the agent that is running; see suspendTurn
 	answer      value.Value // of the last call
 	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
+	sleeps      int         // that have ended
 }
 
 // Activity is what an evaluation did with its tools.

@@ -115,7 +115,7 @@ func (b *budget) quota(place record.Place) *toolgate.Quota {
 // settings returns what all evaluations of a run have in common.
 func (c *caller) settings(timeout, heap limits.Limit) *eval.Settings {
 	return &eval.Settings{
-		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(),
+		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(), Seed: c.seed, Sleep: c.sleep,
 		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap)},
 		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes],
 		Workers: c.limits.Int(limits.LiveProviderTasks), ParallelTimeout: c.limits.Duration(limits.ParallelTimeout),

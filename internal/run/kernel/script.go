@@ -3,18 +3,23 @@ package kernel
 import (
 	"time"
 
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
 // A Script stands in for all that a run learns from outside: the answers of
-// its providers, and the time. Evaluations are named by their ids, which the
+// its providers, the time and chance. Evaluations are named by their ids, which the
 // same programs always get in the same order.
 type Script interface {
 	// Answer is an Outside link of the gate, which passes no call on.
 	Answer(call *toolgate.Call, next toolgate.Gate) error
 	// Now returns an evaluation's next reading of the clock.
 	Now(evaluation string) time.Time
+	// Seed returns the seed of an evaluation's random numbers.
+	Seed(evaluation string) string
+	// LastSleep returns the number, from 1, of the sleep in which an evaluation ran out of time, or 0.
+	LastSleep(evaluation string) int
 	// Timing returns the next count of milliseconds that the kernel tells an evaluation.
 	Timing(evaluation string) int64
 	// Interrupted may reword the timeout or cancellation that has ended an
@@ -36,6 +41,34 @@ func (c *caller) clock() func() time.Time {
 		return c.trace.Clock(c.Clock)
 	}
 	return c.trace.Clock(func() time.Time { return c.Script.Now(c.id) })
+}
+
+// seed returns the seed of the evaluation's random numbers, and records it.
+func (c *caller) seed() string {
+	seed := eval.NewSeed()
+	if c.Script != nil {
+		seed = c.Script.Seed(c.id)
+	}
+	c.trace.Seed(seed)
+	return seed
+}
+
+// sleep serves Thread/sleep. Under a script it does not wait, and so is told in which sleep the time ran out.
+func (c *caller) sleep(t *eval.Thread, d time.Duration) error {
+	if c.Script != nil {
+		d = 0
+	}
+	turn := c.suspendTurn()
+	err := t.Wait(d)
+	c.turn = turn
+	c.sleeps++
+	if err == nil && c.Script != nil && c.sleeps == c.Script.LastSleep(c.id) {
+		err = t.Trip(fault.New(fault.Timeout, "the time ran out during a sleep"))
+	}
+	if t.Err() != nil {
+		c.trace.LastSleep(c.sleeps)
+	}
+	return err
 }
 
 // timing returns a measured time as the program is to see it.

@@ -55,6 +55,11 @@ func TestCheckMatches(t *testing.T) {
 		{"clocks and timings", `[(System/currentTimeMillis) (ask (str (System/currentTimeMillis) (runtime/remaining))) (runtime/usage)
 			(run-program "[(System/currentTimeMillis) (tool/ticket {}) (tool/runtime-remaining {}) (str (java.util.Date.))]") (System/currentTimeMillis)]`,
 			"", counting, 0, "1 prompt, 1 tool call"},
+		{"chance", `[(ask (str (random-uuid))) (pmap (fn [_] (Thread/sleep (rand-int 9)) [(rand) (ask "x") (rand)]) (range 5))
+			(:value (run-program "[(shuffle (range 20)) (str (Instant/now))]"))]`, "", counting, 0, "6 prompts"},
+		{"polling until the time is up", agent, `"evaluation_timeout_ms": 500`,
+			twoTurns("(loop [] (tool/ticket {}) (Thread/sleep 200) (recur))"), 0, "2 prompts"},
+		{"a sleep that takes the workflow's time", `[(run-program "(Thread/sleep 99999)") (ask "x")]`, `"workflow_timeout_ms": 500`, counting, 6, "0 prompts"},
 		{"failed calls", `[(llm/request {:messages [{:role :user :content "refuse"}]})
 			(:value (run-program "[(tool/warehouse.lookup {:sku \"Z\"}) (tool/order {:sku \"Z\"}) (tool/order {:sku 1}) (tool/cap-list {})]"))]`,
 			"", failing, 0, "1 prompt, 2 tool calls"},

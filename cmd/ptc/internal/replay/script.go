@@ -143,6 +143,21 @@ func (s *script) Now(evaluation string) time.Time {
 	return s.run.Start
 }
 
+// Seed gives an evaluation that drew no random numbers then the same ones in every replay.
+func (s *script) Seed(evaluation string) string {
+	if in := s.byID[evaluation]; in != nil && in.Evaluation.Seed != "" {
+		return in.Evaluation.Seed
+	}
+	return evaluation
+}
+
+func (s *script) LastSleep(evaluation string) int {
+	if in := s.byID[evaluation]; in != nil && interrupts(in.reason()) {
+		return in.Evaluation.LastSleep
+	}
+	return 0
+}
+
 func (s *script) Timing(evaluation string) int64 {
 	if in := s.byID[evaluation]; in != nil && len(in.Evaluation.Timings) > 0 {
 		return in.Evaluation.Timings[s.next(s.timed, evaluation, len(in.Evaluation.Timings))]

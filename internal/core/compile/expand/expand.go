@@ -262,6 +262,8 @@ func special(name string) parseFunc {
 		return func(p *parser, f *form, _ *ir.Target) *ir.Node { return p.expr(&f.Items[1]) }
 	case "program":
 		return (*parser).programForm
+	case "import":
+		return func(p *parser, _ *form, _ *ir.Target) *ir.Node { return p.Nil() }
 	case "require", "ns":
 		return (*parser).require
 	}

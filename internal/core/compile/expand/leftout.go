@@ -4,13 +4,9 @@ import "strings"
 
 // Advice that several names share.
 const (
-	noRandomness   = "there is no randomness: pass the numbers in as data"
-	readingData    = "to read data use json/parse-string, parse-long or parse-double"
-	noDecimals     = `there are only integers and floats: count in cents, or round with (format "%.2f" x)`
-	noArrays       = "there are no arrays: use a vector, with nth and assoc"
-	noDatePatterns = "there are no date patterns: str gives ISO text, and LocalDate/of takes the parts that re-find picks out"
-	noTimeZones    = "there are no time zones or local times: use an Instant, whose day in UTC is (LocalDate/parse (subs (str instant) 0 10))"
-	timeBetween    = "count days with (- (.toEpochDay end) (.toEpochDay date)), and shorter units with Duration/between"
+	readingData = "to read data use json/parse-string, parse-long or parse-double"
+	noDecimals  = `there are only integers and floats: count in cents, or round with (format "%.2f" x)`
+	noArrays    = "there are no arrays: use a vector, with nth and assoc"
 )
 
 // leftOut says what to write for a name of Clojure's that the language lacks.
@@ -37,8 +33,6 @@ func leftOut(name string) string {
 		return "maps and sets keep one order: use sort-by for another"
 	case "future", "promise", "deliver", "delay", "force", "realized?", "future-call", "pvalues":
 		return "there are no futures: pmap and pcalls overlap tool calls"
-	case "rand", "rand-int", "rand-nth", "shuffle", "random-uuid", "random-sample":
-		return noRandomness
 	case "slurp", "spit", "read-line", "line-seq", "with-open", "load-file", "file-seq", "*in*":
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
 	case "instance?", "class":
@@ -52,8 +46,6 @@ func leftOut(name string) string {
 		return "write (min n (count coll))"
 	case "halt-when":
 		return "use take-while, or reduce with reduced"
-	case "parse-uuid", "uuid?":
-		return `a UUID is a string: test it with (re-matches #"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}" s)`
 	case "ns-publics", "ns-interns", "all-ns", "find-doc":
 		return `use (dir), (doc name) and (apropos "text")`
 	case "*e":
@@ -82,8 +74,6 @@ func leftOut(name string) string {
 		return "values never change and nothing is timed: write the forms in a do or a let"
 	case "pr", "newline", "flush", "with-out-str", "*out*", "*err*", "tap>":
 		return "println and prn print whole lines; print-str and pr-str give the text"
-	case "import":
-		return "the Java classes that exist need no import"
 	case "use", "refer":
 		return "the functions of clojure.string, clojure.set and clojure.walk need no require"
 	case "bigdec", "rationalize", "numerator", "denominator", "with-precision", "BigDecimal.", "java.math.BigDecimal.":
@@ -108,12 +98,14 @@ func leftOut(name string) string {
 	switch {
 	case strings.HasPrefix(name, "unchecked-"):
 		return "integers grow instead of wrapping: use + - * and then mod or bit-and"
+	case strings.HasSuffix(name, "Random."):
+		return "use rand, rand-int, rand-nth and shuffle"
 	case strings.HasSuffix(name, "DateFormat."):
-		return noDatePatterns
+		return `write (.format date (DateTimeFormatter/ofPattern "yyyy-MM-dd")), and give the same formatter to LocalDate/parse`
 	case strings.HasSuffix(name, "Exception."), strings.HasSuffix(name, "Error."):
 		return `write (ex-info "message" {:key value}) or (Exception. "message")`
 	case strings.HasSuffix(name, "."):
-		return "only exceptions and java.util.Date. have constructors: use literals, str, or parse-long and its kin"
+		return "that class has no constructor here: use literals, str, or parse-long and its kin"
 	}
 	return ""
 }
@@ -129,28 +121,10 @@ func namespaceLeftOut(ns string) string {
 		return leftOut("slurp")
 	}
 	switch ns[strings.LastIndexByte(ns, '.')+1:] {
-	case "String":
-		return "use str, format and str/join"
-	case "Pattern":
-		return `use re-pattern, and quote text with (str "\\Q" s "\\E")`
 	case "BigDecimal", "RoundingMode":
 		return noDecimals
-	case "UUID":
-		return noRandomness
-	case "Thread":
-		return "a program cannot sleep or start threads: pmap and pcalls overlap tool calls"
 	case "PersistentQueue":
 		return "a vector is a queue, with conj, first and rest"
-	case "ChronoUnit", "Period":
-		return timeBetween
-	case "DateTimeFormatter":
-		return noDatePatterns
-	case "LocalDateTime", "ZonedDateTime", "OffsetDateTime", "LocalTime", "ZoneId", "ZoneOffset":
-		return noTimeZones
-	case "DayOfWeek":
-		return `a weekday is text: write (= "MONDAY" (.getDayOfWeek date))`
-	case "YearMonth":
-		return "write (subs (str date) 0 7)"
 	}
 	return ""
 }
@@ -168,42 +142,8 @@ func memberLeftOut(ns, member string) string {
 		return "write (json/parse-string s), or (json/parse-string s true) for keyword keys"
 	case "json/write-str", "json/stringify", "json/encode":
 		return "write json/generate-string"
-	case "Math/random":
-		return noRandomness
-	case "Math/floorDiv", "Math/floor-div":
-		return "write (quot (- x (mod x n)) n)"
-	case "Math/floorMod", "Math/floor-mod":
-		return "write (mod x n)"
 	case "Math/log2":
 		return "write (/ (Math/log x) (Math/log 2))"
-	case "Integer/valueOf", "Long/valueOf":
-		return "write (parse-long s)"
-	case "Double/valueOf", "Float/valueOf":
-		return "write (parse-double s)"
-	case "Integer/toString", "Long/toString", "Double/toString", "Character/toString", "Integer/toHexString", "Long/toHexString":
-		return `write (str x), or (format "%x" n) for hexadecimal`
-	case "Integer/toBinaryString", "Long/toBinaryString":
-		return "write (str/join (for [i (range 7 -1 -1)] (if (bit-test n i) 1 0))) for the low 8 bits"
-	case "Integer/compare", "Long/compare", "Double/compare":
-		return "write compare"
-	case "Double/isInfinite", "Double/isFinite":
-		return "use infinite? and NaN?"
-	case "Double/MIN_VALUE":
-		return "below all numbers is ##-Inf, and the least positive float is 4.9e-324"
-	case "Character/toUpperCase":
-		return "write str/upper-case"
-	case "Character/toLowerCase":
-		return "write str/lower-case"
-	case "Character/digit", "Character/getNumericValue":
-		return "write (parse-long s), or (Long/parseLong s 16) in another radix"
-	case "System/nanoTime", "Instant/now":
-		return "the clock is (System/currentTimeMillis), which Instant/ofEpochMilli takes"
-	case "LocalDate/now":
-		return "today in UTC is (LocalDate/parse (subs (str (java.util.Date.)) 0 10))"
-	case "LocalDate/ofEpochDay":
-		return "write (.plusDays (LocalDate/of 1970 1 1) n)"
-	case "Duration/ofDays", "Duration/ofHours", "Duration/ofMinutes", "Duration/ofSeconds", "Duration/ofMillis":
-		return methodLeftOut(".plus")
 	}
 	if ns == "core" {
 		return leftOut(member)
@@ -214,76 +154,12 @@ func memberLeftOut(ns, member string) string {
 // methodLeftOut says what to write for a Java method that the language lacks.
 func methodLeftOut(name string) string {
 	switch name {
-	case ".matches":
-		return `write (re-matches #"[0-9]+" s)`
-	case ".replaceAll":
-		return `write (str/replace s #"[0-9]" "x")`
-	case ".replaceFirst":
-		return `write (str/replace-first s #"[0-9]" "x")`
-	case ".strip":
-		return "write str/trim"
-	case ".isBlank":
-		return "write str/blank?"
-	case ".lines":
-		return "write str/split-lines"
-	case ".concat", ".append":
-		return "write str"
-	case ".repeat":
-		return "write (str/join (repeat n s))"
-	case ".toCharArray", ".chars":
-		return "write (vec s)"
-	case ".compareTo":
-		return "write compare"
-	case ".isEqual":
-		return "write ="
-	case ".size":
-		return "write count"
-	case ".get":
-		return "write get"
-	case ".containsKey":
-		return "write contains?"
-	case ".intValue", ".longValue":
-		return "write long"
-	case ".doubleValue", ".floatValue":
-		return "write double"
 	case ".setScale", ".toFixed":
 		return noDecimals
-	case ".getCause":
-		return "write ex-cause"
-	case ".getData":
-		return "write ex-data"
-	case ".plusWeeks", ".minusWeeks":
-		return "write (" + strings.Replace(name, "Weeks", "Days", 1) + " date (* 7 n))"
-	case ".plusMonths", ".minusMonths", ".plusYears", ".minusYears":
-		return "the first day of the month n months on is (let [m (+ (* 12 (.getYear date)) (.getMonthValue date) -1 n)] (LocalDate/of (quot m 12) (inc (mod m 12)) 1))"
-	case ".withDayOfMonth":
-		return "write (LocalDate/of (.getYear date) (.getMonthValue date) n)"
-	case ".lengthOfMonth":
-		return "write (let [later (.plusDays date (- 32 (.getDayOfMonth date)))] (- 32 (.getDayOfMonth later)))"
-	case ".getDayOfYear":
-		return "write (- (.toEpochDay date) (.toEpochDay (LocalDate/of (.getYear date) 1 1)) -1)"
-	case ".getMonth":
-		return "write .getMonthValue"
-	case ".getValue":
-		return "a weekday's number, from Monday as 1, is (inc (mod (+ 3 (.toEpochDay date)) 7)); a month's is (.getMonthValue date)"
-	case ".plus", ".minus", ".plusMillis", ".minusMillis", ".plusSeconds", ".minusSeconds", ".plusMinutes", ".minusMinutes", ".plusHours", ".minusHours":
-		return "add milliseconds, as in (Instant/ofEpochMilli (+ (inst-ms instant) n)), or days with .plusDays"
-	case ".getEpochSecond":
-		return "write (quot (inst-ms instant) 1000)"
-	case ".getSeconds":
-		return "write .toSeconds"
-	case ".getHour", ".getMinute":
-		return "cut it from the text, which is in UTC: the hour is (parse-long (subs (str instant) 11 13))"
-	case ".toInstant":
-		return "write (Instant/ofEpochMilli (inst-ms instant))"
-	case ".atStartOfDay":
-		return `write (Instant/parse (str date "T00:00:00Z"))`
-	case ".atZone", ".atOffset", ".toLocalDate":
-		return noTimeZones
-	case ".until", ".between":
-		return timeBetween
-	case ".format", ".parse":
-		return noDatePatterns
+	case ".matcher", ".find", ".group":
+		return "re-find, re-matches and re-seq give a match and its groups"
+	case ".datesUntil":
+		return "write (map #(.plusDays date %) (range (.between ChronoUnit/DAYS date end)))"
 	}
 	return ""
 }

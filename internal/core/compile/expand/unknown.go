@@ -112,7 +112,8 @@ func javaChoices(instead, name, lead string, names []string) string {
 
 func (p *parser) unknownNamespace(f *form, ns string) {
 	names := append(p.namespaces(), "data", "tool", "clojure.core", "clojure.string", "clojure.set", "clojure.walk", "json",
-		"Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration")
+		"Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration",
+		"String", "LocalDateTime", "ZonedDateTime", "ZoneId", "Period", "ChronoUnit", "DateTimeFormatter", "URLEncoder", "Base64", "UUID")
 	p.fail(fault.InvalidForm, f, "there is no namespace %s here", clip(ns)).Hint = choices(namespaceLeftOut(ns), ns, "there are:", names)
 }
 
