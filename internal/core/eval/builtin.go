@@ -176,7 +176,9 @@ func ShortName(name string) string {
 		return "pprint"
 	case "clojure.math":
 		return "Math"
-	case "regex", "json":
+	case "clojure.edn", "edn":
+		return "edn"
+	case "regex", "json", "csv", "base64", "hash":
 		return name
 	}
 	switch class := Class(name); class {
@@ -184,7 +186,8 @@ func ShortName(name string) string {
 		return class
 	case "String", "Pattern", "URLEncoder", "URLDecoder", "Base64", "StandardCharsets", "Locale", "UUID", "Thread",
 		"LocalDateTime", "LocalTime", "OffsetDateTime", "ZonedDateTime", "YearMonth", "Year", "Date", "Period", "ZoneId", "ZoneOffset",
-		"DayOfWeek", "Month", "ChronoUnit", "IsoFields", "TemporalAdjusters", "DateTimeFormatter", "TextStyle":
+		"DayOfWeek", "Month", "ChronoUnit", "IsoFields", "TemporalAdjusters", "DateTimeFormatter", "TextStyle",
+		"BigDecimal", "RoundingMode", "MathContext":
 		return class
 	}
 	return ""
