@@ -31,6 +31,7 @@
     (or (nil? x) (boolean? x) (string? x) (integer? x)) x
     (keyword? x) (list 'keyword (subs (str x) 1)) ; not every keyword has a literal
     (ratio? x) (/ (double (numerator x)) (double (denominator x))) ; double itself keeps only 16 digits
+    #?@(:clj [(decimal? x) x])
     (number? x) (double x)
     (char? x) (str x)
     (symbol? x) (list 'quote x)

@@ -210,9 +210,9 @@ var dateMath = []eval.Builtin{{
 	Doc:      "Returns a Duration with the other sign.",
 	Examples: examples{{Source: `(str (.negated (Duration/ofMillis 93784005)))`, Want: `"PT-26H-3M-4.005S"`}},
 }, {
-	Name: ".abs", Args: "[x]", Fn: javaAbs,
-	Doc:      "Returns a Duration or a number without its sign.",
-	Examples: examples{{Source: `(str (.abs (Duration/ofHours -1)))`, Want: `"PT1H"`}},
+	Name: ".abs", Args: "[x] [x context]", Fn: javaAbs,
+	Doc:      "Returns a Duration or a decimal without its sign.",
+	Examples: examples{{Source: `[(str (.abs (Duration/ofHours -1))) (.abs -1.50M)]`, Want: `["PT1H" 1.50M]`}},
 }, {
 	Name: ".multipliedBy", Args: "[duration n]", Fn: multipliedBy,
 	Doc:      "Returns a Duration n times as long.",
@@ -450,8 +450,8 @@ func negatedDuration(t *eval.Thread, a eval.Args) (value.Value, error) {
 func javaAbs(t *eval.Thread, a eval.Args) (value.Value, error) {
 	d, ok := a[0].Object().(javatime.Time)
 	switch {
-	case !ok:
-		return sameAs("abs")(t, a)
+	case !ok || len(a) > 1:
+		return unaryMethod(mathContext.abs)(t, a)
 	case d.Class == javatime.Duration && d.Seconds >= 0:
 		return a[0], nil
 	}

@@ -78,10 +78,6 @@ var decimals = []eval.Builtin{{
 	Doc:      "Returns the decimal x with the other sign.",
 	Examples: examples{{Source: `(.negate 1.50M)`, Want: `-1.50M`}},
 }, {
-	Name: ".abs", Args: "[x] [x context]", Fn: unaryMethod(mathContext.abs),
-	Doc:      "Returns the decimal x without its sign.",
-	Examples: examples{{Source: `(.abs -1.50M)`, Want: `1.50M`}},
-}, {
 	Name: ".round", Args: "[x context]", Fn: unaryMethod(mathContext.plus),
 	Doc:      "Rounds the decimal x to the significant digits of a MathContext.",
 	Examples: examples{{Source: `(.round 123.456M (MathContext. 4))`, Want: `123.5M`}},
@@ -93,10 +89,6 @@ var decimals = []eval.Builtin{{
 	Name: ".max", Args: "[x y]", Fn: decimalExtreme(1),
 	Doc:      "Returns the greater decimal.",
 	Examples: examples{{Source: `(.max 1.5M 2M)`, Want: `2M`}},
-}, {
-	Name: ".compareTo", Args: "[x y]", Fn: anyMethod(compareTwo),
-	Doc:      "The same as compare.",
-	Examples: examples{{Source: `(.compareTo 1.0M 1.00M)`, Want: `0`}},
 }, {
 	Name: ".signum", Args: "[x]", Fn: onDecimals(1, javaDecimalSign),
 	Doc:      "Returns the sign of the decimal x as -1, 0 or 1.",

@@ -123,22 +123,6 @@ var javaBoxes = []eval.Builtin{{
 	Doc:      "Returns the nearest whole float, taking halves to the even one.",
 	Examples: examples{{Source: `(Math/rint 2.5)`, Want: `2.0`}},
 }, {
-	Name: ".intValue", Args: "[x]", Fn: onJavaNumbers(sameAs("int")),
-	Doc:      "Is int.",
-	Examples: examples{{Source: `(.intValue 2.7)`, Want: `2`}},
-}, {
-	Name: ".longValue", Args: "[x]", Fn: onJavaNumbers(sameAs("long")),
-	Doc:      "Is long.",
-	Examples: examples{{Source: `(.longValue 2.7)`, Want: `2`}},
-}, {
-	Name: ".doubleValue", Args: "[x]", Fn: onJavaNumbers(sameAs("double")),
-	Doc:      "Is double.",
-	Examples: examples{{Source: `(.doubleValue 2)`, Want: `2.0`}},
-}, {
-	Name: ".floatValue", Args: "[x]", Fn: onJavaNumbers(sameAs("float")),
-	Doc:      "Is float.",
-	Examples: examples{{Source: `(.floatValue 2)`, Want: `2.0`}},
-}, {
 	Name: ".size", Args: "[coll]", Fn: collectionMethod("count"),
 	Doc:      "Is count.",
 	Examples: examples{{Source: `(.size [1 2])`, Want: `2`}},

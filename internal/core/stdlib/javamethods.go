@@ -71,8 +71,8 @@ var javaMethods = []eval.Builtin{{
 	Examples: examples{{Source: `(.split "a, b,," ", *")`, Want: `["a" "b"]`}},
 }, {
 	Name: ".equals", Args: "[x y]", Fn: anyMethod(javaEquals),
-	Doc:      "Tests whether x and y are equal as map keys are, so that no integer equals a float.",
-	Examples: examples{{Source: `[(.equals "a" "a") (.equals 1 1.0)]`, Want: `[true false]`}},
+	Doc:      "Tests whether x and y are equal as map keys are, so that no integer equals a float. Decimals must also have the same scale.",
+	Examples: examples{{Source: `[(.equals "a" "a") (.equals 1 1.0) (.equals 1.0M 1.00M)]`, Want: `[true false false]`}},
 }, {
 	Name: ".toString", Args: "[x]", Fn: anyMethod(strConcat),
 	Doc:      "Returns the text of x, as str does.",
@@ -284,5 +284,11 @@ func javaSplit(t *eval.Thread, a eval.Args) (v value.Value, err error) {
 }
 
 func javaEquals(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].IsDecimal() && a[1].IsDecimal() {
+		_, scale := a[0].Unscaled()
+		if _, other := a[1].Unscaled(); scale != other {
+			return value.False, nil
+		}
+	}
 	return value.Bool(t.SameKey(a[0], a[1])), nil
 }

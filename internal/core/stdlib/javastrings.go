@@ -67,7 +67,7 @@ var javaStrings = []eval.Builtin{{
 }, {
 	Name: ".compareTo", Args: "[x y]", Fn: anyMethod(javaCompareTo),
 	Doc:      "Is compare, but for strings says by how much they first differ.",
-	Examples: examples{{Source: `(.compareTo "a" "c")`, Want: `-2`}},
+	Examples: examples{{Source: `[(.compareTo "a" "c") (.compareTo 1.0M 1.00M)]`, Want: `[-2 0]`}},
 }, {
 	Name: ".compareToIgnoreCase", Args: "[s other]", Fn: ofStrings(textDifference(unicode.ToLower)),
 	Doc:      "Is .compareTo in lower case.",
