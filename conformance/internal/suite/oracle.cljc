@@ -15,7 +15,15 @@
                        '[clojure.walk :as walk :refer :all]
                        'clojure.math
                        'clojure.pprint)
-              (import '[java.time Duration Instant LocalDate]))
+              (import '[java.math MathContext RoundingMode]
+                      '[java.net URLDecoder URLEncoder]
+                      '[java.nio.charset StandardCharsets]
+                      '[java.time DayOfWeek Duration Instant LocalDate LocalDateTime LocalTime Month OffsetDateTime Period
+                        Year YearMonth ZonedDateTime ZoneId ZoneOffset]
+                      '[java.time.format DateTimeFormatter TextStyle]
+                      '[java.time.temporal ChronoUnit IsoFields TemporalAdjusters]
+                      '[java.util Base64 Locale UUID]
+                      '[java.util.regex Pattern]))
      :joker (do (refer 'joker.core)
                 (require '[joker.string :as str]
                          '[joker.string :as clojure.string]

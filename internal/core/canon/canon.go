@@ -21,14 +21,18 @@ import (
 
 // JSON returns the canonical form of the one JSON value in raw. It refuses
 // duplicate keys, bad UTF-8, trailing text and floats too large for 64 bits.
-// Integers keep their digits at any size, and so does a decimal that a float would change.
-func JSON(raw []byte) ([]byte, error) { return respell(raw, true) }
+// Integers keep their digits at any size. Stored hashes depend on this spelling.
+func JSON(raw []byte) ([]byte, error) { return (&document{sorts: true}).respell(raw) }
+
+// Exact is JSON, but a number that a float would change keeps its digits.
+// It is for what a program wrote, which may hold decimals.
+func Exact(raw []byte) ([]byte, error) { return (&document{sorts: true, exact: true}).respell(raw) }
 
 // AsWritten is JSON, but leaves the keys in their order. It is for data that a program is to see.
-func AsWritten(raw []byte) ([]byte, error) { return respell(raw, false) }
+func AsWritten(raw []byte) ([]byte, error) { return new(document).respell(raw) }
 
-func respell(raw []byte, sorts bool) ([]byte, error) {
-	d := document{sorts: sorts, dec: jsontext.NewDecoder(bytes.NewBuffer(raw)), text: make([]byte, 0, len(raw))}
+func (d *document) respell(raw []byte) ([]byte, error) {
+	d.dec, d.text = jsontext.NewDecoder(bytes.NewBuffer(raw)), make([]byte, 0, len(raw))
 	if err := d.read(nil); err != nil {
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
@@ -59,6 +63,7 @@ func IsDigest(s string) bool {
 // the cost does not grow with depth.
 type document struct {
 	sorts bool
+	exact bool
 	dec   *jsontext.Decoder
 	nodes []node // in reading order; a container is followed by its members
 	text  []byte // the canonical spellings and unquoted keys that nodes point into
@@ -118,7 +123,7 @@ func (d *document) readScalar() error {
 		return err
 	case v.Kind() == '"':
 		d.text = appendQuoted(d.text, v)
-	case v.Kind() == '0' && NeedsDigits(v):
+	case v.Kind() == '0' && d.exact && NeedsDigits(v):
 		d.text = appendDigits(d.text, v)
 	case v.Kind() == '0' && bytes.ContainsAny(v, ".eE"):
 		f, err := strconv.ParseFloat(string(v), 64)

@@ -114,7 +114,7 @@ func (s *Source) deliver(answer []byte) ([]byte, error) {
 	if len(answer) > s.MaxResultBytes {
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLarge, len(answer), s.MaxResultBytes)
 	}
-	answer, err := canon.JSON(answer)
+	answer, err := canon.Exact(answer)
 	if err != nil {
 		return nil, errors.New("the record holds a number that is too large")
 	}

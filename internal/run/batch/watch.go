@@ -84,7 +84,7 @@ func (w *watch) count(call *toolgate.Call, next toolgate.Gate) error {
 
 // callDigest leaves out the alias, so that another model's answer mends a request too.
 func callDigest(call *toolgate.Call) string {
-	sorted, _ := canon.JSON(call.JSON) // the gate has written it
+	sorted, _ := canon.Exact(call.JSON) // the gate has written it
 	return call.Tool.Name + canon.Sum(sorted)
 }
 

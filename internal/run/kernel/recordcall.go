@@ -23,7 +23,7 @@ func recordCall(call *toolgate.Call, next toolgate.Gate) error {
 	if private {
 		turn := c.suspendTurn()
 		defer func() { c.turn = turn }()
-		sorted, _ := canon.JSON(call.JSON) // the gate has just written it
+		sorted, _ := canon.Exact(call.JSON) // the gate has just written it
 		trace.Input(sorted, turn)
 		call.Around(func(ctx context.Context, proceed func(context.Context) error) error {
 			return proceed(provider.WithObserver(ctx, trace))

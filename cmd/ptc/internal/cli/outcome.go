@@ -97,5 +97,5 @@ func canonical(v any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return canon.JSON(text)
+	return canon.Exact(text)
 }

@@ -88,7 +88,7 @@ func (s *script) take(q question) *answer {
 
 // canonical undoes the layout of a record that some other program has saved.
 func canonical(json []byte) []byte {
-	text, _ := canon.JSON(json) // what is absent stays so
+	text, _ := canon.Exact(json) // what is absent stays so
 	return text
 }
 
