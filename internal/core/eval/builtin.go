@@ -3,8 +3,10 @@ package eval
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
@@ -125,18 +127,23 @@ func (b *Builtin) prepare() {
 type Topic struct {
 	Title    string
 	Builtins []Builtin
+	// Later stands in for Builtins in a topic that few programs use, so that no other pays for it at start-up.
+	// It is called when a name is first missed, and may declare none of str, set, walk or regex.
+	Later func() []Builtin
 }
 
 // A Table finds builtins by name. Those of str, set, walk and regex are also
 // bare, unless a bare one has their name; and every bare one is also in core.
 type Table struct {
-	Topics []Topic
+	topics []Topic
 	names  map[string]*Builtin
+	later  func() map[string]*Builtin
 }
 
 // NewTable takes over the declarations in topics.
 func NewTable(topics []Topic) *Table {
-	t := &Table{Topics: topics, names: make(map[string]*Builtin, 1024)}
+	t := &Table{topics: topics, names: make(map[string]*Builtin, 768)}
+	t.later = sync.OnceValue(t.declareLater)
 	for _, topic := range topics {
 		for i := range topic.Builtins {
 			b := &topic.Builtins[i]
@@ -151,6 +158,34 @@ func NewTable(topics []Topic) *Table {
 		}
 	}
 	return t
+}
+
+func (t *Table) declareLater() map[string]*Builtin {
+	names := make(map[string]*Builtin, 768)
+	for i := range t.topics {
+		if topic := &t.topics[i]; topic.Later != nil {
+			topic.Builtins = topic.Later()
+			for j := range topic.Builtins {
+				b := &topic.Builtins[j]
+				b.prepare()
+				names[b.Name] = b
+			}
+		}
+	}
+	return names
+}
+
+// Topics returns every topic, with its Builtins.
+func (t *Table) Topics() []Topic {
+	t.later()
+	return t.topics
+}
+
+func (t *Table) named(name string) *Builtin {
+	if b := t.names[name]; b != nil {
+		return b
+	}
+	return t.later()[name]
 }
 
 // Split parts a name into its namespace, which may be empty, and the rest.
@@ -187,7 +222,8 @@ func ShortName(name string) string {
 	case "String", "Pattern", "URLEncoder", "URLDecoder", "Base64", "StandardCharsets", "Locale", "UUID", "Thread",
 		"LocalDateTime", "LocalTime", "OffsetDateTime", "ZonedDateTime", "YearMonth", "Year", "Date", "Period", "ZoneId", "ZoneOffset",
 		"DayOfWeek", "Month", "ChronoUnit", "IsoFields", "TemporalAdjusters", "DateTimeFormatter", "TextStyle",
-		"BigDecimal", "RoundingMode", "MathContext":
+		"ChronoField", "WeekFields", "FormatStyle", "ResolverStyle", "StringBuilder", "Matcher", "MessageDigest", "URI",
+		"BigDecimal", "RoundingMode", "MathContext", "BigInteger", "NumberFormat":
 		return class
 	}
 	return ""
@@ -199,7 +235,7 @@ func Class(name string) string {
 	if !ok {
 		return name
 	}
-	for _, pkg := range [...]string{"lang.", "time.temporal.", "time.format.", "time.", "util.regex.", "util.", "math.", "net.", "nio.charset."} {
+	for _, pkg := range [...]string{"lang.", "time.temporal.", "time.format.", "time.", "util.regex.", "util.", "math.", "net.", "nio.charset.", "text.", "security."} {
 		if class, ok := strings.CutPrefix(rest, pkg); ok {
 			return class
 		}
@@ -218,7 +254,7 @@ func (t *Table) Lookup(name string) *Builtin {
 	if name == "Date." {
 		return t.names["java.util.Date."]
 	}
-	return t.names[Class(name)]
+	return t.named(Class(name))
 }
 
 // Member returns a builtin of the namespace with that short name, or nil.
@@ -228,18 +264,18 @@ func (t *Table) Member(ns, member string) *Builtin {
 		return nil
 	}
 	if ns == "core" || ns == "pprint" && member == "pprint" {
-		return t.names[member]
+		return t.named(member)
 	}
 	if ns == "Math" && strings.Contains(member, "-") { // as clojure.math spells these
 		member = map[string]string{"to-degrees": "toDegrees", "to-radians": "toRadians", "floor-div": "floorDiv", "floor-mod": "floorMod"}[member]
 	}
-	return t.names[ns+"/"+member]
+	return t.named(ns + "/" + member)
 }
 
 // Members returns the sorted names in the namespace with that short name.
 func (t *Table) Members(ns string) []string {
 	var members []string
-	for name := range t.names {
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(t.names)), maps.Keys(t.later())) {
 		if in, member := Split(name); in == ns || in == "" && t.Member(ns, member) != nil {
 			members = append(members, member)
 		}

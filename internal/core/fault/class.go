@@ -27,6 +27,9 @@ const (
 	StringIndex          Class = "StringIndexOutOfBoundsException"
 	DateTime             Class = "DateTimeException"
 	DateTimeParse        Class = "DateTimeParseException"
+	ZoneRules            Class = "ZoneRulesException"
+	TextParse            Class = "ParseException"
+	URISyntax            Class = "URISyntaxException"
 )
 
 // parent returns the class that c extends, or "" for Throwable.
@@ -38,13 +41,13 @@ func (c Class) parent() Class {
 		return Throwable
 	case AssertionError:
 		return JavaError
-	case Runtime, Execution:
+	case Runtime, Execution, TextParse, URISyntax:
 		return Exception
 	case Arity, NumberFormat, PatternSyntax, IllegalFormat:
 		return IllegalArgument
 	case StringIndex:
 		return IndexOutOfBounds
-	case DateTimeParse:
+	case DateTimeParse, ZoneRules:
 		return DateTime
 	}
 	return Runtime

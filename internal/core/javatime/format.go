@@ -15,6 +15,7 @@ type Formatter struct {
 	Pattern string
 	Zone    *Zone // if set, moments are shown in it, and text without a zone is read in it
 	Strict  bool  // the 30th of February is an error, and not that month's last day
+	Simple  bool  // it is a SimpleDateFormat: fields may be short or overflow, and any text may follow
 }
 
 // The ISO patterns.
@@ -219,7 +220,7 @@ func (t Time) zoneText(letter byte, width int) string {
 	offset := offsetText(t.Offset())
 	switch {
 	case letter == 'z' && t.Zone.rules != nil:
-		return t.UTC().In(t.Zone.rules).Format("MST")
+		return t.abbreviation()
 	case letter == 'z' || letter == 'V' || letter == 'r':
 		return t.Zone.id
 	case offset == "Z" && letter == 'X':

@@ -14,13 +14,18 @@ type reading struct {
 	weekday, dayOfYear int   // 0 if absent
 	half               int   // 1 for AM, 2 for PM
 	twelveHours        bool
+	lenient            bool
+	reserved           int // digits that belong to the numbers right after the one being read
 	offset, region     *Zone
 }
 
 // Parse reads text as a value of a class. It fails if the pattern lacks a field that the class needs.
 func (f *Formatter) Parse(text string, class Class) (Time, bool) {
-	r := reading{scanner: scanner{rest: text}, fields: Fields{1970, 1, 1}}
+	r := reading{scanner: scanner{rest: text}, fields: Fields{1970, 1, 1}, lenient: f.Simple}
 	r.read(f.Pattern)
+	if f.Simple {
+		return r.date(f.Zone), !r.bad
+	}
 	t := r.resolve(f.Strict)
 	needs := func(classes Class, field Field) { r.require(class&classes == 0 || r.found>>field&1 == 1) }
 	needs(WithMonth|Moments, YearField)
@@ -37,6 +42,19 @@ func (f *Formatter) Parse(text string, class Class) (Time, bool) {
 		return t.At(zone).As(class), true
 	}
 	return t.As(class), true
+}
+
+// date returns the Date of the fields, each of which carries over into the one before.
+func (r *reading) date(zone *Zone) Time {
+	f := r.fields
+	if r.twelveHours {
+		f[HourField] = f[HourField]%12 + 12*max(r.half-1, 0)
+	}
+	if r.dayOfYear > 0 {
+		f[MonthField], f[DayField] = 1, r.dayOfYear
+	}
+	d := time.Date(f[YearField], time.Month(f[MonthField]), f[DayField], f[HourField], f[MinuteField], f[SecondField], f[NanoField], time.UTC)
+	return OfMillis(LocalDateTime, d.UnixMilli()).At(cmp.Or(r.offset, r.region, zone)).As(Date)
 }
 
 // resolve returns the LocalDateTime that the fields make.
@@ -80,6 +98,7 @@ func (r *reading) read(pattern string) {
 				*r = before
 			}
 		case isPatternLetter(token[0]):
+			r.reserved = leadingDigits(pattern)
 			r.readField(token[0], len(token))
 		default:
 			r.require(r.word(literal(token)))
@@ -92,7 +111,27 @@ func (r *reading) word(word string) (found bool) {
 	return found
 }
 
+// leadingDigits returns the least digits of the numbers with which a pattern starts.
+func leadingDigits(pattern string) (n int) {
+	for pattern != "" {
+		var token string
+		token, pattern = cutToken(pattern)
+		if !strings.Contains("yudDHhKkmsS", token[:1]) && token != "MM" && token != "M" {
+			break
+		}
+		n += len(token)
+	}
+	return n
+}
+
 func (r *reading) number(least, most int) int {
+	if r.reserved > 0 {
+		ahead := r.scanner
+		_, count := ahead.digits(0, most+r.reserved)
+		most = count - r.reserved
+	} else if r.lenient {
+		least = 1
+	}
 	n, _ := r.digits(least, max(least, most))
 	return n
 }
@@ -111,9 +150,12 @@ func (r *reading) name(count, width int, nameOf func(n int) string) int {
 func (r *reading) readField(letter byte, width int) {
 	switch letter {
 	case 'y', 'u':
-		if width == 2 {
+		switch {
+		case width == 2 && r.lenient: // Java's century moves with the clock; this is POSIX's
+			r.set(YearField, 1969+(r.number(2, 2)+31)%100)
+		case width == 2:
 			r.set(YearField, 2000+r.number(2, 2))
-		} else {
+		default:
 			r.set(YearField, r.number(width, 4))
 		}
 	case 'M', 'L':

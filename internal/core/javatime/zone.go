@@ -170,3 +170,37 @@ func (z *Zone) Hash() (hash uint64) {
 	}
 	return hash
 }
+
+// IsSummerTime reports whether t, which has a zone, is on daylight saving time.
+func (t Time) IsSummerTime() bool { return t.Zone.rules != nil && t.UTC().In(t.Zone.rules).IsDST() }
+
+// abbreviation returns the letters for t's region, such as CET. For many the database has
+// only an offset, such as -03, where Java has letters: these are those of the largest.
+func (t Time) abbreviation() string {
+	name, _ := t.UTC().In(t.Zone.rules).Zone()
+	switch t.Zone.id + name {
+	case "America/Sao_Paulo-03":
+		return "BRT"
+	case "America/Argentina/Buenos_Aires-03":
+		return "ART"
+	case "America/Bogota-05":
+		return "COT"
+	case "America/Lima-05":
+		return "PET"
+	case "Europe/Istanbul+03":
+		return "TRT"
+	case "Asia/Riyadh+03":
+		return "AST"
+	case "Asia/Dubai+04":
+		return "GST"
+	case "Asia/Kathmandu+0545":
+		return "NPT"
+	case "Asia/Bangkok+07", "Asia/Ho_Chi_Minh+07":
+		return "ICT"
+	case "Asia/Singapore+08":
+		return "SGT"
+	case "Asia/Kuala_Lumpur+08":
+		return "MYT"
+	}
+	return name
+}

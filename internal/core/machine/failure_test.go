@@ -71,7 +71,7 @@ func experiments() (all []experiment) {
 	for _, source := range damaging {
 		all = append(all, experiment{state, stateProbe, source})
 	}
-	for _, topic := range stdlib.Table().Topics {
+	for _, topic := range stdlib.Table().Topics() {
 		for _, b := range topic.Builtins {
 			for _, example := range b.Examples {
 				all = append(all, experiment{"1", "", example.Source})

@@ -45,7 +45,7 @@ func FuzzEval(f *testing.F) {
 	for _, source := range fuzzPrograms {
 		f.Add(source)
 	}
-	for _, topic := range stdlib.Table().Topics {
+	for _, topic := range stdlib.Table().Topics() {
 		var all []string
 		for _, b := range topic.Builtins {
 			all = append(all, b.Examples[0].Source)

@@ -11,64 +11,66 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-var chance = []eval.Builtin{{
-	Name: "rand", Args: "[] [n]", Fn: randomFloat,
-	Doc:      "Returns a random float from 0 up to n, or up to 1.",
-	Examples: examples{{Source: `(< -1 (rand 5) 5)`, Want: `true`}},
-	Traits:   hasEffects,
-}, {
-	Name: "rand-int", Args: "[n]", Fn: randomInt,
-	Doc:      "Returns a random integer from 0 up to n.",
-	Examples: examples{{Source: `(rand-int 1)`, Want: `0`}},
-	Traits:   hasEffects,
-}, {
-	Name: "rand-nth", Args: "[coll]", Fn: randomItem,
-	Doc:      "Returns a random item of coll.",
-	Examples: examples{{Source: `(rand-nth [:a :a])`, Want: `:a`}},
-	Traits:   hasEffects,
-}, {
-	Name: "shuffle", Args: "[coll]", Fn: shuffled,
-	Doc:      "Returns the items of coll in a random order.",
-	Examples: examples{{Source: `(sort (shuffle [3 1 2]))`, Want: `[1 2 3]`}},
-	Traits:   hasEffects,
-}, {
-	Name: "random-sample", Args: "[probability coll]", Fn: randomSample,
-	Doc:      "Keeps each item of coll with that probability.",
-	Examples: examples{{Source: `(random-sample 1 [1 2])`, Want: `[1 2]`}},
-	Traits:   hasEffects,
-}, {
-	Name: "random-uuid", Args: "[]", Fn: randomUUID,
-	Doc:      "Returns a random UUID, which is a string.",
-	Examples: examples{{Source: `(count (str (random-uuid)))`, Want: `36`}},
-	Traits:   hasEffects,
-}, {
-	Name: "parse-uuid", Args: "[s]", Fn: parseUUID,
-	Doc:      "Returns s in lower case if it is a UUID, and else nil.",
-	Examples: examples{{Source: `(parse-uuid "12")`, Want: `nil`}},
-}, {
-	Name: "uuid?", Args: "[x]", Fn: valueTest(isUUID),
-	Doc:      "Tests whether x is a string in the form of a UUID.",
-	Examples: examples{{Source: `(uuid? (random-uuid))`, Want: `true`}},
-}, {
-	Name: "UUID/randomUUID", Args: "[]", Fn: randomUUID,
-	Doc:      "Is random-uuid.",
-	Examples: examples{{Source: `(uuid? (UUID/randomUUID))`, Want: `true`}},
-	Traits:   hasEffects,
-}, {
-	Name: "UUID/fromString", Args: "[s]", Fn: uuidFromString,
-	Doc:      "Is parse-uuid, but fails if s is no UUID.",
-	Examples: examples{{Source: `(str (UUID/fromString "123E4567-E89B-12D3-A456-426614174000"))`, Want: `"123e4567-e89b-12d3-a456-426614174000"`}},
-}, {
-	Name: "Math/random", Args: "[]", Fn: randomFloat,
-	Doc:      "Is rand.",
-	Examples: examples{{Source: `(< (Math/random) 1)`, Want: `true`}},
-	Traits:   hasEffects,
-}, {
-	Name: "Thread/sleep", Args: "[ms]", Fn: sleep,
-	Doc:      "Waits for ms milliseconds, which count toward the timeout.",
-	Examples: examples{{Source: `(Thread/sleep 1)`, Want: `nil`}},
-	Traits:   hasEffects,
-}}
+func chance() []eval.Builtin {
+	return []eval.Builtin{{
+		Name: "rand", Args: "[] [n]", Fn: randomFloat,
+		Doc:      "Returns a random float from 0 up to n, or up to 1.",
+		Examples: examples{{Source: `(< -1 (rand 5) 5)`, Want: `true`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "rand-int", Args: "[n]", Fn: randomInt,
+		Doc:      "Returns a random integer from 0 up to n.",
+		Examples: examples{{Source: `(rand-int 1)`, Want: `0`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "rand-nth", Args: "[coll]", Fn: randomItem,
+		Doc:      "Returns a random item of coll.",
+		Examples: examples{{Source: `(rand-nth [:a :a])`, Want: `:a`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "shuffle", Args: "[coll]", Fn: shuffled,
+		Doc:      "Returns the items of coll in a random order.",
+		Examples: examples{{Source: `(sort (shuffle [3 1 2]))`, Want: `[1 2 3]`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "random-sample", Args: "[probability coll]", Fn: randomSample,
+		Doc:      "Keeps each item of coll with that probability.",
+		Examples: examples{{Source: `(random-sample 1 [1 2])`, Want: `[1 2]`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "random-uuid", Args: "[]", Fn: randomUUID,
+		Doc:      "Returns a random UUID, which is a string.",
+		Examples: examples{{Source: `(count (str (random-uuid)))`, Want: `36`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "parse-uuid", Args: "[s]", Fn: parseUUID,
+		Doc:      "Returns s in lower case if it is a UUID, and else nil.",
+		Examples: examples{{Source: `(parse-uuid "12")`, Want: `nil`}},
+	}, {
+		Name: "uuid?", Args: "[x]", Fn: valueTest(isUUID),
+		Doc:      "Tests whether x is a string in the form of a UUID.",
+		Examples: examples{{Source: `(uuid? (random-uuid))`, Want: `true`}},
+	}, {
+		Name: "UUID/randomUUID", Args: "[]", Fn: randomUUID,
+		Doc:      "Is random-uuid.",
+		Examples: examples{{Source: `(uuid? (UUID/randomUUID))`, Want: `true`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "UUID/fromString", Args: "[s]", Fn: uuidFromString,
+		Doc:      "Is parse-uuid, but fails if s is no UUID.",
+		Examples: examples{{Source: `(str (UUID/fromString "123E4567-E89B-12D3-A456-426614174000"))`, Want: `"123e4567-e89b-12d3-a456-426614174000"`}},
+	}, {
+		Name: "Math/random", Args: "[]", Fn: randomFloat,
+		Doc:      "Is rand.",
+		Examples: examples{{Source: `(< (Math/random) 1)`, Want: `true`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "Thread/sleep", Args: "[ms]", Fn: sleep,
+		Doc:      "Waits for ms milliseconds, which count toward the timeout.",
+		Examples: examples{{Source: `(Thread/sleep 1)`, Want: `nil`}},
+		Traits:   hasEffects,
+	}}
+}
 
 func randomFloat(t *eval.Thread, a eval.Args) (value.Value, error) {
 	scale := 1.0
@@ -180,6 +182,9 @@ func uuidFromString(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return parseUUID(t, a)
 }
 
+// sleepSteps pays for a timer, and for waking the thread again.
+const sleepSteps = 500
+
 func sleep(t *eval.Thread, a eval.Args) (value.Value, error) {
 	ms, err := javaLongArgument(a, 0)
 	if err != nil {
@@ -189,7 +194,7 @@ func sleep(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, badJavaValue(a[0], "the time is negative").WithClass(fault.IllegalArgument)
 	}
 	wait := time.Duration(min(ms, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
-	t.Tick(textSteps)
+	t.Tick(sleepSteps)
 	if t.Sleep != nil {
 		return value.Nil, t.Sleep(t, wait)
 	}

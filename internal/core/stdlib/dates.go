@@ -62,7 +62,7 @@ var dates = []eval.Builtin{{
 	Doc:      "Returns the moment ms milliseconds into 1970.",
 	Examples: examples{{Source: `(str (Instant/ofEpochMilli 1500))`, Want: `"1970-01-01T00:00:01.500Z"`}},
 }, {
-	Name: "Instant/ofEpochSecond", Args: "[seconds]", Fn: instantOfSeconds,
+	Name: "Instant/ofEpochSecond", Args: "[seconds] [seconds nanos]", Fn: ofSeconds(javatime.Instant),
 	Doc:      "Returns the moment so many seconds into 1970.",
 	Examples: examples{{Source: `(str (Instant/ofEpochSecond 86400))`, Want: `"1970-01-02T00:00:00Z"`}},
 }, {
@@ -212,14 +212,6 @@ func durationBetween(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return dateValue(t, javatime.Between(start, end))
 }
 
-func instantOfSeconds(t *eval.Thread, a eval.Args) (value.Value, error) {
-	seconds, err := javaLongArgument(a, 0)
-	if err != nil {
-		return value.Nil, err
-	}
-	return dateValue(t, javatime.Time{Class: javatime.Instant, Seconds: seconds})
-}
-
 func dateOfMillis(class javatime.Class) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		ms, err := javaLongArgument(a, 0)
@@ -270,4 +262,19 @@ func newUtilDate(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 func currentTimeMillis(t *eval.Thread, _ eval.Args) (value.Value, error) {
 	return value.Int(t.Now().UnixMilli()), nil
+}
+
+// ofSeconds makes a class of seconds, and any nanoseconds.
+func ofSeconds(class javatime.Class) eval.Func {
+	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		var nanos int64
+		seconds, err := javaLongArgument(a, 0)
+		if err == nil && len(a) > 1 {
+			nanos, err = javaLongArgument(a, 1)
+		}
+		if err != nil {
+			return value.Nil, err
+		}
+		return later(t, javatime.Time{Class: class, Seconds: seconds}, nanos, javatime.Unit{Length: time.Nanosecond})
+	}
 }

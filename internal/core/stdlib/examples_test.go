@@ -11,7 +11,7 @@ import (
 
 func TestExamples(t *testing.T) {
 	patient := vm.WithLimits(vm.Limits{Timeout: time.Minute})
-	for _, topic := range stdlib.Table().Topics {
+	for _, topic := range stdlib.Table().Topics() {
 		for _, b := range topic.Builtins {
 			if b.Doc == "" || len(b.Examples) == 0 {
 				t.Errorf("%s needs a description and an example", b.Name)

@@ -83,6 +83,9 @@ func (d *directive) base() int {
 // integerDigits appends the digits of a whole number, without a sign.
 func (d *directive) integerDigits(h *value.Heap, buf []byte, v value.Value) []byte {
 	base := d.base()
+	if v.IsInt() && base == 16 && d.width == 2 && math.MinInt8 <= v.Int() && v.Int() < 0 {
+		v = value.Int(v.Int() & 0xff) // there is no type of bytes, and %02x is how programs write one
+	}
 	if v.IsInt() && base != 10 {
 		return d.inCase(strconv.AppendUint(buf, uint64(v.Int()), base))
 	}

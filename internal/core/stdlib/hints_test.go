@@ -49,18 +49,15 @@ func TestHints(t *testing.T) {
 
 // TestLeftOut runs the code that a hint gives in place of something the language lacks.
 func TestLeftOut(t *testing.T) {
-	const names = `(def date (LocalDate/of 2024 2 29)) (def end (LocalDate/of 2024 3 2)) (def instant (Instant/ofEpochSecond 90000))
-		(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
+	const names = `(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
 	for name, want := range map[string]string{
 		"bounded-count":         `3`,
 		"index-by":              `{2 1 3 2}`,
 		"clojure.core/count-by": `{2 2 3 1}`,
 		"find-first":            `1`,
 		"dissoc-in":             `{:a {}}`,
-		"bigdec":                `"-23.00"`,
+		".toFixed":              `"-23.00"`,
 		"json/read-str":         `12`,
-		".datesUntil":           `[#java[java.time.LocalDate 2024-02-29] #java[java.time.LocalDate 2024-03-01]]`,
-		"SimpleDateFormat.":     `"2024-02-29"`,
 	} {
 		_, err := evalPatiently(t, names+"("+name+" x)")
 		if err == nil {

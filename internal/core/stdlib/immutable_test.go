@@ -35,7 +35,7 @@ func TestNoBuiltinChangesAHeldValue(t *testing.T) {
 	}
 	count, _ := result.Value.Int64()
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, topic := range stdlib.Table().Topics {
+	for _, topic := range stdlib.Table().Topics() {
 		for _, b := range topic.Builtins {
 			for try := 0; try < 120 && b.Fn != nil; try++ {
 				n := 1 + try%4

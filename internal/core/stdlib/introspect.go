@@ -157,7 +157,7 @@ func apropos(t *eval.Thread, a eval.Args) (value.Value, error) {
 	for _, d := range exportsIn(t, namespaceNames(t)...) {
 		consider(d.Ref(), d.Doc)
 	}
-	for _, topic := range t.Builtins.Topics {
+	for _, topic := range t.Builtins.Topics() {
 		for i := range topic.Builtins {
 			consider(topic.Builtins[i].Name, topic.Builtins[i].Doc)
 		}

@@ -15,67 +15,69 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-var javaBytes = []eval.Builtin{{
-	Name: ".getBytes", Args: "[s] [s charset]", Fn: stringMethod(getBytes),
-	Doc:      "Returns a vector of the bytes of s, each from -128 to 127.",
-	Examples: examples{{Source: `(vec (.getBytes "aé" "UTF-8"))`, Want: `[97 -61 -87]`}},
-}, {
-	Name: "String.", Args: "[] [x] [bytes charset]", Fn: newJavaString,
-	Doc:      "Returns the string of a vector of bytes or characters, or of a StringBuilder.",
-	Examples: examples{{Source: `(String. (.getBytes "aé" "UTF-8") "UTF-8")`, Want: `"aé"`}},
-}, {
-	Name: "StandardCharsets/UTF_8", Const: value.FrozenString("UTF-8"),
-	Doc:      "The default charset.",
-	Examples: examples{{Source: `(str StandardCharsets/UTF_8)`, Want: `"UTF-8"`}},
-}, {
-	Name: "StandardCharsets/ISO_8859_1", Const: value.FrozenString("ISO-8859-1"),
-	Doc:      "The charset of the first 256 code points.",
-	Examples: examples{{Source: `(vec (.getBytes "é" StandardCharsets/ISO_8859_1))`, Want: `[-23]`}},
-}, {
-	Name: "StandardCharsets/US_ASCII", Const: value.FrozenString("US-ASCII"),
-	Doc:      "The charset of the first 128 code points.",
-	Examples: examples{{Source: `(vec (.getBytes "é" StandardCharsets/US_ASCII))`, Want: `[63]`}},
-}, {
-	Name: "URLEncoder/encode", Args: "[s] [s charset]", Fn: ofStrings(urlEncode),
-	Doc:      "Escapes s for the query of a URL.",
-	Examples: examples{{Source: `(URLEncoder/encode "a b&é*~" "UTF-8")`, Want: `"a+b%26%C3%A9*%7E"`}},
-}, {
-	Name: "URLDecoder/decode", Args: "[s] [s charset]", Fn: ofStrings(urlDecode),
-	Doc:      "Undoes URLEncoder/encode.",
-	Examples: examples{{Source: `(URLDecoder/decode "a+b%26%C3%A9" "UTF-8")`, Want: `"a b&é"`}},
-}, {
-	Name: "Base64/getEncoder", Args: "[]", Fn: base64Getter(false),
-	Doc:      "Returns an encoder of Base64.",
-	Examples: examples{{Source: `(.encodeToString (Base64/getEncoder) (.getBytes "a?>?"))`, Want: `"YT8+Pw=="`}},
-}, {
-	Name: "Base64/getUrlEncoder", Args: "[]", Fn: base64Getter(true),
-	Doc:      "Returns an encoder that writes - and _ for + and /.",
-	Examples: examples{{Source: `(.encodeToString (Base64/getUrlEncoder) (.getBytes "a?>?"))`, Want: `"YT8-Pw=="`}},
-}, {
-	Name: "Base64/getDecoder", Args: "[]", Fn: base64Getter(false),
-	Doc:      "Returns a decoder of Base64, with or without padding.",
-	Examples: examples{{Source: `(String. (.decode (Base64/getDecoder) "YQ=="))`, Want: `"a"`}},
-}, {
-	Name: "Base64/getUrlDecoder", Args: "[]", Fn: base64Getter(true),
-	Doc:      "Returns a decoder that reads - and _ for + and /.",
-	Examples: examples{{Source: `(String. (.decode (Base64/getUrlDecoder) "YT8-Pw"))`, Want: `"a?>?"`}},
-}, {
-	Name: ".withoutPadding", Args: "[encoder]", Fn: withoutPadding,
-	Doc:      "Returns an encoder that writes no = at the end.",
-	Examples: examples{{Source: `(.encodeToString (.withoutPadding (Base64/getEncoder)) (.getBytes "a"))`, Want: `"YQ"`}},
-}, {
-	Name: ".encodeToString", Args: "[encoder bytes]", Fn: encodeToString,
-	Doc:      "Returns bytes as Base64 text.",
-	Examples: examples{{Source: `(.encodeToString (Base64/getEncoder) (.getBytes "a"))`, Want: `"YQ=="`}},
-}, {
-	Name: ".encode", Args: "[encoder bytes]", Fn: encodeToBytes,
-	Doc:      "Returns the bytes of that text.",
-	Examples: examples{{Source: `(String. (.encode (Base64/getEncoder) (.getBytes "a")))`, Want: `"YQ=="`}},
-}, {
-	Name: ".decode", Args: "[decoder s]", Fn: decodeToBytes,
-	Doc:      "Returns the bytes that Base64 text, or its bytes, stand for.",
-	Examples: examples{{Source: `(vec (.decode (Base64/getDecoder) "/w=="))`, Want: `[-1]`}},
-}}
+func javaBytes() []eval.Builtin {
+	return []eval.Builtin{{
+		Name: ".getBytes", Args: "[s] [s charset]", Fn: stringMethod(getBytes),
+		Doc:      "Returns a vector of the bytes of s, each from -128 to 127.",
+		Examples: examples{{Source: `(vec (.getBytes "aé" "UTF-8"))`, Want: `[97 -61 -87]`}},
+	}, {
+		Name: "String.", Args: "[] [x] [bytes charset]", Fn: newJavaString,
+		Doc:      "Returns the string of a vector of bytes or characters, or of a StringBuilder.",
+		Examples: examples{{Source: `(String. (.getBytes "aé" "UTF-8") "UTF-8")`, Want: `"aé"`}},
+	}, {
+		Name: "StandardCharsets/UTF_8", Const: value.FrozenString("UTF-8"),
+		Doc:      "The default charset.",
+		Examples: examples{{Source: `(str StandardCharsets/UTF_8)`, Want: `"UTF-8"`}},
+	}, {
+		Name: "StandardCharsets/ISO_8859_1", Const: value.FrozenString("ISO-8859-1"),
+		Doc:      "The charset of the first 256 code points.",
+		Examples: examples{{Source: `(vec (.getBytes "é" StandardCharsets/ISO_8859_1))`, Want: `[-23]`}},
+	}, {
+		Name: "StandardCharsets/US_ASCII", Const: value.FrozenString("US-ASCII"),
+		Doc:      "The charset of the first 128 code points.",
+		Examples: examples{{Source: `(vec (.getBytes "é" StandardCharsets/US_ASCII))`, Want: `[63]`}},
+	}, {
+		Name: "URLEncoder/encode", Args: "[s] [s charset]", Fn: ofStrings(urlEncode),
+		Doc:      "Escapes s for the query of a URL.",
+		Examples: examples{{Source: `(URLEncoder/encode "a b&é*~" "UTF-8")`, Want: `"a+b%26%C3%A9*%7E"`}},
+	}, {
+		Name: "URLDecoder/decode", Args: "[s] [s charset]", Fn: ofStrings(urlDecode),
+		Doc:      "Undoes URLEncoder/encode.",
+		Examples: examples{{Source: `(URLDecoder/decode "a+b%26%C3%A9" "UTF-8")`, Want: `"a b&é"`}},
+	}, {
+		Name: "Base64/getEncoder", Args: "[]", Fn: base64Getter(false),
+		Doc:      "Returns an encoder of Base64.",
+		Examples: examples{{Source: `(.encodeToString (Base64/getEncoder) (.getBytes "a?>?"))`, Want: `"YT8+Pw=="`}},
+	}, {
+		Name: "Base64/getUrlEncoder", Args: "[]", Fn: base64Getter(true),
+		Doc:      "Returns an encoder that writes - and _ for + and /.",
+		Examples: examples{{Source: `(.encodeToString (Base64/getUrlEncoder) (.getBytes "a?>?"))`, Want: `"YT8-Pw=="`}},
+	}, {
+		Name: "Base64/getDecoder", Args: "[]", Fn: base64Getter(false),
+		Doc:      "Returns a decoder of Base64, with or without padding.",
+		Examples: examples{{Source: `(String. (.decode (Base64/getDecoder) "YQ=="))`, Want: `"a"`}},
+	}, {
+		Name: "Base64/getUrlDecoder", Args: "[]", Fn: base64Getter(true),
+		Doc:      "Returns a decoder that reads - and _ for + and /.",
+		Examples: examples{{Source: `(String. (.decode (Base64/getUrlDecoder) "YT8-Pw"))`, Want: `"a?>?"`}},
+	}, {
+		Name: ".withoutPadding", Args: "[encoder]", Fn: withoutPadding,
+		Doc:      "Returns an encoder that writes no = at the end.",
+		Examples: examples{{Source: `(.encodeToString (.withoutPadding (Base64/getEncoder)) (.getBytes "a"))`, Want: `"YQ"`}},
+	}, {
+		Name: ".encodeToString", Args: "[encoder bytes]", Fn: encodeToString,
+		Doc:      "Returns bytes as Base64 text.",
+		Examples: examples{{Source: `(.encodeToString (Base64/getEncoder) (.getBytes "a"))`, Want: `"YQ=="`}},
+	}, {
+		Name: ".encode", Args: "[encoder bytes]", Fn: encodeToBytes,
+		Doc:      "Returns the bytes of that text.",
+		Examples: examples{{Source: `(String. (.encode (Base64/getEncoder) (.getBytes "a")))`, Want: `"YQ=="`}},
+	}, {
+		Name: ".decode", Args: "[decoder s]", Fn: decodeToBytes,
+		Doc:      "Returns the bytes that Base64 text, or its bytes, stand for.",
+		Examples: examples{{Source: `(vec (.decode (Base64/getDecoder) "/w=="))`, Want: `[-1]`}},
+	}}
+}
 
 // A base64Coder is a Base64.Encoder or a Base64.Decoder.
 type base64Coder struct{ encoding *base64.Encoding }

@@ -10,8 +10,8 @@ import (
 )
 
 var javaMethods = []eval.Builtin{{
-	Name: ".length", Args: "[s]", Fn: inPlaceMethod(javaLength),
-	Doc:      "Returns the number of characters in s, as count does.",
+	Name: ".length", Args: "[s] [month leap?]", Fn: inPlaceMethod(javaLength),
+	Doc:      "Returns the number of characters in s, as count does, or of days in a Month.",
 	Examples: examples{{Source: `(.length "a😀")`, Want: `2`}},
 }, {
 	Name: ".isEmpty", Args: "[s]", Fn: anyMethod(javaIsEmpty),
@@ -26,7 +26,7 @@ var javaMethods = []eval.Builtin{{
 	Doc:      "Returns the characters of s from start up to end, which must lie within it.",
 	Examples: examples{{Source: `(.substring "harbour" 1 4)`, Want: `"arb"`}},
 }, {
-	Name: ".contains", Args: "[s part] [vector x]", Fn: searchMethod(javaContains),
+	Name: ".contains", Args: "[s part] [vector x]", Fn: containsMethod,
 	Doc:      "Tests whether part occurs in s, or x in a vector.",
 	Examples: examples{{Source: `(.contains "harbour" "bo")`, Want: `true`}, {Source: `(.contains [1 2] 3)`, Want: `false`}},
 }, {
@@ -74,8 +74,8 @@ var javaMethods = []eval.Builtin{{
 	Doc:      "Tests whether x and y are equal as map keys are, so that no integer equals a float. Decimals must also have the same scale.",
 	Examples: examples{{Source: `[(.equals "a" "a") (.equals 1 1.0) (.equals 1.0M 1.00M)]`, Want: `[true false false]`}},
 }, {
-	Name: ".toString", Args: "[x]", Fn: anyMethod(strConcat),
-	Doc:      "Returns the text of x, as str does.",
+	Name: ".toString", Args: "[x] [n radix]", Fn: anyMethod(javaToString),
+	Doc:      "Returns the text of x, as str does, or the digits of an integer in a radix.",
 	Examples: examples{{Source: `(.toString 12)`, Want: `"12"`}},
 }}
 
@@ -135,6 +135,9 @@ func anyMethod(fn eval.Func) eval.Func { return textMethod("a value", isSome, fn
 func isSpaceOrBelow(r rune) bool { return r <= ' ' }
 
 func javaLength(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if len(a) == 2 {
+		return daysOfMonth(a)
+	}
 	if b := builderOf(a[0]); b != nil {
 		return value.Int(int64(builderLength(t, b))), nil
 	}
@@ -291,4 +294,11 @@ func javaEquals(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 	}
 	return value.Bool(t.SameKey(a[0], a[1])), nil
+}
+
+func containsMethod(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if a[0].Is(value.KindSet) {
+		return sameAs("contains?")(t, a)
+	}
+	return searchMethod(javaContains)(t, a)
 }

@@ -12,143 +12,165 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-var javaStrings = []eval.Builtin{{
-	Name: ".matches", Args: "[s pattern]", Fn: byPattern(javaMatches),
-	Doc:      "Tests whether the regex that pattern spells matches all of s.",
-	Examples: examples{{Source: `(.matches "12" "[0-9]+")`, Want: `true`}},
-}, {
-	Name: ".replaceAll", Args: "[s pattern replacement]", Fn: ofStrings(byPattern(strReplace)),
-	Doc:      "Is str/replace with the regex that pattern spells.",
-	Examples: examples{{Source: `(.replaceAll "a1b22" "([0-9]+)" "<$1>")`, Want: `"a<1>b<22>"`}},
-}, {
-	Name: ".replaceFirst", Args: "[s pattern replacement]", Fn: ofStrings(byPattern(strReplaceFirst)),
-	Doc:      "Is str/replace-first with the regex that pattern spells.",
-	Examples: examples{{Source: `(.replaceFirst "a1b2" "[0-9]" "")`, Want: `"ab2"`}},
-}, {
-	Name: ".strip", Args: "[s]", Fn: stringMethod(trimmer(isTextSpace, isTextSpace)),
-	Doc:      "Is str/trim.",
-	Examples: examples{{Source: `(.strip " a ")`, Want: `"a"`}},
-}, {
-	Name: ".stripLeading", Args: "[s]", Fn: stringMethod(trimmer(isTextSpace, noRune)),
-	Doc:      "Is str/triml.",
-	Examples: examples{{Source: `(.stripLeading " a ")`, Want: `"a "`}},
-}, {
-	Name: ".stripTrailing", Args: "[s]", Fn: stringMethod(trimmer(noRune, isTextSpace)),
-	Doc:      "Is str/trimr.",
-	Examples: examples{{Source: `(.stripTrailing " a ")`, Want: `" a"`}},
-}, {
-	Name: ".isBlank", Args: "[s]", Fn: stringMethod(strBlank),
-	Doc:      "Is str/blank?.",
-	Examples: examples{{Source: `(.isBlank " ")`, Want: `true`}},
-}, {
-	Name: ".lines", Args: "[s]", Fn: stringMethod(javaLines),
-	Doc:      "Returns a vector of the lines of s.",
-	Examples: examples{{Source: `(.lines "a\n\nb\n")`, Want: `["a" "" "b"]`}},
-}, {
-	Name: ".concat", Args: "[s other]", Fn: ofStrings(strConcat),
-	Doc:      "Returns s and then other.",
-	Examples: examples{{Source: `(.concat "a" "b")`, Want: `"ab"`}},
-}, {
-	Name: ".repeat", Args: "[s n]", Fn: stringMethod(javaRepeat),
-	Doc:      "Returns s n times over.",
-	Examples: examples{{Source: `(.repeat "ab" 2)`, Want: `"abab"`}},
-}, {
-	Name: ".toCharArray", Args: "[s]", Fn: stringMethod(sameAs("vec")),
-	Doc:      "Returns a vector of the characters of s.",
-	Examples: examples{{Source: `(count (.toCharArray "ab"))`, Want: `2`}},
-}, {
-	Name: ".chars", Args: "[s]", Fn: stringMethod(javaCodePoints),
-	Doc:      "Returns a vector of the code points of s.",
-	Examples: examples{{Source: `(.chars "ab")`, Want: `[97 98]`}},
-}, {
-	Name: ".codePointAt", Args: "[s index]", Fn: stringMethod(javaCodePointAt),
-	Doc:      "Returns the first code point of the character at index.",
-	Examples: examples{{Source: `(.codePointAt "ab" 1)`, Want: `98`}},
-}, {
-	Name: ".compareTo", Args: "[x y]", Fn: anyMethod(javaCompareTo),
-	Doc:      "Is compare, but for strings says by how much they first differ.",
-	Examples: examples{{Source: `[(.compareTo "a" "c") (.compareTo 1.0M 1.00M)]`, Want: `[-2 0]`}},
-}, {
-	Name: ".compareToIgnoreCase", Args: "[s other]", Fn: ofStrings(textDifference(unicode.ToLower)),
-	Doc:      "Is .compareTo in lower case.",
-	Examples: examples{{Source: `(.compareToIgnoreCase "a" "AB")`, Want: `-1`}},
-}, {
-	Name: ".hashCode", Args: "[s]", Fn: stringMethod(javaHashCode),
-	Doc:      "Returns Java's hash of a string.",
-	Examples: examples{{Source: `(.hashCode "harbour")`, Want: `696441283`}},
-}, {
-	Name: "String/valueOf", Args: "[x]", Fn: javaValueOf,
-	Doc:      "Is str, but gives null for nil.",
-	Examples: examples{{Source: `(String/valueOf 12)`, Want: `"12"`}},
-}, {
-	Name: "String/join", Args: "[separator coll]", Fn: strJoin,
-	Doc:      "Is str/join.",
-	Examples: examples{{Source: `(String/join "-" ["a" "b"])`, Want: `"a-b"`}},
-}, {
-	Name: "String/format", Args: "[template args] [locale template args]", Fn: javaFormat,
-	Doc:      "Is format, with its arguments in a vector.",
-	Examples: examples{{Source: `(String/format "%03d" [7])`, Want: `"007"`}},
-}, {
-	Name: "Pattern/quote", Args: "[s]", Fn: ofStrings(patternQuote),
-	Doc:      "Returns the text of a regex that matches just s.",
-	Examples: examples{{Source: `(Pattern/quote "a.b")`, Want: `"\\Qa.b\\E"`}},
-}, {
-	Name: "Pattern/compile", Args: "[s]", Fn: ofStrings(rePattern),
-	Doc:      "Is re-pattern.",
-	Examples: examples{{Source: `(re-find (Pattern/compile "b+") "abb")`, Want: `"bb"`}},
-}, {
-	Name: "Character/toUpperCase", Args: "[c]", Fn: characterCase(unicode.ToUpper),
-	Doc:      "Returns the character in upper case.",
-	Examples: examples{{Source: `(str (Character/toUpperCase \a))`, Want: `"A"`}},
-}, {
-	Name: "Character/toLowerCase", Args: "[c]", Fn: characterCase(unicode.ToLower),
-	Doc:      "Returns the character in lower case.",
-	Examples: examples{{Source: `(str (Character/toLowerCase \A))`, Want: `"a"`}},
-}, {
-	Name: "Character/toString", Args: "[c]", Fn: makeChar,
-	Doc:      "Returns a character, or that of a code point.",
-	Examples: examples{{Source: `(Character/toString \a)`, Want: `"a"`}},
-}, {
-	Name: "Character/digit", Args: "[c radix]", Fn: characterDigit,
-	Doc:      "Returns the value of a digit in that radix, or -1.",
-	Examples: examples{{Source: `(Character/digit \f 16)`, Want: `15`}},
-}, {
-	Name: "Character/getNumericValue", Args: "[c]", Fn: characterDigit,
-	Doc:      "Is Character/digit in radix 36.",
-	Examples: examples{{Source: `(Character/getNumericValue \7)`, Want: `7`}},
-}, {
-	Name: "Character/forDigit", Args: "[n radix]", Fn: characterForDigit,
-	Doc:      "Returns the digit for n in that radix.",
-	Examples: examples{{Source: `(str (Character/forDigit 11 16))`, Want: `"b"`}},
-}, {
-	Name: "Character/isAlphabetic", Args: "[c]", Fn: characterTest(isAlphabetic),
-	Doc:      "Tests whether the character is a letter or a part of one.",
-	Examples: examples{{Source: `(Character/isAlphabetic (int \a))`, Want: `true`}},
-}, {
-	Name: "Character/isSpaceChar", Args: "[c]", Fn: characterTest(isSpaceChar),
-	Doc:      "Tests whether the character is one of Unicode's separators.",
-	Examples: examples{{Source: `(Character/isSpaceChar \space)`, Want: `true`}},
-}, {
-	Name: "Character/isISOControl", Args: "[c]", Fn: characterTest(unicode.IsControl),
-	Doc:      "Tests whether the character is a control character.",
-	Examples: examples{{Source: `(Character/isISOControl \tab)`, Want: `true`}},
-}, {
-	Name: "Locale/US", Const: value.FrozenString("en_US"),
-	Doc:      "The locale in which all text is written.",
-	Examples: examples{{Source: `(str Locale/US)`, Want: `"en_US"`}},
-}, {
-	Name: "Locale/ENGLISH", Const: value.FrozenString("en"),
-	Doc:      "Writes as Locale/US does.",
-	Examples: examples{{Source: `(str Locale/ENGLISH)`, Want: `"en"`}},
-}, {
-	Name: "Locale/ROOT", Const: value.FrozenString(""),
-	Doc:      "Writes as Locale/US does.",
-	Examples: examples{{Source: `(.toUpperCase "a" Locale/ROOT)`, Want: `"A"`}},
-}, {
-	Name: "System/lineSeparator", Args: "[]", Fn: func(*eval.Thread, eval.Args) (value.Value, error) { return value.FrozenString("\n"), nil },
-	Doc:      "Returns a line feed.",
-	Examples: examples{{Source: `(System/lineSeparator)`, Want: `"\n"`}},
-}}
+func javaStrings() []eval.Builtin {
+	return []eval.Builtin{{
+		Name: ".matches", Args: "[s pattern]", Fn: byPattern(javaMatches),
+		Doc:      "Tests whether the regex that pattern spells matches all of s.",
+		Examples: examples{{Source: `(.matches "12" "[0-9]+")`, Want: `true`}},
+	}, {
+		Name: ".replaceAll", Args: "[s pattern replacement]", Fn: ofStrings(byPattern(strReplace)),
+		Doc:      "Is str/replace with the regex that pattern spells.",
+		Examples: examples{{Source: `(.replaceAll "a1b22" "([0-9]+)" "<$1>")`, Want: `"a<1>b<22>"`}},
+	}, {
+		Name: ".replaceFirst", Args: "[s pattern replacement]", Fn: ofStrings(byPattern(strReplaceFirst)),
+		Doc:      "Is str/replace-first with the regex that pattern spells.",
+		Examples: examples{{Source: `(.replaceFirst "a1b2" "[0-9]" "")`, Want: `"ab2"`}},
+	}, {
+		Name: ".strip", Args: "[s]", Fn: stringMethod(trimmer(isTextSpace, isTextSpace)),
+		Doc:      "Is str/trim.",
+		Examples: examples{{Source: `(.strip " a ")`, Want: `"a"`}},
+	}, {
+		Name: ".stripLeading", Args: "[s]", Fn: stringMethod(trimmer(isTextSpace, noRune)),
+		Doc:      "Is str/triml.",
+		Examples: examples{{Source: `(.stripLeading " a ")`, Want: `"a "`}},
+	}, {
+		Name: ".stripTrailing", Args: "[s]", Fn: stringMethod(trimmer(noRune, isTextSpace)),
+		Doc:      "Is str/trimr.",
+		Examples: examples{{Source: `(.stripTrailing " a ")`, Want: `" a"`}},
+	}, {
+		Name: ".isBlank", Args: "[s]", Fn: stringMethod(strBlank),
+		Doc:      "Is str/blank?.",
+		Examples: examples{{Source: `(.isBlank " ")`, Want: `true`}},
+	}, {
+		Name: ".lines", Args: "[s]", Fn: stringMethod(javaLines),
+		Doc:      "Returns a vector of the lines of s.",
+		Examples: examples{{Source: `(.lines "a\n\nb\n")`, Want: `["a" "" "b"]`}},
+	}, {
+		Name: ".concat", Args: "[s other]", Fn: ofStrings(strConcat),
+		Doc:      "Returns s and then other.",
+		Examples: examples{{Source: `(.concat "a" "b")`, Want: `"ab"`}},
+	}, {
+		Name: ".subSequence", Args: "[s start end]", Fn: sameAs(".substring"),
+		Doc:      "Is .substring.",
+		Examples: examples{{Source: `(.subSequence "hello" 1 3)`, Want: `"el"`}},
+	}, {
+		Name: ".formatted", Args: "[template args]", Fn: stringMethod(javaFormat),
+		Doc:      "Is String/format.",
+		Examples: examples{{Source: `(.formatted "%s!" (to-array ["a"]))`, Want: `"a!"`}},
+	}, {
+		Name: ".repeat", Args: "[s n]", Fn: stringMethod(javaRepeat),
+		Doc:      "Returns s n times over.",
+		Examples: examples{{Source: `(.repeat "ab" 2)`, Want: `"abab"`}},
+	}, {
+		Name: ".toCharArray", Args: "[s]", Fn: stringMethod(sameAs("vec")),
+		Doc:      "Returns a vector of the characters of s.",
+		Examples: examples{{Source: `(count (.toCharArray "ab"))`, Want: `2`}},
+	}, {
+		Name: ".chars", Args: "[s]", Fn: stringMethod(javaCodePoints),
+		Doc:      "Returns a vector of the code points of s.",
+		Examples: examples{{Source: `(.chars "ab")`, Want: `[97 98]`}},
+	}, {
+		Name: ".codePointAt", Args: "[s index]", Fn: stringMethod(javaCodePointAt),
+		Doc:      "Returns the first code point of the character at index.",
+		Examples: examples{{Source: `(.codePointAt "ab" 1)`, Want: `98`}},
+	}, {
+		Name: ".compareTo", Args: "[x y]", Fn: anyMethod(javaCompareTo),
+		Doc:      "Is compare, but for strings says by how much they first differ.",
+		Examples: examples{{Source: `[(.compareTo "a" "c") (.compareTo 1.0M 1.00M)]`, Want: `[-2 0]`}},
+	}, {
+		Name: ".compareToIgnoreCase", Args: "[s other]", Fn: ofStrings(textDifference(unicode.ToLower)),
+		Doc:      "Is .compareTo in lower case.",
+		Examples: examples{{Source: `(.compareToIgnoreCase "a" "AB")`, Want: `-1`}},
+	}, {
+		Name: ".hashCode", Args: "[s]", Fn: stringMethod(javaHashCode),
+		Doc:      "Returns Java's hash of a string.",
+		Examples: examples{{Source: `(.hashCode "harbour")`, Want: `696441283`}},
+	}, {
+		Name: "String/valueOf", Args: "[x]", Fn: stringValueOf,
+		Doc:      "Is str, but gives null for nil, and joins a vector of characters.",
+		Examples: examples{{Source: `(String/valueOf 12)`, Want: `"12"`}},
+	}, {
+		Name: "String/join", Args: "[separator coll]", Fn: strJoin,
+		Doc:      "Is str/join.",
+		Examples: examples{{Source: `(String/join "-" ["a" "b"])`, Want: `"a-b"`}},
+	}, {
+		Name: "String/format", Args: "[template args] [locale template args]", Fn: javaFormat,
+		Doc:      "Is format, with its arguments in a vector.",
+		Examples: examples{{Source: `(String/format "%03d" [7])`, Want: `"007"`}},
+	}, {
+		Name: "Pattern/quote", Args: "[s]", Fn: ofStrings(patternQuote),
+		Doc:      "Returns the text of a regex that matches just s.",
+		Examples: examples{{Source: `(Pattern/quote "a.b")`, Want: `"\\Qa.b\\E"`}},
+	}, {
+		Name: "Pattern/compile", Args: "[s] [s flags]", Fn: patternCompile,
+		Doc:      "Is re-pattern.",
+		Examples: examples{{Source: `(re-find (Pattern/compile "b+") "abb")`, Want: `"bb"`}},
+	}, {
+		Name: "Character/toUpperCase", Args: "[c]", Fn: characterCase(unicode.ToUpper),
+		Doc:      "Returns the character in upper case.",
+		Examples: examples{{Source: `(str (Character/toUpperCase \a))`, Want: `"A"`}},
+	}, {
+		Name: "Character/toLowerCase", Args: "[c]", Fn: characterCase(unicode.ToLower),
+		Doc:      "Returns the character in lower case.",
+		Examples: examples{{Source: `(str (Character/toLowerCase \A))`, Want: `"a"`}},
+	}, {
+		Name: "Character/toString", Args: "[c]", Fn: makeChar,
+		Doc:      "Returns a character, or that of a code point.",
+		Examples: examples{{Source: `(Character/toString \a)`, Want: `"a"`}},
+	}, {
+		Name: "Character/valueOf", Args: "[c]", Fn: makeChar,
+		Doc:      "Is Character/toString.",
+		Examples: examples{{Source: `(Character/valueOf \a)`, Want: `"a"`}},
+	}, {
+		Name: "Character/toChars", Args: "[code]", Fn: makeChar,
+		Doc:      "Returns the character of a code point, for String. or .append.",
+		Examples: examples{{Source: `(String. (Character/toChars 97))`, Want: `"a"`}},
+	}, {
+		Name: "Character/compare", Args: "[x y]", Fn: ofStrings(javaCompareTo),
+		Doc:      "Is .compareTo.",
+		Examples: examples{{Source: `(Character/compare \a \c)`, Want: `-2`}},
+	}, {
+		Name: "Character/digit", Args: "[c radix]", Fn: characterDigit,
+		Doc:      "Returns the value of a digit in that radix, or -1.",
+		Examples: examples{{Source: `(Character/digit \f 16)`, Want: `15`}},
+	}, {
+		Name: "Character/getNumericValue", Args: "[c]", Fn: characterDigit,
+		Doc:      "Is Character/digit in radix 36.",
+		Examples: examples{{Source: `(Character/getNumericValue \7)`, Want: `7`}},
+	}, {
+		Name: "Character/forDigit", Args: "[n radix]", Fn: characterForDigit,
+		Doc:      "Returns the digit for n in that radix.",
+		Examples: examples{{Source: `(str (Character/forDigit 11 16))`, Want: `"b"`}},
+	}, {
+		Name: "Character/isAlphabetic", Args: "[c]", Fn: characterTest(isAlphabetic),
+		Doc:      "Tests whether the character is a letter or a part of one.",
+		Examples: examples{{Source: `(Character/isAlphabetic (int \a))`, Want: `true`}},
+	}, {
+		Name: "Character/isSpaceChar", Args: "[c]", Fn: characterTest(isSpaceChar),
+		Doc:      "Tests whether the character is one of Unicode's separators.",
+		Examples: examples{{Source: `(Character/isSpaceChar \space)`, Want: `true`}},
+	}, {
+		Name: "Character/isISOControl", Args: "[c]", Fn: characterTest(unicode.IsControl),
+		Doc:      "Tests whether the character is a control character.",
+		Examples: examples{{Source: `(Character/isISOControl \tab)`, Want: `true`}},
+	}, {
+		Name: "Locale/US", Const: value.FrozenString("en_US"),
+		Doc:      "The locale in which all text is written.",
+		Examples: examples{{Source: `(str Locale/US)`, Want: `"en_US"`}},
+	}, {
+		Name: "Locale/ENGLISH", Const: value.FrozenString("en"),
+		Doc:      "Writes as Locale/US does.",
+		Examples: examples{{Source: `(str Locale/ENGLISH)`, Want: `"en"`}},
+	}, {
+		Name: "Locale/ROOT", Const: value.FrozenString(""),
+		Doc:      "Writes as Locale/US does.",
+		Examples: examples{{Source: `(.toUpperCase "a" Locale/ROOT)`, Want: `"A"`}},
+	}, {
+		Name: "System/lineSeparator", Args: "[]", Fn: func(*eval.Thread, eval.Args) (value.Value, error) { return value.FrozenString("\n"), nil },
+		Doc:      "Returns a line feed.",
+		Examples: examples{{Source: `(System/lineSeparator)`, Want: `"\n"`}},
+	}}
+}
 
 // textSteps pays for a short text that Go's library makes or reads.
 const textSteps = 16
@@ -289,6 +311,18 @@ func javaHashCode(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 	}
 	return value.Int(int64(hash)), nil
+}
+
+func stringValueOf(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if !a[0].Is(value.KindVector) {
+		return javaValueOf(t, a)
+	}
+	for x := range t.All(a[0]) {
+		if !isCharacter(t, x) {
+			return javaValueOf(t, a)
+		}
+	}
+	return strJoin(t, a)
 }
 
 func javaValueOf(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -243,6 +243,9 @@ func peekItem(t *eval.Thread, a eval.Args) (value.Value, error) {
 func countItems(t *eval.Thread, a eval.Args) (value.Value, error) {
 	coll, err := a.Seq(0)
 	if err != nil {
+		if builderOf(a[0]) != nil {
+			return javaLength(t, a)
+		}
 		return value.Nil, fault.From(err).WithClass(fault.UnsupportedOperation)
 	}
 	return value.Int(int64(t.Count(coll))), nil

@@ -37,7 +37,10 @@ var awkward = []family{
 		`(constantly (times 50000 "a"))`, `(nest 200000 partial vector)`, `(apply comp (repeat 5000 (map inc)))`},
 	{`#"1"`, `#""`, `#"(a*)*b"`, `#"(?s)(?=(.*))"`, `(re-pattern (times 500 "(a?)"))`},
 	{`nil`},
-	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`},
+	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`,
+		`(ZonedDateTime/parse "2020-01-02T03:04Z[Asia/Tokyo]")`, `(LocalDate/of 999999999 1 2)`, `(Duration/ofDays 99999999999)`, `(Period/ofDays 1)`},
+	{`(StringBuilder. (times 50000 "é"))`, `(let [m (re-matcher #"(a*)(b)?" (times 100000 "a"))] (.find m) m)`, `(Random. 1)`, `(MessageDigest/getInstance "SHA-512")`,
+		`(Base64/getEncoder)`, `(DecimalFormat. "#,##0.00%")`, `(DateTimeFormatter/ofPattern (times 40 "[yM]z"))`, `(SimpleDateFormat. "yMd")`, `ZoneOffset/UTC`},
 }
 
 const (

@@ -47,7 +47,7 @@ func TestReference(t *testing.T) {
 func reference(table *eval.Table) string {
 	var page strings.Builder
 	page.WriteString(referenceIntro + "\n| Topic | Names |\n| --- | --- |\n")
-	for _, topic := range table.Topics {
+	for _, topic := range table.Topics() {
 		var names []string
 		for _, b := range topic.Builtins {
 			names = append(names, b.Name)
@@ -55,7 +55,7 @@ func reference(table *eval.Table) string {
 		anchor := strings.ToLower(strings.ReplaceAll(topic.Title, " ", "-"))
 		fmt.Fprintf(&page, "| [%s](#%s) | `%s` |\n", topic.Title, anchor, strings.Join(names, " "))
 	}
-	for _, topic := range table.Topics {
+	for _, topic := range table.Topics() {
 		fmt.Fprintf(&page, "\n## %s\n", topic.Title)
 		for i := range topic.Builtins {
 			writeEntry(&page, table, &topic.Builtins[i])
@@ -76,4 +76,17 @@ func writeEntry(page *strings.Builder, table *eval.Table, b *eval.Builtin) {
 		fmt.Fprintf(page, "%s ;=> %s\n", example.Source, example.Want)
 	}
 	page.WriteString("```\n")
+}
+
+// The later of two declarations would win in silence.
+func TestNoNameIsDeclaredTwice(t *testing.T) {
+	topics := map[string]string{}
+	for _, topic := range stdlib.Table().Topics() {
+		for _, b := range topic.Builtins {
+			if first, ok := topics[b.Name]; ok {
+				t.Errorf("%s is declared under both %q and %q", b.Name, first, topic.Title)
+			}
+			topics[b.Name] = topic.Title
+		}
+	}
 }

@@ -136,7 +136,7 @@ func (r *rig) apply(t *eval.Thread, b *eval.Builtin, c call, args []value.Value)
 
 func allBuiltins() iter.Seq[*eval.Builtin] {
 	return func(yield func(*eval.Builtin) bool) {
-		for _, topic := range stdlib.Table().Topics {
+		for _, topic := range stdlib.Table().Topics() {
 			for i := range topic.Builtins {
 				if b := &topic.Builtins[i]; b.Fn != nil && !yield(b) {
 					return

@@ -5,47 +5,64 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-var stringBuilders = []eval.Builtin{{
-	Name: "StringBuilder.", Args: "[] [s]", Fn: newStringBuilder,
-	Doc:      "Returns text that can be changed. str and the methods of a string read it.",
-	Examples: examples{{Source: `(str (StringBuilder. "abc"))`, Want: `"abc"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".append", Args: "[builder x]", Fn: builderMethod(builderAppend),
-	Doc:      "Adds the text of x at the end, and returns the builder.",
-	Examples: examples{{Source: `(str (.append (StringBuilder. "abc") 1))`, Want: `"abc1"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".insert", Args: "[builder index x]", Fn: builderMethod(builderInsert),
-	Doc:      "Adds the text of x before index, and returns the builder.",
-	Examples: examples{{Source: `(str (.insert (StringBuilder. "abc") 1 "-"))`, Want: `"a-bc"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".delete", Args: "[builder start end]", Fn: builderMethod(builderDelete),
-	Doc:      "Removes the characters from start up to end, and returns the builder.",
-	Examples: examples{{Source: `(str (.delete (StringBuilder. "abc") 1 9))`, Want: `"a"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".deleteCharAt", Args: "[builder index]", Fn: builderMethod(builderDeleteChar),
-	Doc:      "Removes the character at index, and returns the builder.",
-	Examples: examples{{Source: `(str (.deleteCharAt (StringBuilder. "abc") 1))`, Want: `"ac"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".reverse", Args: "[builder]", Fn: builderMethod(builderReverse),
-	Doc:      "Reverses the text, and returns the builder.",
-	Examples: examples{{Source: `(str (.reverse (StringBuilder. "abc")))`, Want: `"cba"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".setCharAt", Args: "[builder index c]", Fn: void(builderMethod(builderSetChar)),
-	Doc:      "Replaces the character at index.",
-	Examples: examples{{Source: `(let [b (StringBuilder. "abc")] (.setCharAt b 0 \x) (str b))`, Want: `"xbc"`}},
-	Traits:   hasEffects,
-}, {
-	Name: ".setLength", Args: "[builder n]", Fn: void(builderMethod(builderDelete)),
-	Doc:      "Cuts the text to n characters, which it must have.",
-	Examples: examples{{Source: `(let [b (StringBuilder. "abc")] (.setLength b 1) (str b))`, Want: `"a"`}},
-	Traits:   hasEffects,
-}}
+func stringBuilders() []eval.Builtin {
+	return []eval.Builtin{{
+		Name: "StringBuilder.", Args: "[] [s]", Fn: newStringBuilder,
+		Doc:      "Returns text that can be changed. str and the methods of a string read it.",
+		Examples: examples{{Source: `(str (StringBuilder. "abc"))`, Want: `"abc"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "StringBuffer.", Args: "[] [s]", Fn: newStringBuilder,
+		Doc:      "Is StringBuilder.",
+		Examples: examples{{Source: `(str (StringBuffer. "abc"))`, Want: `"abc"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".append", Args: "[builder x]", Fn: builderMethod(builderAppend),
+		Doc:      "Adds the text of x at the end, and returns the builder.",
+		Examples: examples{{Source: `(str (.append (StringBuilder. "abc") 1))`, Want: `"abc1"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".appendCodePoint", Args: "[builder code]", Fn: builderMethod(builderAppendCode),
+		Doc:      "Adds the character of a code point, and returns the builder.",
+		Examples: examples{{Source: `(str (.appendCodePoint (StringBuilder.) 97))`, Want: `"a"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".insert", Args: "[builder index x]", Fn: builderMethod(builderInsert),
+		Doc:      "Adds the text of x before index, and returns the builder.",
+		Examples: examples{{Source: `(str (.insert (StringBuilder. "abc") 1 "-"))`, Want: `"a-bc"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".delete", Args: "[builder start end]", Fn: builderMethod(builderDelete),
+		Doc:      "Removes the characters from start up to end, and returns the builder.",
+		Examples: examples{{Source: `(str (.delete (StringBuilder. "abc") 1 9))`, Want: `"a"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: "StringBuilder/.replace", Args: "[builder start end s]", Fn: builderMethod(builderReplace),
+		Doc:      "Is what .replace of a builder calls: it puts s in place of the characters from start up to end.",
+		Examples: examples{{Source: `(str (.replace (StringBuilder. "abc") 0 2 "x"))`, Want: `"xc"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".deleteCharAt", Args: "[builder index]", Fn: builderMethod(builderDeleteChar),
+		Doc:      "Removes the character at index, and returns the builder.",
+		Examples: examples{{Source: `(str (.deleteCharAt (StringBuilder. "abc") 1))`, Want: `"ac"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".reverse", Args: "[builder]", Fn: builderMethod(builderReverse),
+		Doc:      "Reverses the text, and returns the builder.",
+		Examples: examples{{Source: `(str (.reverse (StringBuilder. "abc")))`, Want: `"cba"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".setCharAt", Args: "[builder index c]", Fn: void(builderMethod(builderSetChar)),
+		Doc:      "Replaces the character at index.",
+		Examples: examples{{Source: `(let [b (StringBuilder. "abc")] (.setCharAt b 0 \x) (str b))`, Want: `"xbc"`}},
+		Traits:   hasEffects,
+	}, {
+		Name: ".setLength", Args: "[builder n]", Fn: void(builderMethod(builderDelete)),
+		Doc:      "Cuts the text to n characters, which it must have.",
+		Examples: examples{{Source: `(let [b (StringBuilder. "abc")] (.setLength b 1) (str b))`, Want: `"a"`}},
+		Traits:   hasEffects,
+	}}
+}
 
 func builderOf(v value.Value) *value.StringBuilder {
 	b, _ := v.Object().(*value.StringBuilder)
@@ -145,7 +162,23 @@ func builderDeleteChar(t *eval.Thread, b *value.StringBuilder, a eval.Args) erro
 	return spliceAt(t, b, a, 1, value.EmptyString)
 }
 
+func builderAppendCode(t *eval.Thread, b *value.StringBuilder, a eval.Args) (err error) {
+	if a[1], err = charArg(t, a, 1); err != nil {
+		return err
+	}
+	return builderAppend(t, b, a)
+}
+
 func builderDelete(t *eval.Thread, b *value.StringBuilder, a eval.Args) error {
+	return replaceRange(t, b, a, value.EmptyString)
+}
+
+func builderReplace(t *eval.Thread, b *value.StringBuilder, a eval.Args) error {
+	return replaceRange(t, b, a, a[3])
+}
+
+// replaceRange puts the text of x between the indexes that are the second argument and any third.
+func replaceRange(t *eval.Thread, b *value.StringBuilder, a eval.Args, x value.Value) error {
 	start, err := a.Int(1)
 	if err != nil {
 		return err
@@ -154,7 +187,7 @@ func builderDelete(t *eval.Thread, b *value.StringBuilder, a eval.Args) error {
 	if err != nil {
 		return err
 	}
-	return spliceAt(t, b, a, min(end, builderLength(t, b))-start, value.EmptyString)
+	return spliceAt(t, b, a, min(end, builderLength(t, b))-start, x)
 }
 
 func builderReverse(t *eval.Thread, b *value.StringBuilder, _ eval.Args) error {

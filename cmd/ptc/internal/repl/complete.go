@@ -25,7 +25,7 @@ func (r *REPL) complete(line string, cursor int) (head string, names []string, t
 func (r *REPL) vocabulary(withCommands bool) []string {
 	builtins := stdlib.Table()
 	names := slices.Concat(r.Session.Vocabulary(r.Mission), eval.SpecialNames(), builtins.Members("core"))
-	for _, topic := range builtins.Topics {
+	for _, topic := range builtins.Topics() {
 		for i := range topic.Builtins {
 			names = append(names, topic.Builtins[i].Name)
 		}

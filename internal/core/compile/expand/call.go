@@ -6,6 +6,7 @@ import (
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -46,6 +47,9 @@ func (p *parser) checkMemberCall(f *form, d *eval.Definition, isExported bool) {
 
 func (p *parser) callBuiltin(f *form, b *eval.Builtin) *ir.Node {
 	forms := f.Items[1:]
+	if name := stdlib.Overload(b, len(forms)); name != "" {
+		b = eval.BuiltinOf(p.builtin(p.builtins.Lookup(name)).Value)
+	}
 	switch {
 	case !b.Accepts(len(forms)) && isJava(b.Name):
 		e := b.ArityError(len(forms))

@@ -184,6 +184,9 @@ func (p *parser) list(f *form, tail *ir.Target) *ir.Node {
 		defer p.unbind(len(p.bindings))
 		return parse(p, f, tail)
 	}
+	if n := p.interop(f); n != nil {
+		return n
+	}
 	return p.call(f)
 }
 

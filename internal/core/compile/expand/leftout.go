@@ -2,13 +2,6 @@ package expand
 
 import "strings"
 
-// Advice that several names share.
-const (
-	readingData = "to read data use json/parse-string, parse-long or parse-double"
-	noDecimals  = `there are only integers and floats: count in cents, or round with (format "%.2f" x)`
-	noArrays    = "there are no arrays: use a vector, with nth and assoc"
-)
-
 // leftOut says what to write for a name of Clojure's that the language lacks.
 func leftOut(name string) string {
 	switch name {
@@ -21,8 +14,6 @@ func leftOut(name string) string {
 		return "sequences are finite and made at once: use loop and recur, (range n), (repeat n x) or reductions"
 	case "defmacro", "macroexpand", "eval", "gensym", "resolve", "macroexpand-1", "ns-resolve", "requiring-resolve", "load-string":
 		return "there are no macros and no eval: write a function"
-	case "read-string":
-		return readingData
 	case "defrecord", "deftype", "defprotocol", "reify", "extend-type", "extend-protocol", "record?", "satisfies?", "defstruct", "proxy":
 		return "there are no records or protocols: use maps and functions"
 	case "defmulti", "defmethod", "derive", "isa?":
@@ -37,11 +28,10 @@ func leftOut(name string) string {
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
 	case "instance?", "class":
 		return "use type, or a predicate such as string? or map?"
-	case "aget", "aset", "alength", "aclone", "amap", "areduce", "to-array", "into-array", "make-array", "object-array",
-		"int-array", "long-array", "double-array", "boolean-array", "char-array", "byte-array":
-		return noArrays
+	case "aset", "aclone", "amap", "areduce", "make-array", "int-array", "long-array", "double-array", "boolean-array":
+		return "an array is a vector, which never changes: use nth and assoc"
 	case "hash":
-		return "any value can be a map key or a set member as it is"
+		return "any value can be a map key or a set member as it is; hash/sha256 gives a digest of text"
 	case "bounded-count":
 		return "write (min n (count coll))"
 	case "halt-when":
@@ -76,16 +66,10 @@ func leftOut(name string) string {
 		return "println and prn print whole lines; print-str and pr-str give the text"
 	case "use", "refer":
 		return "the functions of clojure.string, clojure.set and clojure.walk need no require"
-	case "bigdec", "rationalize", "numerator", "denominator", "with-precision", "BigDecimal.", "java.math.BigDecimal.":
-		return noDecimals
-	case "re-matcher", "re-groups":
-		return "re-find and re-seq give the groups"
-	case ".", "..":
-		return `write a method with its dot: (.length "text")`
+	case "rationalize", "numerator", "denominator":
+		return "there are no ratios: use a decimal such as 0.25M, or keep both integers"
 	case "True", "False":
 		return "write " + strings.ToLower(name)
-	case "new":
-		return `write a constructor with a dot: (Exception. "message")`
 	case "data":
 		return "read an input as data/name"
 	case "catch", "finally":
@@ -98,10 +82,6 @@ func leftOut(name string) string {
 	switch {
 	case strings.HasPrefix(name, "unchecked-"):
 		return "integers grow instead of wrapping: use + - * and then mod or bit-and"
-	case strings.HasSuffix(name, "Random."):
-		return "use rand, rand-int, rand-nth and shuffle"
-	case strings.HasSuffix(name, "DateFormat."):
-		return `write (.format date (DateTimeFormatter/ofPattern "yyyy-MM-dd")), and give the same formatter to LocalDate/parse`
 	case strings.HasSuffix(name, "Exception."), strings.HasSuffix(name, "Error."):
 		return `write (ex-info "message" {:key value}) or (Exception. "message")`
 	case strings.HasSuffix(name, "."):
@@ -115,14 +95,14 @@ func namespaceLeftOut(ns string) string {
 	switch ns {
 	case "clojure.data.json", "cheshire.core":
 		return "json/parse-string and json/generate-string need no require"
-	case "clojure.edn", "edn":
-		return readingData
+	case "clojure.data.csv":
+		return "csv/parse-string and csv/generate-string need no require"
 	case "clojure.java.io", "clojure.java.shell":
 		return leftOut("slurp")
 	}
 	switch ns[strings.LastIndexByte(ns, '.')+1:] {
-	case "BigDecimal", "RoundingMode":
-		return noDecimals
+	case "Calendar", "TimeZone":
+		return "use ZonedDateTime and ZoneId"
 	case "PersistentQueue":
 		return "a vector is a queue, with conj, first and rest"
 	}
@@ -154,12 +134,12 @@ func memberLeftOut(ns, member string) string {
 // methodLeftOut says what to write for a Java method that the language lacks.
 func methodLeftOut(name string) string {
 	switch name {
-	case ".setScale", ".toFixed":
-		return noDecimals
-	case ".matcher", ".find", ".group":
-		return "re-find, re-matches and re-seq give a match and its groups"
-	case ".datesUntil":
-		return "write (map #(.plusDays date %) (range (.between ChronoUnit/DAYS date end)))"
+	case ".toFixed":
+		return `that is JavaScript's: write (format "%.2f" x)`
+	case ".setTimeZone", ".setLenient":
+		return "a formatter never changes: a DateTimeFormatter has .withZone and .withResolverStyle"
+	case ".put", ".remove", ".clear", ".push", ".poll":
+		return "collections never change: use assoc, dissoc, conj and pop"
 	}
 	return ""
 }

@@ -147,6 +147,10 @@ func (p *parser) unknownMethod(f *form) {
 		p.fail(fault.UnsupportedMethod, f, "%s is read as a method", clip(name)).WithHint("a number starts with a digit: write 0%s", clip(name))
 		return
 	}
+	// There are too many to list, so those that start alike come first.
+	start := f.Name()[:min(len(f.Name()), len(".get"))]
+	alike := slices.DeleteFunc(slices.Clone(methods), func(name string) bool { return !strings.HasPrefix(name, start) })
+	methods = append(alike, slices.DeleteFunc(methods, func(name string) bool { return strings.HasPrefix(name, start) })...)
 	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = javaChoices(methodLeftOut(f.Name()), f.Name(), "there are:", methods)
 }
 
