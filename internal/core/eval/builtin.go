@@ -127,8 +127,8 @@ func (b *Builtin) prepare() {
 type Topic struct {
 	Title    string
 	Builtins []Builtin
-	// Later stands in for Builtins in a topic that few programs use, so that no other pays for it at start-up.
-	// It is called when a name is first missed, and may declare none of str, set, walk or regex.
+	// Later adds members of Java to Builtins when a program first names one that is missing,
+	// so that other programs do not pay for them at start-up.
 	Later func() []Builtin
 }
 
@@ -164,11 +164,13 @@ func (t *Table) declareLater() map[string]*Builtin {
 	names := make(map[string]*Builtin, 768)
 	for i := range t.topics {
 		if topic := &t.topics[i]; topic.Later != nil {
-			topic.Builtins = topic.Later()
-			for j := range topic.Builtins {
-				b := &topic.Builtins[j]
-				b.prepare()
-				names[b.Name] = b
+			members := topic.Later()
+			for j := range members {
+				members[j].prepare()
+			}
+			topic.Builtins = slices.Concat(topic.Builtins, members)
+			for j := len(topic.Builtins) - len(members); j < len(topic.Builtins); j++ {
+				names[topic.Builtins[j].Name] = &topic.Builtins[j]
 			}
 		}
 	}
@@ -182,7 +184,7 @@ func (t *Table) Topics() []Topic {
 }
 
 func (t *Table) named(name string) *Builtin {
-	if b := t.names[name]; b != nil {
+	if b := t.names[name]; b != nil || name == "" || name[0] != '.' && (name[0] < 'A' || name[0] > 'Z') {
 		return b
 	}
 	return t.later()[name]

@@ -11,46 +11,48 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-func chance() []eval.Builtin {
+var chance = []eval.Builtin{{
+	Name: "rand", Args: "[] [n]", Fn: randomFloat,
+	Doc:      "Returns a random float from 0 up to n, or up to 1.",
+	Examples: examples{{Source: `(< -1 (rand 5) 5)`, Want: `true`}},
+	Traits:   hasEffects,
+}, {
+	Name: "rand-int", Args: "[n]", Fn: randomInt,
+	Doc:      "Returns a random integer from 0 up to n.",
+	Examples: examples{{Source: `(rand-int 1)`, Want: `0`}},
+	Traits:   hasEffects,
+}, {
+	Name: "rand-nth", Args: "[coll]", Fn: randomItem,
+	Doc:      "Returns a random item of coll.",
+	Examples: examples{{Source: `(rand-nth [:a :a])`, Want: `:a`}},
+	Traits:   hasEffects,
+}, {
+	Name: "shuffle", Args: "[coll]", Fn: shuffled,
+	Doc:      "Returns the items of coll in a random order.",
+	Examples: examples{{Source: `(sort (shuffle [3 1 2]))`, Want: `[1 2 3]`}},
+	Traits:   hasEffects,
+}, {
+	Name: "random-sample", Args: "[probability coll]", Fn: randomSample,
+	Doc:      "Keeps each item of coll with that probability.",
+	Examples: examples{{Source: `(random-sample 1 [1 2])`, Want: `[1 2]`}},
+	Traits:   hasEffects,
+}, {
+	Name: "random-uuid", Args: "[]", Fn: randomUUID,
+	Doc:      "Returns a random UUID, which is a string.",
+	Examples: examples{{Source: `(count (str (random-uuid)))`, Want: `36`}},
+	Traits:   hasEffects,
+}, {
+	Name: "parse-uuid", Args: "[s]", Fn: parseUUID,
+	Doc:      "Returns s in lower case if it is a UUID, and else nil.",
+	Examples: examples{{Source: `(parse-uuid "12")`, Want: `nil`}},
+}, {
+	Name: "uuid?", Args: "[x]", Fn: valueTest(isUUID),
+	Doc:      "Tests whether x is a string in the form of a UUID.",
+	Examples: examples{{Source: `(uuid? (random-uuid))`, Want: `true`}},
+}}
+
+func javaChance() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "rand", Args: "[] [n]", Fn: randomFloat,
-		Doc:      "Returns a random float from 0 up to n, or up to 1.",
-		Examples: examples{{Source: `(< -1 (rand 5) 5)`, Want: `true`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "rand-int", Args: "[n]", Fn: randomInt,
-		Doc:      "Returns a random integer from 0 up to n.",
-		Examples: examples{{Source: `(rand-int 1)`, Want: `0`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "rand-nth", Args: "[coll]", Fn: randomItem,
-		Doc:      "Returns a random item of coll.",
-		Examples: examples{{Source: `(rand-nth [:a :a])`, Want: `:a`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "shuffle", Args: "[coll]", Fn: shuffled,
-		Doc:      "Returns the items of coll in a random order.",
-		Examples: examples{{Source: `(sort (shuffle [3 1 2]))`, Want: `[1 2 3]`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "random-sample", Args: "[probability coll]", Fn: randomSample,
-		Doc:      "Keeps each item of coll with that probability.",
-		Examples: examples{{Source: `(random-sample 1 [1 2])`, Want: `[1 2]`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "random-uuid", Args: "[]", Fn: randomUUID,
-		Doc:      "Returns a random UUID, which is a string.",
-		Examples: examples{{Source: `(count (str (random-uuid)))`, Want: `36`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "parse-uuid", Args: "[s]", Fn: parseUUID,
-		Doc:      "Returns s in lower case if it is a UUID, and else nil.",
-		Examples: examples{{Source: `(parse-uuid "12")`, Want: `nil`}},
-	}, {
-		Name: "uuid?", Args: "[x]", Fn: valueTest(isUUID),
-		Doc:      "Tests whether x is a string in the form of a UUID.",
-		Examples: examples{{Source: `(uuid? (random-uuid))`, Want: `true`}},
-	}, {
 		Name: "UUID/randomUUID", Args: "[]", Fn: randomUUID,
 		Doc:      "Is random-uuid.",
 		Examples: examples{{Source: `(uuid? (UUID/randomUUID))`, Want: `true`}},

@@ -9,12 +9,14 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-func decimals() []eval.Builtin {
+var decimals = []eval.Builtin{{
+	Name: "bigdec", Args: "[x]", Fn: asDecimal,
+	Doc:      "Returns a number, or the number that a string spells, as an exact decimal. A float gives the digits that it prints with.",
+	Examples: examples{{Source: `(map bigdec ["1.10" 0.1 3])`, Want: `[1.10M 0.1M 3M]`}},
+}}
+
+func javaDecimals() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "bigdec", Args: "[x]", Fn: asDecimal,
-		Doc:      "Returns a number, or the number that a string spells, as an exact decimal. A float gives the digits that it prints with.",
-		Examples: examples{{Source: `(map bigdec ["1.10" 0.1 3])`, Want: `[1.10M 0.1M 3M]`}},
-	}, {
 		Name: "BigDecimal.", Args: "[x] [x context] [unscaled scale]", Fn: newJavaDecimal,
 		Doc:      "Like bigdec, but a float gives its exact binary value, often of some fifty digits.",
 		Examples: examples{{Source: `(BigDecimal. "19.90")`, Want: `19.90M`}},

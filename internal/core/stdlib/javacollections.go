@@ -6,6 +6,40 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
+var arrays = []eval.Builtin{{
+	Name: "iterator-seq", Args: "[items]", Fn: collectionMethod("seq"),
+	Doc:      "Is seq.",
+	Examples: examples{{Source: `(iterator-seq (.iterator []))`, Want: `nil`}},
+}, {
+	Name: "to-array", Args: "[coll]", Fn: arrayOf,
+	Doc:      "Is vec: an array is a vector.",
+	Examples: examples{{Source: `(to-array [1 "a"])`, Want: `[1 "a"]`}},
+}, {
+	Name: "into-array", Args: "[coll]", Fn: arrayOf,
+	Doc:      "Is vec: an array is a vector.",
+	Examples: examples{{Source: `(into-array ["a"])`, Want: `["a"]`}},
+}, {
+	Name: "object-array", Args: "[coll]", Fn: arrayOf,
+	Doc:      "Is vec: an array is a vector.",
+	Examples: examples{{Source: `(object-array [1])`, Want: `[1]`}},
+}, {
+	Name: "char-array", Args: "[coll]", Fn: arrayOf,
+	Doc:      "Is vec: an array is a vector.",
+	Examples: examples{{Source: `(char-array "ab")`, Want: `["a" "b"]`}},
+}, {
+	Name: "byte-array", Args: "[coll]", Fn: arrayOf,
+	Doc:      "Is vec: an array is a vector.",
+	Examples: examples{{Source: `(byte-array [104 105])`, Want: `[104 105]`}},
+}, {
+	Name: "alength", Args: "[array]", Fn: collectionMethod("count"),
+	Doc:      "Is count.",
+	Examples: examples{{Source: `(alength (.getBytes "é"))`, Want: `2`}},
+}, {
+	Name: "aget", Args: "[array index]", Fn: arrayItem,
+	Doc:      "Returns the item at index, which must be in range.",
+	Examples: examples{{Source: `(aget (.split "a,b" ",") 1)`, Want: `"b"`}},
+}}
+
 func javaCollections() []eval.Builtin {
 	return []eval.Builtin{{
 		Name: ".size", Args: "[coll]", Fn: collectionMethod("count"),
@@ -51,38 +85,6 @@ func javaCollections() []eval.Builtin {
 		Name: ".iterator", Args: "[coll]", Fn: collectionMethod("vec"),
 		Doc:      "Is vec, for iterator-seq.",
 		Examples: examples{{Source: `(iterator-seq (.iterator (.lines "a")))`, Want: `["a"]`}},
-	}, {
-		Name: "iterator-seq", Args: "[items]", Fn: collectionMethod("seq"),
-		Doc:      "Is seq.",
-		Examples: examples{{Source: `(iterator-seq (.iterator []))`, Want: `nil`}},
-	}, {
-		Name: "to-array", Args: "[coll]", Fn: arrayOf,
-		Doc:      "Is vec: an array is a vector.",
-		Examples: examples{{Source: `(to-array [1 "a"])`, Want: `[1 "a"]`}},
-	}, {
-		Name: "into-array", Args: "[coll]", Fn: arrayOf,
-		Doc:      "Is vec: an array is a vector.",
-		Examples: examples{{Source: `(into-array ["a"])`, Want: `["a"]`}},
-	}, {
-		Name: "object-array", Args: "[coll]", Fn: arrayOf,
-		Doc:      "Is vec: an array is a vector.",
-		Examples: examples{{Source: `(object-array [1])`, Want: `[1]`}},
-	}, {
-		Name: "char-array", Args: "[coll]", Fn: arrayOf,
-		Doc:      "Is vec: an array is a vector.",
-		Examples: examples{{Source: `(char-array "ab")`, Want: `["a" "b"]`}},
-	}, {
-		Name: "byte-array", Args: "[coll]", Fn: arrayOf,
-		Doc:      "Is vec: an array is a vector.",
-		Examples: examples{{Source: `(byte-array [104 105])`, Want: `[104 105]`}},
-	}, {
-		Name: "alength", Args: "[array]", Fn: collectionMethod("count"),
-		Doc:      "Is count.",
-		Examples: examples{{Source: `(alength (.getBytes "é"))`, Want: `2`}},
-	}, {
-		Name: "aget", Args: "[array index]", Fn: arrayItem,
-		Doc:      "Returns the item at index, which must be in range.",
-		Examples: examples{{Source: `(aget (.split "a,b" ",") 1)`, Want: `"b"`}},
 	}}
 }
 

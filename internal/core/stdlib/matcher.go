@@ -6,13 +6,20 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-func matchers() []eval.Builtin {
+var matchers = []eval.Builtin{{
+	Name: "re-matcher", Args: "[re s]", Fn: newMatcher,
+	Doc:      "Returns a Matcher, which finds the matches of re in s one by one.",
+	Examples: examples{{Source: `(let [m (re-matcher #"(a)(b)?" "xa")] (re-find m))`, Want: `["a" "a" nil]`}},
+	Traits:   hasEffects,
+}, {
+	Name: "re-groups", Args: "[matcher]", Fn: methodOf(matcherClass, matcherGroups),
+	Doc:      "Returns the current match, as re-find gives one.",
+	Examples: examples{{Source: `(let [m (re-matcher #"(a)(b)?" "xa")] (.find m) (re-groups m))`, Want: `["a" "a" nil]`}},
+	Traits:   hasEffects,
+}}
+
+func javaMatchers() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "re-matcher", Args: "[re s]", Fn: newMatcher,
-		Doc:      "Returns a Matcher, which finds the matches of re in s one by one.",
-		Examples: examples{{Source: `(let [m (re-matcher #"(a)(b)?" "xa")] (re-find m))`, Want: `["a" "a" nil]`}},
-		Traits:   hasEffects,
-	}, {
 		Name: ".matcher", Args: "[re s]", Fn: newMatcher,
 		Doc:      "Is re-matcher.",
 		Examples: examples{{Source: `(.find (.matcher #"a" "b"))`, Want: `false`}},
@@ -31,11 +38,6 @@ func matchers() []eval.Builtin {
 		Name: "Matcher/.matches", Args: "[matcher]", Fn: methodOf(matcherClass, matcherMatches),
 		Doc:      "Is what (.matches matcher) calls: it tries to match the whole text.",
 		Examples: examples{{Source: `(let [m (re-matcher #"(a)(b)?" "xa")] (.matches m))`, Want: `false`}},
-		Traits:   hasEffects,
-	}, {
-		Name: "re-groups", Args: "[matcher]", Fn: methodOf(matcherClass, matcherGroups),
-		Doc:      "Returns the current match, as re-find gives one.",
-		Examples: examples{{Source: `(let [m (re-matcher #"(a)(b)?" "xa")] (.find m) (re-groups m))`, Want: `["a" "a" nil]`}},
 		Traits:   hasEffects,
 	}, {
 		Name: ".group", Args: "[matcher] [matcher group]", Fn: groupMethod(groupText),

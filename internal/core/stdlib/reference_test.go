@@ -87,6 +87,9 @@ func TestNoNameIsDeclaredTwice(t *testing.T) {
 				t.Errorf("%s is declared under both %q and %q", b.Name, first, topic.Title)
 			}
 			topics[b.Name] = topic.Title
+			if found := stdlib.Table().Lookup(b.Name); found == nil || found.Name != b.Name {
+				t.Errorf("%s cannot be found by its name", b.Name)
+			}
 		}
 	}
 }
