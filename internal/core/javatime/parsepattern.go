@@ -17,11 +17,13 @@ type reading struct {
 	lenient            bool
 	reserved           int // digits that belong to the numbers right after the one being read
 	offset, region     *Zone
+	findZone           func(id string) (*Zone, bool)
 }
 
 // Parse reads text as a value of a class. It fails if the pattern lacks a field that the class needs.
-func (f *Formatter) Parse(text string, class Class) (Time, bool) {
-	r := reading{scanner: scanner{rest: text}, fields: Fields{1970, 1, 1}, lenient: f.Simple}
+// findZone is ZoneOf, paid for.
+func (f *Formatter) Parse(text string, class Class, findZone func(id string) (*Zone, bool)) (Time, bool) {
+	r := reading{scanner: scanner{rest: text}, fields: Fields{1970, 1, 1}, lenient: f.Simple, findZone: findZone}
 	r.read(f.Pattern)
 	if f.Simple {
 		return r.date(f.Zone), !r.bad
@@ -215,7 +217,7 @@ func (r *reading) readZone() {
 	case "CET", "CEST":
 		id = "Europe/Paris"
 	}
-	zone, ok := ZoneOf(id)
+	zone, ok := r.findZone(id)
 	r.region = zone
 	r.require(ok)
 }

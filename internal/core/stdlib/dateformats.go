@@ -231,7 +231,7 @@ func parseDate(t *eval.Thread, a eval.Args, f *javatime.Formatter, classes ...ja
 		return value.Nil, err
 	}
 	for _, class := range classes {
-		if d, ok := f.Parse(text, class); ok {
+		if d, ok := f.Parse(text, class, func(id string) (*javatime.Zone, bool) { return findZone(t, id) }); ok {
 			return dateValue(t, d)
 		}
 	}

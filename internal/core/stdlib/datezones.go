@@ -195,13 +195,30 @@ func dateZones() []eval.Builtin {
 // zoneSteps pays for finding a zone. It is the same whether or not its rules have been loaded.
 const zoneSteps = 100
 
+// Each name that is no zone costs a search of the database's files.
+const (
+	missingZoneSteps = 5000
+	missingZoneBytes = 48 << 10
+)
+
+func findZone(t *eval.Thread, id string) (*javatime.Zone, bool) {
+	if t.Step(zoneSteps) != nil {
+		return nil, false
+	}
+	zone, ok := javatime.ZoneOf(id)
+	if !ok {
+		t.Tick(missingZoneSteps)
+		t.Charge(missingZoneBytes)
+	}
+	return zone, ok
+}
+
 func zoneOf(t *eval.Thread, a eval.Args) (value.Value, error) {
 	id, err := numberText(t, a)
 	if err != nil {
 		return value.Nil, err
 	}
-	t.Tick(zoneSteps)
-	zone, ok := javatime.ZoneOf(id)
+	zone, ok := findZone(t, id)
 	if !ok {
 		return value.Nil, badJavaValue(a[0], "there is no such time zone").WithClass(fault.ZoneRules).
 			WithHint(`a zone is a region such as "Europe/Oslo", an offset such as "+02:00", or "UTC"`)

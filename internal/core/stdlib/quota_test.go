@@ -4,10 +4,12 @@ package stdlib_test
 
 import (
 	"flag"
+	"iter"
 	"runtime"
 	"runtime/debug"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -37,10 +39,25 @@ var awkward = []family{
 		`(constantly (times 50000 "a"))`, `(nest 200000 partial vector)`, `(apply comp (repeat 5000 (map inc)))`},
 	{`#"1"`, `#""`, `#"(a*)*b"`, `#"(?s)(?=(.*))"`, `(re-pattern (times 500 "(a?)"))`},
 	{`nil`},
-	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`,
-		`(ZonedDateTime/parse "2020-01-02T03:04Z[Asia/Tokyo]")`, `(LocalDate/of 999999999 1 2)`, `(Duration/ofDays 99999999999)`, `(Period/ofDays 1)`},
-	{`(StringBuilder. (times 50000 "é"))`, `(let [m (re-matcher #"(a*)(b)?" (times 100000 "a"))] (.find m) m)`, `(Random. 1)`, `(MessageDigest/getInstance "SHA-512")`,
-		`(Base64/getEncoder)`, `(DecimalFormat. "#,##0.00%")`, `(DateTimeFormatter/ofPattern (times 40 "[yM]z"))`, `(SimpleDateFormat. "yMd")`, `ZoneOffset/UTC`},
+	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`},
+}
+
+// javaObjects are receivers that the members of Java take. A member sees a family only if it takes the first of it.
+var javaObjects = []family{
+	{`(LocalDate/parse "2020-01-02")`, `(LocalDate/of 999999999 12 31)`, `(LocalDate/of -999999999 1 1)`},
+	{`(ZonedDateTime/parse "2020-01-02T03:04Z[Asia/Tokyo]")`, `(LocalDateTime/of 999999999 12 31 23 59)`, `(YearMonth/of 2020 1)`, `LocalTime/MAX`},
+	{`Instant/EPOCH`, `(java.util.Date. 0)`},
+	{`(Duration/ofHours 1)`, `Duration/ZERO`, `(Duration/ofDays 99999999999)`, `(Duration/ofNanos -1)`},
+	{`(Period/ofDays 1)`, `(Period/ofDays 0)`, `(Period/of -2147483648 2147483647 1)`},
+	{`(ZoneId/of "Asia/Tokyo")`, `ZoneOffset/UTC`},
+	{`ChronoUnit/DAYS`, `ChronoUnit/NANOS`, `ChronoUnit/YEARS`},
+	{`DayOfWeek/MONDAY`, `Month/MAY`},
+	{`DateTimeFormatter/ISO_DATE`, `(DateTimeFormatter/ofPattern (times 40 "[yM]z"))`, `(DateTimeFormatter/ofPattern (times 100 "yM"))`, `(SimpleDateFormat. "yMd")`},
+	{`(DecimalFormat. "#,##0.00%")`, `(DecimalFormat. (str "0,0." (times 190 "0")))`},
+	{`(StringBuilder. "ab")`, `(StringBuilder. (times 50000 "é"))`},
+	{`(let [m (re-matcher #"a" "aa")] (.find m) m)`, `(re-matcher #"(a*)*b" (times 100000 "a"))`,
+		`(let [m (re-matcher (re-pattern (times 500 "(é?)")) (times 100000 "é"))] (.find m) m)`},
+	{`(Random. 1)`}, {`(MessageDigest/getInstance "SHA-512")`}, {`(Base64/getEncoder)`},
 }
 
 const (
@@ -52,12 +69,24 @@ const (
 func TestEveryBuiltin(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(16 << 20))
 	r := newRig(t, awkward)
-	t.Run("pays", r.testPayment)
+	t.Run("pays", func(t *testing.T) { r.testPayment(t, allBuiltins()) })
 	t.Run("calls back from a shallow stack", r.testStack)
 }
 
-func (r *rig) testPayment(t *testing.T) {
-	for b := range allBuiltins() {
+// TestEveryMethod also gives each method the objects of Java.
+func TestEveryMethod(t *testing.T) {
+	numbers, texts, vectors := awkward[0], awkward[1], awkward[3]
+	newRig(t, append([]family{numbers, texts, vectors}, javaObjects...)).testPayment(t, func(yield func(*eval.Builtin) bool) {
+		for b := range allBuiltins() {
+			if (b.Name[0] == '.' || unicode.IsUpper(rune(b.Name[0])) || b.Name == "re-groups") && !yield(b) {
+				return
+			}
+		}
+	})
+}
+
+func (r *rig) testPayment(t *testing.T, builtins iter.Seq[*eval.Builtin]) {
+	for b := range builtins {
 		for _, c := range append(r.calls(b, *rounds), r.longCalls(b)...) {
 			var kept int64
 			cost := audit.Of(func(measure audit.Measure) { kept = r.probe(b, c, measure) })

@@ -116,7 +116,8 @@ func (r *rig) compile(source string) *bytecode.Unit {
 
 func (r *rig) run(program *bytecode.Unit, limits meter.Limits, use func(t *eval.Thread, result value.Value)) {
 	deliver := func(t *eval.Thread, v value.Value, _ eval.Status) error { use(t, v); return nil }
-	if _, err := machine.Run(context.Background(), program, value.Nil, &eval.Settings{Limits: limits, Deliver: deliver}); err != nil {
+	sleep := func(*eval.Thread, time.Duration) error { return nil }
+	if _, err := machine.Run(context.Background(), program, value.Nil, &eval.Settings{Limits: limits, Deliver: deliver, Sleep: sleep}); err != nil {
 		r.t.Fatal(err)
 	}
 }
