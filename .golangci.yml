@@ -29,7 +29,7 @@ linters:
         - (*github.com/ptc/ptc/internal/outcome/diag.Diagnostic).WithHint
         - (*github.com/ptc/ptc/internal/outcome/diag.Diagnostic).WithDetail
         - (github.com/ptc/ptc/internal/config/jsondoc.Node).Fail
-        - (*github.com/ptc/ptc/compiler.parser).fail
+        - (*github.com/ptc/ptc/internal/core/compile/expand.parser).fail
     gocritic:
       disable-all: true
       enabled-checks: [initClause] # one thought a line

@@ -50,8 +50,8 @@ func TestErrorsTeach(t *testing.T) {
 }
 
 func TestWhatIsLeftOutHasAHint(t *testing.T) {
-	const names = `defmacro eval read-string atom swap! volatile! transient lazy-seq iterate cycle defrecord defprotocol
-		defmulti meta with-meta sorted-map-by future rand shuffle slurp spit doto import bigdec unchecked-add StringBuilder.`
+	const names = `defmacro eval atom swap! volatile! transient lazy-seq iterate cycle defrecord defprotocol
+		defmulti meta with-meta sorted-map-by future slurp spit doto unchecked-add java.io.File.`
 	for name := range strings.FieldsSeq(names) {
 		if _, e := evaluate(t, "("+name+" 1)"); e == nil || e.Reason != lang.UnboundVar || e.Hint == "" || strings.Contains(e.Hint, "did you mean") {
 			t.Errorf("%s: got %#v", name, e)

@@ -88,7 +88,7 @@ func TestFaults(t *testing.T) {
 		{"(ns lib)", CompileFailed, "already declared"},
 		{"(ns a) (ns a)", CompileFailed, "already declared"},
 		{"(ns Math)", CompileFailed, "reserved"},
-		{"(ns app (:import x))", CompileFailed, "takes only"},
+		{"(ns app (:use x))", CompileFailed, "takes only"},
 		{"(ns app (:require [kernel :as k]))", CompileFailed, `{"library": "kernel"}`},
 		{"(ns app (:require [lib :refer [pair]]))", CompileFailed, ":as"},
 		{"(ns a) (defn f [] 1) (ns b) (defn g [] (a/f))", CompileFailed, "app.clj:1:"},

@@ -153,7 +153,7 @@ func (ns *namespace) parseClause(clause *syntax.Form) error {
 		return nil
 	}
 	if clause.Kind != syntax.List || len(clause.Items) == 0 || clause.Items[0].Keyword() != "require" {
-		return ns.file.fail(ns.form, clause, "after its name, an ns form takes only a docstring, a metadata map and (:require …)")
+		return ns.file.fail(ns.form, clause, "after its name, an ns form takes only a docstring, a metadata map, (:require …) and (:import …)")
 	}
 	for i := 1; i < len(clause.Items); i++ {
 		entry := &clause.Items[i]

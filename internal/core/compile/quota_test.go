@@ -37,6 +37,7 @@ var shapes = []string{
 	`(loop [«xN [] »] (recur «(conj xN 1) »))`, `(loop [x []] (cond «(= x N) (recur (conj x N)) »))`, `«(loop [x []] (recur (conj x »1«)))»`,
 	`(for [«xN [1] »] 1)`, `(for [x [1] «:let [yN x] :when x »] x)`, `«(doseq [x [1]] »x«)»`, `«(dotimes [i 2] »i«)»`,
 	`«(reduce (fn [a x] (conj a »1«)) [] [1])»`, `«(def xN N)»`, `«(defn fN [] (fN))»`, `(defn f0 [] 1) «(defn fN [] (fM))»`, `«(def aN (->> [1] (map #(inc %)) (take 3) (reduce +)))»`, `(declare «xN »)`, `«(defonce x N)»`, `«(def map N)»`,
+	`(.. "a" «trim »)`, `«(. »"a"« trim)»`, `«(new String »"a"«)»`,
 	`(-> 1 «inc »)`, `(->> 1 «(+ N) »)`, `(some-> 1 «inc »)`, `(cond-> 1 «true inc »)`, `(as-> 1 x «(inc x) »)`, `«(-> »1« inc)»`, `(-> 1 «(or 2) »)`,
 	`(try 1 «(catch Exception e N) »)`, `«(try »1« (finally 2))»`, `«(try 1 (finally »2«))»`, `«(try 1 (catch Exception e »e«))»`,
 }

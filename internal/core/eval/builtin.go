@@ -3,7 +3,6 @@ package eval
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -138,12 +137,14 @@ type Table struct {
 	topics []Topic
 	names  map[string]*Builtin
 	later  func() map[string]*Builtin
+	core   func() []string // the members of core, which every hint for a typo reads
 }
 
 // NewTable takes over the declarations in topics.
 func NewTable(topics []Topic) *Table {
 	t := &Table{topics: topics, names: make(map[string]*Builtin, 768)}
 	t.later = sync.OnceValue(t.declareLater)
+	t.core = sync.OnceValue(func() []string { return t.findMembers("core") })
 	for _, topic := range topics {
 		for i := range topic.Builtins {
 			b := &topic.Builtins[i]
@@ -276,10 +277,18 @@ func (t *Table) Member(ns, member string) *Builtin {
 
 // Members returns the sorted names in the namespace with that short name.
 func (t *Table) Members(ns string) []string {
-	var members []string
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(t.names)), maps.Keys(t.later())) {
-		if in, member := Split(name); in == ns || in == "" && t.Member(ns, member) != nil {
-			members = append(members, member)
+	if ns == "core" {
+		return slices.Clone(t.core())
+	}
+	return t.findMembers(ns)
+}
+
+func (t *Table) findMembers(ns string) (members []string) {
+	for _, names := range [...]map[string]*Builtin{t.names, t.later()} {
+		for name := range names {
+			if in, member := Split(name); in == ns || in == "" && t.Member(ns, member) != nil {
+				members = append(members, member)
+			}
 		}
 	}
 	slices.Sort(members)

@@ -31,7 +31,7 @@ func (m *machine) step(pc *instr, fr frame) (*instr, frame, error) {
 		captures := fr.plus(pc.B).row(pc.C)
 		var slots []value.Value
 		v, slots = m.MakeClosure(pc.K.Box(), len(captures))
-		for i, x := range captures { // for a few values, copy calls the runtime and is slower
+		for i, x := range captures { //nolint:staticcheck // for a few values, copy calls the runtime and is slower
 			slots[i] = x
 		}
 	case op.Refill:

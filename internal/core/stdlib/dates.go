@@ -143,7 +143,7 @@ func dateArgument(a eval.Args, i int, classes javatime.Class) (javatime.Time, er
 	}
 	e := wantJavaType(a, i, classes.String())
 	if ok {
-		e.WithClass(fault.DateTime)
+		e = e.WithClass(fault.DateTime)
 	}
 	switch {
 	case a[i].Is(value.KindString):

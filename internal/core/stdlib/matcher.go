@@ -157,7 +157,8 @@ func matcherGroupCount(_ *eval.Thread, o *javaObject, _ eval.Args) (value.Value,
 // groupMethod makes a method that reads the group that any second argument names.
 func groupMethod(read func(m *textSearch, group int) value.Value) eval.Func {
 	return methodOf(matcherClass, func(t *eval.Thread, o *javaObject, a eval.Args) (_ value.Value, err error) {
-		m, group, class := searchOf(t, o), 0, fault.IndexOutOfBounds
+		var group int
+		m, class := searchOf(t, o), fault.IndexOutOfBounds
 		if len(a) == 2 && a[1].Is(value.KindString) {
 			group, class = m.re.GroupIndex(a[1].Text()), fault.IllegalArgument
 			err = t.Scan(a[1].Len())

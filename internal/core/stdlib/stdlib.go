@@ -72,6 +72,7 @@ var Table = sync.OnceValue(func() *eval.Table {
 		{Title: "URIs", Later: uris},
 		{Title: "Dates", Builtins: dates},
 		{Title: "Parts of dates", Later: dateFields},
+		{Title: "Fields of dates", Later: chronoFields},
 		{Title: "Weekdays and months", Later: dateNames},
 		{Title: "Adjusting dates", Later: dateAdjusters},
 		{Title: "Counting with dates", Later: dateMath},

@@ -53,7 +53,8 @@ func (h *Heap) Source(v Value) Value {
 // EntryAt returns entry i of a source that is a map, or the index and item of a vector.
 // It puts them in the pair last, unless that is nil.
 func (h *Heap) EntryAt(source Value, i int, last Value) Value {
-	key, val := Int(int64(i)), Nil
+	key := Int(int64(i))
+	var val Value
 	if source.Is(KindMap) {
 		key, val = source.keys()[i], source.vals()[i]
 	} else {

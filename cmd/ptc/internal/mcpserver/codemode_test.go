@@ -50,7 +50,7 @@ func TestThePromptIsTrue(t *testing.T) {
 	description := c.tool().Description
 	for phrase, turns := range map[string][]string{
 		"without laziness":             {`(do (map println [1]) 2)`, "printed:\n1\nvalue: 2"},
-		"macros, atoms, randomness":    {`(defmacro m [] 1)`, "! error…", `(atom 1)`, "! error…", `(rand)`, "! error…"},
+		"macros, atoms":                {`(defmacro m [] 1)`, "! error…", `(atom 1)`, "! error…"},
 		"or I/O":                       {`(slurp "a")`, "! error…"},
 		"made at once, as vectors":     {`(every? vector? [(map inc [1]) (rest [1]) (keys {:a 1}) (seq "a")])`, "true"},
 		"no (range), iterate or cycle": {`(range)`, "! error…", `(iterate inc 0)`, "! error…", `(cycle [1])`, "! error…"},

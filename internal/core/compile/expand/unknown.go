@@ -149,8 +149,8 @@ func (p *parser) unknownMethod(f *form) {
 	}
 	// There are too many to list, so those that start alike come first.
 	start := f.Name()[:min(len(f.Name()), len(".get"))]
-	alike := slices.DeleteFunc(slices.Clone(methods), func(name string) bool { return !strings.HasPrefix(name, start) })
-	methods = append(alike, slices.DeleteFunc(methods, func(name string) bool { return strings.HasPrefix(name, start) })...)
+	first, _ := slices.BinarySearch(methods, start)
+	methods = slices.Concat(methods[first:], methods[:first])
 	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = javaChoices(methodLeftOut(f.Name()), f.Name(), "there are:", methods)
 }
 

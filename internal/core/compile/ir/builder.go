@@ -73,7 +73,7 @@ func (b *Builder) Node(kind Kind, at int32, kids ...*Node) *Node {
 	n.Kind, n.At, n.Within = kind, at, b.Within
 	if len(kids) > 0 {
 		n.Kids = b.List(len(kids))
-		for i, kid := range kids { // for a few, copy calls the runtime and is slower
+		for i, kid := range kids { //nolint:staticcheck // for a few, copy calls the runtime and is slower
 			n.Kids[i] = kid
 		}
 	}

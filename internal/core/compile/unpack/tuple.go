@@ -219,7 +219,7 @@ func (u *unpacker) items(n *ir.Node) (items []*ir.Node) {
 	case n.Kind != ir.Const:
 		return n.Kids
 	}
-	values := []value.Value(nil)
+	var values []value.Value
 	if isRecord(n) {
 		_, values = u.Heap.Entries(n.Value)
 	} else {
