@@ -15,7 +15,15 @@
                        '[clojure.walk :as walk :refer :all]
                        'clojure.math
                        'clojure.pprint)
-              (import '[java.time Duration Instant LocalDate]))
+              (import '[java.math MathContext RoundingMode]
+                      '[java.net URLDecoder URLEncoder]
+                      '[java.nio.charset StandardCharsets]
+                      '[java.time DayOfWeek Duration Instant LocalDate LocalDateTime LocalTime Month OffsetDateTime Period
+                        Year YearMonth ZonedDateTime ZoneId ZoneOffset]
+                      '[java.time.format DateTimeFormatter TextStyle]
+                      '[java.time.temporal ChronoUnit IsoFields TemporalAdjusters]
+                      '[java.util Base64 Locale UUID]
+                      '[java.util.regex Pattern]))
      :joker (do (refer 'joker.core)
                 (require '[joker.string :as str]
                          '[joker.string :as clojure.string]
@@ -31,6 +39,7 @@
     (or (nil? x) (boolean? x) (string? x) (integer? x)) x
     (keyword? x) (list 'keyword (subs (str x) 1)) ; not every keyword has a literal
     (ratio? x) (/ (double (numerator x)) (double (denominator x))) ; double itself keeps only 16 digits
+    #?@(:clj [(decimal? x) x])
     (number? x) (double x)
     (char? x) (str x)
     (symbol? x) (list 'quote x)

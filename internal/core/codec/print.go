@@ -193,7 +193,7 @@ func spell(h *value.Heap, v value.Value) (prefix, text, suffix string) {
 		if v.IsDecimal() {
 			return "", h.DecimalText(v), "M"
 		}
-		return v.Object().Print()
+		return h.Printable(v).Print()
 	}
 	return "", v.FunctionText(), ""
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
@@ -110,8 +111,8 @@ func (b *Builtin) prepare() {
 	for args := range b.arities() {
 		fixed, _, variadic := strings.Cut(args, "&")
 		bit := uint32(1)
-		for range strings.FieldsSeq(fixed) {
-			bit <<= 1
+		if fixed = strings.TrimSpace(fixed); fixed != "" {
+			bit <<= 1 + strings.Count(fixed, " ")
 		}
 		accepts |= bit
 		if variadic {
@@ -133,18 +134,25 @@ func (b *Builtin) prepare() {
 type Topic struct {
 	Title    string
 	Builtins []Builtin
+	// Later adds members of Java to Builtins when a program first names one that is missing,
+	// so that other programs do not pay for them at start-up.
+	Later func() []Builtin
 }
 
 // A Table finds builtins by name. Those of str, set, walk and regex are also
 // bare, unless a bare one has their name; and every bare one is also in core.
 type Table struct {
-	Topics []Topic
+	topics []Topic
 	names  map[string]*Builtin
+	later  func() map[string]*Builtin
+	core   func() []string // the members of core, which every hint for a typo reads
 }
 
 // NewTable takes over the declarations in topics.
 func NewTable(topics []Topic) *Table {
-	t := &Table{Topics: topics, names: make(map[string]*Builtin, 768)}
+	t := &Table{topics: topics, names: make(map[string]*Builtin, 768)}
+	t.later = sync.OnceValue(t.declareLater)
+	t.core = sync.OnceValue(func() []string { return t.findMembers("core") })
 	for _, topic := range topics {
 		for i := range topic.Builtins {
 			b := &topic.Builtins[i]
@@ -159,6 +167,36 @@ func NewTable(topics []Topic) *Table {
 		}
 	}
 	return t
+}
+
+func (t *Table) declareLater() map[string]*Builtin {
+	names := make(map[string]*Builtin, 768)
+	for i := range t.topics {
+		if topic := &t.topics[i]; topic.Later != nil {
+			members := topic.Later()
+			for j := range members {
+				members[j].prepare()
+			}
+			topic.Builtins = slices.Concat(topic.Builtins, members)
+			for j := len(topic.Builtins) - len(members); j < len(topic.Builtins); j++ {
+				names[topic.Builtins[j].Name] = &topic.Builtins[j]
+			}
+		}
+	}
+	return names
+}
+
+// Topics returns every topic, with its Builtins.
+func (t *Table) Topics() []Topic {
+	t.later()
+	return t.topics
+}
+
+func (t *Table) named(name string) *Builtin {
+	if b := t.names[name]; b != nil || name == "" || name[0] != '.' && (name[0] < 'A' || name[0] > 'Z') {
+		return b
+	}
+	return t.later()[name]
 }
 
 // Split parts a name into its namespace, which may be empty, and the rest.
@@ -194,7 +232,11 @@ func ShortName(name string) string {
 	switch class := Class(name); class {
 	case "Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration":
 		return class
-	case "BigDecimal", "RoundingMode", "MathContext":
+	case "String", "Pattern", "URLEncoder", "URLDecoder", "Base64", "StandardCharsets", "Locale", "UUID", "Thread",
+		"LocalDateTime", "LocalTime", "OffsetDateTime", "ZonedDateTime", "YearMonth", "Year", "Date", "Period", "ZoneId", "ZoneOffset",
+		"DayOfWeek", "Month", "ChronoUnit", "IsoFields", "TemporalAdjusters", "DateTimeFormatter", "TextStyle",
+		"ChronoField", "WeekFields", "FormatStyle", "ResolverStyle", "StringBuilder", "Matcher", "MessageDigest", "URI",
+		"BigDecimal", "RoundingMode", "MathContext", "BigInteger", "NumberFormat":
 		return class
 	}
 	return ""
@@ -202,8 +244,16 @@ func ShortName(name string) string {
 
 // Class returns the name of a Java class without its optional package.
 func Class(name string) string {
-	name = strings.TrimPrefix(name, "java.math.")
-	return strings.TrimPrefix(strings.TrimPrefix(name, "java.lang."), "java.time.")
+	rest, ok := strings.CutPrefix(name, "java.")
+	if !ok {
+		return name
+	}
+	for _, pkg := range [...]string{"lang.", "time.temporal.", "time.format.", "time.", "util.regex.", "util.", "math.", "net.", "nio.charset.", "text.", "security."} {
+		if class, ok := strings.CutPrefix(rest, pkg); ok {
+			return class
+		}
+	}
+	return name
 }
 
 // Lookup returns the builtin that a name reaches, or nil.
@@ -214,7 +264,10 @@ func (t *Table) Lookup(name string) *Builtin {
 	if ns, member := Split(name); ns != "" {
 		return t.Member(ShortName(ns), member)
 	}
-	return t.names[Class(name)]
+	if name == "Date." {
+		return t.names["java.util.Date."]
+	}
+	return t.named(Class(name))
 }
 
 // Member returns a builtin of the namespace with that short name, or nil.
@@ -224,20 +277,28 @@ func (t *Table) Member(ns, member string) *Builtin {
 		return nil
 	}
 	if ns == "core" || ns == "pprint" && member == "pprint" {
-		return t.names[member]
+		return t.named(member)
 	}
-	if unit, ok := strings.CutPrefix(member, "to-"); ok && ns == "Math" { // as clojure.math spells these two
-		member = map[string]string{"degrees": "toDegrees", "radians": "toRadians"}[unit]
+	if ns == "Math" && strings.Contains(member, "-") { // as clojure.math spells these
+		member = map[string]string{"to-degrees": "toDegrees", "to-radians": "toRadians", "floor-div": "floorDiv", "floor-mod": "floorMod"}[member]
 	}
-	return t.names[ns+"/"+member]
+	return t.named(ns + "/" + member)
 }
 
 // Members returns the sorted names in the namespace with that short name.
 func (t *Table) Members(ns string) []string {
-	var members []string
-	for name := range t.names {
-		if in, member := Split(name); in == ns || in == "" && t.Member(ns, member) != nil {
-			members = append(members, member)
+	if ns == "core" {
+		return slices.Clone(t.core())
+	}
+	return t.findMembers(ns)
+}
+
+func (t *Table) findMembers(ns string) (members []string) {
+	for _, names := range [...]map[string]*Builtin{t.names, t.later()} {
+		for name := range names {
+			if in, member := Split(name); in == ns || in == "" && t.Member(ns, member) != nil {
+				members = append(members, member)
+			}
 		}
 	}
 	slices.Sort(members)

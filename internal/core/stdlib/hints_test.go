@@ -17,9 +17,9 @@ func evalPatiently(t *testing.T, source string) (vm.Result, error) {
 func TestHints(t *testing.T) {
 	const names = `(def day (LocalDate/of 2024 1 2)) (def moment (Instant/ofEpochSecond 86400)) `
 	for _, c := range []struct{ wrong, says, right, want string }{
-		{`(.getYear moment)`, "(LocalDate/parse (subs (str x) 0 10))", `(.getYear (LocalDate/parse (subs (str moment) 0 10)))`, `1970`},
-		{`(Duration/between day day)`, ".toEpochDay", `(- (.toEpochDay day) (.toEpochDay day))`, `0`},
-		{`(.toEpochMilli day)`, `"T00:00:00Z"`, `(.toEpochMilli (Instant/parse (str day "T00:00:00Z")))`, `1704153600000`},
+		{`(.getYear moment)`, "(.atZone x ZoneOffset/UTC)", `(.getYear (.atZone moment ZoneOffset/UTC))`, `1970`},
+		{`(Duration/between day day)`, "ChronoUnit/DAYS", `(.between ChronoUnit/DAYS day day)`, `0`},
+		{`(.toEpochMilli day)`, ".atStartOfDay", `(.toEpochMilli (.toInstant (.atStartOfDay day ZoneOffset/UTC)))`, `1704153600000`},
 		{`(.getTime moment)`, "inst-ms", `(inst-ms moment)`, `86400000`},
 		{`(.isAfter 5 moment)`, "Instant/ofEpochMilli", `(.isAfter (Instant/ofEpochMilli 5) moment)`, `false`},
 		{`(LocalDate/parse "2024-01-02T10:00:00Z")`, "(subs s 0 10)", `(= day (LocalDate/parse (subs "2024-01-02T10:00:00Z" 0 10)))`, `true`},
@@ -28,7 +28,7 @@ func TestHints(t *testing.T) {
 		{`(update [1 2] (/ 3 2) inc)`, "quot", `(update [1 2] (quot 3 2) inc)`, `[1 3]`},
 		{`(bit-and (/ 7 2) 1)`, "long", `(bit-and (long (/ 7 2)) 1)`, `1`},
 		{`(Math/abs "-1")`, "parse-long", `(Math/abs (parse-long "-1"))`, `1`},
-		{`(.isEmpty [])`, "empty?", `(empty? [])`, `true`},
+		{`(.length [])`, "count", `(count [])`, `0`},
 		{`(str/index-of [1 2] 2)`, ".indexOf", `(.indexOf [1 2] 2)`, `1`},
 		{`(sort [{:name 2} {:name 1}])`, "(sort-by :name rows)", `(sort-by :name [{:name 2} {:name 1}])`, `[{:name 1} {:name 2}]`},
 		{`(sort [2 "1"])`, `"1" and 2`, `(sort-by str [2 "1"])`, `["1" 2]`},
@@ -49,41 +49,15 @@ func TestHints(t *testing.T) {
 
 // TestLeftOut runs the code that a hint gives in place of something the language lacks.
 func TestLeftOut(t *testing.T) {
-	const names = `(def date (LocalDate/of 2024 2 29)) (def end (LocalDate/of 2024 3 2)) (def instant (Instant/ofEpochSecond 90000))
-		(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
+	const names = `(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
 	for name, want := range map[string]string{
-		"bounded-count":                      `3`,
-		"parse-uuid":                         `nil`,
-		"index-by":                           `{2 1 3 2}`,
-		"clojure.core/count-by":              `{2 2 3 1}`,
-		"find-first":                         `1`,
-		"dissoc-in":                          `{:a {}}`,
-		"bigdec":                             `"-23.00"`,
-		"json/read-str":                      `12`,
-		"Pattern/quote":                      `"\\Q12\\E"`,
-		"java.time.temporal.ChronoUnit/DAYS": `2`,
-		"ZoneId/of":                          `#java[java.time.LocalDate 1970-01-02]`,
-		"DayOfWeek/MONDAY":                   `false`,
-		"YearMonth/from":                     `"2024-02"`,
-		"clojure.math/floor-div":             `-3`,
-		"Math/floorMod":                      `10`,
-		"Integer/toBinaryString":             `"00001011"`,
-		"LocalDate/ofEpochDay":               `#java[java.time.LocalDate 1970-01-12]`,
-		"Duration/ofMillis":                  `#java[java.time.Instant 1970-01-02T01:00:00.011Z]`,
-		".matches":                           `"12"`,
-		".replaceAll":                        `"xx"`,
-		".replaceFirst":                      `"x2"`,
-		".toCharArray":                       `["1" "2"]`,
-		".minusWeeks":                        `#java[java.time.LocalDate 2023-12-14]`,
-		".plusMonths":                        `#java[java.time.LocalDate 2025-01-01]`,
-		".withDayOfMonth":                    `#java[java.time.LocalDate 2024-02-11]`,
-		".lengthOfMonth":                     `29`,
-		".getDayOfYear":                      `60`,
-		".getValue":                          `4`,
-		".getEpochSecond":                    `90000`,
-		".getHour":                           `1`,
-		".toInstant":                         `#java[java.time.Instant 1970-01-02T01:00:00Z]`,
-		".atStartOfDay":                      `#java[java.time.Instant 2024-02-29T00:00:00Z]`,
+		"bounded-count":         `3`,
+		"index-by":              `{2 1 3 2}`,
+		"clojure.core/count-by": `{2 2 3 1}`,
+		"find-first":            `1`,
+		"dissoc-in":             `{:a {}}`,
+		".toFixed":              `"-23.00"`,
+		"json/read-str":         `12`,
 	} {
 		_, err := evalPatiently(t, names+"("+name+" x)")
 		if err == nil {

@@ -116,7 +116,8 @@ func (r *rig) compile(source string) *bytecode.Unit {
 
 func (r *rig) run(program *bytecode.Unit, limits meter.Limits, use func(t *eval.Thread, result value.Value)) {
 	deliver := func(t *eval.Thread, v value.Value, _ eval.Status) error { use(t, v); return nil }
-	if _, err := machine.Run(context.Background(), program, value.Nil, &eval.Settings{Limits: limits, Deliver: deliver}); err != nil {
+	sleep := func(*eval.Thread, time.Duration) error { return nil }
+	if _, err := machine.Run(context.Background(), program, value.Nil, &eval.Settings{Limits: limits, Deliver: deliver, Sleep: sleep}); err != nil {
 		r.t.Fatal(err)
 	}
 }
@@ -136,7 +137,7 @@ func (r *rig) apply(t *eval.Thread, b *eval.Builtin, c call, args []value.Value)
 
 func allBuiltins() iter.Seq[*eval.Builtin] {
 	return func(yield func(*eval.Builtin) bool) {
-		for _, topic := range stdlib.Table().Topics {
+		for _, topic := range stdlib.Table().Topics() {
 			for i := range topic.Builtins {
 				if b := &topic.Builtins[i]; b.Fn != nil && !yield(b) {
 					return

@@ -24,8 +24,8 @@ var Table = sync.OnceValue(func() *eval.Table {
 	return eval.NewTable([]eval.Topic{
 		{Title: "Arithmetic", Builtins: arithmetic},
 		{Title: "Numbers", Builtins: numbers},
-		{Title: "Decimals", Builtins: decimals},
-		{Title: "Chance", Builtins: chance},
+		{Title: "Decimals", Builtins: decimals, Later: javaDecimals},
+		{Title: "Chance", Builtins: chance, Later: javaChance},
 		{Title: "Bits", Builtins: bitwise},
 		{Title: "Comparison", Builtins: comparison},
 		{Title: "Predicates and types", Builtins: predicates},
@@ -63,7 +63,26 @@ var Table = sync.OnceValue(func() *eval.Table {
 
 		{Title: "Java numbers", Builtins: javaNumbers},
 		{Title: "Java methods", Builtins: javaMethods},
+		{Title: "More methods of strings", Later: javaStrings},
+		{Title: "Boxed numbers", Later: javaBoxes},
+		{Title: "BigInteger", Later: bigIntegers},
+		{Title: "Number formats", Later: numberFormats},
+		{Title: "Java collections and arrays", Builtins: arrays, Later: javaCollections},
+		{Title: "StringBuilder", Later: stringBuilders},
+		{Title: "Matchers", Builtins: matchers, Later: javaMatchers},
+		{Title: "Seeded chance", Later: javaRandom},
+		{Title: "Bytes and encodings", Later: javaBytes},
+		{Title: "Digests", Later: digests},
+		{Title: "URIs", Later: uris},
 		{Title: "Dates", Builtins: dates},
+		{Title: "Parts of dates", Later: dateFields},
+		{Title: "Fields of dates", Later: chronoFields},
+		{Title: "Weekdays and months", Later: dateNames},
+		{Title: "Adjusting dates", Later: dateAdjusters},
+		{Title: "Counting with dates", Later: dateMath},
+		{Title: "Durations and periods", Later: durations},
+		{Title: "Time zones and the clock", Later: dateZones},
+		{Title: "Date formats", Later: dateFormats},
 	})
 })
 

@@ -88,7 +88,7 @@ func (s *script) take(q question) *answer {
 
 // canonical undoes the layout of a record that some other program has saved.
 func canonical(json []byte) []byte {
-	text, _ := canon.JSON(json) // what is absent stays so
+	text, _ := canon.Exact(json) // what is absent stays so
 	return text
 }
 
@@ -141,6 +141,21 @@ func (s *script) Now(evaluation string) time.Time {
 		return in.Evaluation.Clock[s.next(s.read, evaluation, len(in.Evaluation.Clock))]
 	}
 	return s.run.Start
+}
+
+// Seed gives an evaluation that drew no random numbers then the same ones in every replay.
+func (s *script) Seed(evaluation string) string {
+	if in := s.byID[evaluation]; in != nil && in.Evaluation.Seed != "" {
+		return in.Evaluation.Seed
+	}
+	return evaluation
+}
+
+func (s *script) LastSleep(evaluation string) int {
+	if in := s.byID[evaluation]; in != nil && interrupts(in.reason()) {
+		return in.Evaluation.LastSleep
+	}
+	return 0
 }
 
 func (s *script) Timing(evaluation string) int64 {

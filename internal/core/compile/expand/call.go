@@ -47,6 +47,9 @@ func (p *parser) checkMemberCall(f *form, d *eval.Definition, isExported bool) {
 
 func (p *parser) callBuiltin(f *form, b *eval.Builtin) *ir.Node {
 	forms := f.Items[1:]
+	if name := stdlib.Overload(b, len(forms)); name != "" {
+		b = eval.BuiltinOf(p.builtin(p.builtins.Lookup(name)).Value)
+	}
 	switch {
 	case !b.Accepts(len(forms)) && isJava(b.Name):
 		e := b.ArityError(len(forms))

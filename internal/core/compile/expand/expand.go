@@ -184,6 +184,9 @@ func (p *parser) list(f *form, tail *ir.Target) *ir.Node {
 		defer p.unbind(len(p.bindings))
 		return parse(p, f, tail)
 	}
+	if n := p.interop(f); n != nil {
+		return n
+	}
 	return p.call(f)
 }
 
@@ -270,6 +273,8 @@ func special(name string) parseFunc {
 		return func(p *parser, f *form, _ *ir.Target) *ir.Node { return p.expr(&f.Items[1]) }
 	case "program":
 		return (*parser).programForm
+	case "import":
+		return func(p *parser, _ *form, _ *ir.Target) *ir.Node { return p.Nil() }
 	case "require", "ns":
 		return (*parser).require
 	}

@@ -113,7 +113,8 @@ func javaChoices(instead, name, lead string, names []string) string {
 func (p *parser) unknownNamespace(f *form, ns string) {
 	names := append(p.namespaces(), "data", "tool", "clojure.core", "clojure.string", "clojure.set", "clojure.walk", "json",
 		"clojure.edn", "csv", "base64", "hash",
-		"Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration")
+		"Math", "Integer", "Long", "Double", "Float", "Boolean", "Character", "System", "LocalDate", "Instant", "Duration",
+		"String", "LocalDateTime", "ZonedDateTime", "ZoneId", "Period", "ChronoUnit", "DateTimeFormatter", "URLEncoder", "Base64", "UUID")
 	p.fail(fault.InvalidForm, f, "there is no namespace %s here", clip(ns)).Hint = choices(namespaceLeftOut(ns), ns, "there are:", names)
 }
 
@@ -146,6 +147,10 @@ func (p *parser) unknownMethod(f *form) {
 		p.fail(fault.UnsupportedMethod, f, "%s is read as a method", clip(name)).WithHint("a number starts with a digit: write 0%s", clip(name))
 		return
 	}
+	// There are too many to list, so those that start alike come first.
+	start := f.Name()[:min(len(f.Name()), len(".get"))]
+	first, _ := slices.BinarySearch(methods, start)
+	methods = slices.Concat(methods[first:], methods[:first])
 	p.fail(fault.UnsupportedMethod, f, "there is no method %s", clip(f.Name())).Hint = javaChoices(methodLeftOut(f.Name()), f.Name(), "there are:", methods)
 }
 
