@@ -143,6 +143,9 @@ func (c *compilation) deliver(t *eval.Thread, m *member, v value.Value, status e
 	if status != eval.OK {
 		return refuse(fault.RuntimeError, "the constant %s uses return or fail, which would end the run", m.Ref())
 	}
+	if t.StandIns.HasState() {
+		return refuse(fault.RuntimeError, "the constant %s changes the state of another, which starts afresh in each run", m.Ref())
+	}
 	if m.Constant {
 		c.room -= t.Measure(func(w *value.Walker) { w.Visit(v) })
 		if c.room < 0 {

@@ -88,7 +88,7 @@ func digestUpdate(t *eval.Thread, o *javaObject, a eval.Args) (value.Value, erro
 	h, err := extendedHash(t, o, a)
 	if err == nil {
 		state := t.NewObject(&digestState{h}, digestSize)
-		*t.Content(o.cell) = state
+		*t.Edit(o.cell) = state
 	}
 	return value.Nil, err
 }
@@ -98,6 +98,6 @@ func digestSum(t *eval.Thread, o *javaObject, a eval.Args) (value.Value, error) 
 	if err != nil {
 		return value.Nil, err
 	}
-	*t.Content(o.cell) = value.Nil
+	*t.Edit(o.cell) = value.Nil
 	return byteVector(t, h.Sum(nil))
 }

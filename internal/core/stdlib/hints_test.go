@@ -51,7 +51,6 @@ func TestHints(t *testing.T) {
 func TestLeftOut(t *testing.T) {
 	const names = `(def s "12") (def n 11) (def x -23) (def f inc) (def coll [1 1 2]) (def m {:a {:b 1}}) (def path [:a :b]) `
 	for name, want := range map[string]string{
-		"bounded-count":         `3`,
 		"index-by":              `{2 1 3 2}`,
 		"clojure.core/count-by": `{2 2 3 1}`,
 		"find-first":            `1`,

@@ -82,6 +82,9 @@ var javaMethods = []eval.Builtin{{
 // textMethod makes a method of fn. It checks the receiver, and gives fn's errors Java's reasons.
 func textMethod(receiver string, accepts func(value.Value) bool, fn eval.Func) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (v value.Value, err error) {
+		if a[0].IsStream() && accepts(value.EmptyVector) {
+			return a.Seq(0)
+		}
 		if accepts(a[0]) {
 			v, err = fn(t, a)
 		} else {

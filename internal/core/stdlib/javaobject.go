@@ -25,7 +25,7 @@ func (o *javaObject) Trace(w *value.Walker) {
 }
 
 func newJavaObject(t *eval.Thread, class string, state value.Value, parts ...value.Value) value.Value {
-	o := &javaObject{class: class, cell: t.NewCell(state)}
+	o := &javaObject{class: class, cell: t.NewCell(value.Volatile, state)}
 	copy(o.parts[:], parts)
 	t.Hold(o.cell)
 	return t.NewObject(o, javaObjectSize)

@@ -53,7 +53,7 @@ func newRandom(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 func nextBits(t *eval.Thread, o *javaObject, n int) int64 {
-	state := t.Content(o.cell)
+	state := t.Edit(o.cell)
 	*state = value.Int((state.Int()*randomMultiplier + 11) & randomMask)
 	return int64(int32(state.Int() >> (48 - n)))
 }

@@ -91,7 +91,7 @@ func newMatcher(t *eval.Thread, a eval.Args) (value.Value, error) {
 // searchOf returns a Matcher's search, at any current match.
 func searchOf(t *eval.Thread, o *javaObject) textSearch {
 	m := textSearch{t: t, re: regexOf(o.parts[0]), in: o.parts[1]}
-	if state := *t.Content(o.cell); state.Truthy() && t.Step(state.Len()) == nil && t.Reserve(state.Len(), 8) == nil {
+	if state := t.Content(o.cell); state.Truthy() && t.Step(state.Len()) == nil && t.Reserve(state.Len(), 8) == nil {
 		offsets := make([]int, state.Len())
 		for i := range offsets {
 			offsets[i] = int(state.At(i).Int())
@@ -112,7 +112,7 @@ func keepMatch(t *eval.Thread, o *javaObject, m *textSearch, found bool) (value.
 		}
 		t.Hold(state)
 	}
-	*t.Content(o.cell) = state.Shared()
+	*t.Edit(o.cell) = state.Shared()
 	return value.Bool(found), t.Err()
 }
 
@@ -125,7 +125,7 @@ func matcherMatches(t *eval.Thread, o *javaObject, _ eval.Args) (value.Value, er
 	m := searchOf(t, o)
 	found := m.take(t.Matcher.Match(&t.Meter, m.re, m.in.Text()))
 	if !found && t.Err() == nil { // as in Java, .find may then start afresh
-		*t.Content(o.cell) = value.Nil
+		*t.Edit(o.cell) = value.Nil
 		return value.False, nil
 	}
 	return keepMatch(t, o, &m, found)

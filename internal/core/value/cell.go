@@ -134,6 +134,16 @@ func (s StandIns) Cells() []Value {
 	return cells
 }
 
+// HasState reports whether one of them is more than a cache of what can be computed again.
+func (s StandIns) HasState() bool {
+	for c := range s {
+		if c.role == Atom || c.role == Volatile || c.role == Transient {
+			return true
+		}
+	}
+	return false
+}
+
 // ForgetTables drops what components' functions have memoized, which a session has no other way to free.
 func (s StandIns) ForgetTables() {
 	for c := range s {

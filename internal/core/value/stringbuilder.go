@@ -15,7 +15,7 @@ const textBufferSize = 48
 // NewStringBuilder returns an empty StringBuilder.
 func (h *Heap) NewStringBuilder() Value {
 	buffer := h.NewObject(&textBuffer{plain: true}, textBufferSize)
-	return h.NewObject(&StringBuilder{h.NewCell(buffer)}, Size)
+	return h.NewObject(&StringBuilder{h.NewCell(Volatile, buffer)}, Size)
 }
 
 // TypeName implements Object.
@@ -59,7 +59,7 @@ func (b *StringBuilder) Text(h *Heap) (text string, plain bool) {
 
 // Splice puts the string s in place of the bytes from lo up to hi.
 func (b *StringBuilder) Splice(h *Heap, lo, hi int, s Value) error {
-	place := h.Content(b.cell)
+	place := h.Edit(b.cell)
 	buffer := place.Object().(*textBuffer)
 	old, tip := buffer.bytes, h.newTip().n
 	size := len(old) - (hi - lo) + s.Len()

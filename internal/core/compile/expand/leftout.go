@@ -5,35 +5,26 @@ import "strings"
 // leftOut says what to write for a name of Clojure's that the language lacks.
 func leftOut(name string) string {
 	switch name {
-	case "atom", "swap!", "reset!", "deref", "volatile!", "vswap!", "vreset!", "ref", "agent", "set!", "binding",
-		"swap-vals!", "reset-vals!", "compare-and-set!", "dosync", "alter", "alter-var-root", "add-watch", "with-redefs", "with-local-vars":
-		return "there is no mutable state: carry it through loop or reduce, or def the name again"
-	case "transient", "persistent!", "conj!", "assoc!", "dissoc!", "disj!", "pop!":
-		return "there are no transients: conj and assoc already update an accumulator in place"
-	case "iterate", "lazy-seq", "lazy-cat", "cycle", "while", "iteration":
-		return "sequences are finite and made at once: use loop and recur, (range n), (repeat n x) or reductions"
+	case "ref", "agent", "set!", "binding", "dosync", "alter", "alter-var-root", "with-redefs", "with-local-vars":
+		return "keep what changes in an atom, or pass it as an argument"
+	case "add-watch", "remove-watch", "set-validator!":
+		return "an atom calls nothing when it changes: call the function after swap!"
 	case "defmacro", "macroexpand", "eval", "gensym", "resolve", "macroexpand-1", "ns-resolve", "requiring-resolve", "load-string":
 		return "there are no macros and no eval: write a function"
 	case "defrecord", "deftype", "defprotocol", "reify", "extend-type", "extend-protocol", "record?", "satisfies?", "defstruct", "proxy":
 		return "there are no records or protocols: use maps and functions"
-	case "defmulti", "defmethod", "derive", "isa?":
-		return "there are no multimethods: dispatch with case, cond or a map of functions"
+	case "derive", "isa?", "make-hierarchy", "prefer-method":
+		return "there are no hierarchies: let the dispatch function of the defmulti give the parent"
 	case "meta", "with-meta", "vary-meta":
 		return "values have no metadata: keep it in a map"
-	case "sorted-map-by", "sorted-set-by":
-		return "maps and sets keep one order: use sort-by for another"
-	case "future", "promise", "deliver", "delay", "force", "realized?", "future-call", "pvalues":
+	case "future", "promise", "deliver", "future-call", "pvalues":
 		return "there are no futures: pmap and pcalls overlap tool calls"
 	case "slurp", "spit", "read-line", "line-seq", "with-open", "load-file", "file-seq", "*in*":
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
-	case "instance?", "class":
-		return "use type, or a predicate such as string? or map?"
 	case "aset", "aclone", "amap", "areduce", "make-array", "int-array", "long-array", "double-array", "boolean-array":
 		return "an array is a vector, which never changes: use nth and assoc"
 	case "hash":
 		return "any value can be a map key or a set member as it is; hash/sha256 gives a digest of text"
-	case "bounded-count":
-		return "write (min n (count coll))"
 	case "halt-when":
 		return "use take-while, or reduce with reduced"
 	case "ns-publics", "ns-interns", "all-ns", "find-doc":
@@ -60,10 +51,10 @@ func leftOut(name string) string {
 		return "write pow"
 	case "length", "len", "size":
 		return "write count"
-	case "doto", "time", "locking":
-		return "values never change and nothing is timed: write the forms in a do or a let"
-	case "pr", "newline", "flush", "with-out-str", "*out*", "*err*", "tap>":
-		return "println and prn print whole lines; print-str and pr-str give the text"
+	case "time", "locking":
+		return "nothing is timed or locked: write the forms in a do"
+	case "*out*", "*err*", "tap>":
+		return "there is one place to print to: use println, or with-out-str for the text"
 	case "use", "refer":
 		return "the functions of clojure.string, clojure.set and clojure.walk need no require"
 	case "rationalize", "numerator", "denominator":
@@ -103,8 +94,6 @@ func namespaceLeftOut(ns string) string {
 	switch ns[strings.LastIndexByte(ns, '.')+1:] {
 	case "Calendar", "TimeZone":
 		return "use ZonedDateTime and ZoneId"
-	case "PersistentQueue":
-		return "a vector is a queue, with conj, first and rest"
 	}
 	return ""
 }

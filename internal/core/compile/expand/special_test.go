@@ -8,7 +8,7 @@ import (
 
 func TestDocumentedSpecialFormsExist(t *testing.T) {
 	for _, name := range eval.SpecialNames() {
-		if special(name) == nil {
+		if special(name) == nil && macro(name) == nil {
 			t.Errorf("%s is documented, but is no special form", name)
 		}
 	}

@@ -43,7 +43,7 @@ func (p *parser) suggest(name string) string {
 	if hint := leftOut(name); hint != "" {
 		return hint
 	}
-	if special(name) != nil {
+	if special(name) != nil || macro(name) != nil {
 		return name + " is a special form and not a value: wrap it, as in (fn [x y] (" + name + " x y))"
 	}
 	var names []string
