@@ -22,12 +22,12 @@ func TestErrorsTeach(t *testing.T) {
 		{`(parse-string "1")`, "1:2: unbound_var", "write json/parse-string"},
 		{`(length [1])`, "1:2: unbound_var", "write count"},
 		{`(* .5 2)`, "1:4: unsupported_method", "write 0.5"},
-		{`(atom 0)`, "1:2: unbound_var", "loop or reduce"},
-		{`(take 3 (iterate inc 0))`, "1:10: unbound_var", "loop and recur"},
+		{`(ref 0)`, "1:2: unbound_var", "atom"},
+		{`(count (vec (iterate inc 0)))`, "1:8: memory_exceeded", "take"},
 		{`(defmacro m [x] x)`, "1:2: unbound_var", "write a function"},
 		{`(throw (ParseException. "a"))`, "1:9: unbound_var", "ex-info"},
 		{`(reduce and [1])`, "1:9: unbound_var", "special form"},
-		{`(take 3 (repeat 1))`, "1:9: arity_error: repeat", "(repeat n x)"},
+		{`(repeat 1 2 3)`, "1:1: arity_error: repeat", "(repeat n x)"},
 		{"(defn f [x]\n  (+ x (* 2 x)\n(f 1)", "2:3: parse_error: the source ends inside an unclosed (", ""},
 		{`(let [a 1) a)`, "1:10: parse_error", "[ opens at line 1, column 6"},
 		{`(map [1] inc)`, "1:1: type_error: map: argument 2 must be a collection, got function", "comes last"},
@@ -50,8 +50,8 @@ func TestErrorsTeach(t *testing.T) {
 }
 
 func TestWhatIsLeftOutHasAHint(t *testing.T) {
-	const names = `defmacro eval atom swap! volatile! transient lazy-seq iterate cycle defrecord defprotocol
-		defmulti meta with-meta sorted-map-by future slurp spit doto unchecked-add java.io.File.`
+	const names = `defmacro eval ref binding add-watch defrecord defprotocol
+		derive meta with-meta future slurp spit time unchecked-add java.io.File.`
 	for name := range strings.FieldsSeq(names) {
 		if _, e := evaluate(t, "("+name+" 1)"); e == nil || e.Reason != lang.UnboundVar || e.Hint == "" || strings.Contains(e.Hint, "did you mean") {
 			t.Errorf("%s: got %#v", name, e)

@@ -49,6 +49,9 @@ func next(pc *instr) *instr              { return jump(pc, bytecode.InstrSize) }
 // linkTo returns the link of a frame that the call at pc opens.
 func linkTo(pc *instr) value.Value { return value.Link(unsafe.Pointer(pc), int(pc.A)) }
 
+// linkToEnd returns the link of a resumed loop, whose op.Collected is at pc.
+func linkToEnd(pc *instr) value.Value { return value.Link(unsafe.Pointer(pc), 0) }
+
 // These stand for the call in the link of a frame that Go code opened.
 var (
 	callByGo     = bytecode.NewInstr(op.Call, 0, 0, 0, 0, value.Nil)

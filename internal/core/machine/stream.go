@@ -67,9 +67,17 @@ func (m *machine) Lazily(name string, args eval.Args) (value.Value, error) {
 
 // retry goes on after b has failed. It may yet have a result, if it only refused a stream or a transient.
 func (m *machine) retry(b *eval.Builtin, args eval.Args, err error) (v value.Value, _ error) {
+	const errorSize = 256
 	for m.Err() == nil {
 		refused, ok := eval.Refused(err)
-		i := slices.IndexFunc(args, func(x value.Value) bool { return ok && value.Identical(x, refused) })
+		i := len(args) - 1
+		for i >= 0 && (!ok || !value.Identical(args[i], refused)) {
+			i--
+		}
+		if ok {
+			m.Tick(len(args))
+			m.Charge(errorSize)
+		}
 		switch {
 		case i < 0:
 			return value.Nil, m.blame(b, err)

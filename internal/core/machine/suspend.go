@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"unsafe"
-
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/op"
 	"github.com/ptc/ptc/internal/core/value"
@@ -62,7 +60,7 @@ func (m *machine) nextOfStream(pc *instr, fr frame) (*instr, frame, error) {
 // isResumed reports whether a frame runs only the loop with that end.
 func isResumed(fr frame, end *instr) bool {
 	pc, _ := fr.at(end.B).Link()
-	return pc == unsafe.Pointer(end)
+	return (*instr)(pc) == end
 }
 
 // suspend gives the loop its result.
@@ -86,7 +84,7 @@ func (m *machine) suspend(pc *instr, fr frame, end *instr) error {
 	for i := range live {
 		live[i] = live[i].Shared() // the copy can see them, or parts of them
 	}
-	s.registers[s.self+1] = value.Link(unsafe.Pointer(end), 0)
+	s.registers[s.self+1] = linkToEnd(end)
 	s.registers[end.A/value.Size] = value.EmptyVector
 	s.registers[pc.B/value.Size+1] = value.Int(0)
 

@@ -181,7 +181,7 @@ func (l *printedLine) print(t *eval.Thread, end string) error {
 	}
 	l.b.Add(end)
 	text, err := l.b.Done()
-	if err != nil || text.Len() == 0 {
+	if err != nil {
 		return err
 	}
 	return t.Print(text.Text())

@@ -39,6 +39,12 @@ var awkward = []family{
 		`(constantly (times 50000 "a"))`, `(nest 200000 partial vector)`, `(apply comp (repeat 5000 (map inc)))`},
 	{`#"1"`, `#""`, `#"(a*)*b"`, `#"(?s)(?=(.*))"`, `(re-pattern (times 500 "(a?)"))`},
 	{`nil`},
+	{`(take 2 (range))`, `(range)`, `(cycle [[1 2]])`, `(repeat (times 50000 "a"))`, `(iterate vector 1)`, `(nest 200000 #(lazy-seq [%]) 1)`,
+		`(nest 20000 #(map inc %) (range))`, `(filter nil? (range))`, `(into clojure.lang.PersistentQueue/EMPTY (range 10000))`},
+	{`(sorted-map-by compare 1 2)`, `(into (sorted-map-by >) (zipmap (range 3000) (range)))`, `(into (sorted-map-by (fn [& _] 1)) (zipmap (range 3000) (range)))`},
+	{`(sorted-set-by compare 1)`, `(into (sorted-set-by >) (range 3000))`, `(into (sorted-set-by (fn [& _] (dec (rand-int 3)))) (range 3000))`},
+	{`(atom 1)`, `(atom (range 10000))`},
+	{`(transient [1])`, `(transient (zipmap (range 3000) (range)))`, `(transient (set (range 3000)))`},
 	{`(Instant/parse "2020-01-02T03:04:05Z")`, `(LocalDate/parse "2020-01-02")`, `(nest 200000 #(ex-info "a" {:a %} %) nil)`},
 }
 

@@ -17,13 +17,13 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// needVectors are the builtins whose examples need an index, or the end of a vector, or to be told one from a stream.
+// needVectors are the builtins whose examples need an index or an array, or the end of a vector, or to be told one from a stream.
 var needVectors = strings.Fields(`vector? reversible? associative? type get-in peek pop conj cat assoc subvec avg-by tree-seq describe
-	transient persistent! pop!`)
+	transient persistent! pop! String/format BigInteger.`)
 
 // Each vector in each example is made a stream in turn, and the answer must stay.
 func TestStreamsStandForVectors(t *testing.T) {
-	for _, topic := range stdlib.Table().Topics {
+	for _, topic := range stdlib.Table().Topics() {
 		for _, b := range topic.Builtins {
 			for _, example := range b.Examples {
 				for _, source := range withStreams(t, example.Source) {

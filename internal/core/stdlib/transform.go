@@ -237,7 +237,7 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 		if x.IsStream() {
 			t.Hold(x)
-			return mapcatRest(t, &out, x, sel, itemsFrom(t, coll, done))
+			return mapcatRest(t, &out, x, sel.site.Key, itemsFrom(t, coll, done))
 		}
 		if !x.IsSeqable() {
 			return value.Nil, notAPiece(x)
@@ -248,9 +248,8 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 }
 
 // mapcatRest ends a mapcat that has come to a stream. That may be endless, so the other items wait until they are needed.
-func mapcatRest(t *eval.Thread, out *value.Builder, piece value.Value, sel selector, others value.Value) (value.Value, error) {
+func mapcatRest(t *eval.Thread, out *value.Builder, piece, f, others value.Value) (value.Value, error) {
 	t.Hold(others)
-	f := sel.site.Key
 	if f.IsNil() {
 		f = t.Builtins.Lookup("identity").Value()
 	}

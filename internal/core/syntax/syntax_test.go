@@ -67,7 +67,6 @@ var unreadable = []struct {
 	{"1_000", "1:1", "written as 1000", false},
 	{"::a", "1:1", "one colon", false},
 	{"#(#())", "1:3", "(fn [x]", false},
-	{"@a", "1:1", "no atoms", false},
 	{"`a", "1:1", "no macros", false},
 	{`#inst "2020"`, "1:1", "Instant/parse", false},
 	{"# note", "1:1", "a comment starts with ;", false},

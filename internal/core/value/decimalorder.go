@@ -15,6 +15,9 @@ func (h *Heap) compareWithDecimal(a, b Value) int {
 		h.Tick(8)
 		return cmp.Compare(a.ToFloat(), b.ToFloat())
 	}
+	if a.IsInt() || b.IsInt() {
+		h.Charge(48) // for its big.Int
+	}
 	x, xScale := a.Unscaled()
 	y, yScale := b.Unscaled()
 	if x.Sign() != y.Sign() || x.Sign() == 0 {
