@@ -82,6 +82,7 @@ linters:
             - "${base-path}/internal/provider/*.go"
             - "${base-path}/internal/toolgate/*.go"
             - "${base-path}/internal/bundle/*.go"
+            - "${base-path}/internal/brief/*.go"
             - "${base-path}/internal/wording/*.go"
             - "${base-path}/components/*.go"
             - "${base-path}/*.go"
@@ -94,6 +95,7 @@ linters:
             - github.com/ptc/ptc/internal/provider$
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/brief$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$
@@ -114,6 +116,7 @@ linters:
             - github.com/ptc/ptc/internal/provider$
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/brief$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$
@@ -136,6 +139,7 @@ linters:
             - github.com/ptc/ptc/internal/provider$
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
+            - github.com/ptc/ptc/internal/brief$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$

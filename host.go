@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/goval"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -15,8 +16,9 @@ import (
 // A host serves the tool calls of one evaluation. Unlike a manifest's kernel,
 // which answers with envelopes, it gives plain values and raises errors.
 type host struct {
-	env   *Env
-	quota toolgate.Quota
+	env      *Env
+	quota    toolgate.Quota
+	settings eval.Settings
 }
 
 func (h *host) Grants(name string) bool { return h.env.tools[name] != nil }
@@ -49,9 +51,16 @@ func (h *host) quotaSpent(name string, calls int) *fault.Error {
 }
 
 func (h *host) reword(name string, f *toolgate.Failure) *fault.Error {
+	_, misfits := errors.AsType[*goval.DecodeError](f)
 	switch _, panicked := errors.AsType[*eval.Panic](f); {
 	case f.Reason == toolgate.ArgumentExceeded:
 		return fault.New(fault.InvalidToolArgs, "the arguments of tool/%s are larger than %d bytes", name, h.quota.ArgumentBytes)
+	case f.Violations != nil:
+		return fault.New(fault.InvalidToolArgs, "tool/%s refused its arguments", name).WithDetail("%v", &f.Violations[0])
+	case f.Kind == toolgate.ProtocolError && misfits:
+		return fault.New(fault.InvalidToolArgs, "tool/%s refused its arguments", name).WithDetail("%s", argumentProblem(f.Cause))
+	case f.Kind == toolgate.InvalidResult:
+		return fault.New(fault.ToolError, "the answer of tool/%s does not fit its schema", name).WithDetail("%v", f.Cause)
 	case f.Kind == toolgate.ProtocolError:
 		return fault.New(fault.InvalidToolArgs, "the arguments of tool/%s have no JSON form", name).WithDetail("%v", f.Cause)
 	case f.Reason == string(provider.InvalidRequest):

@@ -13,8 +13,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
@@ -22,8 +23,6 @@ import (
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
-	"github.com/ptc/ptc/internal/core/meter"
-	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
@@ -42,53 +41,41 @@ type (
 const (
 	OK       = vm.OK       // it ended with the value of its last form
 	Returned = vm.Returned // it ended by (return value)
-	Failed   = vm.Failed   // it ended by (fail value), which is not an error
+	Failed   = vm.Failed   // it ended by (fail value), with that value and an error
 	Errored  = vm.Errored  // it ended with an error
 )
 
 // Config is what the programs of an Env may use. The zero Config is a pure sandbox with the default limits.
 type Config struct {
 	Tools  []Tool
+	Funcs  []Func
 	Limits Limits
 	// Components are namespaces of PTC-Lisp that programs may call. It may be nil.
 	Components *components.Bundle
+	// Input is the Go type of the data, a struct or a map. If it is set, Compile refuses a program in which Check finds a mistake.
+	Input reflect.Type
+	Hooks Hooks
 }
-
-// Limits are the quotas of each run, and of each turn of a session.
-// A zero field means its default, never "unlimited".
-type Limits struct {
-	Timeout     time.Duration // of computing and waiting for tools, but not for a core: 1 second
-	HeapBytes   int64         // of live data: 10,000,000
-	Steps       int64         // by default only the timeout bounds them
-	ResultBytes int64         // of the result when printed: 1,000,000
-
-	ToolCalls        int   // 256
-	ToolCallsPerName int   // by default only ToolCalls bounds them
-	ToolBytes        int64 // of one call's arguments, and of its answer, as JSON: 1,000,000
-}
-
-const (
-	defaultToolCalls = 256
-	defaultToolBytes = 1_000_000
-)
 
 // An Env compiles and runs programs. It never changes, and is safe for concurrent use.
 type Env struct {
 	limits   Limits
 	tools    toolbox
 	gate     toolgate.Gate
-	settings eval.Settings // of an evaluation that calls no tool
+	hooks    Hooks
+	settings eval.Settings // of an evaluation that calls no tool and no hook
+	prompt   func() string
 }
 
-// New returns an Env. It fails if a limit is negative, if a tool's name is
+// New returns an Env. It fails if a limit is negative, if the name of a tool or a func is
 // invalid or taken, or if a component needs a tool that is not among the Tools.
 func New(c Config) (*Env, error) {
-	l := c.Limits
-	if min(int64(l.Timeout), l.HeapBytes, l.Steps, l.ResultBytes, int64(l.ToolCalls), int64(l.ToolCallsPerName), l.ToolBytes) < 0 {
-		return nil, fmt.Errorf("ptc: a limit is negative: %+v", l)
-	}
 	tools, err := newToolbox(c.Tools)
 	if err != nil {
+		return nil, err
+	}
+	funcs, err := builtinsOf(c.Funcs)
+	if err = cmp.Or(err, checkInput(c.Input)); err != nil {
 		return nil, err
 	}
 	b := (*bundle.Bundle)(c.Components)
@@ -99,21 +86,22 @@ func New(c Config) (*Env, error) {
 			}
 		}
 	}
-	return &Env{limits: l, tools: tools, gate: toolgate.New(), settings: eval.Settings{
-		Scope:       b.Scope(),
-		Limits:      meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps},
-		ResultBytes: l.ResultBytes,
-	}}, nil
+	c.Tools, c.Funcs = slices.Clone(c.Tools), slices.Clone(c.Funcs)
+	e := Env{
+		tools: tools, gate: toolgate.New(c.Hooks.links()), hooks: c.Hooks,
+		settings: eval.Settings{Scope: b.Scope(), Funcs: funcs},
+		prompt:   sync.OnceValue(func() string { return promptOf(&c) }),
+	}
+	return e.WithLimits(c.Limits)
 }
 
-// withTools returns the settings of an evaluation that may call tools, and so needs a quota of its own.
-func (e *Env) withTools() *eval.Settings {
-	settings, bytes := e.settings, cmp.Or(e.limits.ToolBytes, defaultToolBytes)
-	settings.Host = &host{env: e, quota: toolgate.Quota{
-		ArgumentBytes: bytes, ResultBytes: bytes,
-		Calls: cmp.Or(e.limits.ToolCalls, defaultToolCalls), CallsPerName: e.limits.ToolCallsPerName,
-	}}
-	return &settings
+// settingsFor returns those of an evaluation that may call tools and hooks, and so needs its own.
+func (e *Env) settingsFor(ctx context.Context) *eval.Settings {
+	h := &host{env: e, settings: e.settings}
+	h.settings.Host = h
+	e.limits.setQuota(&h.quota)
+	e.hooks.bind(ctx, &h.settings)
+	return &h.settings
 }
 
 // A Program is compiled source. It never changes, and is safe for concurrent use.
@@ -121,19 +109,19 @@ type Program struct {
 	_      [0]func() // so that == is never promised
 	env    *Env
 	code   *bytecode.Unit
-	inputs inputs
+	inputs *inputs
 }
 
 // Compile checks and compiles source, under the Env's limits. It runs nothing.
 // A name that is not defined, or a tool that is not granted, is an error here.
 func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
-	code, err := compile.Program(ctx, source, e.withTools())
+	settings := e.settingsFor(ctx)
+	settings.FindsReach = true
+	code, err := compile.Program(ctx, source, settings)
 	if err != nil {
 		return nil, lang.ErrorOf(err)
 	}
-	p := &Program{env: e, code: code}
-	p.inputs.shapes.Brief = true
-	return p, nil
+	return &Program{env: e, code: code, inputs: inputsOf(code.Parts())}, nil
 }
 
 // Tools returns the sorted names of the tools that p can call.
@@ -141,32 +129,36 @@ func (p *Program) Tools() []string { return slices.Clone(p.code.Parts().Tools) }
 
 // Run evaluates p on the caller's goroutine. Key k of data is the program's data/k.
 //
-// The data is nil, or a map, a struct or a json.RawMessage as encoding/json
-// would see it, or a Value from [ValueOf]. It is not billed to the heap quota.
-// The Result's Prints and Usage are set after an error too.
+// The data is nil, a map, a struct, a json.RawMessage, or a Value from [ValueOf]. Only the
+// parts that p can read are converted. None is billed to the heap quota, or kept after the run.
+// The Result's Prints and Usage are set after an error too, and so is its Value after a (fail value).
 func (p *Program) Run(ctx context.Context, data any) (Result, error) {
-	v, err := p.inputs.convert(ctx, p.env.limits.Timeout, data)
+	v, bench, err := p.inputs.convert(ctx, p.env.limits.Timeout, data)
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
 	settings := &p.env.settings
-	if len(p.code.Parts().Tools) > 0 {
-		settings = p.env.withTools()
+	if len(p.code.Parts().Tools) > 0 || p.env.hooks.needContext() {
+		settings = p.env.settingsFor(ctx)
 	}
 	var r machine.Result
-	err = r.Run(ctx, p.code, value.Value(v), settings)
-	return resultOf(&r), errorOf(err)
+	err = r.Run(ctx, p.code, v, settings)
+	bench.release()
+	return resultOf(&r), errorOf(&r, err)
 }
 
 func resultOf(r *machine.Result) Result {
 	return Result{Value: Value(r.Value), Status: vm.Status(r.Status), Prints: r.Prints, Usage: vm.Usage(r.Usage)}
 }
 
-func errorOf(err error) error {
-	if err == nil {
-		return nil
+func errorOf(r *machine.Result, err error) error {
+	switch {
+	case err != nil:
+		return lang.ErrorOf(err)
+	case r.Status == eval.Failed:
+		return lang.ErrorOf(r.Failure())
 	}
-	return lang.ErrorOf(err)
+	return nil
 }
 
 // A Session evaluates turns that share definitions and *1, *2 and *3. Each turn
@@ -187,12 +179,13 @@ func (e *Env) NewSession() *Session {
 
 // Eval compiles and runs one turn, with data as for [Program.Run].
 func (s *Session) Eval(ctx context.Context, source string, data any) (Result, error) {
-	v, err := s.inputs.convert(ctx, s.env.limits.Timeout, data)
+	v, bench, err := s.inputs.convert(ctx, s.env.limits.Timeout, data)
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
-	r, err := s.turns.Eval(ctx, source, value.Value(v), s.env.withTools())
-	return resultOf(&r), errorOf(err)
+	r, err := s.turns.Eval(ctx, source, v, s.env.settingsFor(ctx))
+	bench.release()
+	return resultOf(&r), errorOf(&r, err)
 }
 
 // Names returns the sorted names that s has defined.

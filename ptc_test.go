@@ -93,7 +93,7 @@ func TestKeysFindFieldsAndStayAsWritten(t *testing.T) {
 		t.Errorf("decoded %v, %v", decoded, err)
 	}
 	_, err = session.Eval(t.Context(), "(tool/show {:user 1})", nil)
-	if !strings.Contains(fmt.Sprint(err), "no argument user; the keys there are [userId max-rows days_late headers]") {
+	if !strings.Contains(fmt.Sprint(err), "argument user does not exist; the keys there are [userId max-rows days_late headers]") {
 		t.Errorf("a misspelt key gave %v", err)
 	}
 }
@@ -143,7 +143,7 @@ func TestToolsAreTyped(t *testing.T) {
 			t.Errorf("%s gave %s (%v), want %s", source, got, err, want)
 		}
 	}
-	r, err := eval(`(println "trying") (tool/reserve {})`)
+	r, err := eval(`(println "trying") (tool/reserve {:item-id 0})`)
 	if !errors.Is(err, errSoldOut) || r.Status != ptc.Errored || len(r.Prints) != 1 || r.Usage.ToolCalls != 1 {
 		t.Errorf("a failed tool gave %+v, %v", r, err)
 	}

@@ -88,7 +88,7 @@ func TestAFailedTurnUndoesItsChanges(t *testing.T) {
 	converse(t, counting(t, ""),
 		`(def a (atom [1])) (def t (transient {:n 1})) (def d (delay (tool/next {}))) (defmulti f :k) (defmethod f 1 [_] :one) (assoc! t :n 2) nil`, `nil`,
 		`(swap! a conj 2) (assoc! t :n 3) @d (defmethod f 1 [_] :other) (inc nil)`, `type_error`,
-		`(swap! a conj 2) (assoc! t :n 3) (fail 0)`, `0`,
+		`(swap! a conj 2) (assoc! t :n 3) (fail 0)`, `failed`,
 		`(while true (swap! a conj 2))`, `memory_exceeded`,
 		`[@a (:n t) (realized? d) (f {:k 1})]`, `[[1] 2 false :one]`,
 		`(swap! a conj 3) (defmethod f 2 [_] :two) @d`, `2`,

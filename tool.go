@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
+	"sync"
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -27,56 +30,139 @@ const (
 	Read                // it changes nothing
 )
 
+func newTool(name string, effect Effect) toolgate.GoTool {
+	c := provider.Capability{Name: name, Effect: provider.Write, ModelVisible: true}
+	if effect == Read {
+		c.Effect = provider.Read
+	}
+	return toolgate.GoTool{Capability: c}
+}
+
 // NewTool returns the tool that calls fn. A name is made of letters, digits, and . _ or -.
 //
 // The program's arguments, one map, are decoded into In by the rules of
 // encoding/json, except that a key finds a struct's field whatever its - and _:
 // :user-id fills "user_id" or "userId". A map gets its keys as they were written.
-// A key that a struct lacks is an error, so a misspelt argument is never ignored.
-// Out is converted as data is.
+// A key that a struct lacks is an error. So is a field that gets no key, or nil,
+// unless it is a pointer, omitempty or omitzero. Out is converted as data is.
+//
+// The tool's schemas come from In and Out, and a field's jsonschema tag describes it.
 //
 // fn gets the run's context, with the run's deadline, and may be called from
 // many goroutines at once. Its error, or its panic, is a tool_error that the
 // program can catch and read, so keep secrets out of the text. At the deadline
 // the run ends without waiting for fn.
 func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, In) (Out, error)) Tool {
-	c := provider.Capability{Name: name, Effect: provider.Write, ModelVisible: true, ExactKeys: true}
-	if effect == Read {
-		c.Effect = provider.Read
-	}
+	t := newTool(name, effect)
 	if fn == nil {
-		return Tool(toolgate.HandleOf(c)) // for New to refuse
+		return Tool(toolgate.HandleOf(t)) // for New to refuse
 	}
-	c.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+	t.ExactKeys = true
+	t.Takes = sync.OnceValue(func() []byte { return goval.ArgumentSchema(reflect.TypeFor[In]()) })
+	t.Gives = sync.OnceValue(func() []byte { return goval.Schema(reflect.TypeFor[Out]()) })
+	t.Bind = func(h *value.Heap, args value.Value) (toolgate.Work, error) {
+		in := new(In)
+		if err := goval.ToArgument(h, args, reflect.ValueOf(in).Elem()); err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context, limit int64) (*toolgate.Answer, error) {
+			out, err := fn(ctx, *in)
+			if err != nil {
+				return nil, err
+			}
+			return answerOf(ctx, out, limit, goval.FromGo)
+		}, nil
+	}
+	t.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) { // for a manifest, which records JSON
 		var in In
-		if err := goval.UnmarshalArguments(args, &in); err != nil {
-			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: err.Error(), NotSent: true}
+		if err := goval.UnmarshalArgument(args, reflect.ValueOf(&in).Elem()); err != nil {
+			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: argumentProblem(err), NotSent: true}
 		}
 		out, err := fn(ctx, in)
 		if err != nil {
 			return nil, err
 		}
-		return encodeAnswer(ctx, out)
+		answer, err := answerOf(ctx, out, toolgate.ResultLimit(ctx), goval.AsJSON)
+		if err != nil {
+			return nil, err
+		}
+		return answer.JSON, nil
 	}
-	return Tool(toolgate.HandleOf(c))
+	return Tool(toolgate.HandleOf(t))
+}
+
+// NewJSONTool returns a tool that is known only at run time, by the JSON Schema of its arguments.
+// They are checked against it, and a keyword finds a property whatever its - and _. Otherwise it is as NewTool's.
+func NewJSONTool(name string, effect Effect, input json.RawMessage, fn func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)) Tool {
+	t := newTool(name, effect)
+	t.Call = fn
+	return Tool(toolgate.HandleOf(t)).WithSchemas(input, nil)
+}
+
+// WithDoc returns t with a text that tells a model what it does.
+func (t Tool) WithDoc(text string) Tool {
+	tool := toolgate.Handle(t).Tool()
+	tool.Description = text
+	return Tool(toolgate.HandleOf(tool))
+}
+
+// WithSchemas returns t with JSON Schemas of its arguments and its answer, in the place of those of
+// its types. Each call is checked against them. One that is nil stays as it was.
+func (t Tool) WithSchemas(input, output json.RawMessage) Tool {
+	tool := toolgate.Handle(t).Tool()
+	if input != nil {
+		tool.InputSchema, tool.ExactKeys, tool.Respelled = slices.Clone(input), false, true
+	}
+	if output != nil {
+		tool.OutputSchema = slices.Clone(output)
+	}
+	return Tool(toolgate.HandleOf(tool))
 }
 
 // Name returns the name that t was made with.
-func (t Tool) Name() string { return toolgate.Handle(t).Capability().Name }
+func (t Tool) Name() string { return toolgate.Handle(t).Tool().Name }
 
-// encodeAnswer gives up as soon as the answer is sure to be too large: the program may have chosen its size.
-func encodeAnswer(ctx context.Context, out any) (json.RawMessage, error) {
+// Schemas returns the JSON Schemas of t's arguments and its answer. One that is not known is nil.
+func (t Tool) Schemas() (input, output json.RawMessage) {
+	tool := toolgate.Handle(t).Tool()
+	input, output = tool.InputSchema, tool.OutputSchema
+	if input == nil && tool.Takes != nil {
+		input = tool.Takes()
+	}
+	if output == nil && tool.Gives != nil {
+		output = tool.Gives()
+	}
+	return slices.Clone(input), slices.Clone(output)
+}
+
+// argumentProblem words a refusal of arguments for the author of the call.
+func argumentProblem(err error) string {
+	e, ok := errors.AsType[*goval.DecodeError](err)
+	switch {
+	case !ok:
+		return err.Error()
+	case len(e.Path) == 0:
+		return "the map of arguments " + e.Problem
+	}
+	return "the argument " + e.Where() + " " + e.Problem
+}
+
+// answerOf gives up as soon as the answer is sure to be too large: the program may have chosen its size.
+func answerOf(ctx context.Context, out any, limit int64, convert func(*value.Heap, any) (value.Value, error)) (*toolgate.Answer, error) {
 	const bytesPerByte = 64 // more than any data takes to convert, for each byte of its JSON
 	if raw, ok := out.(json.RawMessage); ok && raw != nil {
-		return raw, nil
+		return &toolgate.Answer{JSON: raw, IsText: true}, nil
 	}
-	limit := toolgate.ResultLimit(ctx)
-	h := value.NewHeap(ctx, meter.Limits{HeapBytes: 1<<20 + bytesPerByte*min(limit, 1<<40)})
-	v, err := goval.FromGo(h, out)
-	var answer []byte
+	b := benches.Get().(*bench)
+	h := &b.heap
+	h.Start(ctx, meter.Limits{HeapBytes: 1<<20 + bytesPerByte*min(limit, 1<<40)}, nil)
+	v, err := convert(h, out)
+	answer := &toolgate.Answer{Value: v, Bytes: int(h.ChargedBytes())}
 	if err == nil {
-		answer, err = codec.AppendJSON(h, nil, v, codec.Result, limit)
+		answer.JSON, err = codec.AppendJSON(h, make([]byte, 0, 64), v, codec.Result, limit)
 	}
+	h.Stop()
+	b.release()
 	switch {
 	case err == nil:
 		return answer, nil
@@ -95,17 +181,20 @@ func newToolbox(tools []Tool) (toolbox, error) {
 	}
 	box := make(toolbox, len(tools))
 	for i, t := range tools {
-		c := toolgate.Handle(t).Capability()
-		switch name := c.Name; {
+		given := toolgate.Handle(t).Tool()
+		switch name := given.Name; {
 		case !validName(name):
 			return nil, fmt.Errorf("ptc: tool %d has the name %q; a name is letters, digits, and . _ or -", i, name)
-		case c.Call == nil:
+		case given.Call == nil:
 			return nil, fmt.Errorf("ptc: the tool %s has no function", name)
 		case box[name] != nil:
 			return nil, fmt.Errorf("ptc: two tools have the name %s", name)
-		default:
-			box[name] = &toolgate.Tool{Capability: c}
 		}
+		tool, err := toolgate.NewTool(given.Capability)
+		if err != nil {
+			return nil, fmt.Errorf("ptc: %w", err)
+		}
+		tool.Bind, box[given.Name] = given.Bind, tool
 	}
 	return box, nil
 }

@@ -44,7 +44,7 @@ func Load(ctx context.Context, path string, c Config) (*App, error) {
 	for alias, list := range c.Tools {
 		tools[alias] = make([]provider.Capability, len(list))
 		for i, t := range list {
-			tools[alias][i] = toolgate.Handle(t).Capability()
+			tools[alias][i] = toolgate.Handle(t).Tool().Capability
 		}
 	}
 	loaded, err := application.Load(ctx, application.Config{

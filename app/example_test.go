@@ -29,8 +29,11 @@ func Example() {
 		SKU      string `json:"sku"`
 		Quantity int    `json:"quantity"`
 	}
-	price := ptc.NewTool("shop.price", ptc.Read, func(_ context.Context, i item) (int, error) {
-		if i.SKU != "tea" {
+	type query struct {
+		SKU string `json:"sku"`
+	}
+	price := ptc.NewTool("shop.price", ptc.Read, func(_ context.Context, q query) (int, error) {
+		if q.SKU != "tea" {
 			return 0, errors.New("not stocked")
 		}
 		return 350, nil

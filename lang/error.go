@@ -95,6 +95,7 @@ const (
 	UnboundVar  Reason = "unbound_var"  // it uses a name that nothing defines
 	UnknownTool Reason = "unknown_tool" // it names a tool that it has not been given
 	ToolError   Reason = "tool_error"   // a tool failed, and the program did not catch that
+	Failed      Reason = "failed"       // the program ended by (fail value)
 	InvalidData Reason = "invalid_data" // the host's data has no form in the language
 
 	Timeout               Reason = "timeout"

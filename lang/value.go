@@ -41,7 +41,7 @@ func hostHeap() *value.Heap { return value.NewHeap(context.Background(), meter.L
 // ValueOf converts Go data, as encoding/json would see it. Convert data that
 // many runs read once, and give them the Value. The error is an *Error.
 func ValueOf(x any) (Value, error) {
-	v, err := new(goval.Inputs).Freeze(hostHeap(), x)
+	v, err := new(goval.Inputs).Freeze(hostHeap(), nil, x)
 	if err != nil {
 		return Value{}, ErrorOf(err)
 	}
@@ -130,7 +130,8 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 }
 
 // Decode stores v in what out points to, as json.Unmarshal would. But integers keep
-// their precision, and a key finds a struct's field whatever its - and _.
+// their precision, and a key finds a struct's field whatever its - and _. It is an error
+// if a key finds no field while a field gets no key, since the key is then likely to be misspelt.
 func (v Value) Decode(out any) error { return goval.ToGo(value.Value(v), out) }
 
 // MarshalJSON writes keywords as their names, sets as arrays, dates as text and decimals with their exact digits.

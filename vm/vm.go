@@ -42,7 +42,7 @@ type Status string
 const (
 	OK       Status = "ok"       // with the value of its last form
 	Returned Status = "returned" // by (return value)
-	Failed   Status = "failed"   // by (fail value), which is not an error
+	Failed   Status = "failed"   // by (fail value), with that value and an error
 	Errored  Status = "error"    // with an error, and no value
 )
 
@@ -54,7 +54,7 @@ type Result struct {
 	Usage  Usage
 }
 
-// Decode stores the value in what out points to, as json.Unmarshal would.
+// Decode stores the value in what out points to, as [lang.Value.Decode] does.
 func (r Result) Decode(out any) error { return r.Value.Decode(out) }
 
 // Usage is what an evaluation spent. The same program, input and limits spend
@@ -80,6 +80,9 @@ func apply(options []Option, settings *eval.Settings) {
 
 func resultOf(r machine.Result, err error) (Result, error) {
 	result := Result{Value: lang.Value(r.Value), Status: Status(r.Status), Prints: r.Prints, Usage: Usage(r.Usage)}
+	if r.Status == eval.Failed {
+		err = r.Failure()
+	}
 	if err != nil {
 		return result, lang.ErrorOf(err)
 	}

@@ -25,6 +25,9 @@ func decode(c *Call) (value.Value, error) {
 	if int64(len(c.Answer)) > c.Quota.ResultBytes {
 		return value.Nil, failureOf(ErrOversized, false)
 	}
+	if c.typed != nil && !c.typed.IsText && tool.Output == nil {
+		return c.typed.Value, t.Alloc(c.typed.Bytes)
+	}
 	v, err := codec.ParseJSON(&t.Heap, string(c.Answer), codec.ParseOptions{Strict: true})
 	if err != nil && t.Err() == nil {
 		return value.Nil, &Failure{Kind: ProviderError, Reason: string(provider.InvalidResult), Cause: err}

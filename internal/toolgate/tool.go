@@ -1,6 +1,7 @@
 package toolgate
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/ptc/ptc/internal/core/contract"
@@ -21,6 +22,8 @@ type Tool struct {
 
 	// Serve, if set, answers in the place of Call: on values, and on the evaluation's goroutine.
 	Serve func(t *eval.Thread, args value.Value) (value.Value, error)
+	// Bind, if set, stands in for Call: it takes the arguments as values, and the work gives one back.
+	Bind Binder
 	// Unrecorded says that its calls are to leave no event.
 	Unrecorded bool
 }
@@ -44,11 +47,33 @@ func NewTool(c provider.Capability) (*Tool, error) {
 	return tool, nil
 }
 
-// A Handle is a capability with no exported field, for the public Tool to be defined over.
-type Handle struct{ capability provider.Capability }
+// A Binder checks the arguments of a Go function, on the evaluation's goroutine. Its error refuses the call.
+type Binder func(h *value.Heap, args value.Value) (Work, error)
 
-// HandleOf wraps c.
-func HandleOf(c provider.Capability) Handle { return Handle{c} }
+// Work is a call of such a function, on a goroutine of its own. Its answer may take limit bytes as JSON.
+type Work func(ctx context.Context, limit int64) (*Answer, error)
 
-// Capability returns what h wraps.
-func (h Handle) Capability() provider.Capability { return h.capability }
+// An Answer has a Value that JSON would not bring back whole, such as one with instants in it.
+type Answer struct {
+	JSON   []byte
+	Value  value.Value // which nothing else has seen
+	Bytes  int         // that it takes
+	IsText bool        // it has only the JSON
+}
+
+// A GoTool is a tool that its host has written in Go.
+type GoTool struct {
+	provider.Capability
+	Bind Binder
+	// Takes and Gives return the schemas of its Go types, where the capability has none. They describe it, and are not enforced.
+	Takes, Gives func() []byte
+}
+
+// A Handle is a GoTool with no exported field, for the public Tool to be defined over.
+type Handle struct{ tool GoTool }
+
+// HandleOf wraps t.
+func HandleOf(t GoTool) Handle { return Handle{t} }
+
+// Tool returns what h wraps.
+func (h Handle) Tool() GoTool { return h.tool }

@@ -28,6 +28,9 @@ These answers are not Clojure's:
   "A tool takes one map. It gives {:status :ok :value v}, where v has the type shown, or {:status :error :kind k :reason r}.
 Where that type is any, v is often {\"text\" [string ...]}.")
 
+(def ^:private plain-tool-rules
+  "A tool takes one map, and gives a value of the type shown. If it fails, that is an error, which try can catch.")
+
 (def ^:private constraints
   ["const" "enum" "minimum" "maximum" "min_length" "max_length" "min_items" "max_items" "format"])
 
@@ -80,7 +83,7 @@ Where that type is any, v is often {\"text\" [string ...]}.")
       "There is no API beyond the language."
       (join "\n\n"
             (concat ["The API you can call follows. A key marked ? may be absent."]
-                    (when (some raw-tool? entries) [tool-rules])
+                    (when (some raw-tool? entries) [(if (:plain context) plain-tool-rules tool-rules)])
                     (for [n (:namespaces context) :when (:doc n)] (str (:namespace n) ": " (:doc n)))
                     (map entry-text entries))))))
 

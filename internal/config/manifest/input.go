@@ -98,7 +98,7 @@ func inputJSON(ctx context.Context, data any) (text []byte, err error) {
 	}
 	defer fault.Recover(&err) // from a MarshalJSON of the caller's
 	h := value.NewHeap(ctx, meter.Limits{HeapBytes: 8 * MaxInputBytes})
-	v, err := goval.FromGo(h, data)
+	v, err := goval.AsJSON(h, data)
 	if err != nil {
 		return nil, err
 	}

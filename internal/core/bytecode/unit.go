@@ -18,6 +18,7 @@ type Parts struct {
 	Globals    []Slot      // that the program adds, after any its session had
 	Tools      []string    // that it names, sorted
 	Uses       []*eval.Definition
+	Reach      *eval.Reach     // what its own code can read of the data, if Settings.FindsReach
 	HasEffects bool            // it may make a function that has some
 	Doubts     []eval.CallSite // only for a component
 }

@@ -4,6 +4,7 @@
 //	expand       special forms to the tree, and names to what they mean
 //	optimize     pipelines to loops, and calls of small functions to their bodies
 //	unpack       tuples to variables, and two names for one value to one
+//	reach        which parts of the data can be read
 //	resolve      variables to their functions: what each closure captures
 //	own          which collections may be edited in place
 //	gen          registers and instructions
@@ -22,6 +23,7 @@ import (
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/compile/optimize"
 	"github.com/ptc/ptc/internal/core/compile/own"
+	"github.com/ptc/ptc/internal/core/compile/reach"
 	"github.com/ptc/ptc/internal/core/compile/resolve"
 	"github.com/ptc/ptc/internal/core/compile/unpack"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -43,7 +45,7 @@ var compilations = sync.Pool{New: func() any { return &compilation{room: new(syn
 
 func begin(settings *eval.Settings) *compilation {
 	c := compilations.Get().(*compilation)
-	c.settings, c.input = *settings, expand.Input{Scope: settings.Scope, Host: settings.Host}
+	c.settings, c.input = *settings, expand.Input{Scope: settings.Scope, Host: settings.Host, Funcs: settings.Funcs}
 	c.settings.FillDefaults()
 	return c
 }
@@ -115,6 +117,9 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	if !c.settings.Plain && c.Nodes*optimizedNodeSize <= c.Heap.Quota() {
 		optimize.Program(&c.Builder, program, c.world(), parts)
 		unpack.Program(&c.Builder, main)
+	}
+	if c.settings.FindsReach && program.ReadsData {
+		parts.Reach = reach.Program(&c.Builder, main)
 	}
 	resolve.Program(&c.Builder, main)
 	if err := c.failure(); err != nil {

@@ -105,8 +105,8 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// prepare derives the rest of b from its declaration.
-func (b *Builtin) prepare() {
+// Prepare derives the rest of b from its declaration. A Table does so for its own.
+func (b *Builtin) Prepare() {
 	var accepts uint32
 	for args := range b.arities() {
 		fixed, _, variadic := strings.Cut(args, "&")
@@ -156,7 +156,7 @@ func NewTable(topics []Topic) *Table {
 	for _, topic := range topics {
 		for i := range topic.Builtins {
 			b := &topic.Builtins[i]
-			b.prepare()
+			b.Prepare()
 			t.names[b.Name] = b
 			switch ns, bare := Split(b.Name); ns {
 			case "str", "set", "walk", "regex":
@@ -175,7 +175,7 @@ func (t *Table) declareLater() map[string]*Builtin {
 		if topic := &t.topics[i]; topic.Later != nil {
 			members := topic.Later()
 			for j := range members {
-				members[j].prepare()
+				members[j].Prepare()
 			}
 			topic.Builtins = slices.Concat(topic.Builtins, members)
 			for j := len(topic.Builtins) - len(members); j < len(topic.Builtins); j++ {

@@ -70,6 +70,7 @@ const DroppedLine = "... (the rest of the output was dropped)"
 
 // Print keeps a copy of text, if there is room for it. A newline at its end ends the line.
 func (t *Thread) Print(text string) error {
+	whole := text
 	text, endsLine := strings.CutSuffix(text, "\n")
 	p, size := &t.Prints, max(len(text), minLineBytes)
 	if p.Lines.IsCaptured {
@@ -84,6 +85,9 @@ func (t *Thread) Print(text string) error {
 	p.Bytes += size
 	added := &piece{text: strings.Clone(text), endsLine: endsLine}
 	p.Lines.Join(Lines{first: added, last: added})
+	if t.OnPrint != nil && !p.Lines.IsCaptured {
+		t.OnPrint(strings.Clone(whole))
+	}
 	return nil
 }
 

@@ -11,9 +11,10 @@ import (
 
 // Settings say how one program is compiled and run.
 type Settings struct {
-	Name  string // of the source, for errors
-	Scope *Scope // the components in reach; nil for none
-	Host  Host   // nil grants no tool to a run, and lets the compiler accept any
+	Name  string              // of the source, for errors
+	Scope *Scope              // the components in reach; nil for none
+	Host  Host                // nil grants no tool to a run, and lets the compiler accept any
+	Funcs map[string]*Builtin // of the host's
 
 	// A zero limit is its default.
 	Limits          meter.Limits
@@ -28,11 +29,15 @@ type Settings struct {
 	Alone bool
 	// Plain turns off the optimizer and editing in place, so that tests can show that they change nothing.
 	Plain bool
+	// FindsReach asks the compiler which parts of the data the program can read.
+	FindsReach bool
 
 	StrictData bool             // a missing data/k is an error, as in a mission
 	Clock      func() time.Time // nil for the real one
 	Seed       func() string    // is asked once, when the program first needs chance; nil for NewSeed
 
+	// OnPrint, if set, sees each print that is kept.
+	OnPrint func(text string)
 	// Sleep, if set, serves Thread/sleep in place of Thread.Wait.
 	Sleep func(t *Thread, d time.Duration) error
 

@@ -63,3 +63,6 @@ func (r Reason) Catchable() bool {
 	}
 	return false
 }
+
+// Failed is no fault. It is how a Go caller is told that a program ended by (fail value).
+const Failed Reason = "failed"

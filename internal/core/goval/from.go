@@ -1,9 +1,9 @@
-// Package goval converts Go data to values and back, as encoding/json would
-// see it: struct tags, marshalers, string keys, base64 for bytes.
+// Package goval converts Go data to values and back, much as encoding/json would
+// see it: struct tags, marshalers, base64 for bytes. But instants, decimals and
+// integer keys stay what they are, and only a nil is ever omitted.
 //
-// Going in, it builds values directly. Rows with the same keys share a shape,
-// and map[string]any, []any and the common scalars need no reflection. Coming
-// out it goes through JSON text, so that a JSON decoder's rules hold exactly.
+// Going in, rows with the same keys share a shape, and a Selection leaves out what a
+// program cannot read. Coming out, only a type that unmarshals itself sees JSON text.
 package goval
 
 import (
@@ -20,10 +20,15 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// FromGo returns x as a value that is billed to h, and shares no memory with x
-// but for the values already in it. Data that has no such form is fault.InvalidData.
+// FromGo returns x as a value that is billed to h, and shares no memory with x. Data that has no such form is fault.InvalidData.
 func FromGo(h *value.Heap, x any) (value.Value, error) {
-	c := converter{h: h}
+	c := converter{h: h, isBilled: true}
+	return c.run(x)
+}
+
+// AsJSON is FromGo for a value that will be recorded as JSON, and must read back the same. It keeps the values that are in x.
+func AsJSON(h *value.Heap, x any) (value.Value, error) {
+	c := converter{h: h, isTextual: true}
 	return c.run(x)
 }
 
@@ -34,23 +39,29 @@ type Inputs struct {
 	// Brief says that the values will not outlive one run, so they may share text of any length with the data.
 	// Otherwise long text is copied, so that a piece of it can be told from the whole and let the rest go.
 	Brief bool
+	// Selection is the part to convert.
+	Selection *Selection
 
 	known atomic.Pointer[layouts]
 }
 
 const shortText = 64
 
-// Freeze is FromGo and then Heap.Freeze. The value is never billed, so it may share x's strings.
-func (in *Inputs) Freeze(h *value.Heap, x any) (value.Value, error) {
+// Freeze converts x to a frozen value, which is never billed and so may share x's strings. Only a Selection needs a tray.
+func (in *Inputs) Freeze(h *value.Heap, tray *value.Tray, x any) (value.Value, error) {
 	known := in.known.Load()
-	c := converter{h: h, sharedText: shortText, layouts: known}
+	c := converter{h: h, tray: tray, sharedText: shortText, layouts: known}
 	if in.Brief {
 		c.sharedText = value.MaxLen
 	}
-	v, err := c.run(x)
-	if err == nil {
-		err = h.Freeze(v)
+	var v value.Value
+	var ok bool
+	if in.Selection == nil {
+		v, ok = c.frozen(c.convert(x, 0))
+	} else {
+		v, ok = c.selected(x, in.Selection, 0)
 	}
+	v, err := c.outcome(v, ok)
 	if err != nil {
 		return value.Nil, err
 	}
@@ -63,7 +74,10 @@ func (in *Inputs) Freeze(h *value.Heap, x any) (value.Value, error) {
 // A converter's methods report whether they succeeded. If not, the meter has tripped or refusal is set.
 type converter struct {
 	h          *value.Heap
-	sharedText int // the longest string that is not copied
+	tray       *value.Tray // for the records of a Selection
+	sharedText int         // the longest string that is not copied
+	isBilled   bool        // values in the data are copied
+	isTextual  bool        // instants, decimals and keys are as in JSON
 
 	layouts    *layouts
 	ownLayouts bool // no other converter can see them yet
@@ -77,6 +91,10 @@ func (c *converter) run(x any) (value.Value, error) {
 	base := len(c.h.Held)
 	v, ok := c.convert(x, 0)
 	c.h.Release(base)
+	return c.outcome(v, ok)
+}
+
+func (c *converter) outcome(v value.Value, ok bool) (value.Value, error) {
 	switch {
 	case c.h.Err() != nil:
 		return value.Nil, c.h.Err()

@@ -63,7 +63,7 @@ type (
 		Count   int       `json:"count,string"`
 		Label   *string   `json:",string"`
 		Lines   []line    `json:"lines,omitempty"`
-		When    time.Time `json:"when,omitzero"`
+		When    time.Time `json:"when"`
 		Any     any       `json:"any"`
 		hidden  int
 	}
@@ -82,7 +82,7 @@ var errBroken = errors.New("out of ink")
 func (l *level) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "L%d", *l), nil }
 func (broken) MarshalJSON() ([]byte, error)   { return nil, errBroken }
 
-func TestFromGoAgreesWithEncodingJSON(t *testing.T) {
+func TestAsJSONAgreesWithEncodingJSON(t *testing.T) {
 	wide := map[string]int{}
 	for i := range 200 {
 		wide[fmt.Sprint("k", i)] = i
@@ -109,13 +109,10 @@ func TestFromGoAgreesWithEncodingJSON(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var in Inputs
-		for _, convert := range []func(*value.Heap, any) (value.Value, error){FromGo, in.Freeze, in.Freeze} {
-			h := unlimited()
-			got, err := convert(h, x)
-			if err != nil || !h.Equal(got, parsed(t, string(text))) || len(h.Held) > 0 {
-				t.Errorf("%d: got %s, %v, %d held; want %s", i, printed(t, got), err, len(h.Held), text)
-			}
+		h := unlimited()
+		got, err := AsJSON(h, x)
+		if err != nil || !h.Equal(got, parsed(t, string(text))) || len(h.Held) > 0 {
+			t.Errorf("%d: got %s, %v, %d held; want %s", i, printed(t, got), err, len(h.Held), text)
 		}
 	}
 }
@@ -123,7 +120,7 @@ func TestFromGoAgreesWithEncodingJSON(t *testing.T) {
 func TestValuesPassAsTheyAre(t *testing.T) {
 	v := parsed(t, `[1]`)
 	p := public(v)
-	got, err := FromGo(unlimited(), []any{p, &p, &struct{ V public }{p}, map[string]public{"V": p}})
+	got, err := new(Inputs).Freeze(unlimited(), nil, []any{p, &p, &struct{ V public }{p}, map[string]public{"V": p}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +134,7 @@ func TestValuesPassAsTheyAre(t *testing.T) {
 
 func TestNothingIsAliased(t *testing.T) {
 	n, raw, items := new(big.Int).Lsh(big.NewInt(1), 70), json.RawMessage(`"abc"`), []any{1}
-	v, err := new(Inputs).Freeze(unlimited(), []any{n, raw, items})
+	v, err := new(Inputs).Freeze(unlimited(), nil, []any{n, raw, items})
 	n.Add(n, n)
 	raw[1], items[0] = 'x', 2
 	if got := printed(t, v); err != nil || got != `[1180591620717411303424 "abc" [1]]` {
@@ -225,7 +222,7 @@ func TestInputsAreShared(t *testing.T) {
 		wg.Go(func() {
 			for i := range 200 {
 				h, key := unlimited(), fmt.Sprint("k", i%40)
-				v, err := in.Freeze(h, map[string]any{key: i, "z": 0})
+				v, err := in.Freeze(h, nil, map[string]any{key: i, "z": 0})
 				if got, _ := h.Get(v, value.FrozenKeyword(key)); err != nil || got.Int() != int64(i) {
 					t.Errorf("got %s, %v", v.Brief(), err)
 				}
@@ -277,8 +274,8 @@ func TestToGo(t *testing.T) {
 	for want, err := range map[string]error{
 		"pointer":     ToGo(v, part),
 		"not nil":     ToGo(v, (*int)(nil)),
-		"of type int": ToGo(value.Float(1.5), new(int)),
-		`at "/0"`:     ToGo(unlimited().NewVector(value.Float(math.NaN())), new(any)),
+		"Go type int": ToGo(value.Float(1.5), new(int)),
+		`at "/0"`:     ToGo(unlimited().NewVector(value.Float(math.NaN())), new([]int)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -294,12 +291,13 @@ func BenchmarkSmallInput(b *testing.B) {
 		Blocked                bool
 	}
 	var in Inputs
+	freeze := func(h *value.Heap, x any) (value.Value, error) { return in.Freeze(h, nil, x) }
 	asMap := map[string]any{"user": "u-481", "country": "NO", "amount": 250, "risk": 0.25, "blocked": false, "channel": "web"}
 	for _, c := range []struct {
 		name    string
 		convert func(*value.Heap, any) (value.Value, error)
 		x       any
-	}{{"billed", FromGo, asMap}, {"map", in.Freeze, asMap}, {"struct", in.Freeze, &request{"u-481", "NO", "web", 250, 0.25, false}}} {
+	}{{"billed", FromGo, asMap}, {"map", freeze, asMap}, {"struct", freeze, &request{"u-481", "NO", "web", 250, 0.25, false}}} {
 		b.Run(c.name, func(b *testing.B) {
 			h := unlimited()
 			b.ReportAllocs()

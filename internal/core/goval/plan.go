@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"github.com/ptc/ptc/internal/core/value"
@@ -16,13 +17,20 @@ import (
 
 // A plan is what reflection has to say about a type, worked out once.
 type plan struct {
+	typ       reflect.Type
 	method    method
 	addressed method       // of a pointer to the type, for a value that has an address
 	elem      func() *plan // lazy, since a type may refer to itself
 
 	fields   []*field // in the order declared
 	names    []string
-	optional bool // some field may be left out
+	byName   map[string]int // the index of a field, by its name and by that folded
+	layout   func() *layout // of all the fields, frozen; it gives nil if they do not suit a record
+	optional bool           // some field may be left out
+
+	isDecimal  bool
+	takesNil   bool // nil is one of its values
+	unmarshals bool // it reads itself from JSON or text
 }
 
 // A method is a way to convert.
@@ -34,6 +42,7 @@ const (
 	asBigInt
 	asNumber
 	asBytes
+	asTime
 	asJSON
 	asText
 )
@@ -45,19 +54,52 @@ func planOf(t reflect.Type) *plan {
 	if p, ok := plans.Load(t); ok {
 		return p.(*plan) //nolint:forcetypeassert // only plans are stored
 	}
-	p := &plan{method: methodOf(t), elem: sync.OnceValue(func() *plan { return planOf(t.Elem()) })}
-	if m := methodOf(reflect.PointerTo(t)); m == asJSON || m == asText {
-		p.addressed = m
+	p := &plan{typ: t, method: methodOf(t), elem: sync.OnceValue(func() *plan { return planOf(t.Elem()) })}
+	if p.method == byKind || p.method == asText || p.method == asBytes {
+		p.addressed = marshalerOf(reflect.PointerTo(t))
 	}
+	p.isDecimal = (p.method == asJSON || p.method == asText || p.addressed != byKind) && isDecimal(t)
+	p.unmarshals = p.method == asValue || p.method == asNumber || unmarshals(reflect.PointerTo(t))
+	p.takesNil = canBeNil(t.Kind()) || p.method == asValue
 	if t.Kind() == reflect.Struct {
-		p.fields = fieldsOf(t)
-	}
-	for _, f := range p.fields {
-		p.names = append(p.names, f.name)
-		p.optional = p.optional || f.omitEmpty || f.omitZero || len(f.index) > 1
+		p.setFields(fieldsOf(t))
 	}
 	plans.Store(t, p)
 	return p
+}
+
+func (p *plan) setFields(fields []*field) {
+	p.fields, p.byName = fields, make(map[string]int, 2*len(fields))
+	for i, f := range slices.Backward(fields) {
+		p.byName[fold(f.name)] = i
+	}
+	for i, f := range fields {
+		p.byName[f.name] = i
+		p.names = append(p.names, f.name)
+		p.optional = p.optional || f.mayBeAbsent
+	}
+	p.layout = sync.OnceValue(func() *layout {
+		c := converter{h: unlimited()}
+		l := c.layoutOf(value.EmptyWrittenMap, p.names)
+		if l == nil || len(p.names) == 0 || c.h.Freeze(l.template) != nil {
+			return nil
+		}
+		return l
+	})
+}
+
+func unmarshals(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[json.Unmarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
+// isDecimal knows the decimal types of Go's libraries, and of hosts, by what they have in common.
+func isDecimal(t reflect.Type) bool {
+	type decomposer interface { // as database/sql knows them
+		Decompose(buf []byte) (form byte, negative bool, coefficient []byte, exponent int32)
+	}
+	name := strings.ToLower(t.String())
+	return t.Kind() != reflect.Pointer && (strings.Contains(name, "decimal") || strings.HasSuffix(name, ".money") ||
+		reflect.PointerTo(t).Implements(reflect.TypeFor[decomposer]()))
 }
 
 func lazyPlan(t reflect.Type) func() *plan {
@@ -75,18 +117,33 @@ func methodOf(t reflect.Type) method {
 		return asValue
 	case t == bigInt:
 		return asBigInt
+	case t == reflect.TypeFor[time.Time]():
+		return asTime
 	case t == reflect.TypeFor[json.Number]():
 		return asNumber
-	case t.Kind() == reflect.Interface, t.Kind() == reflect.Pointer && (isValue(t.Elem()) || t.Elem() == bigInt):
+	case t.Kind() == reflect.Interface, t.Kind() == reflect.Pointer:
 		return byKind // what is inside decides
+	case marshalerOf(t) != byKind:
+		return marshalerOf(t)
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && marshalerOf(reflect.PointerTo(t.Elem())) == byKind:
+		return asBytes
+	}
+	return byKind
+}
+
+func marshalerOf(t reflect.Type) method {
+	switch {
 	case t.Implements(reflect.TypeFor[json.Marshaler]()):
 		return asJSON
 	case t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		return asText
-	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && methodOf(reflect.PointerTo(t.Elem())) == byKind:
-		return asBytes
 	}
 	return byKind
+}
+
+func hasIntegerKeys(m reflect.Type) bool {
+	key := reflect.Zero(m.Key())
+	return (key.CanInt() || key.CanUint()) && !m.Key().Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 // A field is a key of a struct, perhaps by way of embedded ones.
@@ -95,13 +152,18 @@ type field struct {
 	index []int
 	plan  func() *plan
 
-	tagged, omitEmpty, omitZero, quoted bool
+	typ reflect.Type
+	doc string
+
+	tagged, omits, quoted bool
+	isOptional            bool // arguments may leave it out
+	mayBeAbsent           bool // data may: it is omitted when nil, or lies in an embedded pointer
 }
 
 // fieldsOf follows encoding/json: of the fields with one name the shallowest
 // wins, then a tagged one, and a tie hides them all.
 func fieldsOf(t reflect.Type) []*field {
-	all := collect(nil, t, nil, nil)
+	all := collect(nil, t, nil, nil, false)
 	rank := func(f *field) int {
 		if f.tagged {
 			return 2 * len(f.index)
@@ -121,8 +183,8 @@ func fieldsOf(t reflect.Type) []*field {
 	return fields
 }
 
-// collect appends the fields of t, which lies at index inside the types of outer.
-func collect(all []*field, t reflect.Type, index []int, outer []reflect.Type) []*field {
+// collect appends the fields of t, which lies at index inside the types of outer, perhaps by way of a pointer.
+func collect(all []*field, t reflect.Type, index []int, outer []reflect.Type, inPointer bool) []*field {
 	if slices.Contains(outer, t) {
 		return all
 	}
@@ -138,17 +200,18 @@ func collect(all []*field, t reflect.Type, index []int, outer []reflect.Type) []
 			continue
 		}
 		options := strings.Split(tag, ",")
-		f := &field{name: sf.Name, index: append(slices.Clip(index), i), plan: lazyPlan(sf.Type)}
+		f := &field{name: sf.Name, index: append(slices.Clip(index), i), plan: lazyPlan(sf.Type), typ: sf.Type, doc: sf.Tag.Get("jsonschema")}
 		if f.tagged = validName(options[0]); f.tagged {
 			f.name = options[0]
 		} else if embedded {
-			all = collect(all, inner, f.index, append(outer, t))
+			all = collect(all, inner, f.index, append(outer, t), inPointer || inner != sf.Type)
 			continue
 		}
-		f.omitEmpty = slices.Contains(options[1:], "omitempty")
-		f.omitZero = slices.Contains(options[1:], "omitzero")
+		f.omits = slices.Contains(options[1:], "omitempty") || slices.Contains(options[1:], "omitzero")
+		f.isOptional = inPointer || f.omits || sf.Type.Kind() == reflect.Pointer
+		f.mayBeAbsent = inPointer || f.omits && canBeNil(sf.Type.Kind())
 		scalar := inner.Kind() <= reflect.Float64 || inner.Kind() == reflect.String
-		f.quoted = slices.Contains(options[1:], "string") && scalar && methodOf(reflect.PointerTo(inner)) == byKind
+		f.quoted = slices.Contains(options[1:], "string") && scalar && marshalerOf(reflect.PointerTo(inner)) == byKind
 		all = append(all, f)
 	}
 	return all
@@ -160,37 +223,12 @@ func validName(name string) bool {
 	})
 }
 
-// present reports whether the struct v has f, and it is not to be omitted.
+func canBeNil(kind reflect.Kind) bool {
+	return kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map || kind == reflect.Slice
+}
+
+// present reports whether the struct v has f. Only a nil is omitted: a zero would read as nil, and break a sum or a test.
 func (f *field) present(v reflect.Value) bool {
 	x, err := v.FieldByIndexErr(f.index)
-	return err == nil && !(f.omitEmpty && isEmpty(x)) && !(f.omitZero && isZero(x))
-}
-
-func isEmpty(v reflect.Value) bool {
-	switch v.Kind() {
-	case reflect.Array, reflect.Map, reflect.Slice, reflect.String:
-		return v.Len() == 0
-	case reflect.Struct:
-		return false
-	}
-	return v.IsZero()
-}
-
-// isZero asks the type if it has an opinion, as time.Time has.
-func isZero(v reflect.Value) bool {
-	type zeroer interface{ IsZero() bool }
-	kind := v.Kind()
-	if (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil() || !v.CanInterface() {
-		return v.IsZero()
-	}
-	if !v.Type().Implements(reflect.TypeFor[zeroer]()) {
-		if !reflect.PointerTo(v.Type()).Implements(reflect.TypeFor[zeroer]()) {
-			return v.IsZero()
-		}
-		p := reflect.New(v.Type())
-		p.Elem().Set(v)
-		v = p
-	}
-	z, _ := reflect.TypeAssert[zeroer](v)
-	return z.IsZero()
+	return err == nil && !(f.omits && canBeNil(x.Kind()) && x.IsNil())
 }

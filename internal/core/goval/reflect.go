@@ -1,16 +1,22 @@
 package goval
 
 import (
+	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"math"
 	"math/big"
+	"math/bits"
 	"reflect"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/javatime"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -22,6 +28,9 @@ func (c *converter) reflected(v reflect.Value, p *plan, depth int) (value.Value,
 	kind := v.Kind()
 	if (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil() {
 		return value.Nil, true
+	}
+	if p.isDecimal && !c.isTextual && v.CanInterface() {
+		return c.decimal(v, p)
 	}
 	if p.addressed != byKind && v.CanAddr() && v.CanInterface() {
 		return c.special(v.Addr(), p.addressed)
@@ -81,7 +90,15 @@ func (c *converter) special(v reflect.Value, m method) (value.Value, bool) {
 	switch m {
 	case asValue:
 		x, _ := reflect.TypeAssert[value.Value](v.Convert(reflect.TypeFor[value.Value]()))
+		if c.isBilled {
+			return c.copyOf(x)
+		}
 		return x, true
+	case asTime:
+		if !c.isTextual {
+			t, _ := reflect.TypeAssert[time.Time](v)
+			return c.h.NewObject(javatime.Time{Class: javatime.Instant, Seconds: t.Unix(), Nanos: int32(t.Nanosecond())}, javatime.Size), true
+		}
 	case asBigInt:
 		x, _ := reflect.TypeAssert[big.Int](v)
 		return c.bigInt(&x)
@@ -120,6 +137,39 @@ func (c *converter) special(v reflect.Value, m method) (value.Value, bool) {
 	return c.parse(v.Type(), validUTF8(string(raw)))
 }
 
+// decimal converts a decimal type by way of its digits. One that gives anything else, such as null, is taken as it marshals.
+func (c *converter) decimal(v reflect.Value, p *plan) (value.Value, bool) {
+	copied := reflect.New(p.typ) // since its methods may need an address
+	copied.Elem().Set(v)
+	var text []byte
+	var err error
+	if marshaler, ok := reflect.TypeAssert[json.Marshaler](copied); ok {
+		text, err = marshaler.MarshalJSON()
+	} else {
+		marshaler, _ := reflect.TypeAssert[encoding.TextMarshaler](copied)
+		text, err = marshaler.MarshalText()
+	}
+	if err != nil {
+		return c.failed(p.typ, err)
+	}
+	if n, ok := c.h.ParseDecimal(string(bytes.Trim(text, `"`))); ok {
+		return n, c.h.Err() == nil
+	}
+	return c.special(copied, marshalerOf(copied.Type()))
+}
+
+// copyOf returns the JSON form of a frozen value, which would otherwise be free of charge.
+func (c *converter) copyOf(v value.Value) (value.Value, bool) {
+	text, err := codec.AppendJSON(c.h, nil, v, codec.Result, int64(c.h.Quota()))
+	if errors.Is(err, codec.ErrTooLarge) {
+		err = c.h.Alloc(c.h.Quota() + 1)
+	}
+	if err != nil {
+		return c.failed(reflect.TypeOf(v), err)
+	}
+	return c.parse(reflect.TypeOf(v), string(text))
+}
+
 func (c *converter) marshalText(v reflect.Value) (string, bool) {
 	marshaler, _ := reflect.TypeAssert[encoding.TextMarshaler](v)
 	text, err := marshaler.MarshalText()
@@ -156,6 +206,9 @@ func (c *converter) reflectedMap(v reflect.Value, depth int) (value.Value, bool)
 	if c.h.Reserve(v.Len(), 80+int(v.Type().Elem().Size())) != nil {
 		return value.Nil, false
 	}
+	if hasIntegerKeys(v.Type()) && !c.isTextual {
+		return c.integerMap(v, depth)
+	}
 	m := make(map[string]any, v.Len())
 	for entry := v.MapRange(); entry.Next(); {
 		name, ok := c.keyName(entry.Key())
@@ -168,6 +221,33 @@ func (c *converter) reflectedMap(v reflect.Value, depth int) (value.Value, bool)
 		return c.refuse("two keys of a Go %s have the same text", v.Type())
 	}
 	return c.goMap(m, depth)
+}
+
+func (c *converter) integerMap(v reflect.Value, depth int) (value.Value, bool) {
+	// Sorting keeps Go's random order out of the steps and the bytes charged.
+	if c.h.Step(v.Len()*bits.Len(uint(v.Len()))) != nil {
+		return value.Nil, false
+	}
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int {
+		if a.CanInt() {
+			return cmp.Compare(a.Int(), b.Int())
+		}
+		return cmp.Compare(a.Uint(), b.Uint())
+	})
+	m, elem := c.h.NewMapBuilder(value.EmptyMap), planOf(v.Type().Elem())
+	for _, key := range keys {
+		n, _ := c.number(key)
+		val, ok := c.reflected(v.MapIndex(key), elem, depth)
+		if !ok {
+			return c.within("[" + n.Brief() + "]")
+		}
+		held := c.h.Hold(val)
+		m.Put(n, val)
+		c.h.Release(held)
+	}
+	out, err := m.Done()
+	return out, err == nil
 }
 
 func (c *converter) keyName(key reflect.Value) (string, bool) {
@@ -202,16 +282,21 @@ func (c *converter) structure(v reflect.Value, p *plan, depth int) (value.Value,
 			}
 		}
 	}
-	return c.object(value.EmptyWrittenMap, names, func(i int) (value.Value, bool) {
-		f := fields[i]
-		x := v.FieldByIndex(f.index)
-		if f.quoted && !(x.Kind() == reflect.Pointer && x.IsNil()) {
-			text, err := json.Marshal(x.Interface())
-			if err != nil {
-				return c.failed(x.Type(), err)
-			}
-			return c.text(string(text))
+	item := func(i int) (value.Value, bool) { return c.field(v, fields[i], depth) }
+	if l := p.layout(); l != nil && len(fields) == len(p.fields) {
+		return c.record(l, item)
+	}
+	return c.object(value.EmptyWrittenMap, names, item)
+}
+
+func (c *converter) field(v reflect.Value, f *field, depth int) (value.Value, bool) {
+	x := v.FieldByIndex(f.index)
+	if f.quoted && !(x.Kind() == reflect.Pointer && x.IsNil()) {
+		text, err := json.Marshal(x.Interface())
+		if err != nil {
+			return c.failed(x.Type(), err)
 		}
-		return c.reflected(x, f.plan(), depth)
-	})
+		return c.text(string(text))
+	}
+	return c.reflected(x, f.plan(), depth)
 }

@@ -5,7 +5,6 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"sync"
 
@@ -19,10 +18,9 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// ToGo stores the JSON form of a frozen value in what out points to, by the
-// rules of encoding/json. But a key finds its field whatever its - and _; in an any,
-// an integer is an int64 or a *big.Int, and a decimal that a float64 would change is a json.Number;
-// and if out points to a Value, it gets v itself.
+// ToGo stores a frozen value in what out points to, by the rules of encoding/json. But a key finds its
+// field whatever its - and _, and may find none only if all have one; a whole number fits an integer; in an any, an integer
+// is an int64 or a *big.Int, and a decimal that a float64 would change is a json.Number; and if out points to a Value, it gets v itself.
 func ToGo(v value.Value, out any) error {
 	target := reflect.ValueOf(out)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
@@ -31,37 +29,56 @@ func ToGo(v value.Value, out any) error {
 	if setDirectly(v, out) || setValue(target.Elem(), v) {
 		return nil
 	}
-	text, err := codec.AppendJSON(unlimited(), nil, v, codec.Result, math.MaxInt64)
-	if bad, ok := errors.AsType[*codec.FormError](err); ok && len(bad.Path) > 0 {
-		return fmt.Errorf("at %q: %w", bad.Pointer(), err)
-	} else if err != nil {
+	return decode(unlimited(), v, target.Elem(), false)
+}
+
+// ToArgument is ToGo for any value of h, and for a target that is new. Every key must find a field, and every field that is
+// not a pointer, omitempty or omitzero a key. Its error is a *DecodeError, or else the meter's.
+func ToArgument(h *value.Heap, v value.Value, target reflect.Value) (err error) {
+	defer func() {
+		if r := recover(); r != nil { // in an UnmarshalJSON of the host's
+			err = &DecodeError{Problem: "made its Go type panic: " + value.Clip(fmt.Sprint(r), 1024)}
+		}
+	}()
+	return decode(h, v, target, true)
+}
+
+// UnmarshalArgument is ToArgument for JSON text.
+func UnmarshalArgument(text []byte, target reflect.Value) error {
+	h := unlimited()
+	v, err := codec.ParseJSON(h, string(text), codec.ParseOptions{})
+	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, out, decoding())
+	return ToArgument(h, v, target)
+}
+
+// throughJSON is for a type that unmarshals itself, or a value that only JSON has a rule for.
+func (d *decoder) throughJSON(v value.Value, target reflect.Value, p *plan) bool {
+	text, err := codec.AppendJSON(d.h, nil, v, codec.Result, int64(d.h.Quota()))
+	if errors.Is(err, codec.ErrTooLarge) {
+		err = d.h.Alloc(d.h.Quota() + 1)
+	}
+	if err == nil {
+		err = d.room.Add(4 * len(text))
+	}
+	if err == nil {
+		err = json.Unmarshal(text, target.Addr().Interface(), decoding())
+	}
+	if err != nil && p.isDecimal && v.IsNumber() && d.h.Err() == nil { // it may read only a string
+		err = json.Unmarshal([]byte(`"`+string(text)+`"`), target.Addr().Interface(), decoding())
+	}
+	if err == nil {
+		return true
+	}
+	d.refuse("does not fit the Go type %v: %v", target.Type(), err)
+	d.problem.Cause = err
+	return false
 }
 
 var decoding = sync.OnceValue(func() json.Options {
-	return json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.MatchCaseSensitiveDelimiter(false),
-		json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
+	return json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
 })
-
-// UnmarshalArguments decodes a tool's arguments as ToGo would, but refuses a key
-// that out has no field for. Its error is worded for the author of the call.
-func UnmarshalArguments(text []byte, out any) error {
-	err := json.Unmarshal(text, out, decoding(), json.RejectUnknownMembers(true), jsonv1.ReportErrorsWithLegacySemantics(false))
-	e, ok := errors.AsType[*json.SemanticError](err)
-	if !ok || e.JSONPointer == "" {
-		return err
-	}
-	name := value.Clip(string(e.JSONPointer[1:]), 80)
-	switch {
-	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("there is no argument %s; the keys there are %v", name, planOf(e.GoType).names)
-	case e.Err != nil:
-		return fmt.Errorf("the argument %s is invalid: %w", name, e.Err)
-	}
-	return fmt.Errorf("the argument %s must fit the Go type %v", name, e.GoType)
-}
 
 // unlimited returns a heap for a value that has left its evaluation, which bounded its size.
 func unlimited() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }

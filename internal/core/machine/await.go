@@ -33,6 +33,7 @@ func (m *machine) Await(work func(ctx context.Context)) error {
 			}
 			done <- outcome{err, ctx.Err() != nil}
 		}()
+		growStack()
 		work(ctx)
 		err = nil
 	}()
@@ -50,6 +51,17 @@ func (m *machine) Await(work func(ctx context.Context)) error {
 	}
 	return cmp.Or(m.Poll(), o.err)
 }
+
+// growStack makes room for a tool while there are hardly any frames to move. Growing as it went took half the time of a quick call.
+//
+//go:noinline
+func growStack() {
+	var room [5 << 10]byte
+	keep(&room)
+}
+
+//go:noinline
+func keep(*[5 << 10]byte) {}
 
 // waitFor waits for work to end, or else for giveUp, and holds no core meanwhile.
 func (m *machine) waitFor(done <-chan outcome, giveUp <-chan struct{}) (o outcome, ended bool) {

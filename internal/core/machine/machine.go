@@ -66,7 +66,7 @@ func (m *machine) evaluate(main value.Value, r *Result) (err error) {
 			}
 			m.Exit, m.result, r.Status = exit, exit.Value, eval.Returned
 			if exit.Failed {
-				r.Status = eval.Failed
+				r.Status, r.Stack = eval.Failed, exit.Stack
 			}
 		}
 		outcome := m.handOver(r)

@@ -27,6 +27,16 @@ type Result struct {
 	Status eval.Status
 	Prints []string
 	Usage  Usage
+	Stack  []fault.Frame // of a fail
+}
+
+// Failure returns the error with which Go callers learn of a fail, so that none takes its value for an answer.
+func (r *Result) Failure() error {
+	e := fault.New(fault.Failed, "the program failed").WithDetail("%s", r.Value.Brief())
+	if e.Stack = r.Stack; len(e.Stack) > 0 {
+		e.Place = e.Stack[0].Place
+	}
+	return e
 }
 
 // Usage is what an evaluation spent.

@@ -105,6 +105,9 @@ func (m *Meter) Interrupt() {
 	default:
 		e = fault.New(fault.Canceled, "the run was canceled")
 	}
+	if own := context.Cause(m.ctx); own != nil && !errors.Is(cause, own) {
+		cause = errors.Join(cause, own)
+	}
 	e.Cause = cause
 	_ = m.Trip(e)
 }

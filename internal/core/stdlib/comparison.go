@@ -104,7 +104,7 @@ func numbersInOrder(least, most int) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		for i, x := range a {
 			if !x.IsNumber() {
-				return value.Nil, wantOrderedNumber(a, i)
+				return datesInOrder(t, a, i, least, most)
 			}
 			if i == 0 {
 				continue
@@ -118,6 +118,23 @@ func numbersInOrder(least, most int) eval.Func {
 		}
 		return value.True, nil
 	}
+}
+
+// datesInOrder is numbersInOrder where argument i is no number. They must then all be dates of one class.
+func datesInOrder(t *eval.Thread, a eval.Args, i, least, most int) (value.Value, error) {
+	if i > 0 || !isDate(a[0]) {
+		return value.Nil, wantOrderedNumber(a, i)
+	}
+	for i := 1; i < len(a); i++ {
+		order, err := t.Compare(a[i-1], a[i])
+		if a[i].IsNil() {
+			err = a.Want(i, "a date")
+		}
+		if err != nil || order < least || order > most {
+			return value.False, err
+		}
+	}
+	return value.True, nil
 }
 
 // wantOrderedNumber is wantNumber for a function that might have been meant to order other values.

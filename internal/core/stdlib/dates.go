@@ -176,6 +176,10 @@ func dateOutOfRange() error {
 
 func dateParser(parse func(string) (javatime.Time, bool), example string) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if d, ok := a[0].Object().(javatime.Time); ok { // as a Go host's time is
+			_, text, _ := d.Print()
+			a[0] = t.NewString(text)
+		}
 		text, err := numberText(t, a)
 		if err != nil {
 			return value.Nil, err

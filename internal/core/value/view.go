@@ -72,9 +72,7 @@ func (h *Heap) view(m Value) Value {
 			return EmptyMap
 		}
 		root.ref = unsafe.Pointer(record)
-		if h.roots != nil {
-			h.viewed = append(h.viewed, root)
-		}
+		h.viewed = append(h.viewed, root)
 	}
 	return Value{p: root.ref, n: m.n & (kindMask | styleBit | lenMask)}
 }

@@ -112,7 +112,7 @@ func (c *caller) capList(t *eval.Thread, args value.Value) (value.Value, error) 
 	if err := noArguments(args); err != nil {
 		return value.Nil, err
 	}
-	return toolgate.Vector(&t.Heap, c.visibleTools(), func(tool *toolgate.Tool) value.Value { return describeTool(t, tool) }), nil
+	return toolgate.Vector(&t.Heap, c.api().VisibleTools(), func(tool *toolgate.Tool) value.Value { return describeTool(t, tool) }), nil
 }
 
 func (c *caller) capDescribe(t *eval.Thread, args value.Value) (value.Value, error) {
@@ -128,7 +128,10 @@ func (c *caller) capDescribe(t *eval.Thread, args value.Value) (value.Value, err
 
 func describeTool(t *eval.Thread, tool *toolgate.Tool) value.Value {
 	schema := func(json []byte) value.Value {
-		json, _ = canon.JSON(orNull(json)) // as a record has it, and NewTool has read it
+		if json == nil {
+			return value.Nil
+		}
+		json, _ = canon.JSON(json) // as a record has it, and NewTool has read it
 		v, _ := codec.ParseJSON(&t.Heap, string(json), codec.ParseOptions{})
 		return v
 	}

@@ -4,10 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/config/limits"
-	"github.com/ptc/ptc/internal/core/value"
-	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/run/kernel"
 )
 
@@ -24,30 +21,9 @@ This text ends with the API that a program can call. If it is cut off, send an e
 // describe returns the tool's description.
 func describe(ctx context.Context, k *kernel.Kernel, mission string) (string, error) {
 	modelContext, _ := k.ModelContext(mission)
-	text, err := reference(ctx, modelContext)
+	text, err := brief.Reference(ctx, modelContext)
 	if keys := k.Reach(mission).Data; len(keys) > 0 {
 		text += "\n\nData to read: data/" + strings.Join(keys, ", data/")
 	}
 	return preface + text, err
-}
-
-// reference calls agent.prompt/reference, so that one text describes the language to every model.
-func reference(ctx context.Context, modelContext string) (string, error) {
-	libraries, err := bundle.Libraries("agent.prompt")
-	if err != nil {
-		return "", err
-	}
-	b, err := bundle.Build(ctx, libraries...)
-	if err != nil {
-		return "", diag.From(err)
-	}
-	k, err := kernel.New(&kernel.Config{Workflow: b, Limits: limits.Ceilings()})
-	if err != nil {
-		return "", err
-	}
-	e := k.Open(&kernel.Options{Input: value.FrozenString(modelContext)}, kernel.PerSession).Eval(ctx, "", "", "(agent.prompt/reference data/input)")
-	if e.Err != nil {
-		return "", e.Err
-	}
-	return e.Value.Text(), nil
 }

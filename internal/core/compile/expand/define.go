@@ -37,7 +37,7 @@ func (p *parser) reserve(name string) int32 {
 
 // initial returns what a name means before its def has run.
 func (p *parser) initial(name string) value.Value {
-	if b := p.builtins.Lookup(name); b != nil {
+	if b := p.lookUp(name); b != nil {
 		return p.builtin(b).Value // which the program may call before its def has run
 	}
 	return value.Unbound()
@@ -63,7 +63,7 @@ func (p *parser) declareAll(forms []form) {
 			names = f.Items[1:]
 		}
 		for j := range names {
-			if name := names[j].Name(); definable(name) {
+			if name := names[j].Name(); Definable(name) {
 				p.reserve(name)
 			}
 		}
@@ -71,7 +71,8 @@ func (p *parser) declareAll(forms []form) {
 	}
 }
 
-func definable(name string) bool {
+// Definable reports whether a program or a host may give a name a meaning.
+func Definable(name string) bool {
 	ns, _ := eval.Split(name)
 	return name != "" && ns == "" && special(name) == nil
 }
@@ -85,7 +86,7 @@ func (p *parser) defined(f *form) int32 {
 	switch name := f.Name(); {
 	case p.Member != nil:
 		p.fail(fault.InvalidForm, f, "a component can define names only at its top level").WithHint("use let, or pass the value on")
-	case definable(name):
+	case Definable(name):
 		return p.reserve(name)
 	case name == "":
 		p.fail(fault.InvalidForm, f, "the name to define must be a symbol, not %s", f.What())

@@ -29,6 +29,7 @@ type Input struct {
 	Forms  []syntax.Form
 	Scope  *eval.Scope // nil for none
 	Host   eval.Host   // nil accepts any tool, except in a session
+	Funcs  map[string]*eval.Builtin
 
 	// At most one of these is set.
 	Session *Session

@@ -35,7 +35,7 @@ func (p *parser) unbind(n int) {
 // isTaken reports whether the program has given a bare name a meaning.
 func (p *parser) isTaken(name string) bool {
 	_, isGlobal := p.global(name)
-	return isGlobal || p.locals[name] != nil || p.Member != nil && p.Member.Home.Definitions[name] != nil
+	return isGlobal || p.locals[name] != nil || p.Funcs[name] != nil || p.Member != nil && p.Member.Home.Definitions[name] != nil
 }
 
 // symbol resolves a name: a local, else a definition, else a builtin.
@@ -63,7 +63,7 @@ func (p *parser) resolve(f *form) *ir.Node {
 	if m := p.Member; m != nil && m.Home.Definitions[name] != nil {
 		return p.member(f, m.Home.Definitions[name], false)
 	}
-	if b := p.builtins.Lookup(name); b != nil {
+	if b := p.lookUp(name); b != nil {
 		return p.builtin(b)
 	}
 	switch {
@@ -83,6 +83,14 @@ func (p *parser) resolve(f *form) *ir.Node {
 	return p.Nil()
 }
 
+// lookUp returns the host's function of a name, or else the builtin, or nil. So no new builtin can take a host's name.
+func (p *parser) lookUp(name string) *eval.Builtin {
+	if b := p.Funcs[name]; b != nil {
+		return b
+	}
+	return p.builtins.Lookup(name)
+}
+
 func (p *parser) builtin(b *eval.Builtin) *ir.Node {
 	if b.Effects {
 		p.program.EffectNames++
@@ -94,6 +102,7 @@ func (p *parser) builtin(b *eval.Builtin) *ir.Node {
 func (p *parser) qualified(f *form, ns, member string) *ir.Node {
 	switch ns {
 	case "data":
+		p.program.ReadsData = true
 		return p.With(ir.Data, f.Start, p.Heap.NewKeyword(member))
 	case "tool":
 		return p.tool(f, member)

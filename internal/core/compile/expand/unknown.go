@@ -54,6 +54,7 @@ func (p *parser) suggest(name string) string {
 		names = append(names, g.Name)
 	}
 	names = append(names, p.earlier.Names[:min(len(p.earlier.Names), maxCandidates)]...)
+	names = append(names, slices.Sorted(maps.Keys(p.Funcs))...)
 	if m := p.Member; m != nil {
 		names = append(names, slices.Sorted(maps.Keys(m.Home.Definitions))...)
 	}

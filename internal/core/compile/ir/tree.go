@@ -154,7 +154,8 @@ type Program struct {
 	// EffectNames counts the mentions of tools, of components' members, and of builtins with effects.
 	EffectNames int
 	// Reduces says that it mentions a builtin that can end a reduction.
-	Reduces bool
+	Reduces   bool
+	ReadsData bool
 }
 
 // A Function is a fn form, or the whole program.
