@@ -33,6 +33,9 @@ func readMCP(d *Document, n jsondoc.Node) driver {
 			cfg.Tools, cfg.Snapshot = granted, identity
 			cfg.Timeout = milliseconds(narrowed.get("timeout_ms"))
 			cfg.MaxCatalogTools, cfg.MaxResultBytes = int(narrowed.get("max_catalog_tools")), int(narrowed.get("max_result_bytes"))
+			if s.warn != nil {
+				cfg.Warn = func(text string) { s.warn(s.alias, text) }
+			}
 			return cfg
 		}
 		r := recipe{

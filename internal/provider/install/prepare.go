@@ -17,6 +17,7 @@ type Options struct {
 	EnvFile   string                  // --env-file; read only if a selected provider needs a variable
 	Authorize []string                // --authorize-mcp: aliases
 	ShowURL   func(alias, url string) // asks a person to open url; required with Authorize
+	Warn func(alias, text string) // is told what a provider passes over; may be nil
 }
 
 // supplies are what one recipe needs from outside the documents.
@@ -24,6 +25,7 @@ type supplies struct {
 	alias   string
 	secrets map[string]string // by credential name
 	grant   *mcp.Grant
+	warn func(alias, text string)
 	peer    provider.Provider // what the recipe needs, once that is open
 }
 
@@ -61,7 +63,7 @@ func (p *Plan) prepare(ctx context.Context, o Options, passed func(alias, operat
 			return nil, c.explain(opCredentials, err)
 		}
 		passed(c.Alias, opCredentials)
-		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets}})
+		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets, warn: o.Warn}})
 	}
 	for _, sl := range s.slots {
 		if sl.authorize != nil && !slices.Contains(o.Authorize, sl.Alias) {

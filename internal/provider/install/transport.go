@@ -61,7 +61,8 @@ func (d *Document) readStdio(n jsondoc.Node) transport {
 }
 
 func (d *Document) readHTTP(n jsondoc.Node, timeout time.Duration) transport {
-	n = n.Object("type", "endpoint", "auth", "oauth")
+	n = n.Object("type", "endpoint", "auth", "oauth", "allow_insecure_loopback")
+	n.Get("allow_insecure_loopback").Bool() // PtcRunner needs it for what we always allow
 	endpoint := secureURL(n.Need("endpoint"))
 	auth := d.readAuth(n.Get("auth"))
 	oauth := optional(n.Get("oauth"), d.readOAuth)
@@ -124,7 +125,7 @@ func (d *Document) readOAuth(n jsondoc.Node) mcp.OAuth {
 	network := n.Get("network").Object("additional_origins", "private_network_origins")
 	o := mcp.OAuth{
 		Issuer: secureURL(n.Need("issuer")), Resource: secureURL(n.Get("resource")),
-		ScopeCeiling: distinct(n.Need("scope_ceiling"), 1, 64, func(n jsondoc.Node) string {
+		ScopeCeiling: distinct(n.Need("scope_ceiling"), 0, 64, func(n jsondoc.Node) string {
 			return n.Match("a scope: visible ASCII, without quotes or backslashes", func(s string) bool {
 				return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' })
 			})

@@ -102,7 +102,8 @@ func authorize(ctx context.Context, h *HTTP, show func(string)) (*Grant, error) 
 	if err != nil {
 		return nil, err
 	}
-	if g.oauth.Refresh && slices.Contains(server.ScopesSupported, offlineScope) && !slices.Contains(scopes, offlineScope) {
+	// Alone, it would take the place of the issuer's default scopes.
+	if scopes != nil && g.oauth.Refresh && slices.Contains(server.ScopesSupported, offlineScope) && !slices.Contains(scopes, offlineScope) {
 		scopes = append(slices.Clip(scopes), offlineScope)
 	}
 	state, verifier := rand.Text(), rand.Text()+rand.Text()
@@ -121,6 +122,9 @@ func authorize(ctx context.Context, h *HTTP, show func(string)) (*Grant, error) 
 		"code_challenge": base64.RawURLEncoding.EncodeToString(challenge[:]), "code_challenge_method": "S256",
 	} {
 		query.Set(key, value)
+	}
+	if scopes == nil {
+		query.Del("scope")
 	}
 	page.RawQuery = query.Encode()
 	show(page.String())
@@ -149,7 +153,7 @@ func authorize(ctx context.Context, h *HTTP, show func(string)) (*Grant, error) 
 	return g, nil
 }
 
-// chooseScopes asks the resource who guards it and what it needs.
+// chooseScopes asks the resource who guards it and what it needs, which is nil if nobody names a scope.
 func (g *Grant) chooseScopes(ctx context.Context, endpoint string) ([]string, error) {
 	challenge, err := bearerChallenge(ctx, endpoint)
 	if err != nil {
@@ -182,7 +186,7 @@ func (g *Grant) chooseScopes(ctx context.Context, endpoint string) ([]string, er
 			return scopes, nil
 		}
 	}
-	return nil, rejected("the server names no scope; set default_scopes")
+	return nil, nil
 }
 
 // bearerChallenge knocks with no credential, and returns the parameters of the

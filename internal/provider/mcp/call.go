@@ -42,20 +42,53 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 
-	timed, ex := newExchange(timed)
+	from, o := t.attempt(timed, args)
+	if t.repeats(from, o) && timed.Err() == nil {
+		first := o
+		if _, o = t.attempt(timed, args); !o.sent && first.sent {
+			first.fault = o.fault
+			o = first
+		} else if first.id != o.id { // a record tells a call's exchanges apart by their ids
+			s.observe(ctx, first)
+		}
+	}
+	s.observe(ctx, o)
+	return t.result(ctx, timed, o)
+}
+
+// attempt sends the call once. The session is nil if there was none to be had.
+func (t *boundTool) attempt(ctx context.Context, args stdjson.RawMessage) (*session, outcome) {
+	from, err := t.server.current(ctx)
+	if err != nil {
+		return nil, outcome{fault: faultOf(err)}
+	}
+	return from, t.send(ctx, from, args)
+}
+
+func (t *boundTool) send(ctx context.Context, from *session, args stdjson.RawMessage) outcome {
+	ctx, ex := newExchange(ctx)
 	ex.digest = t.value
 	// The exchange says more, and more exactly, than CallTool's own results.
-	_, _ = s.session.CallTool(timed, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
+	_, _ = from.CallTool(ctx, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
 	o := ex.outcome()
-	switch {
-	case o.result != nil, o.rejection != nil:
-		err = o.rejection
-	case !o.answered && ctx.Err() != nil:
-		err = ctx.Err()
-	default:
-		failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
-		failure.NotSent, err = !o.sent, failure
+	if errors.Is(o.fault, errDropped) {
+		from.dropped.Store(true)
 	}
+	return o
+}
+
+// repeats reports whether a call that ended as o is made once more.
+func (t *boundTool) repeats(from *session, o outcome) bool {
+	switch {
+	case from == nil:
+		return false
+	case !o.sent:
+		return from.dropped.Load() // it was replaced just then
+	}
+	return t.Effect == provider.Read && (errors.Is(o.fault, errDropped) || errors.Is(o.fault, errCut) && from.stateless())
+}
+
+func (s *Server) observe(ctx context.Context, o outcome) {
 	if observer := provider.ObserverFrom(ctx); observer != nil && o.sent {
 		defer s.recording.Enter(len(o.response))()
 		id, _ := o.id.Raw().(int64)
@@ -63,7 +96,19 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 			Transport: s.cfg.transport(), RequestID: id, Request: s.cfg.redactMessage(o.request), Response: s.cfg.redactMessage(o.response),
 		})
 	}
-	return o.result, err
+}
+
+// result returns what o means to the caller. timed is ctx with the call's own timeout.
+func (t *boundTool) result(ctx, timed context.Context, o outcome) (stdjson.RawMessage, error) {
+	switch {
+	case o.result != nil, o.rejection != nil:
+		return o.result, o.rejection
+	case !o.answered && ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
+	failure.NotSent = !o.sent
+	return nil, failure
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
@@ -79,6 +124,8 @@ func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
 		return &provider.Error{Reason: provider.AuthenticationFailed, Details: "mcp_authentication_failed"}
 	case errors.Is(o.fault, errNoGrant):
 		return &provider.Error{Reason: provider.Denied, Details: provider.MCPAuthorizationRequired}
+	case t.server.changed.Load():
+		return &provider.Error{Reason: provider.TransportError, Details: "mcp_tools_changed"}
 	case timedOut:
 		return &provider.Error{Reason: provider.Timeout, Details: "mcp_timeout", Retryable: read}
 	case !o.sent && o.fault == nil:

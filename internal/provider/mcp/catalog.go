@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/canon"
@@ -17,10 +16,7 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 )
 
-const (
-	maxCatalogPages = 16
-	maxCatalogBytes = 8 << 20
-)
+const maxCatalogBytes = 8 << 20
 
 // A weight is the size of a catalog so far.
 type weight struct{ bytes, marks int }
@@ -31,15 +27,6 @@ func (w *weight) add(object []byte) error {
 		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", maxCatalogBytes, maxStartMarks)
 	}
 	return nil
-}
-
-// A listing is a tool as the server describes it. Its annotations are not
-// read: only the host says what a tool's effect is.
-type listing struct {
-	Name         string         `json:"name"`
-	Description  string         `json:"description"`
-	InputSchema  jsontext.Value `json:"inputSchema"`
-	OutputSchema jsontext.Value `json:"outputSchema"`
 }
 
 // An acquisition goes into the trace, so all that the server wrote is hashed.
@@ -78,11 +65,16 @@ func badCatalog(format string, args ...any) error {
 
 // acquire binds the mapped tools, and describes what it found.
 func (s *Server) acquire(ctx context.Context) error {
-	catalog, err := s.list(ctx)
+	from := s.session.Load()
+	catalog, err := s.list(ctx, from)
+	if err == nil {
+		err = s.weed(catalog)
+	}
 	if err != nil {
 		return err
 	}
-	hello := s.session.InitializeResult()
+	s.bound = map[string]listing{}
+	hello := from.InitializeResult()
 	got := acquisition{Protocol: hello.ProtocolVersion, Transport: s.cfg.transport()}
 	if info := hello.ServerInfo; info != nil {
 		text, _ := json.Marshal(map[string]string{"name": info.Name, "version": info.Version}, json.Deterministic(true))
@@ -110,11 +102,16 @@ func (s *Server) acquire(ctx context.Context) error {
 			return err
 		}
 		s.capabilities, got.Tools = append(s.capabilities, capability), append(got.Tools, acquired)
+		if tool.Description != "" {
+			listed.Description = "" // nobody is shown it
+		}
+		s.bound[tool.Upstream] = listed
 	}
 	if id := s.cfg.Snapshot; id != nil {
-		if got.ContentSnapshotHash, err = s.identify(ctx, id, catalog[id.Tool]); err != nil {
+		if s.contentHash, err = s.identify(ctx, from, id, catalog[id.Tool]); err != nil {
 			return err
 		}
+		got.ContentSnapshotHash = s.contentHash
 	}
 	if c, ok := s.link.(*child); ok {
 		got.ExecutableSHA256 = <-c.executableSum
@@ -136,43 +133,6 @@ func mapAll(catalog map[string]listing) (tools []Tool) {
 	}
 	return tools
 }
-
-func (s *Server) list(ctx context.Context) (map[string]listing, error) {
-	catalog := map[string]listing{}
-	cursor := ""
-	var total weight
-	for range maxCatalogPages {
-		ctx, ex := newExchange(ctx)
-		if _, err := s.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor}); err != nil {
-			return nil, s.startFailure(ctx, "tools/list", ex.outcome())
-		}
-		if err := total.add(ex.outcome().result); err != nil {
-			return nil, err
-		}
-		var page struct {
-			Tools      []listing `json:"tools"`
-			NextCursor string    `json:"nextCursor"`
-		}
-		if json.Unmarshal(s.cfg.redactAnswer(ex.outcome().result), &page) != nil {
-			return nil, badCatalog("the server's list of tools is malformed, or repeats a page")
-		}
-		for _, tool := range page.Tools {
-			if _, twice := catalog[tool.Name]; twice {
-				return nil, badCatalog("the server lists the tool %.64q twice", tool.Name)
-			}
-			catalog[tool.Name] = tool
-		}
-		if len(catalog) > s.cfg.MaxCatalogTools {
-			return nil, badCatalog("the server lists more than max_catalog_tools (%d) tools", s.cfg.MaxCatalogTools)
-		}
-		if cursor = page.NextCursor; cursor == "" {
-			return catalog, nil
-		}
-	}
-	return nil, badCatalog("the server's list of tools runs past %d pages", maxCatalogPages)
-}
-
-func (l listing) structured() bool { return l.OutputSchema != nil && l.OutputSchema.Kind() != 'n' }
 
 func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {
 	input, err := adaptSchema(listed.InputSchema, policy{close: true, respell: !s.cfg.MapAll})
@@ -209,9 +169,11 @@ func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acqui
 }
 
 // identify asks the server for the digest of its content.
-func (s *Server) identify(ctx context.Context, id *SnapshotIdentity, listed listing) (string, error) {
+func (s *Server) identify(ctx context.Context, from *session, id *SnapshotIdentity, listed listing) (string, error) {
 	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
-	result, err := tool.call(ctx, []byte("{}"))
+	timed, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
+	defer cancel()
+	result, err := tool.result(ctx, timed, tool.send(timed, from, []byte("{}")))
 	if err != nil {
 		return "", diag.New(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
 	}

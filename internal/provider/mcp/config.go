@@ -28,6 +28,8 @@ type Config struct {
 	Timeout         time.Duration // of one call
 	MaxCatalogTools int
 	MaxResultBytes  int // of a result as the program receives it
+
+	Warn func(text string) // is told of a tool that is skipped; may be nil
 }
 
 // A Tool maps one of the server's tools to a capability.
@@ -120,6 +122,15 @@ func (a Auth) set(h http.Header) {
 // wireLimit bounds one message. A server may send a result twice, as text and
 // as structure, and escape every character that is not ASCII.
 func (c *Config) wireLimit() int { return 8*c.MaxResultBytes + 1<<20 }
+
+// startLimit names the time that start-up has, and its key.
+func (c *Config) startLimit() string {
+	key := "ceilings.timeout_ms"
+	if c.Stdio != nil {
+		key = "transport.start_timeout_ms"
+	}
+	return c.StartTimeout.String() + ", the host document's " + key
+}
 
 func (c *Config) transport() string {
 	if c.Stdio != nil {

@@ -18,6 +18,8 @@ var (
 	errMalformed    = errors.New("the answer is not JSON-RPC")
 	errUnauthorized = errors.New("the credential was refused")
 	errNoGrant      = errors.New("there is no usable OAuth grant")
+	errDropped      = errors.New("the server dropped the session")
+	errCut          = errors.New("the stream was cut short")
 )
 
 const callMethod = "tools/call"
@@ -120,6 +122,9 @@ func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Respon
 	ex.update(func(o *outcome) { *o = got })
 	if got.method == callMethod { // the SDK would only decode it to no purpose
 		return &jsonrpc.Response{ID: got.id, Result: []byte(`{"content":[]}`)}
+	}
+	if got.method == listMethod && got.result != nil {
+		return &jsonrpc.Response{ID: got.id, Result: pageForSDK(got.result)}
 	}
 	return resp
 }

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -17,20 +16,24 @@ import (
 	"github.com/ptc/ptc/internal/provider/web"
 )
 
+const (
+	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
+)
+
 // An endpoint is the link to an HTTP server. It is the SDK's RoundTripper: it
 // adds the credential, and shows the SDK only messages that are whole and well
 // formed. Anything else, a redirect too, becomes an error for that one request.
 type endpoint struct {
 	cfg       *Config
 	transport *http.Transport
-	onGone    func()
 	decoding  web.Turnstile
 	life      context.Context // ends at shut, and every request with it
 	end       context.CancelFunc
 }
 
-// newEndpoint contacts nothing. It calls onGone if the server drops the session.
-func newEndpoint(cfg *Config, onGone func()) (link, error) {
+// newEndpoint contacts nothing.
+func newEndpoint(cfg *Config) (link, error) {
 	if cfg.HTTP.OAuth != nil && cfg.HTTP.Grant == nil {
 		return nil, diag.New(diag.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
 	}
@@ -39,7 +42,7 @@ func newEndpoint(cfg *Config, onGone func()) (link, error) {
 			return nil, diag.New(diag.CredentialUnavailable, "a credential is empty, or holds a line break or other control character")
 		}
 	}
-	e := &endpoint{cfg: cfg, transport: web.NewTransport(), onGone: onGone}
+	e := &endpoint{cfg: cfg, transport: web.NewTransport()}
 	e.life, e.end = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -88,24 +91,26 @@ func (e *endpoint) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, ex.fail(err)
 	}
 	r, w := io.Pipe()
+	shown := &http.Response{StatusCode: http.StatusAccepted, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: r}
+	// The SDK would end the session, and so every call, over one reply that names another.
+	if resp.StatusCode/100 == 2 && req.Header.Get(sessionHeader) == "" && ex.outcome().method != callMethod {
+		shown.Header[sessionHeader] = resp.Header[sessionHeader]
+		out = out.Clone(ctx)
+		out.Header[sessionHeader] = resp.Header[sessionHeader] // for resuming the handshake's own stream
+	}
 	go func() {
 		defer cancel()
-		defer resp.Body.Close()
-		body := web.Limit(resp.Body, e.cfg.wireLimit())
+		answer := newReply(resp, e.cfg.wireLimit())
+		defer func() { _ = answer.resp.Body.Close() }()
 		if awaited {
-			if err := e.relay(w, resp, body, ex, detach); err != nil {
+			if err := e.relay(w, out, answer, ex, detach); err != nil {
 				_ = ex.fail(err)
 			}
 		}
 		_ = w.Close() // never fails; the SDK fails a call whose stream ends unanswered
 		defer time.AfterFunc(time.Second, cancel).Stop()
-		_, _ = io.Copy(io.Discard, body)
+		_, _ = io.Copy(io.Discard, answer.body)
 	}()
-	shown := &http.Response{StatusCode: http.StatusAccepted, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: r}
-	// The SDK would end the session, and so every call, over one reply that names another.
-	if resp.StatusCode/100 == 2 && req.Header.Get("Mcp-Session-Id") == "" && ex.outcome().method != callMethod {
-		shown.Header["Mcp-Session-Id"] = resp.Header["Mcp-Session-Id"]
-	}
 	return shown, nil
 }
 
@@ -140,9 +145,8 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 		err = errUnauthorized
 	case status/100 == 3:
 		err = fmt.Errorf("HTTP %d: redirects are not followed", status)
-	case status == http.StatusNotFound && req.Header.Get("Mcp-Session-Id") != "":
-		e.onGone()
-		err = errors.New("the server dropped the session")
+	case status == http.StatusNotFound && req.Header.Get(sessionHeader) != "":
+		err = errDropped
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		err = fmt.Errorf("HTTP %d", status)
 	default: // another 4xx may carry a JSON-RPC error
@@ -154,21 +158,24 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 
 // relay writes the server's requests to w as events, and then its answer,
 // before which it calls answered. It passes over whatever else a stream holds.
-func (e *endpoint) relay(w io.Writer, resp *http.Response, body io.Reader, ex *exchange, answered func() bool) error {
-	next := func() ([]byte, error) { return io.ReadAll(body) }
-	stream := web.IsStream(resp)
+func (e *endpoint) relay(w io.Writer, post *http.Request, r *reply, ex *exchange, answered func() bool) error {
+	stream, unanswered, asked := r.lines != nil, errors.New("the reply was cut short"), 0
 	if stream {
-		events := bufio.NewReader(body)
-		next = func() ([]byte, error) { return web.NextEvent(events) }
+		unanswered = errCut
 	}
-	unanswered, asked := errors.New("the reply was cut short"), 0
 	for {
-		text, err := next()
-		if errors.Is(err, web.ErrTooLarge) {
+		text, err := r.next()
+		switch {
+		case err == nil:
+		case errors.Is(err, web.ErrTooLarge):
 			return err
-		}
-		if err != nil {
+		case !r.resumes(post):
 			return unanswered
+		default:
+			if err := e.resume(post, r); err != nil {
+				return err
+			}
+			continue
 		}
 		o := outlineOf(text)
 		if id, isReply := o.answers(); isReply && id == ex.outcome().id {
@@ -180,8 +187,8 @@ func (e *endpoint) relay(w io.Writer, resp *http.Response, body io.Reader, ex *e
 			return nil
 		}
 		switch request := serverRequest(text, o); {
-		case resp.StatusCode/100 != 2:
-			return fmt.Errorf("HTTP %d", resp.StatusCode)
+		case r.resp.StatusCode/100 != 2:
+			return fmt.Errorf("HTTP %d", r.resp.StatusCode)
 		case !stream:
 			return errMalformed
 		case !o.method:

@@ -67,8 +67,6 @@ func TestHTTPFailuresFailOneCall(t *testing.T) {
 			{redirect(t), lost},
 			{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, lost},
 			{partial("application/json", "99", `{"jsonrpc":`), lost},
-			{partial("text/event-stream", "", "id: 1\ndata: {\"jsonrpc\":"), lost},
-			{partial("text/event-stream", "", "id: 1\n\n"), lost},
 			{partial("text/html", "", "<html>"), "invalid_result: mcp_protocol_error"},
 		} {
 			next <- row.handler
@@ -98,18 +96,6 @@ func TestHeaders(t *testing.T) {
 		"Mcp-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "mirror", "Mcp-Param-Region": "north",
 	} {
 		equal(t, name+": "+got.Get(name), name+": "+want)
-	}
-}
-
-func TestOlderHTTPSession(t *testing.T) {
-	cfg, next := fickle(t, mcptest.Legacy)
-	s := start(t, cfg)
-	next <- func(w http.ResponseWriter, r *http.Request) {
-		equal(t, r.Header.Get("Mcp-Protocol-Version")+" "+r.Header.Get("Mcp-Session-Id"), "2025-06-18 s1")
-		http.NotFound(w, r)
-	}
-	if got := call(t.Context(), s, "t.big", "1"); !strings.HasPrefix(got, "transport_error") || s.Alive() {
-		t.Errorf("after the session was dropped: %s, alive %v", got, s.Alive())
 	}
 }
 
@@ -162,7 +148,7 @@ func TestOfficialSDKServer(t *testing.T) {
 }
 
 func TestAStreamMayHoldStrayEvents(t *testing.T) {
-	cfg, next := fickle(t, mcptest.Legacy)
+	cfg, next := fickle(t, mcptest.Modern)
 	s := start(t, cfg)
 	stream := func(stray string, answer bool) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {

@@ -11,7 +11,7 @@
 // the protocol's headers. We stand under it, at the bytes (stdio.go, http.go),
 // for three things it does not do: bound a reply, keep a result's numbers as
 // they were written, and let one bad reply fail one call, not the connection.
-// No call is ever sent twice.
+// A write is never sent twice. A read is, once, if its session or its stream was lost.
 package mcp
 
 import (
@@ -19,6 +19,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,7 +34,11 @@ import (
 type Server struct {
 	cfg     Config
 	link    link
-	session *sdk.ClientSession
+	session atomic.Pointer[session]
+
+	mu      sync.Mutex
+	renewal *renewal    // under way, or nil
+	changed atomic.Bool // a new session had other tools
 
 	recording web.Turnstile
 
@@ -41,6 +47,8 @@ type Server struct {
 
 	capabilities []provider.Capability
 	acquisition  json.RawMessage
+	bound        map[string]listing // by the server's name
+	contentHash  string
 }
 
 // A link is the way to a server: a child process, or an HTTP endpoint.
@@ -102,7 +110,7 @@ func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 	if cfg.Stdio != nil {
 		s.link, err = startChild(&s.cfg, s.end)
 	} else {
-		s.link, err = newEndpoint(&s.cfg, s.end)
+		s.link, err = newEndpoint(&s.cfg)
 	}
 	if err != nil {
 		s.end()
@@ -114,10 +122,10 @@ func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 		if keep() {
 			return s, nil
 		}
-		err = s.startFailure(ctx, "tools/list", outcome{})
+		err = s.startFailure(ctx, listMethod, outcome{})
 	}
 	c, isChild := s.link.(*child)
-	left := isChild && s.session == nil && c.gone.Err() != nil
+	left := isChild && s.session.Load() == nil && c.gone.Err() != nil
 	_ = s.Close(ctx) // it reports only that ctx has ended
 	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		failure.Why.Message = string(provider.Redact([]byte(failure.Why.Message), provider.Unmistakable(cfg.secrets()...)...)) // it may quote the catalog
@@ -171,29 +179,37 @@ func (s *Server) Capabilities() []provider.Capability { return slices.Clone(s.ca
 func (s *Server) Acquisition() json.RawMessage { return s.acquisition }
 
 // Alive reports whether calls can still be made. Once the process has died or
-// the server has dropped the session, an owner that outlives runs should Close
+// a new session has had other tools, an owner that outlives runs should Close
 // this Server and Open another.
 func (s *Server) Alive() bool { return s.life.Err() == nil }
 
 // Close fails the pending calls and ends the session, and a child's whole
 // process group. When ctx ends it stops being polite, and returns ctx's error.
 func (s *Server) Close(ctx context.Context) error {
+	s.mu.Lock()
 	s.end()
-	s.link.shut(ctx, s.session)
+	s.mu.Unlock()
+	var last *sdk.ClientSession
+	if now := s.session.Load(); now != nil {
+		last = now.ClientSession
+	}
+	s.link.shut(ctx, last)
 	return ctx.Err()
 }
 
 func (s *Server) start(ctx context.Context, protocol string) error {
-	if err := s.connect(ctx, protocol); err != nil {
+	first, err := s.connect(ctx, protocol)
+	if err != nil {
 		return err
 	}
-	if offered := s.session.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
+	s.session.Store(first)
+	if offered := first.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
 		return diag.New(diag.ProviderProtocolError, "the server offers no tools")
 	}
 	return s.acquire(ctx)
 }
 
-func (s *Server) connect(ctx context.Context, protocol string) error {
+func (s *Server) connect(ctx context.Context, protocol string) (*session, error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: version.Number}, &sdk.ClientOptions{
 		Capabilities:   &sdk.ClientCapabilities{},
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would resend calls
@@ -202,7 +218,7 @@ func (s *Server) connect(ctx context.Context, protocol string) error {
 	// gets half the time before the handshake is tried. If that is refused, the
 	// server was only slow to start, and is asked again.
 	gaveUp := false
-	client.AddSendingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+	client.AddSendingMiddleware(sendEmptyCursor, func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if method != "server/discover" || gaveUp || s.cfg.Stdio == nil {
 				return next(ctx, method, req)
@@ -215,14 +231,14 @@ func (s *Server) connect(ctx context.Context, protocol string) error {
 		}
 	})
 	ctx, ex := newExchange(ctx)
-	var err error
-	if s.session, err = client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: protocol}); err != nil && gaveUp && ex.outcome().refused {
-		s.session, err = client.Connect(ctx, s.link, nil)
+	opened, err := client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
+	if err != nil && gaveUp && ex.outcome().refused {
+		opened, err = client.Connect(ctx, s.link, nil)
 	}
 	if err != nil {
-		return s.startFailure(ctx, "discovery", ex.outcome())
+		return nil, s.startFailure(ctx, "discovery", ex.outcome())
 	}
-	return nil
+	return &session{ClientSession: opened}, nil
 }
 
 // startFailure explains a failed request of start-up. It does not use the SDK's
@@ -240,11 +256,7 @@ func (s *Server) startFailure(ctx context.Context, step string, o outcome) error
 	case o.refused:
 		return diag.New(diag.ProviderUnavailable, "the server refused %s", step)
 	case ctx.Err() != nil:
-		key := "ceilings.timeout_ms"
-		if s.cfg.Stdio != nil {
-			key = "transport.start_timeout_ms"
-		}
-		return diag.New(diag.ProviderUnavailable, "the server did not answer %s within %v, the host document's %s", step, s.cfg.StartTimeout, key)
+		return diag.New(diag.ProviderUnavailable, "the server did not answer %s within %s", step, s.cfg.startLimit())
 	case o.fault != nil:
 		return diag.New(diag.ProviderUnavailable, "%s failed: %v", step, o.fault)
 	}

@@ -22,7 +22,7 @@ func TestOlderServers(t *testing.T) {
 				cfg.StartTimeout = 5 * time.Second // half of it is spent waiting
 			}
 			s := start(t, cfg)
-			if got := string(s.Acquisition()); !strings.Contains(got, `"protocol":"2025-06-18"`) {
+			if got := string(s.Acquisition()); !strings.Contains(got, `"protocol":"2025-11-25"`) {
 				t.Errorf("acquisition: %s", got)
 			}
 			equal(t, said(t, s, "t.big", "2"), "xx")

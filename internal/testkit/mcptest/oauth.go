@@ -18,6 +18,7 @@ import (
 // The user always consents. Set the first fields before the first request.
 type Guarded struct {
 	Scope        string         // in the challenge
+	NoScope      bool           // nothing names a scope, and the issuer refuses a request that has the parameter
 	ClientSecret string         // if set, the token endpoint demands it
 	Metadata     map[string]any // replaces members of the issuer's metadata
 	Token        map[string]any // replaces members of a token response
@@ -50,6 +51,9 @@ func (g *Guarded) Start(t testing.TB) {
 			return
 		}
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer realm=\"mcp\", scope=%q", cmp.Or(g.Scope, "read")))
+		if g.NoScope {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="mcp"`)
+		}
 		w.WriteHeader(http.StatusUnauthorized)
 	})
 	resource.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
@@ -86,6 +90,9 @@ func (g *Guarded) authorize(w http.ResponseWriter, r *http.Request) {
 	defer g.mu.Unlock()
 	g.consent = r.URL.Query()
 	back := url.Values{"code": {"c1"}, "state": g.consent["state"], "iss": {g.Issuer}}
+	if g.NoScope && g.consent.Has("scope") {
+		back.Set("error", "invalid_scope")
+	}
 	maps.Copy(back, g.Callback)
 	http.Redirect(w, r, g.consent.Get("redirect_uri")+"?"+back.Encode(), http.StatusFound)
 }

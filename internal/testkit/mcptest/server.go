@@ -8,11 +8,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,6 +31,12 @@ const (
 	Deaf     Mode = "deaf"     // never answers it
 	Strict   Mode = "strict"   // exits on it
 	Broken   Mode = "broken"   // prints $TOKEN on stderr and exits
+)
+
+const (
+	modernVersion = "2026-07-28"
+	legacyVersion = "2025-11-25"
+	metaPrefix    = "io.modelcontextprotocol/"
 )
 
 // Digest is what the tool "digest" returns in its field "sum".
@@ -130,37 +135,67 @@ func WaitGone(t testing.TB, said string) {
 	}
 }
 
-// A Server is an MCP server. As an http.Handler, it is streamable HTTP.
+// A Server is an MCP server. As an http.Handler, it is streamable HTTP. Set its fields before the first request.
 type Server struct {
-	Mode   Mode
-	Stream bool // answer with server-sent events
+	Mode     Mode
+	Stream   bool // answer with server-sent events
+	PageSize int  // of the list of tools; 0 for one page
 
-	mu   sync.Mutex
-	seen []string
+	// Polls is how often a Legacy server closes a stream before it answers. It asks for a pause of Retry, and refuses a shorter one.
+	Polls int
+	Retry time.Duration
+
+	mu       sync.Mutex
+	seen     []string
+	tools    []json.RawMessage
+	sessions map[string]bool // those that live, and whether their handshake has ended
+	opened   int
+	parked   map[string]*parked // by the id of the last event
+	events   int
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	m := parse(body)
-	switch {
-	case s.Mode == Legacy && m.Method == "initialize":
-		w.Header().Set("Mcp-Session-Id", "s1")
-	case s.Mode == Legacy && r.Header.Get("Mcp-Session-Id") != "s1":
-		http.Error(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"no session"}}`, http.StatusBadRequest)
-		return
+// EditTools changes the list of tools, which is given as JSON texts.
+func (s *Server) EditTools(edit func([]json.RawMessage) []json.RawMessage) {
+	tools := edit(slices.Clone(s.listed()))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tools = tools
+}
+
+func (s *Server) listed() []json.RawMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tools == nil {
+		_ = json.Unmarshal([]byte(strings.ReplaceAll(catalog, "\n", "")), &s.tools) // a constant
 	}
-	switch reply := strings.ReplaceAll(s.answer(body), "\n", ""); {
-	case m.ID == nil:
-		w.WriteHeader(http.StatusAccepted)
-	case reply == "":
-		<-r.Context().Done()
-	case s.Stream:
-		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = io.WriteString(w, ": hello\r\n\r\ndata: "+`{"jsonrpc":"2.0","method":"notifications/message"}`+"\n\nevent: message\ndata: "+reply+"\n\n")
-	default:
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, reply)
+	return s.tools
+}
+
+// page answers tools/list. The first cursor of a Modern server is "", as 2026-07-28 allows.
+func (s *Server) page(m message) string {
+	tools, from, next := s.listed(), 0, ""
+	cursor := func(offset int) string {
+		if offset == s.PageSize && s.Mode == Modern {
+			return ""
+		}
+		return "at-" + strconv.Itoa(offset)
 	}
+	if given := m.Params.Cursor; given != nil {
+		for from = s.PageSize; from > 0 && from < len(tools) && cursor(from) != *given; {
+			from += s.PageSize
+		}
+		if from == 0 || from >= len(tools) {
+			return m.refuse(-32602, "no such cursor")
+		}
+	}
+	if tools = tools[from:]; s.PageSize > 0 && len(tools) > s.PageSize {
+		tools, next = tools[:s.PageSize], `,"nextCursor":"`+cursor(from+s.PageSize)+`"`
+	}
+	texts := make([]string, len(tools))
+	for i, tool := range tools {
+		texts[i] = string(tool)
+	}
+	return m.result(`{"ttlMs":60000,"cacheScope":"private","tools":[` + strings.Join(texts, ",") + `]` + next + `}`)
 }
 
 type message struct {
@@ -169,6 +204,8 @@ type message struct {
 	Params struct {
 		Name      string
 		Arguments json.RawMessage
+		Cursor    *string
+		Meta      map[string]any `json:"_meta"`
 	}
 }
 
@@ -188,16 +225,22 @@ func (s *Server) answer(text []byte) string {
 		return ""
 	case m.Method == "server/discover" && s.Mode == Strict:
 		os.Exit(1)
+	case modern && (m.Params.Meta[metaPrefix+"protocolVersion"] != modernVersion || m.Params.Meta[metaPrefix+"clientCapabilities"] == nil):
+		return m.refuse(-32602, "_meta lacks the version or the capabilities")
 	case m.Method == "server/discover" && modern:
 		return m.result(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
 	case m.Method == "initialize" && !modern:
-		return m.result(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}`)
+		return m.result(`{"protocolVersion":"` + legacyVersion + `","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}`)
 	case m.Method == "tools/list":
-		return m.result(`{"tools":` + strings.ReplaceAll(catalog, "\n", "") + `}`)
+		return s.page(m)
 	case m.Method == "tools/call":
 		return s.call(m)
 	}
-	return `{"jsonrpc":"2.0","id":` + string(m.ID) + `,"error":{"code":-32601,"message":"no such method"}}`
+	return m.refuse(-32601, "no such method")
+}
+
+func (m message) refuse(code int, why string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, cmp.Or(string(m.ID), "null"), code, why)
 }
 
 func (m message) result(result string) string {

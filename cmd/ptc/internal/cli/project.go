@@ -41,6 +41,7 @@ func (c *call) configure(path string) application.Config {
 			ShowURL: func(alias, url string) {
 				c.note("To authorize %s, open this address in a browser:\n%s\n", alias, fault.Printable(url))
 			},
+			Warn: func(alias, text string) { c.note("warning: %s: %s\n", alias, fault.Printable(text)) },
 		},
 	}
 }
