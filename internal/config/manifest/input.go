@@ -149,7 +149,7 @@ func (m *Manifest) parseInput(ctx context.Context, name string, data []byte, sou
 		err = h.Freeze(v)
 	}
 	if err == nil {
-		err = m.checkInput(h, name, v, source)
+		err = m.checkInput(ctx, name, v, len(text), source)
 	} else { // an integer of a million bits
 		err = diag.New(diag.DocumentLimitExceeded, "%s cannot be loaded: %v", name, err).In(source)
 	}
@@ -174,7 +174,13 @@ func notInput(e *codec.SyntaxError, at fault.Place, source *diag.Source) error {
 	}
 }
 
-func (m *Manifest) checkInput(h *value.Heap, name string, v value.Value, source *diag.Source) error {
+// What checking an input against its contract may take.
+const (
+	checkSteps        = 20_000_000
+	checkStepsPerByte = 256
+)
+
+func (m *Manifest) checkInput(ctx context.Context, name string, v value.Value, size int, source *diag.Source) error {
 	if !v.Is(value.KindMap) {
 		return diag.New(diag.InputInvalid, "%s holds a JSON %s, and an input must be an object", name, contract.JSONKind(v)).In(source).
 			WithHint(`put it under a key: {"items": …}`)
@@ -183,7 +189,13 @@ func (m *Manifest) checkInput(h *value.Heap, name string, v value.Value, source 
 	if c.Schema == nil {
 		return nil
 	}
+	// No run's clock has started, and a pattern or a recursive union can take any time.
+	h := value.NewHeap(ctx, meter.Limits{Steps: checkSteps + checkStepsPerByte*int64(size), HeapBytes: 16 * MaxInputBytes})
 	violations := c.Schema.Check(h, v, 1)
+	if err := h.Err(); err != nil {
+		return diag.New(diag.DocumentLimitExceeded, "%s takes too much work to check against %s: %v", name, c.file.name, err).In(source).
+			WithHint("simplify the contract's patterns, or give the branches of its unions a const that tells them apart")
+	}
 	if len(violations) == 0 {
 		return nil
 	}
@@ -212,6 +224,9 @@ func offsetOf(broken *contract.Violation, text []byte) int {
 		}
 	}
 	for _, s := range broken.Path {
+		if s == contract.AnyKey {
+			return next()
+		}
 		enter(func(key string, index int) bool { return index == s.Index || s.Index < 0 && key == s.Name })
 	}
 	if broken.Keyword == "additionalProperties" && broken.Keys != nil {

@@ -1,5 +1,6 @@
 // Package contract checks values against the two ways of stating a type: the
-// signatures of components, and a subset of JSON Schema.
+// signatures of components, and JSON Schema. A tool's schema is held to a small
+// subset (schema.go), and a contract to all that zod and pydantic write (rules.go).
 //
 // Both are read into one tree of Types, which is what a model is shown. They
 // are checked by different rules. A signature sees the language's own values,
@@ -47,6 +48,7 @@ type Type struct {
 	enum               []value.Value
 	constant           []value.Value // the one value, if there is a const
 	bounds             [len(bounds)]value.Value
+	rules              *rules // nil except in a contract
 }
 
 // A Field is a key of an object, or a parameter of a function.
@@ -66,7 +68,7 @@ var bounds = [...]struct {
 	{"minItems", "min_items", array}, {"maxItems", "max_items", array},
 }
 
-// A Segment is one step into a value: a declared name, or else an index.
+// A Segment is one step into a value: a declared name, "*" for any other, or else an index.
 type Segment struct {
 	Name  string
 	Index int // -1 beside a name

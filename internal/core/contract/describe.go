@@ -71,3 +71,6 @@ func literal(v value.Value) []byte {
 	json, _ := codec.AppendCanonical(value.NewHeap(context.Background(), meter.Limits{}), nil, v, codec.Reply, math.MaxInt32)
 	return json
 }
+
+// TypeOf returns the type of a value from JSON. It says nothing of what is inside, where even a key is data.
+func TypeOf(v value.Value) *Type { return &Type{kind: kind(JSONKind(v))} }

@@ -18,33 +18,33 @@ const (
 	maxSchemaDepth = 16
 	maxProperties  = 128
 	maxEnum        = 256
-	maxBranches    = 16
 )
 
-// A Schema is a JSON Schema of the subset: one type, or a tagged union of objects. It is immutable.
+// A Schema is a JSON Schema, read. It is immutable.
 type Schema struct {
-	root     *Type
-	tag      string // the property that tells branches apart
-	branches []*Type
-	listing  *listing // of a ToolSchema
+	root    *Type
+	listing *listing // of a ToolSchema
 }
 
-// Type returns the type of the root. That of a union is any object.
+// Type returns the type of the root. That of a union or a reference is any object.
 func (s *Schema) Type() *Type { return s.root }
 
-// ParseSchema reads a contract, and refuses whatever is outside the subset.
+// ParseSchema reads a contract, and refuses whatever it could not enforce.
 func ParseSchema(json []byte) (*Schema, error) {
 	r, doc, err := newReader(json)
 	if err != nil {
 		return nil, err
 	}
-	s := new(Schema)
-	if _, union := r.get(doc, "oneOf"); union {
-		r.union(s, doc)
-	} else if s.root = r.schema(doc, "", 1); s.root.kind != object {
-		r.refuse("", `the root must have "type": "object", or be a oneOf of objects`)
+	r.contract = true
+	root := r.schema(doc, "", 1)
+	if r.refusal == nil {
+		r.link()
 	}
-	return s, r.refusal
+	if r.refusal == nil && !root.isObject(map[*Type]bool{}) {
+		r.refuse("", `the root must have "type": "object", or be a union of objects or a reference to one`)
+	}
+	root.kind = object
+	return &Schema{root: root}, r.refusal
 }
 
 // ToolSchema reads the schema of a tool. It keeps what the subset covers and
@@ -72,6 +72,10 @@ func WithinSubset(json []byte) error {
 type reader struct {
 	h       *value.Heap
 	refusal error
+
+	contract   bool // it reads rules too
+	read       []*Type
+	references []reference
 }
 
 func newReader(json []byte) (*reader, value.Value, error) {
@@ -110,7 +114,13 @@ func (r *reader) want(ok bool, at, keyword, what string) bool {
 
 func (r *reader) schema(doc value.Value, at string, depth int) *Type {
 	t := &Type{kind: anyKind}
+	if r.contract {
+		t.rules, r.read = &rules{at: at}, append(r.read, t)
+	}
 	switch {
+	case r.contract && doc.Is(value.KindBool):
+		t.rules.never = !doc.Truthy()
+		return t
 	case !doc.Is(value.KindMap):
 		r.refuse(at, "a schema must be an object")
 		return t
@@ -118,18 +128,28 @@ func (r *reader) schema(doc value.Value, at string, depth int) *Type {
 		r.refuse(at, "schemas nest more than %d deep", maxSchemaDepth)
 		return t
 	}
-	r.kind(t, doc, at)
-	t.closed = t.kind == object
+	if r.contract {
+		r.kinds(t, doc, at)
+	} else {
+		r.kind(t, doc, at)
+	}
+	t.closed = slices.Contains(t.kinds(), object)
 	foreign := false
 	keys, vals := r.h.Sorted(doc) // properties comes before required
 	for i, key := range keys {
-		if !r.keyword(t, key.Text(), vals[i], at, depth) {
-			r.refuse(at, "%q is not among the keywords that a contract may use", value.Clip(key.Text(), 64))
+		if (!r.contract || !r.rule(t, key.Text(), vals[i], at, depth)) && !r.keyword(t, key.Text(), vals[i], at, depth) {
+			r.refuse(at, "%q is not among the keywords that can be checked here", value.Clip(key.Text(), 64))
 			foreign = foreign || admitsMore(key.Text())
 		}
 	}
 	if foreign {
 		t.closed, t.items = false, nil
+	}
+	if s := t.rules; s != nil {
+		t.closed = t.closed && (s.saysOthers || !s.hasRules)
+		if t.closed && s.patterned == nil && s.needs != nil {
+			r.refuse(at, `"required" lists %.64q, which is not in properties`, s.needs[0])
+		}
 	}
 	for low := 0; low < len(bounds); low += 2 {
 		if a, b := t.bounds[low], t.bounds[low+1]; !a.IsNil() && !b.IsNil() {
@@ -164,10 +184,13 @@ func (r *reader) kind(t *Type, doc value.Value, at string) {
 			}
 		}
 	}
-	known := name.IsName() && slices.Contains([]kind{null, boolean, object, array, number, integer, text}, kind(name.Text()))
-	if r.want(known, at, "type", "must be null, boolean, object, array, number, integer or string") {
+	if r.want(isJSONKind(name), at, "type", "must be null, boolean, object, array, number, integer or string") {
 		t.kind = kind(name.Text())
 	}
+}
+
+func isJSONKind(name value.Value) bool {
+	return name.IsName() && slices.Contains([]kind{null, boolean, object, array, number, integer, text}, kind(name.Text()))
 }
 
 // keyword reads one keyword into t, and reports whether the subset has it.
@@ -201,13 +224,13 @@ func (r *reader) keyword(t *Type, key string, v value.Value, at string, depth in
 			}
 		}
 	case "items":
-		if want(t.kind == array, "is for arrays") {
+		if want(t.allows(array), "is for arrays") {
 			t.items = r.schema(v, at+"/items", depth+1)
 		}
 	case "additionalProperties":
 		t.closed = want(t.kind == object && v.Is(value.KindBool), "is for objects, and must be true or false") && !v.Truthy()
 	case "properties":
-		if want(t.kind == object && v.Is(value.KindMap), "is for objects, and must be one") {
+		if want(t.allows(object) && v.Is(value.KindMap), "is for objects, and must be one") {
 			want(v.Len() <= maxProperties, fmt.Sprintf("has more than %d members", maxProperties))
 			names, schemas := r.h.Sorted(v)
 			for i, name := range names {
@@ -216,7 +239,7 @@ func (r *reader) keyword(t *Type, key string, v value.Value, at string, depth in
 			}
 		}
 	case "required":
-		if want(t.kind == object && v.Is(value.KindVector), "is for objects, and must be an array") {
+		if want(t.allows(object) && v.Is(value.KindVector), "is for objects, and must be an array") {
 			r.required(t, v, at)
 		}
 	default:
@@ -231,7 +254,9 @@ func (r *reader) required(t *Type, names value.Value, at string) {
 			continue
 		}
 		f := t.field(name.Text())
-		if r.want(f != nil && !f.Required, at, "required", fmt.Sprintf("lists %.64q, which is repeated or not in properties", name.Text())) {
+		if f == nil && r.contract {
+			t.rules.needs = append(t.rules.needs, name.Text())
+		} else if r.want(f != nil && !f.Required, at, "required", fmt.Sprintf("lists %.64q, which is repeated or not in properties", name.Text())) {
 			f.Required = true
 		}
 	}
@@ -252,9 +277,8 @@ func (r *reader) bound(t *Type, key string, v value.Value, at string) bool {
 		if b.keyword != key {
 			continue
 		}
-		fits := t.kind == b.of || t.kind == integer && b.of == number
 		valid := v.IsNumber() && (b.of == number || isWhole(v) && v.ToFloat() >= 0)
-		if r.want(fits, at, key, "is for "+string(b.of)+"s") && r.want(valid, at, key, "is not a valid bound") {
+		if r.want(t.allows(b.of), at, key, "is for "+string(b.of)+"s") && r.want(valid, at, key, "is not a valid bound") {
 			t.bounds[i] = v
 		}
 		return true
@@ -266,54 +290,4 @@ func isWhole(n value.Value) bool { return !n.IsFloat() || n.Float() == math.Trun
 
 func contains(h *value.Heap, members []value.Value, v value.Value) bool {
 	return slices.ContainsFunc(members, func(member value.Value) bool { return h.Equal(member, v) })
-}
-
-func (r *reader) union(s *Schema, doc value.Value) {
-	s.root = &Type{kind: object}
-	for key, v := range r.h.Unordered(doc) {
-		switch key := key.Text(); key {
-		case "oneOf":
-		case "$schema", "title", "description":
-			r.keyword(s.root, key, v, "", 1)
-		default:
-			r.refuse("", "only $schema, title and description may stand beside oneOf")
-		}
-	}
-	list, _ := r.get(doc, "oneOf")
-	if !r.want(list.Is(value.KindVector) && list.Len() >= 2 && list.Len() <= maxBranches, "", "oneOf", fmt.Sprintf("must list 2 to %d schemas", maxBranches)) {
-		return
-	}
-	for i := range list.Len() {
-		at := fmt.Sprintf("/oneOf/%d", i)
-		branch := r.schema(list.At(i), at, 2)
-		if !branch.closed {
-			r.refuse(at, "a branch must be a closed object")
-		}
-		s.branches = append(s.branches, branch)
-	}
-	var tags []string
-	for _, f := range s.branches[0].fields {
-		if r.tellsApart(f.Name, s.branches) {
-			tags = append(tags, f.Name)
-		}
-	}
-	if r.want(len(tags) == 1, "", "oneOf", "needs exactly one required string property whose const differs in every branch") {
-		s.tag = tags[0]
-	}
-}
-
-func (r *reader) tellsApart(name string, branches []*Type) bool {
-	var seen []value.Value
-	for _, branch := range branches {
-		f := branch.field(name)
-		if f == nil || !f.Required || f.Type.kind != text || f.Type.constant == nil {
-			return false
-		}
-		tag := f.Type.constant[0]
-		if !tag.IsName() || contains(r.h, seen, tag) {
-			return false
-		}
-		seen = append(seen, tag)
-	}
-	return true
 }

@@ -1,12 +1,12 @@
 package contract
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/regex"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -14,26 +14,7 @@ import (
 // If the meter trips, the answer means nothing.
 func (s *Schema) Check(h *value.Heap, v value.Value, limit int) []Violation {
 	c := checker{h: h, limit: limit}
-	if s.branches == nil || !v.Is(value.KindMap) {
-		c.check(s.root, v)
-		return c.found
-	}
-	var tags []value.Value
-	tag, present := h.Lookup(v, value.FrozenString(s.tag))
-	for _, branch := range s.branches {
-		own := branch.field(s.tag).Type.constant[0]
-		if h.Equal(own, tag) {
-			c.check(branch, v)
-			return c.found
-		}
-		tags = append(tags, own)
-	}
-	if !present {
-		c.report(Violation{Keyword: "required", Problem: "lacks " + s.tag, Keys: &Keys{Missing: []string{s.tag}}})
-		return c.found
-	}
-	c.path = Path{{s.tag, -1}}
-	c.report(Violation{Keyword: "const", Problem: "must be one of " + listed(tags)})
+	c.check(s.root, v)
 	return c.found
 }
 
@@ -50,10 +31,12 @@ func (s *Schema) CheckJSON(h *value.Heap, json []byte, limit int) (value.Value, 
 }
 
 type checker struct {
-	h     *value.Heap
-	limit int
-	path  Path
-	found []Violation
+	h       *value.Heap
+	limit   int
+	path    Path
+	found   []Violation
+	depth   int // of schemas, some of which judge the same value
+	matcher regex.Matcher
 }
 
 func (c *checker) done() bool { return len(c.found) >= c.limit || c.h.Err() != nil }
@@ -72,11 +55,13 @@ func (c *checker) inside(s Segment, t *Type, v value.Value) {
 }
 
 func (c *checker) check(t *Type, v value.Value) {
-	if c.h.Step(1) != nil || t.nullable && v.IsNil() {
+	c.depth++
+	defer func() { c.depth-- }()
+	if c.h.Descend(c.depth) != nil || t.nullable && v.IsNil() {
 		return
 	}
-	if !t.kind.holds(v) && (t.kind != integer || !v.IsFloat() || !isWhole(v)) {
-		c.report(Violation{Keyword: "type", Problem: fmt.Sprintf("must be of type %s, got %s", t.kind, JSONKind(v))})
+	if !t.holds(v) {
+		c.wrongType(t.kinds(), v)
 		return
 	}
 	if t.constant != nil && !contains(c.h, t.constant, v) {
@@ -85,21 +70,26 @@ func (c *checker) check(t *Type, v value.Value) {
 	if t.enum != nil && !contains(c.h, t.enum, v) {
 		c.report(Violation{Keyword: "enum", Problem: "must be one of " + listed(t.enum)})
 	}
-	if t.format == "sha256" && !canon.IsDigest(v.Text()) {
+	if t.format == "sha256" && v.IsName() && !canon.IsDigest(v.Text()) {
 		c.report(Violation{Keyword: "format", Problem: "must be sha256: and 64 lower-case hex digits"})
 	}
 	c.checkBounds(t, v)
-	if t.kind == object {
+	if v.Is(value.KindMap) && t.allows(object) {
 		c.checkObject(t, v)
 	}
-	for i := 0; t.items != nil && i < v.Len() && !c.done(); i++ {
+	first := 0
+	if t.rules != nil {
+		c.checkRules(t, v)
+		first = len(t.rules.prefix)
+	}
+	for i := first; t.items != nil && v.Is(value.KindVector) && i < v.Len() && !c.done(); i++ {
 		c.inside(Segment{Index: i}, t.items, v.At(i))
 	}
 }
 
 func (c *checker) checkBounds(t *Type, v value.Value) {
 	for i, bound := range &t.bounds {
-		if bound.IsNil() {
+		if bound.IsNil() || !bounds[i].of.holds(v) {
 			continue
 		}
 		size := v
@@ -107,8 +97,7 @@ func (c *checker) checkBounds(t *Type, v value.Value) {
 			size = value.Int(int64(c.h.Count(v)))
 		}
 		if order, _ := c.h.CompareNumbers(size, bound); i%2 == 0 && order < 0 || i%2 == 1 && order > 0 {
-			keyword := bounds[i].keyword
-			c.report(Violation{Keyword: keyword, Bound: bound, Problem: fmt.Sprintf("breaks its %s of %s", keyword, bound.Brief())})
+			c.breaks(bounds[i].keyword, bound)
 		}
 	}
 }
@@ -124,6 +113,17 @@ func (c *checker) checkObject(t *Type, m value.Value) {
 		}
 	}
 	c.h.Tick(len(t.fields))
+	if s := t.rules; s != nil {
+		c.h.Tick(len(s.needs))
+		for _, name := range s.needs {
+			if _, ok := c.h.Lookup(m, value.FrozenString(name)); !ok {
+				missing = append(missing, name)
+			}
+		}
+		if s.patterned != nil {
+			undeclared = 0 // checkEntries judges them
+		}
+	}
 	if missing != nil || t.closed && undeclared > 0 {
 		c.reportKeys(t, missing, undeclared)
 	}
