@@ -24,6 +24,7 @@ var libraryDependencies = map[string][]string{
 	"agent.retry":    nil,
 	"analysis":       {"cap"},
 	"cap":            nil,
+	"debug.nav":      {"cap"},
 	"kernel":         nil,
 	"llm":            nil,
 	"result":         nil,

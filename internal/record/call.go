@@ -70,6 +70,13 @@ func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 	c.r.event(c.routine, &c.event)
 }
 
+// Finished says, before Stop, why a model's reply ended.
+func (c *Call) Finished(reason string) {
+	if c != nil {
+		c.event.FinishReason = reason
+	}
+}
+
 func status(ok bool) string {
 	if ok {
 		return "ok"

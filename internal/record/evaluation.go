@@ -16,6 +16,7 @@ const (
 type Evaluation struct {
 	r       *Recorder
 	id      string
+	parent  string
 	place   Place
 	start   time.Time
 	isEntry bool // it is the call of the entry, whose end is the run's
@@ -38,6 +39,11 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	r.mu.Lock()
 	e.isEntry = place == Workflow && source == "" && r.evaluations == 0
 	r.evaluations++
+	if place == Workflow {
+		r.workflow = id
+	} else {
+		e.parent = r.workflow
+	}
 	r.allowance.earned++
 	r.mu.Unlock()
 	where := place.where()
@@ -50,7 +56,7 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	}
 	const kind = "ptc-lisp"
 	hash := canon.Sum([]byte(source))
-	r.event(nil, &EvaluationStarted{Where: where, ID: id, ProgramKind: kind, SourceHash: hash, SourceBytes: new(len(source))})
+	r.event(nil, &EvaluationStarted{Where: where, ID: id, ParentID: e.parent, ProgramKind: kind, SourceHash: hash, SourceBytes: new(len(source))})
 	if r.Private() {
 		e.keep(&EvaluationSource{Where: where, Turn: turn, ProgramKind: kind, Source: source, SourceHash: hash, SourceBytes: len(source)})
 	}
@@ -67,9 +73,13 @@ func (e *Evaluation) Stop(status string, kept Memory) {
 	if e == nil {
 		return
 	}
-	stopped := &EvaluationStopped{Where: e.place.where(), ID: e.id, Status: status, DurationMS: time.Since(e.start).Milliseconds()}
+	stopped := &EvaluationStopped{Where: e.place.where(), ID: e.id, ParentID: e.parent, Status: status, DurationMS: time.Since(e.start).Milliseconds()}
 	if e.place != Workflow {
 		stopped.Continuation = kept.total()
+	} else {
+		e.r.mu.Lock()
+		e.r.workflow = ""
+		e.r.mu.Unlock()
 	}
 	e.r.event(nil, stopped)
 }

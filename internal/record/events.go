@@ -80,6 +80,7 @@ type MissionOutline struct {
 type EvaluationStarted struct {
 	Where
 	ID          string `json:"evaluation_id"`
+	ParentID    string `json:"parent_evaluation_id,omitzero"`
 	ProgramKind string `json:"program_kind,omitzero"`
 	SourceHash  string `json:"source_hash,omitzero"`
 	SourceBytes *int   `json:"source_bytes,omitzero"`
@@ -89,6 +90,7 @@ type EvaluationStarted struct {
 type EvaluationStopped struct {
 	Where
 	ID           string       `json:"evaluation_id"`
+	ParentID     string       `json:"parent_evaluation_id,omitzero"`
 	Status       string       `json:"status"`
 	DurationMS   int64        `json:"duration_ms"`
 	Continuation *MemoryTotal `json:"continuation,omitzero"`
@@ -106,6 +108,8 @@ type CapabilityStarted struct {
 // CapabilityStopped repeats the start of a call, and says how it ended.
 type CapabilityStopped struct {
 	CapabilityStarted
+	FinishReason string `json:"finish_reason,omitzero"`
+
 	Status     string           `json:"status"`
 	DurationMS int64            `json:"duration_ms"`
 	Model      string           `json:"model,omitzero"` // the alias again, after an error
@@ -130,6 +134,13 @@ const AgentActionType = "agent-action"
 type AgentAction struct {
 	Kind string `json:"kind"`
 	Turn int    `json:"turn"`
+}
+
+// An AgentPhase is beside an AgentAction if the agent has phases. Both numbers count from 0.
+type AgentPhase struct {
+	Mission   string `json:"mission"`
+	Phase     int64  `json:"phase"`
+	PhaseTurn int64  `json:"phase_turn"`
 }
 
 // LimitExceeded is nowhere if the workflow itself was stopped.

@@ -15,6 +15,7 @@ type Provider struct {
 	Destination string                `json:"destination"` // "workflow" or "mission"
 	Model       bool                  `json:"model"`
 	Default     bool                  `json:"default"`
+	MaxCalls    int                   `json:"max_calls,omitzero"` // of a model; 0 for no cap of its own
 	Tools       []provider.Capability `json:"tools"`
 }
 

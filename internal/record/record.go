@@ -74,6 +74,7 @@ type Recorder struct {
 	calls         int
 	evaluations   int
 	conversations int
+	workflow      string // the id of its evaluation under way, or ""
 	stopped       bool
 	err           error
 }

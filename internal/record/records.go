@@ -151,6 +151,8 @@ type ErrorDetails struct {
 	Place   string         `json:"place,omitzero"`
 	Value   jsontext.Value `json:"value"` // given to fail; else nil
 
+	Producer *Producer `json:"boundary_producer,omitzero"` // of a value that could not be the result
+
 	// These say of that value's kind what the trace does.
 	FailureKind        string `json:"failure_kind,omitzero"`
 	FailureFingerprint string `json:"failure_kind_fingerprint,omitzero"`
@@ -159,6 +161,12 @@ type ErrorDetails struct {
 	Error   *Error `json:"error"`            // what explains Message; may be nil
 	Excerpt string `json:"excerpt,omitzero"` // the line of its place, with a caret
 	Source  string `json:"source,omitzero"`  // all the text of that place, if it is a component's
+}
+
+// A Producer names the mission evaluations whose answer the workflow returned unchanged.
+type Producer struct {
+	EvaluationIDs []string `json:"evaluation_ids"`
+	Complete      bool     `json:"complete?"` // there is no other
 }
 
 // RunResult has no Value if that was too large.

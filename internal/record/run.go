@@ -115,10 +115,18 @@ func (r *Recorder) Progress(stage string) bool {
 }
 
 // AgentAction records what a model did in a turn, and reports whether turn and kind are among the fixed ones.
-func (r *Recorder) AgentAction(turn int64, kind string) bool {
-	known := turn >= 0 && turn < 128 && slices.Contains([]string{"tool-call", "protocol-error", "provider-error"}, kind)
-	if known && r != nil {
-		r.annotate(AgentActionType, kind, encode(AgentAction{Kind: kind, Turn: int(turn)}))
+func (r *Recorder) AgentAction(turn int64, kind string, p *AgentPhase) bool {
+	known := turn >= 0 && turn < 128 && slices.Contains([]string{"tool-call", "protocol-error", "provider-error", "max-calls", "model-output-truncated"}, kind) &&
+		(p == nil || p.Phase >= 0 && p.Phase < 8 && p.PhaseTurn >= 0 && p.PhaseTurn < 128)
+	switch action := (AgentAction{Kind: kind, Turn: int(turn)}); {
+	case !known || r == nil:
+	case p == nil:
+		r.annotate(AgentActionType, kind, encode(action))
+	default:
+		r.annotate(AgentActionType, kind, encode(struct {
+			AgentAction
+			AgentPhase
+		}{action, *p}))
 	}
 	return known
 }

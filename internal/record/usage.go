@@ -16,6 +16,11 @@ type Usage struct {
 	Closed                      bool // too many protocol errors have ended the run
 	Busy                        bool // a mission is evaluating
 	Memory                      Memory
+
+	// Only an envelope has these.
+	Models          []ModelUsage
+	Refusals        map[string]int
+	UnusableReplies int
 }
 
 // A UsageReport is a Usage as a trace and runtime-usage give it.

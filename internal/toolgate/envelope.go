@@ -34,6 +34,15 @@ func (f *Failure) Envelope(h *value.Heap) value.Value {
 			return detail.Done()
 		}))
 	}
+	if s := f.Spent; s != nil {
+		details := NewFields(h).Tag("limit", s.Limit).Int("limit_value", int64(s.Value))
+		if s.Alias != "" {
+			details.Text("alias", s.Alias)
+		} else {
+			details.Text("name", s.Tool)
+		}
+		m.Set("details", details.Done())
+	}
 	return m.Done()
 }
 

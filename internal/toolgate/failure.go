@@ -39,6 +39,7 @@ type Failure struct {
 	Indeterminate bool                 // it may have changed something before it failed
 	Details       string               // the tool's own words
 	Violations    []contract.Violation // of the input schema
+	Spent         *Spent               // the quota, if it has a name
 
 	// Cause is the tool's own error, an *eval.Panic, or what the codec or the output schema said. It may be nil.
 	Cause error

@@ -10,8 +10,11 @@ func quota(c *Call, next Gate) error {
 	if c.Tool.Served() {
 		return next.Pass(c)
 	}
-	if !c.Quota.spend(c.Tool.Name) {
-		return &Failure{Kind: LimitExceeded, Reason: CapabilityQuota}
+	if spent := c.Quota.spend(c.Tool); spent != nil {
+		if spent.Limit == "" {
+			spent = nil
+		}
+		return &Failure{Kind: LimitExceeded, Reason: CapabilityQuota, Spent: spent}
 	}
 	c.Thread.ToolCalls++
 	return next.Pass(c)
@@ -21,11 +24,13 @@ func quota(c *Call, next Gate) error {
 type Quota struct {
 	ArgumentBytes, ResultBytes int64 // of one call's JSON
 	Calls                      int
-	CallsPerName               int // 0 for no such limit, and then no count by name is kept
+	CallsPerName               int    // 0 for no such limit, and then no count by name is kept
+	Limit, PerNameLimit        string // the names of those two in documents, if they have any
 
-	mu     sync.Mutex
-	total  int
-	byName map[string]int
+	mu      sync.Mutex
+	total   int
+	byName  map[string]int
+	byAlias map[string]int
 }
 
 // Counts returns the calls let through, by name.
@@ -35,11 +40,28 @@ func (q *Quota) Counts() map[string]int {
 	return maps.Clone(q.byName)
 }
 
-func (q *Quota) spend(name string) bool {
+// Spent says which quota refused a call. It has a Tool, or else an Alias.
+type Spent struct {
+	Limit, Tool, Alias string
+	Value              int
+}
+
+func (q *Quota) spend(tool *Tool) *Spent {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.total >= q.Calls || q.CallsPerName > 0 && q.byName[name] >= q.CallsPerName {
-		return false
+	name := tool.Name
+	switch capped := tool.MaxCalls > 0 && tool.MaxCalls < q.CallsPerName; {
+	case capped && q.byAlias[tool.Alias] >= tool.MaxCalls:
+		return &Spent{Limit: "max_calls", Alias: tool.Alias, Value: tool.MaxCalls}
+	case q.total >= q.Calls:
+		return &Spent{Limit: q.Limit, Tool: name, Value: q.Calls}
+	case q.CallsPerName > 0 && q.byName[name] >= q.CallsPerName:
+		return &Spent{Limit: q.PerNameLimit, Tool: name, Value: q.CallsPerName}
+	case capped:
+		if q.byAlias == nil {
+			q.byAlias = map[string]int{}
+		}
+		q.byAlias[tool.Alias]++
 	}
 	q.total++
 	if q.CallsPerName > 0 {
@@ -48,5 +70,5 @@ func (q *Quota) spend(name string) bool {
 		}
 		q.byName[name]++
 	}
-	return true
+	return nil
 }

@@ -17,6 +17,8 @@ type Tool struct {
 
 	// Alias and Revision are set for a model, and name its installation.
 	Alias, Revision string
+	Selector        string // of a model, if it may be shown
+	MaxCalls        int    // of a model in one run; 0 for no cap of its own
 	// Provider is where it came from, if that is known.
 	Provider provider.Provider
 

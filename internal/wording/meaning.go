@@ -36,6 +36,11 @@ var phrases = map[string]func(p *phrase) []string{
 	"agent.feedback/protocol-error":   func(p *phrase) []string { return p.facts(p.args[0], "reason") },
 	"agent.feedback/capability-error": func(p *phrase) []string { return p.facts(p.get(p.args[0], "value"), "kind", "reason") },
 	"agent.feedback/result-contract":  (*phrase).violations,
+
+	"agent.feedback/terminal-source-required": func(p *phrase) []string { return p.facts(p.get(p.args[0], "diagnostic"), "kind") },
+	"agent.core/phase-result":                 (*phrase).success,
+	"agent.core/phase-budget":                 (*phrase).arguments,
+	"agent.core/phase-start":                  (*phrase).arguments,
 }
 
 // Watch returns fn, which a shipped library defines as ref. If that words something, it also tells the run's book.
@@ -114,11 +119,15 @@ func textOf(v value.Value) string {
 }
 
 // api is a mission's namespaces and entries, without the tools that the text leaves out.
+// Its data is left out too, since fixtures are older than the listing of it.
 func (p *phrase) api() []string {
 	described, _ := codec.ParseJSON(p.Heap, textOf(p.args[0]), codec.ParseOptions{}) // bad JSON describes nothing
 	all := p.facts(described, "namespaces")
 	for _, entry := range p.items(described, "entries") {
 		name, _, _ := strings.Cut(strings.TrimPrefix(textOf(p.get(entry, "form")), "("), " ")
+		if strings.HasPrefix(name, "data/") {
+			continue
+		}
 		if !strings.HasPrefix(name, "tool/") || strings.Contains(p.text, name) {
 			all = append(all, p.facts(entry, "form", "contract", "effect", "docs")...)
 		}
@@ -130,6 +139,13 @@ func (p *phrase) api() []string {
 func (p *phrase) inner() []string {
 	_, ours := p.split(p.text)
 	return ours
+}
+
+func (p *phrase) arguments() (all []string) {
+	for _, arg := range p.args {
+		all = append(all, digest(p.Heap, arg))
+	}
+	return all
 }
 
 func (p *phrase) budget() []string {

@@ -46,6 +46,12 @@
          "Send a shorter program."
          "Reply with exactly one call of run_ptc_lisp, whose only argument is the string program.")))
 
+(defn terminal-source-required
+  "Asks for a single return or fail form, given what kernel/check-terminal-source said of the last program."
+  [check]
+  (lines "Nothing ran. In this phase, the whole program must be one (return value) or (fail value) form."
+         (some-> (:message (:diagnostic check)) (cut 2048) untrusted)))
+
 (defn- problem [outcome]
   (let [{:keys [message excerpt hint]} (:details outcome)]
     (lines (str "The program stopped: " (join " " (map name (distinct (keep outcome [:outcome :kind :reason])))) ".")
@@ -61,10 +67,12 @@
                                (some-> (printed-lines outcome) (cut 1024))))))))
 
 (defn evaluation-error
-  "Shows an error with its place and hint, and asks for a corrected program."
+  "Shows an error with its place and hint, and asks for a corrected program. It also takes a check that refused one."
   [outcome]
-  (lines (problem outcome)
-         "None of its definitions were kept. Send a corrected program."))
+  (if (:diagnostic outcome)
+    (terminal-source-required outcome)
+    (lines (problem outcome)
+           "None of its definitions were kept. Send a corrected program.")))
 
 (defn capability-error
   "Names the failed tool call that a program gave up on. It leaves out the provider's own words."

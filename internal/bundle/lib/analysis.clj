@@ -4,7 +4,7 @@
   (assoc options "run_id" run-id))
 
 (defn runs
-  "Returns a page of runs, newest first. Options: limit, cursor, status, run_id, trace_id, name, model, provider, tags, from, to."
+  "Returns a page of runs, newest first. Options: limit, cursor, view, status, run_id, trace_id, name, model, provider, bundle, tags, from, to."
   [options]
   (cap/unwrap! (tool/analysis-runs options)))
 
@@ -32,3 +32,13 @@
   "Returns a run's components and generated programs. Needs private evidence."
   [run-id options]
   (cap/unwrap! (tool/analysis-source (about run-id options))))
+
+(defn open
+  "Returns a run's overview, and its collections with the filters that each takes."
+  [run-id]
+  (cap/unwrap! (tool/analysis-open (about run-id {}))))
+
+(defn read
+  "Returns a page of one collection of a run. Options: collection, limit, cursor, and its filters."
+  [run-id options]
+  (cap/unwrap! (tool/analysis-read (about run-id options))))

@@ -44,3 +44,39 @@
         :else
         (cond-> {"items" items "pages" pages "complete?" (nil? cursor)}
           (some? snapshot) (assoc "snapshot_hash" snapshot))))))
+
+(defn- text? [x]
+  (and (string? x) (not (blank? x))))
+
+(defn- page-flaw [page snapshot seen]
+  (let [cursor (when (map? page) (get page "next_cursor"))]
+    (cond
+      (not (and (map? page) (sequential? (get page "items")))) :invalid-items
+      (not (text? (get page "snapshot_hash"))) :missing-snapshot-hash
+      (and snapshot (not= snapshot (get page "snapshot_hash"))) :snapshot-changed
+      (not (contains? page "next_cursor")) :missing-next-cursor
+      (nil? cursor) nil
+      (not (text? cursor)) :invalid-cursor
+      (contains? seen cursor) :cursor-cycle)))
+
+(defn fold-pages
+  "Reduces with step the \"items\" of each page that (fetch cursor) gives. Options: max_pages and, to resume, cursor with
+  snapshot_hash. Returns {value pages complete? next_cursor snapshot_hash}."
+  [fetch step initial options]
+  (let [options (when (map? options) options)
+        max-pages (get options "max_pages")
+        start (get options "cursor")]
+    (cond
+      (not (pos-int? max-pages)) (give-up :invalid-request :invalid-max-pages)
+      (nil? start) nil
+      (not (text? start)) (give-up :invalid-request :invalid-cursor)
+      (not (text? (get options "snapshot_hash"))) (give-up :invalid-request :missing-snapshot-hash))
+    (loop [cursor start, value initial, pages 1, snapshot (when start (get options "snapshot_hash")), seen #{start}]
+      (let [page (fetch cursor)
+            _ (some->> (page-flaw page snapshot seen) (give-up :invalid-response))
+            value (reduce step value (get page "items"))
+            cursor (get page "next_cursor")
+            snapshot (get page "snapshot_hash")]
+        (if (and cursor (< pages max-pages))
+          (recur cursor value (inc pages) snapshot (conj seen cursor))
+          {"value" value "pages" pages "complete?" (nil? cursor) "next_cursor" cursor "snapshot_hash" snapshot})))))

@@ -34,6 +34,11 @@
   [mission source]
   (unwrap (tool/kernel-check-source {:mission mission :source source})))
 
+(defn check-terminal-source
+  "Like check-source, but the text must also be a single return or fail form."
+  [mission source]
+  (unwrap (tool/kernel-check-source {:mission mission :source source :require :terminal})))
+
 (defn mission-inventory
   "Returns JSON text that lists a mission's exports, tools and limits."
   [mission]

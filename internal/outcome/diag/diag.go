@@ -22,6 +22,7 @@ import (
 // A Diagnostic is one failure. Functions return it as an error, and From gets it back.
 type Diagnostic struct {
 	Code             Code
+	Cause            Cause    // may be ""
 	Names            []string // added to the message; only names from a component's source
 	Path             *string  // a JSON Pointer of names the schema knows; "" is the root
 	Source           *Source
@@ -214,5 +215,5 @@ func (d *Diagnostic) JSON() []byte {
 	return canon.Object(
 		canon.Text("phase", entry.Phase), canon.Text("code", string(entry.Code)), canon.Text("message", d.Message()), canon.Raw("notes", []byte("[]")),
 		canon.Raw("path", path), canon.Raw("source", source), canon.Raw("span", span), canon.Raw("subject", subject),
-		canon.Bool("retryable", entry.Retryable), canon.Bool("provider_activity", d.ProviderActivity))
+		canon.Some("cause", string(d.Cause)), canon.Bool("retryable", entry.Retryable), canon.Bool("provider_activity", d.ProviderActivity))
 }

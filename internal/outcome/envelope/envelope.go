@@ -135,10 +135,11 @@ func (r *Run) usage() canon.Member {
 	for name, n := range u.MissionCalls {
 		calls["mission/"+name] = n
 	}
-	return canon.Raw("usage", canon.Object(
+	return canon.Raw("usage", canon.Object(append(append(record.ByAlias(u.Models), record.ByModel(u.Models)...),
+		canon.Raw("capability_refusals", canon.Counts(u.Refusals)), canon.Int("agent_protocol_errors", u.UnusableReplies),
 		canon.Raw("capability_calls", canon.Counts(calls)), canon.Raw("events_dropped", canon.Counts(r.Dropped)),
 		canon.Raw("evaluations_by_mission", canon.Counts(u.Evaluations)), canon.Int("subordinate_evaluations", u.TotalEvaluations()),
 		canon.Int("protocol_errors", u.ProtocolErrors), canon.Int("remaining_ms", u.Remaining.Milliseconds()),
 		canon.Int("evaluation_memory_bytes", u.Memory.DefinitionBytes), canon.Int("evaluation_history_bytes", u.Memory.HistoryBytes),
-		canon.Int("evaluation_continuation_bytes", u.Memory.DefinitionBytes+u.Memory.HistoryBytes)))
+		canon.Int("evaluation_continuation_bytes", u.Memory.DefinitionBytes+u.Memory.HistoryBytes))...))
 }

@@ -35,7 +35,7 @@ func readAllowed(tools []provider.Capability, config jsondoc.Node) (allow, visib
 	}
 	allow = subset("allow", 1, names(func(provider.Capability) bool { return true }), "the public name of a mapped tool")
 	visible = subset("model_visible", 0, names(func(t provider.Capability) bool { return t.ModelVisible && slices.Contains(allow, t.Name) }),
-		"an allowed tool that the host makes model_visible")
+		"an allowed tool that the host makes model_visible (a manifest only hides, so set it in the host document)")
 	return allow, visible
 }
 

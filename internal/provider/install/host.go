@@ -51,6 +51,7 @@ type Installation struct {
 	DataClass    DataClass     `json:"data_class"`
 	AcceptsData  []DataClass   `json:"accepts_data"`
 	Destinations []Destination `json:"destinations"`
+	Selector     string        `json:"model_selector,omitempty"` // of a model, if it may be shown
 }
 
 type installation struct {
@@ -100,9 +101,7 @@ func Load(path string) (*Document, error) {
 	root.Get("$schema").Text(1, 2048)
 	root.Get("runtime").Object("stdio_launcher").Get("stdio_launcher").Text(1, maxPathBytes)
 	d.credentials = readNamed(root.Get("credentials"), maxCredentials, func(_ string, n jsondoc.Node) credential { return d.readCredential(n) })
-	if d.install = readNamed(root.Need("install"), maxAliases, d.readInstallation); len(d.install) == 0 {
-		root.Get("install").Fail("must have at least one alias")
-	}
+	d.install = readNamed(root.Need("install"), maxAliases, d.readInstallation)
 	if err := doc.Err(); err != nil {
 		return nil, err
 	}
@@ -164,6 +163,7 @@ func (d *Document) readInstallation(alias string, n jsondoc.Node) *installation 
 		})
 	}
 	in.driver = src.read(d, n)
+	in.Selector = in.selector
 	return in
 }
 

@@ -2,11 +2,13 @@ package install
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"sync"
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/fixture"
 	"github.com/ptc/ptc/internal/provider/llm"
@@ -20,7 +22,7 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 		MaxTokens:   optional(params.Get("max_tokens"), between(1, math.MaxInt32)),
 	}}
 	key := d.binding(n.Need("credential"))
-	most := readCeilings(n,
+	most := readCeilings(n, modelCalls(),
 		callBytes("max_request_bytes", 1_000_000, limits.CapabilityArgumentBytes),
 		callBytes("max_response_bytes", 1_000_000, limits.CapabilityResultBytes))
 
@@ -36,7 +38,10 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 			cfg.MaxRequestBytes, cfg.MaxResponseBytes = int(narrowed.get("max_request_bytes")), int(narrowed.get("max_response_bytes"))
 			return llm.New(cfg)
 		}
-		r.open = func(_ context.Context, s *supplies) (provider.Provider, error) { return client(s) }
+		r.open = func(_ context.Context, s *supplies) (provider.Provider, error) {
+			c, err := client(s)
+			return signedModel{c, s.alias}, err
+		}
 		r.probe = func(ctx context.Context, s *supplies) error {
 			c, err := client(s)
 			if err != nil {
@@ -52,7 +57,7 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 
 func readReplay(d *Document, n jsondoc.Node) driver {
 	path := d.path(n.Need("fixtures"))
-	most := readCeilings(n,
+	most := readCeilings(n, modelCalls(),
 		ceiling{name: "max_entries", value: 10_000, low: 1, high: maxFixtureEntries, hostOnly: true},
 		callBytes("max_result_bytes", maxCallBytes, limits.CapabilityResultBytes))
 	load := sync.OnceValues(func() (*fixture.Fixtures, error) {
@@ -82,5 +87,35 @@ func readReplay(d *Document, n jsondoc.Node) driver {
 func modelRecipe(most ceilings, config jsondoc.Node, run *limits.Set, unused ...string) (recipe, ceilings) {
 	narrowed := most.narrow(config, run, append(unused, "default")...)
 	preferred := config.Get("default").Bool()
-	return recipe{config: narrowed.declare(map[string]any{"default": preferred}), preferred: preferred}, narrowed
+	r := recipe{config: narrowed.declare(map[string]any{"default": preferred}), preferred: preferred, maxCalls: int(narrowed.get("max_calls"))}
+	if r.maxCalls == maxModelCalls { // then only the quotas apply, and stored digests have no such key
+		r.maxCalls = 0
+		delete(r.config, "max_calls")
+	}
+	return r, narrowed
+}
+
+const maxModelCalls = 2048
+
+func modelCalls() ceiling {
+	return ceiling{name: "max_calls", value: maxModelCalls, low: 1, high: maxModelCalls}
+}
+
+// A signedModel adds its alias to each response. That is done here, outside the gate, so that an older record replays as it was.
+type signedModel struct {
+	provider.Provider
+	alias string
+}
+
+func (m signedModel) Capabilities() []provider.Capability {
+	tool := m.Provider.Capabilities()[0]
+	call := tool.Call
+	tool.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+		response, err := call(ctx, args)
+		if err != nil {
+			return nil, err
+		}
+		return append(canon.AppendString(append(response[:len(response)-1], `,"model":`...), m.alias), '}'), nil
+	}
+	return []provider.Capability{tool}
 }

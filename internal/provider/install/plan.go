@@ -101,7 +101,7 @@ func (p *Plan) choose(s manifest.Selection, at diag.Occurrence) error {
 
 func unknown(alias string, installed []*installation) *diag.Diagnostic {
 	if len(installed) == 0 {
-		return diag.New(diag.ProviderUnknown, "the manifest selects %q, and there is no host document", alias).WithHint("pass --host-config FILE")
+		return diag.New(diag.ProviderUnknown, "the manifest selects %q, and no host document installs anything", alias).WithHint("pass --host-config FILE")
 	}
 	var aliases []string
 	for _, in := range installed {

@@ -14,10 +14,10 @@ import (
 
 // Options are what the command line adds to the two documents.
 type Options struct {
-	EnvFile   string                  // --env-file; read only if a selected provider needs a variable
-	Authorize []string                // --authorize-mcp: aliases
-	ShowURL   func(alias, url string) // asks a person to open url; required with Authorize
-	Warn func(alias, text string) // is told what a provider passes over; may be nil
+	EnvFile   string                   // --env-file; read only if a selected provider needs a variable
+	Authorize []string                 // --authorize-mcp: aliases
+	ShowURL   func(alias, url string)  // asks a person to open url; required with Authorize
+	Warn      func(alias, text string) // is told what a provider passes over; may be nil
 }
 
 // supplies are what one recipe needs from outside the documents.
@@ -25,7 +25,7 @@ type supplies struct {
 	alias   string
 	secrets map[string]string // by credential name
 	grant   *mcp.Grant
-	warn func(alias, text string)
+	warn    func(alias, text string)
 	peer    provider.Provider // what the recipe needs, once that is open
 }
 

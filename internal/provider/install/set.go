@@ -39,6 +39,7 @@ type Acquired struct {
 	Snapshot    json.RawMessage   // its entry in the trace's connector_snapshots; canonical
 	Model       bool              // its one capability is provider.ModelRequest
 	Default     bool              // it is the model whose config says "default"
+	MaxCalls    int               // of a model; 0 for no cap of its own
 
 	perRun bool
 }
@@ -81,7 +82,7 @@ func (s *Set) Acquire(ctx context.Context) ([]Acquired, error) {
 	for i, sl := range s.slots {
 		all[i] = Acquired{
 			Installation: sl.Installation, Destination: Destination(sl.at.Destination),
-			Provider: sl.provider, Snapshot: sl.record, Model: sl.model, Default: sl.preferred,
+			Provider: sl.provider, Snapshot: sl.record, Model: sl.model, Default: sl.preferred, MaxCalls: sl.maxCalls,
 		}
 		if stateful, ok := sl.provider.(provider.PerRun); ok {
 			all[i].Provider, all[i].perRun = stateful.ForRun(), true

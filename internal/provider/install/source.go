@@ -71,6 +71,7 @@ type driver struct {
 type recipe struct {
 	config    map[string]any // the manifest's, with its defaults filled in
 	preferred bool           // it is the default model
+	maxCalls  int            // of a model; 0 for no cap of its own
 	needs     []string       // exactly one selection must have one of these sources, and is opened first
 
 	open      func(ctx context.Context, s *supplies) (provider.Provider, error)

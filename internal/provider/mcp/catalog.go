@@ -89,7 +89,8 @@ func (s *Server) acquire(ctx context.Context) error {
 	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
 		listed, ok := catalog[tool.Upstream]
 		if !ok {
-			return badCatalog("the server has no tool %q; it has %.64q", tool.Upstream, slices.Sorted(maps.Keys(catalog)))
+			return diag.New(diag.ProviderProtocolError, "the server has no tool %q; it has %.64q", tool.Upstream, slices.Sorted(maps.Keys(catalog))).
+				Because(diag.ProviderToolMissing)
 		}
 		if tool.Withheld {
 			continue

@@ -37,10 +37,10 @@ func (c *Stdio) locate() (string, error) {
 	}
 	path, err := exec.LookPath(c.Command)
 	if err != nil && strings.Contains(c.Command, " ") {
-		return "", diag.New(diag.EnvironmentUnavailable, "command was not found; no shell splits it, so its arguments belong in args")
+		return "", diag.New(diag.EnvironmentUnavailable, "command was not found; no shell splits it, so its arguments belong in args").Because(diag.CommandNotFound)
 	}
 	if err != nil {
-		return "", diag.New(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command)
+		return "", diag.New(diag.EnvironmentUnavailable, "command %q was not found, or is not executable", c.Command).Because(diag.CommandNotFound)
 	}
 	return path, nil
 }

@@ -28,6 +28,7 @@ type turn struct {
 	}
 	stream, number int // from 1; both 0 if its stream is in doubt
 	known          int // how many of its messages the turn before it accounts for
+	generated      []*item
 }
 
 // A history is the hash of a list of messages, so that a prefix is found in one look-up.
@@ -79,14 +80,32 @@ func (t *turn) follow(ended map[history][]*turn) (earlier []*turn) {
 	return earlier
 }
 
+// A talk is a run's model calls, sorted into streams.
+type talk struct {
+	streams   [][]*turn
+	ambiguous [][]byte
+}
+
+func streamID(n int) string { return "stream-" + strconv.Itoa(n) }
+
 func (s *Source) conversation(r *saved.Run) []byte {
-	p, complete := gather(r), !r.Cut()
+	all, whole := gather(r).converse(), !r.Cut()
+	named := make([][]byte, len(all.streams))
+	for i, stream := range all.streams {
+		named[i] = canon.Object(canon.Text("stream_id", streamID(i+1)), canon.Raw("turns", canon.Array(stream, (*turn).json)))
+		whole = whole && !slices.ContainsFunc(stream, func(t *turn) bool { return t.second == 0 })
+	}
+	return canon.Object(s.whole(whole && all.ambiguous == nil,
+		list("streams", named), list("ambiguous", all.ambiguous), canon.Bool("ambiguous?", all.ambiguous != nil))...)
+}
+
+func (p *private) converse() *talk {
 	programs := map[string][]*item{}
 	for _, program := range p.programs {
 		programs[program.text("source")] = append(programs[program.text("source")], program)
 	}
-	var streams [][][]byte
-	var ambiguous [][]byte
+	var streams [][]*turn
+	var doubtful [][]byte
 	ended := map[history][]*turn{}
 	for _, call := range p.models {
 		t := &turn{item: call}
@@ -100,18 +119,13 @@ func (s *Source) conversation(r *saved.Run) []byte {
 		case len(earlier) == 1 && earlier[0].stream > 0:
 			t.stream, t.number = earlier[0].stream, earlier[0].number+1
 		default:
-			ambiguous = append(ambiguous, canon.Object(t.or("capability_id", "null"),
+			doubtful = append(doubtful, canon.Object(t.or("capability_id", "null"),
 				canon.Int("request_sequence", t.first), canon.Text("reason", "ambiguous_predecessor")))
 			continue
 		}
-		streams[t.stream-1], complete = append(streams[t.stream-1], t.json(t.claim(programs))), complete && t.second > 0
+		t.generated, streams[t.stream-1] = t.claim(programs), append(streams[t.stream-1], t)
 	}
-	named := make([][]byte, len(streams))
-	for i, turns := range streams {
-		named[i] = canon.Object(canon.Text("stream_id", "stream-"+strconv.Itoa(i+1)), list("turns", turns))
-	}
-	return canon.Object(s.whole(complete && ambiguous == nil,
-		list("streams", named), list("ambiguous", ambiguous), canon.Bool("ambiguous?", ambiguous != nil))...)
+	return &talk{streams, doubtful}
 }
 
 // claim takes out of programs those that t's reply holds: of each source, the first that ran after it.
@@ -137,7 +151,7 @@ func (t *turn) claim(programs map[string][]*item) (generated []*item) {
 	return generated
 }
 
-func (t *turn) json(generated []*item) []byte {
+func (t *turn) json() []byte {
 	var added, feedback [][]byte
 	for _, message := range t.request.Messages[t.known:] {
 		var f fields
@@ -154,5 +168,5 @@ func (t *turn) json(generated []*item) []byte {
 		canon.Int("request_sequence", t.first), canon.Raw("response_sequence", t.fields["output_sequence"]),
 		fields{"system": t.request.System}.or("system", "null"), list("messages_added", added), list("feedback", feedback),
 		canon.Raw("assistant", t.assistant()), canon.Raw("response", t.fields["result"]), t.response.Value.or("tokens", "null"),
-		canon.TextOrNull("outcome", outcome), items("generated", generated))
+		canon.TextOrNull("outcome", outcome), items("generated", t.generated))
 }

@@ -16,6 +16,7 @@ import (
 type item struct {
 	fields
 	first, second int // the sequences of its records; 0 for one that is missing
+	facets        map[string][]string
 }
 
 // private is a run's items, each list in the order of the file.
@@ -23,6 +24,7 @@ type private struct {
 	preludes, programs, prints, errors []*item
 	models, calls, exchanges           []*item
 	result                             *item
+	analyses                           map[string][]preludeCall // by evaluation; only PtcRunner records them
 }
 
 func (f fields) text(key string) (s string) {
@@ -68,7 +70,7 @@ func newItem(r *saved.Record, role string) *item {
 }
 
 func gather(r *saved.Run) *private {
-	p, asked := new(private), map[[2]string]*item{}
+	p, asked := &private{analyses: map[string][]preludeCall{}}, map[[2]string]*item{}
 	key := func(it *item) [2]string { return [2]string{it.text("capability_id"), string(it.fields["request_id"])} }
 	ask := func(it *item, unanswered ...string) *item {
 		for _, name := range unanswered {
@@ -109,7 +111,27 @@ func gather(r *saved.Run) *private {
 			p.exchanges = append(p.exchanges, ask(newItem(line, "request_"), "response", "response_sequence", "response_timestamp"))
 		case *record.MCPResponse:
 			answer(newItem(line, "response_"))
+		case nil:
+			p.addLater(line, asked)
 		}
 	}
 	return p
+}
+
+// addLater takes in the records that version 7 of the format adds.
+func (p *private) addLater(r *saved.Record, asked map[[2]string]*item) {
+	var line struct {
+		Type    string `json:"record_type"`
+		Payload fields `json:"payload"`
+	}
+	_ = json.Unmarshal(r.Line, &line) // it has been read once
+	var calls []preludeCall
+	switch call := asked[[2]string{r.About.CapabilityID, ""}]; {
+	case line.Type == "evaluation-analysis" && json.Unmarshal(line.Payload["prelude_calls"], &calls) == nil:
+		p.analyses[r.About.EvaluationID] = calls
+	case line.Type == "capability-exception" && call != nil:
+		call.fields["exception"] = line.Payload.json()
+	case line.Type == "mcp-stderr" && call != nil:
+		call.fields["stderr"] = line.Payload.json()
+	}
 }

@@ -1,6 +1,6 @@
 // Package query asks questions of saved runs, and offers them as tools.
 //
-// The six questions are PtcRunner's, in its shapes, over a capture that never
+// The questions are PtcRunner's, in its shapes, over a capture that never
 // changes. The snapshot providers, the REPL profiles and ptc transcript all ask
 // through Source.Ask. The four reads of an entry are package saved's.
 //
@@ -8,6 +8,7 @@
 // A record is chosen by its declared type, flattened into an item, and joined with its
 // answer by their correlation. Conversations are rebuilt from the model calls alone: a
 // call continues the one whose messages and reply its own messages begin with.
+// The tool read pages through those items, and evidence.go links them to one another.
 package query
 
 import (
@@ -45,6 +46,7 @@ var questions = []struct {
 	{"failure", "Why a run failed and, with private evidence, the programs involved.", false, (*Source).failure},
 	{"conversation", "A run's model conversations, turn by turn. Needs private evidence.", true, (*Source).conversation},
 	{"source", "A run's components and generated programs. Needs private evidence.", true, (*Source).source},
+	{"open", "A run's overview, and its collections with their filters.", false, (*Source).open},
 }
 
 // Capabilities implements provider.Provider.
@@ -52,8 +54,8 @@ func (s *Source) Capabilities() []provider.Capability {
 	if s.Prefix == "" {
 		return nil
 	}
-	tools := []provider.Capability{tool(s.Prefix+"runs", "A page of runs, newest first. Takes limit, cursor, "+
-		"and the filters status, run_id, trace_id, name, model, provider, tags, from and to.", s.runs)}
+	tools := []provider.Capability{tool(s.Prefix+"runs", "A page of runs, newest first. Takes limit, cursor, view (full or summary), "+
+		"and the filters status, run_id, trace_id, name, model, provider, bundle, tags, from and to.", s.runs)}
 	for _, q := range questions {
 		tools = append(tools, tool(s.Prefix+q.name, q.description+" Takes run_id.", func(args []byte) ([]byte, error) {
 			var about struct {
@@ -69,7 +71,7 @@ func (s *Source) Capabilities() []provider.Capability {
 			return s.Ask(q.name, about.RunID)
 		}))
 	}
-	return tools
+	return append(tools, tool(s.Prefix+"read", "A page of one of the collections that open lists. Takes run_id, collection, limit, cursor and its filters.", s.read))
 }
 
 // Acquisition implements provider.Provider.
@@ -93,20 +95,29 @@ func (s *Source) Ask(question, runID string) ([]byte, error) {
 		if q.name != question {
 			continue
 		}
-		run := s.Run(runID)
-		switch {
-		case runID == "":
-			return nil, errors.New(`"run_id" is needed`)
-		case q.private && s.Inspection == nil:
-			return nil, fmt.Errorf("%s needs private evidence, which is not granted", question)
-		case run == nil:
-			return nil, missing("there is no such run")
-		case q.private && run.Records == nil:
-			return nil, missing("the run has no inspection file")
+		run, err := s.find(runID, question, q.private)
+		if err != nil {
+			return nil, err
 		}
 		return s.deliver(q.answer(s, run))
 	}
 	panic("no question " + question)
+}
+
+// find returns the run that what is asked of.
+func (s *Source) find(runID, what string, private bool) (*saved.Run, error) {
+	run := s.Run(runID)
+	switch {
+	case runID == "":
+		return nil, errors.New(`"run_id" is needed`)
+	case private && s.Inspection == nil:
+		return nil, fmt.Errorf("%s needs private evidence, which is not granted", what)
+	case run == nil:
+		return nil, missing("there is no such run")
+	case private && run.Records == nil:
+		return nil, missing("the run has no inspection file")
+	}
+	return run, nil
 }
 
 // deliver makes an answer canonical, for the files that it quotes need not be.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
 
@@ -22,7 +21,7 @@ func (s *Source) overview(r *saved.Run) []byte {
 	if r.Records != nil {
 		p := gather(r)
 		inspection = available(true, canon.Text("run_id", r.RunID), canon.Text("trace_id", r.TraceID),
-			canon.Int("schema_version", record.InspectionVersion), canon.Int("record_count", len(r.Records)),
+			canon.Int("schema_version", r.Records[0].Version), canon.Int("record_count", len(r.Records)),
 			canon.Text("first_timestamp", r.Records[0].Timestamp), canon.Text("last_timestamp", r.Records[len(r.Records)-1].Timestamp),
 			canon.Raw("counts", canon.Counts(map[string]int{
 				"model_exchanges": len(p.models), "capability_calls": len(p.calls), "generated_sources": len(p.programs),
@@ -49,7 +48,7 @@ func (s *Source) activity(r *saved.Run) []byte {
 		private = available(true, s.whole(!r.Cut(), items("capability_calls", p.calls), items("provider_exchanges", p.exchanges),
 			items("execution_prints", p.prints), items("execution_errors", p.errors))...)
 	}
-	return canon.Object(canon.Raw("trace", s.page(events, "", 0)), canon.Raw("private", private), canon.Bool("complete?", !r.Cut()))
+	return canon.Object(canon.Raw("trace", page(events, s.Traces.Hash, "", 0)), canon.Raw("private", private), canon.Bool("complete?", !r.Cut()))
 }
 
 func (s *Source) source(r *saved.Run) []byte {
@@ -62,14 +61,7 @@ func (s *Source) failure(r *saved.Run) []byte {
 	if r.Records != nil {
 		inspectionHash = s.Inspection.Hash
 	}
-	workflows := map[string]string{} // by the id of a program
-	for _, step := range r.Steps {
-		for up := step.Parent; up != nil && step.Kind == saved.KindProgram; up = up.Parent {
-			if up.Kind == saved.KindWorkflow {
-				workflows[step.ID] = up.ID
-			}
-		}
-	}
+	workflows := workflowsOf(r)
 	programs := canon.Array(p.programs, func(program *item) []byte {
 		workflow := workflows[program.text("evaluation_id")]
 		return program.json(canon.TextOrNull("workflow_evaluation_id", workflow), canon.Text("relationship", relationship(program, workflow, p.errors)))
@@ -77,6 +69,19 @@ func (s *Source) failure(r *saved.Run) []byte {
 	return canon.Object(canon.Raw("run", runJSON(r)), items("diagnostics", p.errors), canon.Raw("programs", programs),
 		items("effective_preludes", p.preludes), canon.Bool("private_evidence", r.Records != nil), canon.Bool("complete?", !r.Cut()),
 		canon.Text("trace_snapshot_hash", s.Traces.Hash), canon.TextOrNull("inspection_snapshot_hash", inspectionHash))
+}
+
+// workflowsOf returns, by the id of each program, that of the workflow's evaluation which asked for it.
+func workflowsOf(r *saved.Run) map[string]string {
+	workflows := map[string]string{}
+	for _, step := range r.Steps {
+		for up := step.Parent; up != nil && step.Kind == saved.KindProgram; up = up.Parent {
+			if up.Kind == saved.KindWorkflow {
+				workflows[step.ID] = up.ID
+			}
+		}
+	}
+	return workflows
 }
 
 // relationship says how near a program is to a run's diagnostics.

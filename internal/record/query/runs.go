@@ -24,6 +24,7 @@ type filter struct {
 	Name     *string           `json:"name"`
 	Model    *string           `json:"model"`
 	Provider *string           `json:"provider"`
+	Bundle   *string           `json:"bundle,omitzero"`
 	Tags     map[string]string `json:"tags"`
 	From     *time.Time        `json:"from"`
 	To       *time.Time        `json:"to"`
@@ -36,7 +37,11 @@ func (f *filter) rejects(r *saved.Run) bool {
 			return true
 		}
 	}
-	return differ(f.Status, r.Status) || differ(f.RunID, r.RunID) || differ(f.TraceID, r.TraceID) ||
+	bundle := ""
+	if started, ok := r.Events[0].Data.(*record.RunStarted); ok {
+		bundle = started.Workflow.Hash
+	}
+	return differ(f.Bundle, bundle) || differ(f.Status, r.Status) || differ(f.RunID, r.RunID) || differ(f.TraceID, r.TraceID) ||
 		differ(f.Name, r.Labels.Name) || differ(f.Model, r.Labels.Model) || differ(f.Provider, r.Labels.Provider) ||
 		f.From != nil && r.Start.Before(*f.From) || f.To != nil && r.Start.After(*f.To)
 }
@@ -48,55 +53,85 @@ func pageLimit(limit *int) (int, error) {
 	return 0, errors.New(`"limit" must be from 1 to 1000`)
 }
 
-// cursor names a place in what f selects from this capture, and in nothing else.
-func (s *Source) cursor(f *filter, offset int) string {
-	selection, _ := json.Marshal(f, json.Deterministic(true)) // it came from JSON
-	place := strconv.Itoa(offset)
-	return place + "-" + canon.Sum(append(selection, s.Traces.Hash+place...))[:24]
+// A pager is a request for one page.
+type pager struct {
+	selection []byte // what is paged through
+	hash      string // of the capture
+	limit     *int
+	cursor    *string
+	more      canon.Member
 }
 
-// runs answers with a page, which ends early if the next run would make it too large.
-func (s *Source) runs(args []byte) ([]byte, error) {
-	var q struct {
-		filter
-		Limit  *int    `json:"limit"`
-		Cursor *string `json:"cursor"`
-	}
-	if err := readArguments(args, &q); err != nil {
-		return nil, err
-	}
-	limit, err := pageLimit(q.Limit)
+// place returns the cursor for an offset in this selection from this capture, and in nothing else.
+func (p *pager) place(offset int) string {
+	place := strconv.Itoa(offset)
+	return place + "-" + canon.Sum(slices.Concat(p.selection, []byte(p.hash+place)))[:24]
+}
+
+// turnPage answers with a page of n items, which ends early if the next would make it too large.
+func (s *Source) turnPage(p pager, n int, item func(i int) []byte) ([]byte, error) {
+	limit, err := pageLimit(p.limit)
 	if err != nil {
 		return nil, err
 	}
-	selected, offset := slices.DeleteFunc(slices.Clone(s.Runs), q.rejects), 0
-	if q.Cursor != nil {
-		place, _, _ := strings.Cut(*q.Cursor, "-")
-		if offset, _ = strconv.Atoi(place); offset < 0 || offset > len(selected) || *q.Cursor != s.cursor(&q.filter, offset) {
+	offset := 0
+	if p.cursor != nil {
+		place, _, _ := strings.Cut(*p.cursor, "-")
+		if offset, _ = strconv.Atoi(place); offset < 0 || offset > n || *p.cursor != p.place(offset) {
 			return nil, errors.New(`the "cursor" is not from this capture with these filters`)
 		}
 	}
 	const frame = 256 // a page without its items is smaller
 	var items [][]byte
-	size := frame
-	for _, run := range selected[offset:min(offset+limit, len(selected))] {
-		item := runJSON(run)
-		size += len(item) + 1
+	size := frame + len(canon.Object(p.more)) - len("{}")
+	for i := offset; i < min(offset+limit, n); i++ {
+		text := item(i)
+		size += len(text) + 1
 		if size > s.MaxResultBytes && items != nil {
 			break
 		}
-		items = append(items, item)
+		items = append(items, text)
 	}
-	next, left := "", len(selected)-offset-len(items)
+	next, left := "", n-offset-len(items)
 	if left > 0 {
-		next = s.cursor(&q.filter, offset+len(items))
+		next = p.place(offset + len(items))
 	}
-	return s.deliver(s.page(items, next, left))
+	return s.deliver(page(items, p.hash, next, left, p.more))
 }
 
-func (s *Source) page(items [][]byte, next string, left int) []byte {
-	return canon.Object(list("items", items), canon.TextOrNull("next_cursor", next), canon.Bool("truncated", left > 0),
-		canon.Int("omitted_count", left), canon.Text("snapshot_hash", s.Traces.Hash), canon.Bool("complete?", left == 0))
+func page(items [][]byte, hash, next string, left int, more ...canon.Member) []byte {
+	return canon.Object(append(more, list("items", items), canon.TextOrNull("next_cursor", next), canon.Bool("truncated", left > 0),
+		canon.Int("omitted_count", left), canon.Text("snapshot_hash", hash), canon.Bool("complete?", left == 0))...)
+}
+
+func (s *Source) runs(args []byte) ([]byte, error) {
+	var q struct {
+		filter
+		Limit  *int    `json:"limit"`
+		Cursor *string `json:"cursor"`
+		View   *string `json:"view"`
+	}
+	if err := readArguments(args, &q); err != nil {
+		return nil, err
+	}
+	show := map[string]func(*saved.Run) []byte{"full": runJSON, "summary": summaryJSON}[*cmp.Or(q.View, new("full"))]
+	if show == nil {
+		return nil, errors.New(`"view" must be full or summary`)
+	}
+	selected := slices.DeleteFunc(slices.Clone(s.Runs), q.rejects)
+	selection, _ := json.Marshal(&q.filter, json.Deterministic(true)) // it came from JSON
+	p := pager{selection: selection, hash: s.Traces.Hash, limit: q.Limit, cursor: q.Cursor}
+	return s.turnPage(p, len(selected), func(i int) []byte { return show(selected[i]) })
+}
+
+func summaryJSON(r *saved.Run) []byte {
+	var all fields
+	_ = json.Unmarshal(runJSON(r), &all) // it has just been written
+	var kept []canon.Member
+	for key := range strings.FieldsSeq("run_id status duration_ms llm_calls evaluations terminal_reason complete truncated") {
+		kept = append(kept, all.or(key, "null"))
+	}
+	return canon.Object(kept...)
 }
 
 func list(key string, items [][]byte) canon.Member {
@@ -129,7 +164,12 @@ func runJSON(r *saved.Run) []byte {
 	if r.Private {
 		source = "private"
 	}
-	return canon.Object(
+	evaluations := 0
+	for i := range r.Events {
+		_, started := r.Events[i].Data.(*record.EvaluationStarted)
+		evaluations += one(started)
+	}
+	return canon.Object(canon.Int("evaluations", evaluations),
 		canon.Text("run_id", r.RunID), canon.Text("trace_id", r.TraceID), canon.Text("start_timestamp", r.Events[0].Timestamp),
 		canon.TextOrNull("stop_timestamp", stop), canon.Raw("duration_ms", []byte(duration)), canon.TextOrNull("status", status),
 		canon.TextOrNull("terminal_reason", r.Reason), canon.TextOrNull("result_hash", r.ResultHash),

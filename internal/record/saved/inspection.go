@@ -25,6 +25,9 @@ type recordLine struct {
 	Strangers   jsontext.Value      `json:",embed"`
 }
 
+// laterVersion is of PtcRunner's later files, which only add types of record.
+const laterVersion = 7
+
 func parseRecord(line []byte) (Record, error) {
 	payload := record.NewPayload(string(typeOf(line, recordTypeKey)))
 	bare := recordLine{Payload: body{into: new(struct{})}}
@@ -35,11 +38,15 @@ func parseRecord(line []byte) (Record, error) {
 	if err := decode(line, &l); err != nil {
 		// Another version may give our keys other meanings.
 		l = bare
-		if decode(line, &l) != nil || l.Version == record.InspectionVersion {
+		if decode(line, &l) != nil || l.Version == record.InspectionVersion || l.Version == laterVersion {
 			return Record{}, err
 		}
 	}
-	if err := l.check(record.InspectionVersion, l.Strangers); err != nil {
+	version := record.InspectionVersion
+	if l.Version == laterVersion {
+		version = laterVersion
+	}
+	if err := l.check(version, l.Strangers); err != nil {
 		return Record{}, err
 	}
 	if l.Type == "" || l.Correlation == nil || !l.Payload.present {

@@ -17,6 +17,7 @@ type Digests struct {
 
 	workflow string
 	missions []byte
+	grants   func() []byte
 }
 
 // Digests computes the digests, which no run needs.
@@ -29,7 +30,7 @@ func (a *App) Digests() Digests {
 	}
 	return Digests{
 		Content: a.ContentDigest(), Effective: a.effective(version.Number, bundles, a.config.Limits.ByKey()),
-		workflow: bundles[""], missions: canon.Object(hashes...),
+		workflow: bundles[""], missions: canon.Object(hashes...), grants: a.grants,
 	}
 }
 
@@ -90,5 +91,6 @@ func checked(key string, json []byte) canon.Member {
 func (d Digests) JSON() []byte {
 	return canon.Object(
 		canon.Text("application_content_digest", d.Content), canon.Text("effective_application_digest", d.Effective),
-		canon.Text("workflow_bundle_hash", d.workflow), canon.Raw("mission_bundle_hashes", d.missions), canon.Bool("provider_activity", false))
+		canon.Text("workflow_bundle_hash", d.workflow), canon.Raw("mission_bundle_hashes", d.missions), canon.Bool("provider_activity", false),
+		canon.Raw("mission_grants", d.grants()))
 }

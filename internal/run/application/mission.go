@@ -1,12 +1,16 @@
 package application
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/config/manifest"
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/meter"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -33,7 +37,9 @@ func Bare(doc *install.Document) (*App, error) {
 
 // Only returns a without its workflow and its other missions, whose providers
 // it will neither start nor need credentials for.
-func (a *App) Only(name string) (*App, error) {
+func (a *App) Only(name string) (*App, error) { return a.only(name, a.Manifest.Providers.Private) }
+
+func (a *App) only(name string, private bool) (*App, error) {
 	mission, ok := a.config.Missions[name]
 	if !ok {
 		d := diag.New(diag.InvalidArguments, "the manifest has no mission %q", name).WithHint(`declare one under "missions"`)
@@ -47,7 +53,7 @@ func (a *App) Only(name string) (*App, error) {
 		return nil, d
 	}
 	request := a.Manifest.Providers
-	request.Workflow = nil
+	request.Workflow, request.Private = nil, private
 	request.Mission = slices.DeleteFunc(slices.Clone(request.Mission), func(s manifest.Selection) bool { return !slices.Contains(mission.Providers, s.Name) })
 	return oneMission(a.Host, a.options, request, name, mission)
 }
@@ -59,4 +65,35 @@ func oneMission(doc *install.Document, o install.Options, request manifest.Reque
 	}
 	config := kernel.Config{Limits: request.Limits, Missions: map[string]kernel.Mission{name: mission}}
 	return &App{Host: doc, Plan: plan, config: config, options: o, lock: make(chan struct{}, 1)}, nil
+}
+
+// InMission is Only for a session that is recorded as one of a, and so keeps its manifest and its privacy.
+func (a *App) InMission(name string) (*App, error) {
+	only, err := a.only(name, a.Private())
+	if err != nil {
+		return nil, err
+	}
+	only.Manifest, only.Input, only.origin = a.Manifest, a.Input, a.origin
+	return only, nil
+}
+
+// grants returns, as JSON, what each mission may use.
+func (a *App) grants() []byte {
+	var all []canon.Member
+	for name, m := range a.config.Missions {
+		var data, exports []string
+		if !m.Data.IsNil() {
+			for key := range value.NewHeap(context.Background(), meter.Limits{}).Unordered(m.Data) {
+				data = append(data, "data/"+key.Text())
+			}
+		}
+		for _, export := range m.Bundle.Exports() {
+			exports = append(exports, export.Ref())
+		}
+		sorted := func(key string, names []string) canon.Member {
+			return canon.Raw(key, canon.Strings(slices.Sorted(slices.Values(names))))
+		}
+		all = append(all, canon.Raw(name, canon.Object(sorted("data", data), sorted("exports", exports), sorted("providers", m.Providers))))
+	}
+	return canon.Object(all...)
 }

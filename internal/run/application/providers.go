@@ -109,9 +109,9 @@ func (a *App) assemble(ctx context.Context, set *install.Set) (*kernel.Kernel, e
 	}
 	config := a.config
 	for _, p := range providers {
-		config.Providers = append(config.Providers, kernel.Provider{Running: p.Provider, Snapshot: p.Snapshot, Provider: record.Provider{
+		config.Providers = append(config.Providers, kernel.Provider{Running: p.Provider, Snapshot: p.Snapshot, Selector: p.Selector, Provider: record.Provider{
 			Alias: p.Alias, Revision: p.Revision, Destination: string(p.Destination),
-			Model: p.Model, Default: p.Default, Tools: p.Provider.Capabilities(),
+			Model: p.Model, Default: p.Default, MaxCalls: p.MaxCalls, Tools: p.Provider.Capabilities(),
 		}})
 	}
 	k, err := kernel.New(&config)

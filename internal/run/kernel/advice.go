@@ -29,7 +29,7 @@ func agentAdvice(kind string) string {
 	case "transcript-limit":
 		return "the conversation is longer than the agent's option max_transcript_chars"
 	case "invalid-agent-config":
-		return "the agent's option consolidate_at_turns_remaining must be from 1 to max_turns"
+		return "the agent's option consolidate_at_turns_remaining must be from 1 to max_turns, and its phases as \"ptc docs agents\" describes"
 	case "model-program-failed":
 		return "the model's program called fail, or a tool denied it access"
 	case "non-retryable-evaluation":
@@ -43,6 +43,9 @@ func (c *caller) describe(name string, f *toolgate.Failure) string {
 	text := fmt.Sprintf("the last tool call to fail was %s, with %v", name, f)
 	if name == provider.ModelRequest && f.Details != "" {
 		text += " (" + f.Details + ")" // our own clients wrote them
+	}
+	if f.Spent != nil && f.Spent.Alias != "" {
+		return sentences(text, fmt.Sprintf(`%s has had its max_calls of %d; raise that in the manifest's "config", or the host's "ceilings"`, f.Spent.Alias, f.Spent.Value))
 	}
 	return sentences(text, violations(f), c.remedy(name, f.Reason))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -20,10 +21,11 @@ type caller struct {
 	Activity
 	id          string
 	trace       *record.Evaluation
-	turn        record.Turn // of the agent that is running; see suspendTurn
-	answer      value.Value // of the last call
-	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
-	sleeps      int         // that have ended
+	turn        record.Turn              // of the agent that is running; see suspendTurn
+	answer      value.Value              // of the last call
+	lastFailure string                   // the last failed call or refused evaluation, in words that hold no run-time value
+	causes      map[[3]string]diag.Cause // of the workflow's failed calls, by kind, reason and details
+	sleeps      int                      // that have ended
 }
 
 // Activity is what an evaluation did with its tools.
@@ -81,7 +83,9 @@ func (c *caller) overLimit(reason string) *toolgate.Failure {
 func (c *caller) note(name string, f *toolgate.Failure) *toolgate.Failure {
 	if c.place == record.Workflow {
 		c.lastFailure = c.describe(name, f)
+		c.keepCause(name, f)
 	}
+	c.countRefusal(name, f)
 	if f.Kind == toolgate.ProviderError {
 		c.Denied = c.Denied || f.Reason == string(provider.Denied) ||
 			f.Details == provider.MCPProtocolError || f.Details == provider.MCPNegotiationError

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -190,8 +191,8 @@ func errorDetails(h *value.Heap, e *fault.Error, source string) toolgate.Fields 
 
 // checkSource serves kernel-check-source.
 func (c *caller) checkSource(t *eval.Thread, args value.Value) (value.Value, error) {
-	a, valid := unpack(t, args, "mission", "source")
-	if !valid || !a[1].Is(value.KindString) {
+	a, valid := unpack(t, args, "mission", "source", "require")
+	if !valid || !a[1].Is(value.KindString) || !a[2].IsUnbound() && name(a[2]) != "terminal" {
 		return value.Nil, refusal(toolgate.InvalidArguments)
 	}
 	env, err := c.mission(a[0], toolgate.InvalidArguments)
@@ -201,6 +202,9 @@ func (c *caller) checkSource(t *eval.Thread, args value.Value) (value.Value, err
 	e, j := new(Evaluation), &job{env: env, name: programName, source: a[1].Text(), data: env.data}
 	if err := c.inTurn(t, e, j, c.check); err != nil {
 		return value.Nil, err
+	}
+	if !a[2].IsUnbound() && e.Reason == "" {
+		e.Err = cmp.Or(unlessTerminal(j.source), e.Err)
 	}
 	m := toolgate.NewFields(&t.Heap).Int("source_bytes", int64(len(j.source)))
 	if len(j.source) <= c.limits.Int(limits.SubordinateSourceBytes) {

@@ -6,7 +6,9 @@ import (
 	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -60,8 +62,17 @@ func (env *environment) writeInventory(set *limits.Set) string {
 	return string(canon.Ordered(canon.Int("schema_version", 2), canon.Raw("exports", exports), canon.Raw("capabilities", tools), limitsMember(set)))
 }
 
-func (env *environment) writeModelContext(set *limits.Set) string {
-	return env.api().Context(limitsMember(set))
+func (env *environment) writeModelContext(set *limits.Set, data value.Value) string {
+	api := env.api()
+	if !data.IsNil() {
+		for key, v := range scratchHeap().Unordered(data) {
+			api.More = append(api.More, brief.Entry{
+				Kind: "value", Form: "data/" + key.Text(), Effect: canon.Text("effect", string(provider.Read)),
+				Contract: canon.Object(canon.Raw("value", contract.TypeOf(v).Describe())),
+			})
+		}
+	}
+	return api.Context(limitsMember(set))
 }
 
 // Reach is what a mission's programs can touch, beside its components.

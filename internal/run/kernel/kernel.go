@@ -61,6 +61,7 @@ type Config struct {
 type Provider struct {
 	record.Provider                   // all that a replay needs to stand in for it
 	Running         provider.Provider // may be nil
+	Selector        string            // of a model, if it may be shown
 	Snapshot        []byte            // its entry in the trace's connector_snapshots, or nil
 }
 
@@ -176,7 +177,7 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 		env.data = withData(h, m.Data, "input", value.Nil)
 	}
 	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
-	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits) })
+	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits, m.Data) })
 	return env
 }
 
@@ -232,6 +233,7 @@ func (env *environment) grant(tool *toolgate.Tool, from *Provider) error {
 	env.tools[tool.Name] = tool
 	if from.Model {
 		tool.Alias, tool.Revision, env.models[from.Alias] = from.Alias, from.Revision, tool
+		tool.Selector, tool.MaxCalls = from.Selector, from.MaxCalls
 		if from.Default {
 			env.fallback = tool
 		}

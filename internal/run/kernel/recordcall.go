@@ -33,6 +33,9 @@ func recordCall(call *toolgate.Call, next toolgate.Gate) error {
 	if private {
 		trace.Output(err == nil, call.Envelope(err))
 	}
+	if tool.Alias != "" && err == nil {
+		trace.Finished(provider.FinishOf(call.Answer))
+	}
 	var tokens *provider.Tokens
 	if tool.Alias != "" && err == nil {
 		tokens = provider.TokensOf(call.Answer)

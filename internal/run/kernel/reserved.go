@@ -11,6 +11,7 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
@@ -28,6 +29,7 @@ var (
 		reserve("kernel-mission-inventory", missionText(func(env *environment) string { return env.inventory() })),
 		reserve("kernel-mission-model-context", missionText(func(env *environment) string { return env.modelContext() })),
 		reserve("kernel-result-contract", (*caller).resultContract),
+		reserve("kernel-default-model", (*caller).defaultModel),
 		reserve("workflow-annotate", (*caller).annotate),
 		{Capability: provider.Capability{Name: "kernel-note"}, Serve: agentNote, Unrecorded: true},
 	}, commonTools...)
@@ -218,11 +220,7 @@ func (c *caller) annotate(t *eval.Thread, args value.Value) (value.Value, error)
 		a, valid = unpack(t, data, "stage")
 		valid = valid && c.Recorder.Progress(name(a[0]))
 	case "agent-action":
-		a, valid = unpack(t, data, "turn", "kind")
-		valid = valid && a[0].IsInt() && c.Recorder.AgentAction(a[0].Int(), name(a[1]))
-		if valid && name(a[1]) == "protocol-error" {
-			c.Tally.noProgram()
-		}
+		valid = c.agentAction(t, data)
 	default:
 		valid = false
 	}
@@ -230,4 +228,25 @@ func (c *caller) annotate(t *eval.Thread, args value.Value) (value.Value, error)
 		return value.Nil, &toolgate.Failure{Kind: "invalid_annotation", Reason: "invalid_workflow_annotation"}
 	}
 	return toolgate.NewFields(&t.Heap).Tag("status", "ok").Done(), nil
+}
+
+// agentAction records that annotation, and reports whether data is one.
+func (c *caller) agentAction(t *eval.Thread, data value.Value) bool {
+	a, valid := unpack(t, data, "turn", "kind", "phase", "phase_turn", "mission")
+	var phase *record.AgentPhase
+	switch {
+	case !valid || !a[0].IsInt():
+		return false
+	case a[2].IsUnbound() && a[3].IsUnbound() && a[4].IsUnbound():
+	case !a[2].IsInt() || !a[3].IsInt() || c.missions[name(a[4])] == nil: // a trace holds no free text
+		return false
+	default:
+		phase = &record.AgentPhase{Phase: a[2].Int(), PhaseTurn: a[3].Int(), Mission: name(a[4])}
+	}
+	kind := name(a[1])
+	valid = c.Recorder.AgentAction(a[0].Int(), kind, phase)
+	if valid && (kind == "protocol-error" || kind == "model-output-truncated") {
+		c.countUnusable()
+	}
+	return valid
 }

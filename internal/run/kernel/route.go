@@ -42,3 +42,12 @@ func (env *environment) pickModel(t *eval.Thread, request value.Value) (*toolgat
 	}
 	return env.models[alias.Text()], t.Dissoc(request, key), nil
 }
+
+// defaultModel serves kernel-default-model: the alias for a request that names none, or nil.
+func (c *caller) defaultModel(t *eval.Thread, args value.Value) (value.Value, error) {
+	alias := value.Nil
+	if tool, _, err := c.pickModel(t, value.EmptyMap); err == nil {
+		alias = t.NewString(tool.Alias)
+	}
+	return ok(t, alias), noArguments(args)
+}

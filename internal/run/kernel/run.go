@@ -44,6 +44,7 @@ type run struct {
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int
+	accounts accounts
 	sessions map[record.Place]*missionState
 }
 
@@ -94,7 +95,7 @@ func (r *run) newBudget(start time.Time) *budget {
 	quota := func(calls, perName limits.Limit) toolgate.Quota {
 		return toolgate.Quota{
 			ArgumentBytes: l[limits.CapabilityArgumentBytes], ResultBytes: l[limits.CapabilityResultBytes],
-			Calls: l.Int(calls), CallsPerName: l.Int(perName),
+			Calls: l.Int(calls), CallsPerName: l.Int(perName), Limit: calls.String(), PerNameLimit: perName.String(),
 		}
 	}
 	return &budget{
@@ -170,6 +171,7 @@ func (r *run) usage() record.Usage {
 		u.Memory.HistoryBytes += m.kept.HistoryBytes
 	}
 	slices.Sort(u.Committed)
+	r.accounts.report(&u)
 	return u
 }
 

@@ -177,6 +177,14 @@ func (s *Session) environment(mission string) (*environment, value.Value) {
 	return s.run.workflow, s.data
 }
 
+// ModelContext is Kernel.ModelContext, and "" for an unknown mission.
+func (s *Session) ModelContext(mission string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text, _ := s.run.ModelContext(mission)
+	return text
+}
+
 // Usage returns all that the session has spent.
 func (s *Session) Usage() record.Usage {
 	s.mu.Lock()

@@ -42,7 +42,8 @@ type Outcome struct {
 	failKind  string
 	failValue []byte // JSON; only if the record is private
 	failStack []fault.Frame
-	rejected  []byte // JSON of a value that could not be the result; only if the record is private
+	rejected  []byte           // JSON of a value that could not be the result; only if the record is private
+	producer  *record.Producer // of that value
 }
 
 func (o *Outcome) fail(reason string, d *diag.Diagnostic) {
@@ -127,6 +128,9 @@ func (r *run) callEntry(ctx context.Context, end *Outcome, host *caller) {
 		} else {
 			r.deliver(t, end, v)
 			r.keepRejected(end, v)
+			if end.Err != nil && r.Recorder.Private() {
+				end.producer = host.producerOf(v)
+			}
 		}
 		return t.Err()
 	}
@@ -136,6 +140,9 @@ func (r *run) callEntry(ctx context.Context, end *Outcome, host *caller) {
 		end.Finished = false
 		r.stopped(end, fault.From(err), time.Since(began)-r.delays.Total())
 		why := end.Err.Why
+		if exit, ok := errors.AsType[*eval.Exit](why); ok && exit.Failed && end.Err.Code == diag.WorkflowFailed {
+			end.Err.Cause = host.causeOf(exit.Value) // a worker's
+		}
 		if end.Err.Code == diag.WorkflowFailed {
 			why.Hint = sentences(why.Hint, host.lastFailure) // an error's envelope is easily taken for a value
 		}
@@ -168,7 +175,7 @@ func (r *run) deliver(t *eval.Thread, end *Outcome, v value.Value) {
 // explicitFailure reports a call of fail. The value is shown only where it is asked for.
 func (r *run) explicitFailure(end *Outcome, exit *eval.Exit, host *caller) {
 	r.keepFailValue(end, exit)
-	d := diag.New(diag.WorkflowFailed, "the workflow called fail")
+	d := diag.New(diag.WorkflowFailed, "the workflow called fail").Because(host.causeOf(exit.Value))
 	for _, frame := range exit.Stack {
 		if place := frame.Place; place.Source.Name != entryName && !bundle.IsLibrary(place.Source.Name) {
 			_ = d.Why.At(place) // the first in a file of the user's
@@ -269,7 +276,7 @@ func (o *Outcome) details() record.ErrorDetails {
 		return record.ErrorDetails{Value: o.failValue, Hint: agentAdvice(o.failKind)}
 	}
 	details := detailsOf(o.Err)
-	details.Value = o.failValue
+	details.Value, details.Producer = o.failValue, o.producer
 	return details
 }
 

@@ -144,6 +144,9 @@ func (c *call) explain(d *diag.Diagnostic) {
 	if d.Private && d.Code.Entry().Exit == documentFault {
 		hint = `; a private run says no more, but "ptc validate" does`
 	}
+	if d.Cause != "" {
+		hint += "; the cause is " + string(d.Cause)
+	}
 	explain := d.Explain
 	if c.command != nil && slices.ContainsFunc(c.command.flags, func(f flag) bool { return f.name == "debug" }) {
 		explain = d.ExplainUnder

@@ -63,7 +63,7 @@ func (s *sessionRecorder) refer(e *kernel.Evaluation) string {
 	for _, step := range run.Steps {
 		switch {
 		case step.ID != e.ID || step.Entry == 0:
-		case s.interactive():
+		case s.interactive() && !s.has("mission"):
 			return fmt.Sprintf(`(entry/journal {"entry" %d})`, step.Entry)
 		default:
 			return fmt.Sprintf("%s --entry %d", s.journalCommand(run), step.Entry)

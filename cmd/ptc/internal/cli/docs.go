@@ -8,6 +8,7 @@ import (
 	"github.com/ptc/ptc/docs"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/schemas"
 )
 
 func docsCommand() command {
@@ -15,7 +16,7 @@ func docsCommand() command {
 		name:     "docs",
 		operands: "[PAGE]",
 		summary:  "List the pages of the manual, or print one",
-		words:    pageNames,
+		words:    docNames,
 		run:      showDocs,
 	}
 }
@@ -27,6 +28,9 @@ func showDocs(_ context.Context, c *call) error {
 			title, _, _ := strings.Cut(page(name), "\n")
 			rows = append(rows, [2]string{name, strings.TrimPrefix(title, "# ")})
 		}
+		for _, name := range schemaNames() {
+			rows = append(rows, [2]string{name, "A JSON Schema"})
+		}
 		return c.print("Usage: ptc docs PAGE\n\nPages:\n%s", columns(rows))
 	}
 	name := strings.TrimSuffix(strings.ToLower(c.operands[0]), ".md")
@@ -34,15 +38,18 @@ func showDocs(_ context.Context, c *call) error {
 		return c.print("%s", text)
 	}
 	d := diag.New(diag.InvalidArguments, "the manual has no page %q", name)
-	if near := fault.Nearest(name, pageNames()); near != "" {
+	if near := fault.Nearest(name, docNames()); near != "" {
 		return d.WithHint("did you mean \"ptc docs %s\"?", near)
 	}
-	return d.WithHint("the pages are %s", strings.Join(pageNames(), ", "))
+	return d.WithHint("the pages are %s", strings.Join(docNames(), ", "))
 }
 
 // page returns a page's text, or "" if there is no such page.
 func page(name string) string {
 	text, _ := fs.ReadFile(docs.Pages(), name+".md")
+	if document, ok := strings.CutPrefix(name, "schema-"); ok {
+		text, _ = fs.ReadFile(schemas.Files(), document+".schema.json")
+	}
 	return string(text)
 }
 
@@ -53,3 +60,13 @@ func pageNames() []string {
 	}
 	return names
 }
+
+func schemaNames() []string {
+	names, _ := fs.Glob(schemas.Files(), "*.schema.json") // the pattern is well formed
+	for i, name := range names {
+		names[i] = "schema-" + strings.TrimSuffix(name, ".schema.json")
+	}
+	return names
+}
+
+func docNames() []string { return append(pageNames(), schemaNames()...) }

@@ -80,7 +80,7 @@ func (c *call) profileREPL(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !c.has("resource") {
+	if !c.has("resource") && !c.has("project") {
 		return c.command.misuse("--profile needs --resource %s=DIR", strings.Join(p.Resources(), "=DIR --resource "))
 	}
 	a := &analyst{call: c, profile: p, folders: map[string]string{}, jsonl: c.flag("format") == "jsonl", stage: "cli"}
@@ -116,7 +116,8 @@ func (a *analyst) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.repl = repl.REPL{Session: a.session.Session, Mission: explore.Mission, Out: a.stdout, Err: a.stderr, Show: a.show}
+	a.repl = *a.newREPL(a.session.Session, explore.Mission)
+	a.repl.Show = a.show
 	a.stage, err = "frontend", a.announce(capture)
 	if err == nil {
 		err = a.evaluate(ctx, forms)
@@ -135,7 +136,14 @@ func (a *analyst) readResources() error {
 		}
 		a.folders[name] = folder
 	}
+	if a.configure(a.flag("project")); a.projectErr != nil {
+		return a.projectErr
+	}
+	kept := map[string]bool{"traces": a.project.Trace, "inspection": a.project.Inspection}
 	for _, name := range a.profile.Resources() {
+		if a.folders[name] == "" && kept[name] {
+			a.folders[name] = filepath.Join(a.project.Root, name)
+		}
 		if a.folders[name] == "" {
 			return fmt.Errorf("%s needs --resource %s=DIR", a.profile, name)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/application"
+	"github.com/ptc/ptc/internal/run/kernel"
 )
 
 func replCommand() command {
@@ -27,6 +28,8 @@ func replCommand() command {
 			{name: "load", short: "l", value: "FILE", help: "Evaluate a file first"},
 			{name: "manifest", short: "m", value: "FILE", help: "Use an application's components, input, providers and limits"},
 			{name: "project", value: "FILE", help: "The same, from a project file"},
+			{name: "mission", value: "NAME", help: "Evaluate in that mission, and start only its providers"},
+			{name: "preview-chars", value: "N", help: "Cut the values that are shown at N characters, from 64 to 65536"},
 			hostFlag(), envFileFlag(), authorizeFlag(),
 			{name: "trace", short: "t", value: "FILE", help: "Add the session's trace to a file"},
 			{name: "private-terminal", help: "Let an interactive session show private data on this terminal"},
@@ -35,7 +38,7 @@ func replCommand() command {
 			{name: "profile", value: "ID", help: "Query saved runs: run-analysis-v1, or private-run-analysis-v1"},
 			{name: "describe-profile", value: "ID", help: "Print what a profile offers, as JSON"},
 		}, profileFlags()...),
-		exclusive: [][]string{{"manifest", "project", "profile"}, {"output", "private-output"}, {"private-terminal", "private-unattended"}},
+		exclusive: [][]string{{"manifest", "project"}, {"manifest", "profile"}, {"mission", "profile"}, {"output", "private-output"}, {"private-terminal", "private-unattended"}},
 		run:       runREPL,
 	}
 }
@@ -46,6 +49,9 @@ func runREPL(ctx context.Context, c *call) error {
 	}
 	if strings.HasSuffix(c.operand(0), ".json") {
 		return c.command.misuse("SCRIPT is a file of Lisp; a manifest goes after -m")
+	}
+	if _, err := c.previewChars(); err != nil {
+		return err
 	}
 	switch format := cmp.Or(c.flag("format"), "clojure"); {
 	case format != "clojure" && (format != "jsonl" || !c.has("profile") && !c.has("describe-profile")):
@@ -65,7 +71,7 @@ func runREPL(ctx context.Context, c *call) error {
 			return c.command.misuse("--%s needs --profile", f.name)
 		}
 	}
-	for _, name := range [...]string{"host-config", "env-file", "authorize-mcp", "private-terminal"} {
+	for _, name := range [...]string{"host-config", "env-file", "authorize-mcp", "private-terminal", "mission"} {
 		if c.has(name) && !c.has("manifest") && !c.has("project") {
 			return c.command.misuse("--%s needs --manifest", name)
 		}
@@ -79,6 +85,14 @@ func runREPL(ctx context.Context, c *call) error {
 	return c.replFailure(err)
 }
 
+func (c *call) previewChars() (int, error) { return c.number("preview-chars", 0, 64, 65_536) }
+
+// newREPL returns a REPL on the command's streams.
+func (c *call) newREPL(session *kernel.Session, mission string) *repl.REPL {
+	preview, _ := c.previewChars() // runREPL has checked it
+	return &repl.REPL{Session: session, Mission: mission, Out: c.stdout, Err: c.stderr, PreviewChars: preview}
+}
+
 // replRefusal returns why a session did not start. What has no diagnostic is a fault of its arguments.
 func replRefusal(err error) *diag.Diagnostic {
 	if _, known := errors.AsType[*diag.Diagnostic](err); known || errors.Is(err, context.Canceled) {
@@ -87,7 +101,7 @@ func replRefusal(err error) *diag.Diagnostic {
 	return diag.New(diag.InvalidArguments, "%v", err)
 }
 
-// workflowREPL is a session in a workflow's environment, or in an empty one.
+// workflowREPL is a session in a workflow's environment, a mission, or an empty one.
 func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err error) {
 	forms, err := c.replForms()
 	if err != nil {
@@ -110,7 +124,7 @@ func (c *call) workflowREPL(ctx context.Context, recorder *sessionRecorder) (err
 	if err != nil {
 		return err
 	}
-	r := &repl.REPL{Session: session, Out: c.stdout, Err: c.stderr}
+	r := c.newREPL(session, c.flag("mission"))
 	recorder.watch(c, r)
 	if c.debugging() {
 		err = recorder.start(ctx)
@@ -135,7 +149,11 @@ func (c *call) replApp(ctx context.Context, config *application.Config) (*applic
 	if c.projectErr != nil {
 		return nil, c.projectErr
 	}
-	return application.Load(ctx, *config)
+	app, err := application.Load(ctx, *config)
+	if err != nil || !c.has("mission") {
+		return app, err
+	}
+	return app.InMission(c.flag("mission"))
 }
 
 // interactive reports whether the forms will come from a person.

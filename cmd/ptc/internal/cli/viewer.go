@@ -23,11 +23,12 @@ func viewerCommand() command {
 		name:     "viewer",
 		operands: "[PROJECT]",
 		summary:  "Browse a folder of recorded runs, and query them",
-		about:    "It serves this machine only, at the address that it prints, until it is interrupted.\nPROJECT is a project file, whose traces and viewer settings it takes.",
+		about:    "It serves the address that it prints, by default to this machine only, until it is interrupted.\nPROJECT is a project file, whose traces and viewer settings it takes.",
 		flags: []flag{
 			{name: "trace-dir", value: "DIR", help: "The folder of traces, in place of " + saved.DebugFolder},
 			{name: "inspection-file", value: "FILE", help: "Show the payloads of this file, and of no other"},
 			{name: "port", value: "N", help: "The port, in place of " + strconv.Itoa(viewerPort) + "; 0 is any free one"},
+			{name: "listen", value: "ADDRESS", help: "127.0.0.1, or 0.0.0.0 for a container whose port is forwarded"},
 			{name: "no-open", help: "Do not open a browser"},
 		},
 		run: serveViewer,
@@ -51,6 +52,9 @@ func serveViewer(ctx context.Context, c *call) error {
 		return diag.New(diag.RecordUnavailable, "%v", err).WithHint("record a run first, or name a folder with --trace-dir")
 	} else if err != nil {
 		return diag.New(diag.RecordUnavailable, "%v", err)
+	}
+	if config.Everywhere {
+		c.note("warning: other machines can reach this port; only the token keeps them out, and nothing is encrypted\n")
 	}
 	if err := c.print("%s\n", v.URL()); err != nil {
 		return err
@@ -83,8 +87,12 @@ func (c *call) viewerConfig() (config viewer.Config, open bool, err error) {
 			return config, false, c.command.misuse("--port takes a number from 0 to 65535")
 		}
 	}
+	address := cmp.Or(c.flag("listen"), "127.0.0.1")
+	if address != "127.0.0.1" && address != "0.0.0.0" {
+		return config, false, c.command.misuse("--listen takes 127.0.0.1 or 0.0.0.0")
+	}
 	return viewer.Config{
 		Traces: cmp.Or(c.flag("trace-dir"), traces), Inspection: c.flag("inspection-file"),
-		Public: !settings.Private, NoREPL: !settings.REPL, Port: settings.Port,
+		Public: !settings.Private, NoREPL: !settings.REPL, Port: settings.Port, Everywhere: address == "0.0.0.0",
 	}, settings.Open, nil
 }

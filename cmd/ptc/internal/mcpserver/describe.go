@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"strings"
 
 	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -22,8 +21,5 @@ This text ends with the API that a program can call. If it is cut off, send an e
 func describe(ctx context.Context, k *kernel.Kernel, mission string) (string, error) {
 	modelContext, _ := k.ModelContext(mission)
 	text, err := brief.Reference(ctx, modelContext)
-	if keys := k.Reach(mission).Data; len(keys) > 0 {
-		text += "\n\nData to read: data/" + strings.Join(keys, ", data/")
-	}
 	return preface + text, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -22,10 +23,14 @@ type Command struct {
 var errQuit = errors.New("quit")
 
 func (r *REPL) commands() []Command {
+	var inMission []Command
+	if r.Mission != "" {
+		inMission = []Command{{":context", "", "Show what a model is told of this mission, and its SHA-256", r.modelContext}}
+	}
 	return slices.Concat([]Command{
 		{":doc", "NAME", "Show how to call a builtin or an export", r.doc},
 		{":find", "TEXT", "List the builtins and exports that mention TEXT", r.find},
-	}, r.Commands, []Command{
+	}, inMission, r.Commands, []Command{
 		{":help", "", "Show this list", r.help},
 		{":quit", "", "End the session", func(context.Context, string) error { return errQuit }},
 	})
@@ -57,6 +62,11 @@ func (r *REPL) help(context.Context, string) error {
 		"*1, *2 and *3 are the last values. A form that fails changes nothing.",
 		"On a terminal, Tab completes a name, Ctrl-R searches the history,",
 		"and Ctrl-C drops the form being typed or stops the one that is running.")...)
+}
+
+func (r *REPL) modelContext(context.Context, string) error {
+	text := r.Session.ModelContext(r.Mission)
+	return r.Say(text, "sha256:"+canon.Sum([]byte(text)))
 }
 
 func (r *REPL) doc(ctx context.Context, name string) error {

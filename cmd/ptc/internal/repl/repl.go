@@ -13,6 +13,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
@@ -33,6 +34,8 @@ type REPL struct {
 	Refer func(e *kernel.Evaluation) string
 	// KeepGoing has Run report a form that fails, and go on to the next.
 	KeepGoing bool
+	// PreviewChars, if not 0, is how much of a value is shown.
+	PreviewChars int
 }
 
 // A Kind says where a form came from.
@@ -98,7 +101,7 @@ func (r *REPL) eval(ctx context.Context, f Form) error {
 	}
 	failure := &Failure{Why: e.Err}
 	if e.Err == nil {
-		failure.Why = &fault.Error{Reason: "explicit_failure", Detail: printed(e.Value)}
+		failure.Why = &fault.Error{Reason: "explicit_failure", Detail: r.shown(e.Value)}
 	}
 	if r.Refer != nil {
 		failure.read = r.Refer(e)
@@ -112,9 +115,20 @@ func (r *REPL) Print(f Form, e *kernel.Evaluation) error {
 		return err
 	}
 	if f.Kind == Setup {
-		return r.Say(printed(e.Value), "Loaded "+f.Name)
+		return r.Say(r.shown(e.Value), "Loaded "+f.Name)
 	}
-	return r.Say(printed(e.Value))
+	return r.Say(r.shown(e.Value))
+}
+
+func (r *REPL) shown(v value.Value) string {
+	text := printed(v)
+	if r.PreviewChars == 0 {
+		return text
+	}
+	if head := codec.Head(scratchHeap(), text, r.PreviewChars); len(head) < len(text) {
+		return head + "... [cut]"
+	}
+	return text
 }
 
 // Say writes lines to Out, as text that a terminal will not act on.

@@ -149,7 +149,8 @@ func (e *Export) install(run *saved.Run, p *record.Provider) ([]byte, error) {
 		members = append(members, canon.Text("data_class", string(install.Private)), canon.Raw("accepts_data", canon.Strings([]string{string(install.Private)})))
 	}
 	if p.Model {
-		members = append(members, canon.Text("source", "llm_replay"))
+		members = append(members, canon.Text("source", "llm_replay"),
+			canon.Raw("ceilings", canon.Object(canon.Int("max_calls", p.MaxCalls))).If(p.MaxCalls > 0))
 	} else {
 		members = append(members, canon.Text("source", "tool_replay"), canon.Raw("tools", toolsJSON(run, p.Tools)))
 	}

@@ -49,7 +49,8 @@ type Config struct {
 	Inspection string
 	Public     bool // show no payloads
 	NoREPL     bool
-	Port       int // 0 is any free one
+	Port       int  // 0 is any free one
+	Everywhere bool // listen on every interface, and not only on loopback
 }
 
 // A Viewer is a server that is listening.
@@ -73,7 +74,11 @@ func Listen(ctx context.Context, config Config) (*Viewer, error) {
 			return nil, err
 		}
 	}
-	if v.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(config.Port)); err != nil {
+	address := "127.0.0.1:"
+	if config.Everywhere {
+		address = "0.0.0.0:"
+	}
+	if v.listener, err = new(net.ListenConfig).Listen(ctx, "tcp4", address+strconv.Itoa(config.Port)); err != nil {
 		return nil, err
 	}
 	return v, nil
@@ -95,7 +100,10 @@ func pin(config Config) (*saved.Run, error) {
 }
 
 // URL returns the address of the list, with the token.
-func (v *Viewer) URL() string { return "http://" + v.listener.Addr().String() + v.address("/") }
+func (v *Viewer) URL() string {
+	_, port, _ := net.SplitHostPort(v.listener.Addr().String()) // a TCP address has one
+	return "http://127.0.0.1:" + port + v.address("/")
+}
 
 // address returns the address of one of our pages, with the token and the names and values in query.
 func (v *Viewer) address(path string, query ...string) string {
