@@ -26,6 +26,14 @@ func newOutput(j Job) *output {
 
 func (o *output) deliver(t *eval.Thread, v value.Value, status eval.Status) error {
 	o.text = o.text[:0]
+	if v.IsStream() {
+		items, err := t.Realize(v, value.MaxLen+1)
+		if err != nil {
+			return err
+		}
+		v = items
+		defer t.Release(t.Hold(v))
+	}
 	switch {
 	case status == eval.Failed:
 		return o.printed(t, v)
