@@ -46,6 +46,10 @@ func bigIntegers() []eval.Builtin {
 		Name: ".modPow", Args: "[x power m]", Fn: onIntegers(modularPower),
 		Doc:      "Returns x to a power, modulo m.",
 		Examples: examples{{Source: `(.modPow (biginteger 4) (biginteger 13) (biginteger 497))`, Want: `445`}},
+	}, {
+		Name: ".isProbablePrime", Args: "[n certainty]", Fn: onIntegers(isProbablePrime),
+		Doc:      "Tests whether n is a prime, whatever its sign. The answer is certain below 2^64.",
+		Examples: examples{{Source: `(.isProbablePrime (biginteger 7919) 10)`, Want: `true`}},
 	}}
 }
 
@@ -136,6 +140,19 @@ func greatestDivisor(t *eval.Thread, a eval.Args) (value.Value, error) {
 		a[0], a[1] = a[1], rest
 	}
 	return sameAs("abs")(t, a[:1])
+}
+
+// isProbablePrime makes the Baillie-PSW test, which cannot be interrupted, and so is allowed only so many bits.
+func isProbablePrime(t *eval.Thread, a eval.Args) (value.Value, error) {
+	const mostBits = 2048
+	bits := a[0].BigInt().BitLen()
+	if bits > mostBits {
+		return value.Nil, fault.New(fault.ArithmeticError, "the number may have at most %d bits", mostBits)
+	}
+	if err := cmp.Or(t.Step(1000+16*bits*(4+value.ProductSteps(bits, bits))), t.Reserve(64+bits, 256)); err != nil {
+		return value.Nil, err
+	}
+	return value.Bool(signed(a[1]) <= 0 || new(big.Int).Abs(a[0].BigInt()).ProbablyPrime(0)), nil
 }
 
 func modularPower(t *eval.Thread, a eval.Args) (_ value.Value, err error) {

@@ -50,6 +50,9 @@ var (
 
 	// PatternItem takes what a vector pattern is matched against, and an index.
 	PatternItem = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		if a[0].Role() == value.Transient {
+			a[0] = ReadTransient(t, a[0], eval.ReadsKey)
+		}
 		if err := checkSequential(a[0]); err != nil {
 			return value.Nil, err
 		}
@@ -59,6 +62,7 @@ var (
 
 	// PatternRest takes the same, and returns the items from there on, or nil.
 	PatternRest = eval.Builtin{Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		a[0] = t.Snapshot(a[0])
 		if err := checkSequential(a[0]); err != nil {
 			return value.Nil, err
 		}

@@ -147,7 +147,9 @@ func apropos(t *eval.Thread, a eval.Args) (value.Value, error) {
 		}
 		return strings.ToLower(s)
 	}
-	text = lower(text)
+	if text = lower(text); t.Err() != nil {
+		return value.Nil, t.Err()
+	}
 	var found []string
 	consider := func(name, doc string) {
 		if strings.Contains(lower(name), text) || strings.Contains(lower(doc), text) {

@@ -6,38 +6,10 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-var arrays = []eval.Builtin{{
+var iterators = []eval.Builtin{{
 	Name: "iterator-seq", Args: "[items]", Fn: collectionMethod("seq"),
 	Doc:      "Is seq.",
 	Examples: examples{{Source: `(iterator-seq (.iterator []))`, Want: `nil`}},
-}, {
-	Name: "to-array", Args: "[coll]", Fn: arrayOf,
-	Doc:      "Is vec: an array is a vector.",
-	Examples: examples{{Source: `(to-array [1 "a"])`, Want: `[1 "a"]`}},
-}, {
-	Name: "into-array", Args: "[coll]", Fn: arrayOf,
-	Doc:      "Is vec: an array is a vector.",
-	Examples: examples{{Source: `(into-array ["a"])`, Want: `["a"]`}},
-}, {
-	Name: "object-array", Args: "[coll]", Fn: arrayOf,
-	Doc:      "Is vec: an array is a vector.",
-	Examples: examples{{Source: `(object-array [1])`, Want: `[1]`}},
-}, {
-	Name: "char-array", Args: "[coll]", Fn: arrayOf,
-	Doc:      "Is vec: an array is a vector.",
-	Examples: examples{{Source: `(char-array "ab")`, Want: `["a" "b"]`}},
-}, {
-	Name: "byte-array", Args: "[coll]", Fn: arrayOf,
-	Doc:      "Is vec: an array is a vector.",
-	Examples: examples{{Source: `(byte-array [104 105])`, Want: `[104 105]`}},
-}, {
-	Name: "alength", Args: "[array]", Fn: collectionMethod("count"),
-	Doc:      "Is count.",
-	Examples: examples{{Source: `(alength (.getBytes "é"))`, Want: `2`}},
-}, {
-	Name: "aget", Args: "[array index]", Fn: arrayItem,
-	Doc:      "Returns the item at index, which must be in range.",
-	Examples: examples{{Source: `(aget (.split "a,b" ",") 1)`, Want: `"b"`}},
 }}
 
 func javaCollections() []eval.Builtin {
@@ -110,27 +82,12 @@ func javaGet(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return collectionMethod("get")(t, a)
 }
 
-func arrayOf(t *eval.Thread, a eval.Args) (value.Value, error) {
-	if a[0].IsNumber() {
-		return value.Nil, a.Want(0, "a collection").WithHint("an array is a vector, which never changes: write (vec (repeat n 0)), and use assoc")
-	}
-	items, err := sameAs("vec")(t, a)
-	return items.Shared(), err
-}
-
-func arrayItem(t *eval.Thread, a eval.Args) (value.Value, error) {
-	if !a[0].Is(value.KindVector) {
-		return value.Nil, wantJavaType(a, 0, "a vector")
-	}
-	return javaGet(t, a)
-}
-
 // viewMethod makes a method that gives what a builtin finds in a collection, as a vector.
 func viewMethod(name string) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (_ value.Value, err error) {
 		if a[0], err = collectionMethod(name)(t, a); err != nil {
 			return value.Nil, err
 		}
-		return arrayOf(t, a)
+		return vectorOf(t, a)
 	}
 }

@@ -82,6 +82,10 @@ func javaStrings() []eval.Builtin {
 		Doc:      "Is .compareTo in lower case.",
 		Examples: examples{{Source: `(.compareToIgnoreCase "a" "AB")`, Want: `-1`}},
 	}, {
+		Name: "String/CASE_INSENSITIVE_ORDER", Args: "[s other]", Fn: ofStrings(textDifference(unicode.ToLower)),
+		Doc:      "Is .compareToIgnoreCase, as a comparator.",
+		Examples: examples{{Source: `(sort String/CASE_INSENSITIVE_ORDER ["B" "a"])`, Want: `["a" "B"]`}},
+	}, {
 		Name: ".hashCode", Args: "[s]", Fn: stringMethod(javaHashCode),
 		Doc:      "Returns Java's hash of a string.",
 		Examples: examples{{Source: `(.hashCode "harbour")`, Want: `696441283`}},

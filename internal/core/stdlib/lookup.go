@@ -172,7 +172,7 @@ func findEntry(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, a.WantItems(0, "a map or vector").WithHint("to search by a test write (first (filter test coll))")
 	}
 	if v, ok := t.Get(a[0], a[1]); ok {
-		return t.NewEntry(a[1], v), nil
+		return t.NewEntry(t.OwnKey(a[0], a[1]), v), nil
 	}
 	return value.Nil, nil
 }

@@ -13,7 +13,7 @@ import (
 var (
 	// Items returns the collection of a for or doseq as the source of a loop.
 	Items = eval.Builtin{Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if !a[0].IsSeqable() && !a[0].IsStream() {
+		if a[0] = t.Snapshot(a[0]); !a[0].IsSeqable() && !a[0].IsStream() {
 			return value.Nil, eval.Mismatch(a[0], "only a collection can be iterated over").WithClass(fault.IllegalArgument)
 		}
 		return t.Source(a[0]), nil
@@ -21,6 +21,7 @@ var (
 
 	// Pieces is Items for what the function of a mapcat returns.
 	Pieces = eval.Builtin{Name: "mapcat", Args: "[f] [f coll & colls]", Traits: opensLoop, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+		a[0] = t.Snapshot(a[0])
 		if !a[0].IsSeqable() && !a[0].IsStream() {
 			return value.Nil, notAPiece(a[0])
 		}

@@ -168,7 +168,7 @@ func selectKeys(t *eval.Thread, a eval.Args) (value.Value, error) {
 	out := t.NewMapBuilderFor(value.EmptyWrittenMap, min(keys.Len(), a[0].Len()))
 	for key := range t.All(keys) {
 		if val, ok := t.Get(a[0], key); ok {
-			out.Put(key, val)
+			out.Put(t.OwnKey(a[0], key), val)
 		}
 	}
 	return out.Done()

@@ -32,6 +32,10 @@ var multimethods = []eval.Builtin{{
 	Doc:      "Returns the methods of a multimethod, by their dispatch values.",
 	Examples: examples{{Source: `(do (defmulti f :kind) (defmethod f :a [_] 1) (keys (methods f)))`, Want: `[:a]`}},
 }, {
+	Name: "get-method", Args: "[multi value]", Fn: getMethod, Traits: hasEffects,
+	Doc:      "Returns the method that a dispatch value would get, or nil.",
+	Examples: examples{{Source: `(do (defmulti f :kind) (defmethod f :a [_] 1) ((get-method f :a) {}))`, Want: `1`}},
+}, {
 	Name: "remove-method", Args: "[multi value]", Fn: removeMethod, Traits: hasEffects,
 	Doc:      "Removes the method of a dispatch value, and returns the multimethod.",
 	Examples: examples{{Source: `(do (defmulti f :kind) (defmethod f :a [_] 1) (methods (remove-method f :a)))`, Want: `{}`}},
@@ -109,10 +113,7 @@ func callMethod(t *eval.Thread, a eval.Args) (value.Value, error) {
 		t.Hold(on)
 	}
 	if !found {
-		method, found = methodForClass(t, methods, on)
-	}
-	if !found {
-		method, found = t.Lookup(methods, multi.Capture(multiDefault))
+		method, found = widerMethod(t, multi, on)
 	}
 	if !found {
 		name := multi.Capture(multiName).Text()
@@ -121,6 +122,27 @@ func callMethod(t *eval.Thread, a eval.Args) (value.Value, error) {
 			WithCaughtText("No method in multimethod '" + value.Clip(name, 80) + "' for dispatch value: " + briefStr(on))
 	}
 	return t.Apply(method, args, nil)
+}
+
+func getMethod(t *eval.Thread, a eval.Args) (value.Value, error) {
+	methods, err := methodsOf(a)
+	if err != nil {
+		return value.Nil, err
+	}
+	method, found := t.Lookup(t.Content(methods), a[1])
+	if !found {
+		method, _ = widerMethod(t, a[0], a[1])
+	}
+	return method, t.Err()
+}
+
+// widerMethod returns the method for a dispatch value that has none of its own: that of a class, or else the default.
+func widerMethod(t *eval.Thread, multi, on value.Value) (value.Value, bool) {
+	methods := t.Content(multi.Capture(multiMethods))
+	if method, found := methodForClass(t, methods, on); found {
+		return method, true
+	}
+	return t.Lookup(methods, multi.Capture(multiDefault))
 }
 
 // methodForClass returns the method of the narrowest classes that cover a dispatch value.

@@ -183,8 +183,8 @@ var predicates = []eval.Builtin{{
 	Doc:      "The same as vector?.",
 	Examples: examples{{Source: `(indexed? "ab")`, Want: `false`}},
 }, {
-	Name: "reversible?", Args: "[x]", Fn: valueTest(isVector),
-	Doc:      "The same as vector?.",
+	Name: "reversible?", Args: "[x]", Fn: valueTest(func(v value.Value) bool { return isVector(v) || v.IsSorted() }),
+	Doc:      "Tests whether x is a vector, or a sorted map or set.",
 	Examples: examples{{Source: `(reversible? [])`, Want: `true`}},
 }, {
 	Name: "map?", Args: "[x]", Fn: kindTest(value.KindMap),

@@ -71,6 +71,14 @@ var printing = []eval.Builtin{{
 	Examples: examples{{Source: `(pprint {:a [1 2]})`, Want: `nil`}},
 	Fn:       printer(quoted, "\n"),
 	Traits:   hasEffects,
+}, {
+	Name: "pprint/print-table", Args: "[rows] [keys rows]", Fn: printTable, Traits: hasEffects,
+	Doc:      "Prints maps as a table, with a column for each of the keys, or of those of the first row.",
+	Examples: examples{{Source: `(with-out-str (clojure.pprint/print-table [{:n 100}]))`, Want: `"\n|  :n |\n|-----|\n| 100 |\n"`}},
+}, {
+	Name: "print-table", Args: "[rows] [keys rows]", Fn: printTable, Traits: hasEffects,
+	Doc:      "Is clojure.pprint/print-table.",
+	Examples: examples{{Source: `(print-table [:n] [])`, Want: `nil`}},
 }}
 
 func prStr(t *eval.Thread, a eval.Args) (value.Value, error) { return spaced(t, a, quoted, "") }

@@ -136,8 +136,11 @@ func sortedSetOfArgs(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return set.AsSorted(), err
 }
 
-// setArg returns argument i as a set, which stays live. A vector or nil stands for the set of its items.
+// setArg returns argument i as a set, which stays live. A sequence or nil stands for the set of its items.
 func setArg(t *eval.Thread, a eval.Args, i int) (set value.Value, err error) {
+	if err := whole(t, &a[i]); err != nil {
+		return value.Nil, err
+	}
 	if !a[i].Is(value.KindSet) && !a[i].Is(value.KindVector) && !a[i].IsNil() {
 		return value.Nil, a.Want(i, "a set")
 	}
@@ -193,9 +196,17 @@ func subtractSets(t *eval.Thread, x, y *value.Value) {
 	}
 }
 
+// emptySetLike returns an empty set, which has the comparator of coll if that is a set with one.
+func emptySetLike(coll value.Value) value.Value {
+	if coll.Is(value.KindSet) && coll.IsRanked() {
+		return coll.Emptied()
+	}
+	return value.EmptySet
+}
+
 // membersIf returns the members of x that are in y, or those that are not.
 func membersIf(t *eval.Thread, x, y value.Value, inY bool) value.Value {
-	out := t.NewMapBuilder(value.EmptySet)
+	out := t.NewMapBuilder(emptySetLike(x))
 	for member := range t.Unordered(x) {
 		if _, ok := t.Lookup(y, member); ok == inY {
 			out.Add(member)
@@ -225,7 +236,11 @@ func selectMembers(t *eval.Thread, a eval.Args) (value.Value, error) {
 		return value.Nil, err
 	}
 	t.Hold(kept)
-	return setOfItems(t, kept)
+	out := t.NewMapBuilder(emptySetLike(a[1]))
+	for x := range t.All(kept) {
+		out.Add(x)
+	}
+	return out.Done()
 }
 
 // eachRow takes (rows x), and yields each row with what rewrite makes of it and x.

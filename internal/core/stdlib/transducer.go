@@ -105,7 +105,7 @@ func passStages(t *eval.Thread, xform value.Value, coll *value.Value) error {
 	if err != nil {
 		return err
 	}
-	if !coll.IsSeqable() && !coll.IsStream() {
+	if *coll = t.Snapshot(*coll); !coll.IsSeqable() && !coll.IsStream() {
 		return eval.Mismatch(*coll, "a transducer runs over a collection")
 	}
 	if !coll.IsStream() && goItemByItem(t, stages) {

@@ -239,7 +239,7 @@ func mapcat(t *eval.Thread, a eval.Args) (value.Value, error) {
 			t.Hold(x)
 			return mapcatRest(t, &out, x, sel.site.Key, itemsFrom(t, coll, done))
 		}
-		if !x.IsSeqable() {
+		if x = t.Snapshot(x); !x.IsSeqable() {
 			return value.Nil, notAPiece(x)
 		}
 		addItems(t, &out, x)

@@ -48,11 +48,10 @@ func makeTransient(t *eval.Thread, a eval.Args) (value.Value, error) {
 
 // ReadTransient returns the collection in a transient, for a builtin that makes such use of it.
 func ReadTransient(t *eval.Thread, transient value.Value, use eval.Use) value.Value {
-	coll := t.Content(transient)
-	if use == eval.Keeps && coll.IsOwned() {
-		*t.Edit(transient) = coll.Shared()
+	if use == eval.Keeps {
+		return t.Snapshot(transient)
 	}
-	return coll.Shared()
+	return t.Content(transient).Shared()
 }
 
 func persistent(t *eval.Thread, a eval.Args) (value.Value, error) {

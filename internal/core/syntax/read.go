@@ -285,6 +285,31 @@ func (r *reader) annotated(depth int) (Form, error) {
 	return f, err
 }
 
+// namespacedMap reads #:ns{:a 1} as {:ns/a 1}.
+func (r *reader) namespacedMap(depth int) (Form, error) {
+	start := r.at
+	r.at += len("#:")
+	ns := r.word()
+	m, err := r.after("", depth)
+	if err != nil {
+		return m, err
+	}
+	if ns == "" || strings.Contains(ns, "/") || m.Kind != Map {
+		return Form{}, r.fail(start, "#: must be followed by a namespace and a map").WithHint("write #:user{:id 1}, or {:user/id 1}")
+	}
+	for i := 0; i < len(m.Items) && err == nil; i += 2 {
+		key := &m.Items[i]
+		if name, isBare := strings.CutPrefix(key.Keyword(), "_/"); isBare {
+			key.Value = r.h.NewKeyword(name)
+		} else if name != "" && !strings.Contains(name, "/") {
+			var qualified Form
+			qualified, err = r.qualifiedKeyword(ns, name)
+			key.Value = qualified.Value
+		}
+	}
+	return m, err
+}
+
 func (r *reader) dispatch(depth int) (Form, error) {
 	start := r.at
 	switch r.text[start:min(start+2, len(r.text))] {
@@ -306,6 +331,8 @@ func (r *reader) dispatch(depth int) (Form, error) {
 		return Form{Kind: Regex, Value: value.FrozenString(pattern)}, err
 	case "#'":
 		return r.wrapped("#'", Var, depth)
+	case "#:":
+		return r.namespacedMap(depth)
 	case "##":
 		return r.symbolicNumber()
 	}

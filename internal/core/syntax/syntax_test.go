@@ -65,7 +65,7 @@ var unreadable = []struct {
 	{"[a:b]", "1:3", "a name cannot hold a colon", false},
 	{"(|| a b)", "1:2", "(or a b)", false},
 	{"1_000", "1:1", "written as 1000", false},
-	{"::a", "1:1", "one colon", false},
+	{"::a/b", "1:1", "one colon", false},
 	{"#(#())", "1:3", "(fn [x]", false},
 	{"`a", "1:1", "no macros", false},
 	{`#inst "2020"`, "1:1", "Instant/parse", false},

@@ -76,7 +76,7 @@ func (r *reader) keyword() (Form, error) {
 	r.at++
 	switch name := r.word(); {
 	case name == "" && strings.HasPrefix(r.text[r.at:], ":"):
-		return Form{}, r.fail(start, ":: is not supported").WithHint("write the keyword with one colon")
+		return r.ownKeyword(start)
 	case strings.HasPrefix(r.text[r.at:], ":"): // Clojure would read one keyword, and two would mislead
 		return Form{}, r.fail(r.at, "a keyword cannot hold a colon").WithHint(`put a space between two keywords, or write (keyword "a:b")`)
 	case name != "":
@@ -85,7 +85,44 @@ func (r *reader) keyword() (Form, error) {
 	return Form{}, r.fail(start, "a keyword needs a name after its colon").WithHint(`a map has no colons between keys and values: {"a" 1} or {:a 1}`)
 }
 
+// ownKeyword reads ::name as :user/name, which is what Clojure makes of it outside any ns.
+func (r *reader) ownKeyword(start int) (Form, error) {
+	r.at++
+	name := r.word()
+	if name == "" || strings.Contains(name, "/") || strings.HasPrefix(r.text[r.at:], ":") {
+		return Form{}, r.fail(start, ":: must be followed by a plain name").WithHint("write the keyword with one colon")
+	}
+	return r.qualifiedKeyword("user", name)
+}
+
+func (r *reader) qualifiedKeyword(ns, name string) (Form, error) {
+	b := value.TextBuilder{Heap: r.h}
+	b.Add(ns)
+	b.AddByte('/')
+	b.Add(name)
+	text, err := b.Done()
+	if err != nil {
+		return Form{}, err
+	}
+	return Form{Value: text.As(value.KindKeyword)}, r.memory.Add(text.Len())
+}
+
+// radixOf parts 2r101 into its base and its digits. The base is 0 for any other text.
+func radixOf(text string) (base int, digits string) {
+	prefix, digits, _ := strings.Cut(text, "r")
+	if digits == "" || len(prefix) > 2 {
+		return 0, ""
+	}
+	if base, _ = strconv.Atoi(prefix); base < 2 || base > 36 || !allDigits(digits, base) {
+		return 0, ""
+	}
+	return base, digits
+}
+
 func (r *reader) number(word string, start int) (value.Value, error) {
+	if base, digits := radixOf(strings.TrimLeft(word, "+-")); base != 0 {
+		return r.integer(digits, base, start)
+	}
 	if text, ok := strings.CutSuffix(word, "M"); ok {
 		return r.decimal(text, start)
 	}
@@ -96,10 +133,15 @@ func (r *reader) number(word string, start int) (value.Value, error) {
 	if !allDigits(digits, base) {
 		return r.float(word, start)
 	}
+	return r.integer(digits, base, start)
+}
+
+// integer returns the value of the digits of the number at start, with its sign.
+func (r *reader) integer(digits string, base, start int) (value.Value, error) {
 	if len(digits) > maxDigits {
 		return value.Nil, r.fail(start, "an integer may have at most %d digits", maxDigits)
 	}
-	negative := word[0] == '-'
+	negative := r.text[start] == '-'
 	if i, err := strconv.ParseInt(digits, base, 64); err == nil {
 		if negative {
 			i = -i
@@ -126,7 +168,7 @@ func (r *reader) decimal(text string, start int) (value.Value, error) {
 
 func allDigits(s string, base int) bool {
 	for i := range len(s) {
-		if c := s[i] | 0x20; !isDigit(s[i]) && (base == 10 || c < 'a' || c > 'f') {
+		if c := s[i] | 0x20; isDigit(s[i]) && int(c-'0') >= base || !isDigit(s[i]) && (c < 'a' || int(c-'a')+10 >= base) {
 			return false
 		}
 	}

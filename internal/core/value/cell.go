@@ -87,6 +87,18 @@ func (h *Heap) Content(v Value) Value { return h.read(v).content }
 // Edit returns the place of a cell's value, to read or to write. The value's claim can be believed.
 func (h *Heap) Edit(v Value) *Value { return &h.write(v).content }
 
+// Snapshot returns the collection in a transient, which later edits leave alone; or any other value as it is.
+func (h *Heap) Snapshot(v Value) Value {
+	if v.Role() != Transient {
+		return v
+	}
+	coll := h.Content(v)
+	if coll.IsOwned() {
+		*h.Edit(v) = coll.Shared()
+	}
+	return coll.Shared()
+}
+
 // read returns the state of a cell.
 func (h *Heap) read(v Value) *cell {
 	c := v.cell()

@@ -113,6 +113,16 @@ func (h *Heap) search(m, key Value) (r route, entry *Value) {
 	return r, nil
 }
 
+// OwnKey returns the key that a ranked map has for key, if it has one; and otherwise key.
+func (h *Heap) OwnKey(m, key Value) Value {
+	if m.Is(KindMap) && m.IsRanked() {
+		if _, entry := h.search(m, key); entry != nil {
+			return entry.Shared()
+		}
+	}
+	return key
+}
+
 func (v Value) child(side int) Value { return *v.block().slot(side) }
 
 func (v Value) height() int64 {

@@ -127,7 +127,7 @@ func (h *Heap) compute(v Value) error {
 
 // asLink returns the items that any sequence has at hand, and the stream after them or nil.
 func (h *Heap) asLink(v Value) (items, rest Value, err error) {
-	switch {
+	switch v = h.Snapshot(v); {
 	case v.IsStream() && h.IsRealized(v):
 		items, rest = h.Ready(v)
 		return items, rest, nil

@@ -21,8 +21,10 @@ func leftOut(name string) string {
 		return "there are no futures: pmap and pcalls overlap tool calls"
 	case "slurp", "spit", "read-line", "line-seq", "with-open", "load-file", "file-seq", "*in*":
 		return "there is no I/O: input is data/name, and all else goes through tool/name"
-	case "aset", "aclone", "amap", "areduce", "make-array", "int-array", "long-array", "double-array", "boolean-array":
-		return "an array is a vector, which never changes: use nth and assoc"
+	case "amap", "areduce":
+		return "map and reduce take an array as they take a vector"
+	case "cl-format":
+		return "use format, which takes Java's patterns"
 	case "hash":
 		return "any value can be a map key or a set member as it is; hash/sha256 gives a digest of text"
 	case "halt-when":
@@ -70,6 +72,9 @@ func leftOut(name string) string {
 	case "else":
 		return "the last test of a cond is written :else"
 	}
+	if hint := collectionLeftOut(strings.TrimPrefix(name, "java.util.")); hint != "" {
+		return hint
+	}
 	switch {
 	case strings.HasPrefix(name, "unchecked-"):
 		return "integers grow instead of wrapping: use + - * and then mod or bit-and"
@@ -81,6 +86,23 @@ func leftOut(name string) string {
 	return ""
 }
 
+// collectionLeftOut says what to write for the constructor of one of Java's collections.
+func collectionLeftOut(constructor string) string {
+	switch constructor {
+	case "HashMap.", "LinkedHashMap.", "TreeMap.":
+		return "write (transient {}), and use assoc!, get and persistent!"
+	case "HashSet.", "TreeSet.", "BitSet.":
+		return "write (transient #{}), and use conj!, contains? and persistent!"
+	case "ArrayList.", "Stack.":
+		return "write (transient []), and use conj!, pop!, nth and persistent!"
+	case "ArrayDeque.", "LinkedList.":
+		return "use PersistentQueue/EMPTY with conj, peek and pop"
+	case "PriorityQueue.":
+		return "use a sorted-set of [priority item] with conj, first and disj"
+	}
+	return ""
+}
+
 // namespaceLeftOut says what to write for a library or Java class that the language lacks.
 func namespaceLeftOut(ns string) string {
 	switch ns {
@@ -88,6 +110,10 @@ func namespaceLeftOut(ns string) string {
 		return "json/parse-string and json/generate-string need no require"
 	case "clojure.data.csv":
 		return "csv/parse-string and csv/generate-string need no require"
+	case "clojure.zip":
+		return "use update-in with a path, or walk/postwalk"
+	case "clojure.test":
+		return "use assert, or return the results of ="
 	case "clojure.java.io", "clojure.java.shell":
 		return leftOut("slurp")
 	}

@@ -22,6 +22,8 @@ func macro(name string) parseFunc {
 		return (*parser).lazyCat
 	case "while":
 		return (*parser).while
+	case "set!":
+		return (*parser).setFlag
 	case "doto":
 		return (*parser).doto
 	case "defmulti":
@@ -61,6 +63,15 @@ func (p *parser) while(f *form, _ *ir.Target) *ir.Node {
 		l.Recurs = append(l.Recurs, again)
 		return p.If(test, p.Then(body, again), p.Nil())
 	})
+}
+
+// setFlag accepts a setting of Clojure's compiler, which means nothing here. Nothing else can be set.
+func (p *parser) setFlag(f *form, _ *ir.Target) *ir.Node {
+	if len(f.Items) == 3 && (f.Items[1].Name() == "*warn-on-reflection*" || f.Items[1].Name() == "*unchecked-math*") {
+		return p.expr(&f.Items[2])
+	}
+	p.unknown(&f.Items[0])
+	return p.Nil()
 }
 
 func (p *parser) doto(f *form, _ *ir.Target) *ir.Node {
