@@ -200,7 +200,8 @@ func (m *Manifest) checkInput(ctx context.Context, name string, v value.Value, s
 		return nil
 	}
 	broken := &violations[0]
-	d := diag.New(diag.InputContractFailed, "%s breaks %s: %v", name, c.file.name, broken).In(source).WithPath(broken.Path.Pointer())
+	declared := broken.Path[:slices.Index(append(slices.Clip(broken.Path), contract.AnyKey), contract.AnyKey)]
+	d := diag.New(diag.InputContractFailed, "%s breaks %s: %v", name, c.file.name, broken).In(source).WithPath(declared.Pointer())
 	d.Why.Cause = broken
 	return d
 }

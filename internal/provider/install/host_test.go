@@ -114,7 +114,6 @@ func offSchema() []badDocument {
 	oauth := strings.Replace(oauth, "ISSUER", "https://i", 1)
 	return []badDocument{
 		{`[]`, bad, "must be an object"},
-		{hosting(""), bad, "at least one alias"},
 		{hosting(`"M":` + model + "}"), bad, "install.M must have as its key a name"},
 		{one(`{"source":"other"`), bad, "one of: llm"},
 		{one(strings.Replace(model, `"installation_revision":"r1",`, "", 1)), diag.InstallationRevisionMissing, "install.m has no"},

@@ -29,8 +29,12 @@ func Unhosted(ctx context.Context, path, override string, enforced limits.Set) (
 }
 
 // KernelWith returns a kernel that has providers in the place of the application's.
-func (a *App) KernelWith(providers []kernel.Provider) (*kernel.Kernel, error) {
+// If only names a mission, the kernel has nothing else, as under InMission.
+func (a *App) KernelWith(providers []kernel.Provider, only string) (*kernel.Kernel, error) {
 	config := a.config
+	if mission, ok := config.Missions[only]; ok {
+		config = kernel.Config{Limits: config.Limits, Missions: map[string]kernel.Mission{only: mission}}
+	}
 	config.Providers = providers
 	return kernel.New(&config)
 }

@@ -192,7 +192,7 @@ func TestAWriteThatTimesOutIsNotResent(t *testing.T) {
 
 func TestAToolHasOnePublicName(t *testing.T) {
 	w := newWorld(t, agent, `"mission_capability_calls_per_name":1`, modeltest.Program(`(tool/notes.sav {})`), modeltest.Program(`(return [(map :name (tool/cap-list {})) `+save+save+`])`))
-	all := w.run(0, `[["notes.save-2"],{"status":"ok","value":{"text":["{\"dry-run\":false}"]}},{"kind":"limit_exceeded"`,
+	all := w.run(0, `[["notes.save-2"],{"status":"ok","value":{"text":["{\"dry-run\":false}"]}},{"details":{"limit":"mission_capability_calls_per_name","limit_value":1,"name":"notes.save-2"},"kind":"limit_exceeded"`,
 		`"mission/notes.save-2":1`, `"mission_name":"default","name":"notes.save-2"`)
 	last := w.requests()[1]
 	if prompt, feedback := last[0].Content, last[3].Content; !strings.Contains(prompt, `(tool/notes.save-2 {"dry_run" dry_run})`) ||

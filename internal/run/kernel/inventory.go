@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"slices"
-
 	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/canon"
@@ -77,7 +75,6 @@ func (env *environment) writeModelContext(set *limits.Set, data value.Value) str
 
 // Reach is what a mission's programs can touch, beside its components.
 type Reach struct {
-	Data   []string // the keys under data/, sorted
 	Tools  bool     // it has some, visible or not
 	Writes bool     // one of them is not a read
 }
@@ -89,11 +86,5 @@ func (k *Kernel) Reach(mission string) Reach {
 	for _, tool := range env.tools {
 		r.Writes = r.Writes || tool.Effect != provider.Read
 	}
-	for key, v := range scratchHeap().Unordered(env.data) {
-		if !v.IsNil() {
-			r.Data = append(r.Data, key.Text())
-		}
-	}
-	slices.Sort(r.Data)
 	return r
 }

@@ -130,7 +130,7 @@ func TestAMissionOfAManifest(t *testing.T) {
 	t.Parallel()
 	c := connect(t, shop(t, `"evaluation_history_bytes":10000`), "--manifest", "ptc.json", "--host-config", "host.json")
 	c.converse(
-		"", "…shop: Prices are in cents.…(shop/stock shelf)…-> [{sku: string, count: integer}]…Data to read: data/vat",
+		"", "…shop: Prices are in cents.…(shop/stock shelf)…-> [{sku: string, count: integer}]…data/vat  ; read…",
 		`[(shop/stock "a") data/vat]`, `[[{:sku "a" :count 2}] 25]`,
 		`(tool/t.big {})`, "! error: unknown_tool…", // another mission's
 		`(tool/llm-request {})`, "! error: unknown_tool…",

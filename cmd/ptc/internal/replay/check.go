@@ -147,8 +147,16 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 		}
 		absent = append(absent, kernel.Provider{Provider: p})
 	}
-	k, err := app.KernelWith(absent)
+	k, err := app.KernelWith(absent, onlyMission(run))
 	return k, input, err
+}
+
+// onlyMission returns the mission of a session that had no workflow, or "".
+func onlyMission(run *saved.Run) string {
+	if all := forms(run); len(all) > 0 && !slices.ContainsFunc(run.Components, func(c saved.Component) bool { return c.Mission == "" }) {
+		return all[0].Mission
+	}
+	return ""
 }
 
 // respelled reports whether a recorded tool's keys were matched to its schema. The first release did not say, and respelled them all.
