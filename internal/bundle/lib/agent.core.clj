@@ -216,7 +216,7 @@
             again? (and feedback (not= :returned (:status end)) (agent.retry/retry? turn max-turns))
             ;; After a failure that may have written, only a return goes on to another phase.
             onward? (and (:early? settings) feedback (not again?)
-                         (or (= :returned (:status end)) (not (or closing? (= :non-retryable type)))))]
+                         (or (= :returned (:status end)) (and (= :turn-limit (:kind end)) (not closing?))))]
         (note-decision (or again? onward?) type end)
         (cond
           again? (recur (inc turn)

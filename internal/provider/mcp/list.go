@@ -154,7 +154,8 @@ func (s *Server) weed(catalog map[string]listing) error {
 	for _, name := range slices.Sorted(maps.Keys(catalog)) {
 		if flaw := catalog[name].flaw; flaw != "" {
 			delete(catalog, name)
-			if skipped++; skipped <= maxWarnings {
+			skipped++
+			if skipped <= maxWarnings {
 				s.cfg.warn("the tool %.64q %s, and is skipped", name, flaw)
 			}
 		}

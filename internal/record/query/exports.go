@@ -71,7 +71,8 @@ func (x *exports) namedIn(source string) (calls []preludeCall, known bool) {
 			}
 		}
 	}
-	if walk(forms, false); !known {
+	walk(forms, false)
+	if !known {
 		return nil, false
 	}
 	for _, ref := range slices.Sorted(maps.Keys(named)) {

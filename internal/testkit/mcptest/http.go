@@ -86,7 +86,8 @@ func (s *Server) admitToSession(w http.ResponseWriter, r *http.Request, m messag
 	id, version := r.Header.Get("Mcp-Session-Id"), r.Header.Get("Mcp-Protocol-Version")
 	switch ready, lives := s.sessions[id]; {
 	case m.Method == "initialize" && id == "":
-		if s.opened++; s.sessions == nil {
+		s.opened++
+		if s.sessions == nil {
 			s.sessions = map[string]bool{}
 		}
 		id = "s" + strconv.Itoa(s.opened)
@@ -129,7 +130,8 @@ func (s *Server) poll(w http.ResponseWriter, p *parked) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.events++; s.parked == nil {
+	s.events++
+	if s.parked == nil {
 		s.parked = map[string]*parked{}
 	}
 	id := "e" + strconv.Itoa(s.events)

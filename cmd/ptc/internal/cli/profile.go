@@ -136,7 +136,8 @@ func (a *analyst) readResources() error {
 		}
 		a.folders[name] = folder
 	}
-	if a.configure(a.flag("project")); a.projectErr != nil {
+	a.configure(a.flag("project"))
+	if a.projectErr != nil {
 		return a.projectErr
 	}
 	kept := map[string]bool{"traces": a.project.Trace, "inspection": a.project.Inspection}
