@@ -83,6 +83,7 @@ linters:
             - "${base-path}/internal/toolgate/*.go"
             - "${base-path}/internal/bundle/*.go"
             - "${base-path}/internal/brief/*.go"
+            - "${base-path}/internal/journal/*.go"
             - "${base-path}/internal/wording/*.go"
             - "${base-path}/components/*.go"
             - "${base-path}/*.go"
@@ -96,6 +97,7 @@ linters:
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
             - github.com/ptc/ptc/internal/brief$
+            - github.com/ptc/ptc/internal/journal$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$
@@ -117,6 +119,7 @@ linters:
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
             - github.com/ptc/ptc/internal/brief$
+            - github.com/ptc/ptc/internal/journal$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$
@@ -140,6 +143,7 @@ linters:
             - github.com/ptc/ptc/internal/toolgate$
             - github.com/ptc/ptc/internal/bundle$
             - github.com/ptc/ptc/internal/brief$
+            - github.com/ptc/ptc/internal/journal$
             - github.com/ptc/ptc/internal/wording$
             - github.com/ptc/ptc/internal/version$
             - github.com/ptc/ptc/components$

@@ -1,10 +1,13 @@
 package ptc
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -44,10 +47,27 @@ func (h *Hooks) intercept(c *toolgate.Call, next toolgate.Gate) error {
 	if c.Tool.Effect == provider.Read {
 		call.Effect = Read
 	}
-	c.Intercept(func(ctx context.Context, send func(context.Context) ([]byte, error)) ([]byte, error) {
-		return h.ToolCall(ctx, call, func(ctx context.Context) (json.RawMessage, error) { return send(ctx) })
+	c.Intercept(func(ctx context.Context, send func(context.Context) (toolgate.Answer, error)) (toolgate.Answer, error) {
+		return h.around(ctx, call, send)
 	})
 	return next.Pass(c)
+}
+
+func (h *Hooks) around(ctx context.Context, call ToolCall, send func(context.Context) (toolgate.Answer, error)) (toolgate.Answer, error) {
+	var last atomic.Pointer[toolgate.Answer] // the hook may call from any goroutine
+	text, err := h.ToolCall(ctx, call, func(ctx context.Context) (json.RawMessage, error) {
+		answer, err := send(ctx)
+		last.Store(&answer)
+		return answer.JSON, err
+	})
+	given := last.Load()
+	switch {
+	case given == nil && errors.Is(err, ErrSuspend) && Approved(ctx):
+		return send(ctx)
+	case given != nil && bytes.Equal(given.JSON, text):
+		return *given, err
+	}
+	return toolgate.Answer{JSON: text}, err
 }
 
 // needContext reports whether the settings of a run depend on its context.

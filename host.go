@@ -9,6 +9,7 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/goval"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -19,6 +20,7 @@ type host struct {
 	env      *Env
 	quota    toolgate.Quota
 	settings eval.Settings
+	journal  *journal.Evaluation // nil unless the Env is Resumable
 }
 
 func (h *host) Grants(name string) bool { return h.env.tools[name] != nil }
@@ -69,6 +71,8 @@ func (h *host) reword(name string, f *toolgate.Failure) *fault.Error {
 		return fault.New(fault.ToolError, "the answer of tool/%s is larger than %d bytes", name, h.quota.ResultBytes).WithHint("ask for less")
 	case f.Reason == string(provider.InvalidResult):
 		return fault.New(fault.ToolError, "the answer of tool/%s is not JSON", name).WithDetail("%v", f.Cause)
+	case f.Declined():
+		return fault.New(fault.ToolError, "the call of tool/%s was denied", name).WithDetail("%s", f.Details)
 	case panicked:
 		return fault.New(fault.ToolError, "tool/%s failed", name).WithDetail("%s", value.Clip(f.Cause.Error(), 1024))
 	}

@@ -56,7 +56,9 @@ func (p *Program) WithLimits(l Limits) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{env: env, code: p.code, inputs: p.inputs}, nil
+	other := *p
+	other.env = env
+	return &other, nil
 }
 
 func (l *Limits) setQuota(q *toolgate.Quota) {

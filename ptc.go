@@ -23,6 +23,8 @@ import (
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
+	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/lang"
 	"github.com/ptc/ptc/vm"
@@ -43,6 +45,8 @@ const (
 	Returned = vm.Returned // it ended by (return value)
 	Failed   = vm.Failed   // it ended by (fail value), with that value and an error
 	Errored  = vm.Errored  // it ended with an error
+
+	Suspended vm.Status = "suspended" // a call waits for a decision; the error holds a [Pause]
 )
 
 // Config is what the programs of an Env may use. The zero Config is a pure sandbox with the default limits.
@@ -55,6 +59,8 @@ type Config struct {
 	// Input is the Go type of the data, a struct or a map. If it is set, Compile refuses a program in which Check finds a mistake.
 	Input reflect.Type
 	Hooks Hooks
+	// Resumable lets a tool or a hook pause a run with [ErrSuspend]. Each run then keeps its tools' answers until it ends.
+	Resumable bool
 }
 
 // An Env compiles and runs programs. It never changes, and is safe for concurrent use.
@@ -65,6 +71,9 @@ type Env struct {
 	hooks    Hooks
 	settings eval.Settings // of an evaluation that calls no tool and no hook
 	prompt   func() string
+
+	header []byte // of each run's journal; nil unless it is Resumable
+	parts  []journal.Part
 }
 
 // New returns an Env. It fails if a limit is negative, if the name of a tool or a func is
@@ -92,6 +101,11 @@ func New(c Config) (*Env, error) {
 		settings: eval.Settings{Scope: b.Scope(), Funcs: funcs},
 		prompt:   sync.OnceValue(func() string { return promptOf(&c) }),
 	}
+	if c.Resumable {
+		if err := e.makeResumable(b); err != nil {
+			return nil, fmt.Errorf("ptc: %w", err)
+		}
+	}
 	return e.WithLimits(c.Limits)
 }
 
@@ -110,6 +124,7 @@ type Program struct {
 	env    *Env
 	code   *bytecode.Unit
 	inputs *inputs
+	source string
 }
 
 // Compile checks and compiles source, under the Env's limits. It runs nothing.
@@ -121,7 +136,7 @@ func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
 	if err != nil {
 		return nil, lang.ErrorOf(err)
 	}
-	return &Program{env: e, code: code, inputs: inputsOf(code.Parts())}, nil
+	return &Program{env: e, code: code, inputs: inputsOf(code.Parts()), source: source}, nil
 }
 
 // Tools returns the sorted names of the tools that p can call.
@@ -137,14 +152,23 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
+	callsTools := len(p.code.Parts().Tools) > 0
+	if callsTools && p.env.header != nil {
+		defer bench.release()
+		return p.env.runResumably(ctx, programRun, p.source, v, p.evaluate)
+	}
 	settings := &p.env.settings
-	if len(p.code.Parts().Tools) > 0 || p.env.hooks.needContext() {
+	if callsTools || p.env.hooks.needContext() {
 		settings = p.env.settingsFor(ctx)
 	}
 	var r machine.Result
 	err = r.Run(ctx, p.code, v, settings)
 	bench.release()
 	return resultOf(&r), errorOf(&r, err)
+}
+
+func (p *Program) evaluate(ctx context.Context, _ string, data value.Value, settings *eval.Settings) (machine.Result, error) {
+	return machine.Run(ctx, p.code, data, settings)
 }
 
 func resultOf(r *machine.Result) Result {
@@ -183,8 +207,11 @@ func (s *Session) Eval(ctx context.Context, source string, data any) (Result, er
 	if err != nil {
 		return Result{Status: Errored}, err
 	}
+	defer bench.release()
+	if s.env.header != nil {
+		return s.env.runResumably(ctx, sessionTurn, source, v, s.turns.Eval)
+	}
 	r, err := s.turns.Eval(ctx, source, v, s.env.settingsFor(ctx))
-	bench.release()
 	return resultOf(&r), errorOf(&r, err)
 }
 

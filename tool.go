@@ -65,10 +65,10 @@ func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, I
 		if err := goval.ToArgument(h, args, reflect.ValueOf(in).Elem()); err != nil {
 			return nil, err
 		}
-		return func(ctx context.Context, limit int64) (*toolgate.Answer, error) {
+		return func(ctx context.Context, limit int64) (toolgate.Answer, error) {
 			out, err := fn(ctx, *in)
 			if err != nil {
-				return nil, err
+				return toolgate.Answer{}, err
 			}
 			return answerOf(ctx, out, limit, goval.FromGo)
 		}, nil
@@ -148,16 +148,16 @@ func argumentProblem(err error) string {
 }
 
 // answerOf gives up as soon as the answer is sure to be too large: the program may have chosen its size.
-func answerOf(ctx context.Context, out any, limit int64, convert func(*value.Heap, any) (value.Value, error)) (*toolgate.Answer, error) {
+func answerOf(ctx context.Context, out any, limit int64, convert func(*value.Heap, any) (value.Value, error)) (toolgate.Answer, error) {
 	const bytesPerByte = 64 // more than any data takes to convert, for each byte of its JSON
 	if raw, ok := out.(json.RawMessage); ok && raw != nil {
-		return &toolgate.Answer{JSON: raw, IsText: true}, nil
+		return toolgate.Answer{JSON: raw}, nil
 	}
 	b := benches.Get().(*bench)
 	h := &b.heap
 	h.Start(ctx, meter.Limits{HeapBytes: 1<<20 + bytesPerByte*min(limit, 1<<40)}, nil)
 	v, err := convert(h, out)
-	answer := &toolgate.Answer{Value: v, Bytes: int(h.ChargedBytes())}
+	answer := toolgate.Answer{Typed: &toolgate.Typed{Value: v, Bytes: int(h.ChargedBytes())}}
 	if err == nil {
 		answer.JSON, err = codec.AppendJSON(h, make([]byte, 0, 64), v, codec.Result, limit)
 	}
@@ -167,9 +167,9 @@ func answerOf(ctx context.Context, out any, limit int64, convert func(*value.Hea
 	case err == nil:
 		return answer, nil
 	case errors.Is(err, codec.ErrTooLarge), fault.From(err).Reason == fault.MemoryExceeded:
-		return nil, toolgate.ErrOversized
+		return toolgate.Answer{}, toolgate.ErrOversized
 	}
-	return nil, fmt.Errorf("its answer cannot be converted: %w", err)
+	return toolgate.Answer{}, fmt.Errorf("its answer cannot be converted: %w", err)
 }
 
 // A toolbox is the tools of an Env, by name.

@@ -70,14 +70,18 @@ func Load(ctx context.Context, path string, c Config) (*App, error) {
 // errors.As finds a *lang.Error that says more.
 func (a *App) Run(ctx context.Context, input any) (*Outcome, error) {
 	loaded, request := (*application.Handle)(a).App(), application.Request{Ref: envelope.NewRef()}
-	var end *application.Outcome
 	var err error
 	if request.Input, err = loaded.Manifest.GoInput(ctx, input); err != nil {
-		end = loaded.Refuse(&request, err)
-	} else {
-		end = loaded.Run(ctx, request)
+		return outcomeOf(loaded.Refuse(&request, err))
 	}
-	o := &Outcome{Result: end.Value(), Prints: end.Prints, envelope: &end.Envelope}
+	return outcomeOf(loaded.Run(ctx, request))
+}
+
+func outcomeOf(end *application.Outcome) (*Outcome, error) {
+	o := &Outcome{Result: end.Value(), Pending: pendingCalls(end.Pending), envelope: &end.Envelope}
+	if o.Pending == nil { // the last attempt has them all
+		o.Prints = end.Prints
+	}
 	if end.Err() != nil {
 		o.Code = string(end.Errors[0].Code)
 	}
@@ -89,9 +93,10 @@ func (a *App) Close() error { return explained((*application.Handle)(a).App().Cl
 
 // An Outcome is how a run ended.
 type Outcome struct {
-	Result json.RawMessage // canonical JSON; nil after a failure
-	Code   string          // of a failure, such as "run_timeout"; "ptc docs commands" lists them
-	Prints []string        // the lines that the workflow printed
+	Result  json.RawMessage // canonical JSON; nil after a failure
+	Code    string          // of a failure, such as "run_timeout"; "ptc docs commands" lists them
+	Prints  []string        // the lines that the workflow printed
+	Pending []PendingCall   // of a run that has paused
 
 	envelope *envelope.Envelope
 }
@@ -120,7 +125,7 @@ func (f failure) Unwrap() []error {
 	switch why := f.d.Why; {
 	case why != nil && why.Reason != "" && !f.d.Private:
 		return []error{f.d, lang.ErrorOf(why)}
-	case why != nil && f.d.Code == diag.RunCanceled && why.Cause != nil: // the context's, which is no secret
+	case why != nil && (f.d.Code == diag.RunCanceled || f.d.Code == diag.RunSuspended) && why.Cause != nil: // which is no secret
 		return []error{f.d, why.Cause}
 	}
 	return []error{f.d}

@@ -107,5 +107,9 @@ const (
 	ToolCallLimitExceeded Reason = "tool_call_limit_exceeded"
 	Canceled              Reason = "canceled"
 
+	Suspended          Reason = "suspended"           // a call waits for a decision
+	JournalMismatch    Reason = "journal_mismatch"    // what is resumed is not what was suspended, and nothing was called
+	JournalUnavailable Reason = "journal_unavailable" // the run cannot be paused, or the pause cannot be resumed
+
 	InternalError Reason = "internal_error" // a bug in this module
 )

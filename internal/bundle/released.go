@@ -85,3 +85,11 @@ func hashOf(frames []canon.Record) string {
 	}
 	return canon.Frame("ptc.frozen-bundle.v2", frames)
 }
+
+// OwnDigest identifies the source of a user's component. That of a shipped library is "", since it changes with the release.
+func (c *Component) OwnDigest() string {
+	if c.Shipped() {
+		return ""
+	}
+	return sourceHash(c.Source)
+}

@@ -114,6 +114,7 @@ type Reason string
 // The reasons.
 const (
 	Denied               Reason = "denied"
+	Declined             Reason = "declined" // by a person, and only this one call
 	NotFound             Reason = "not_found"
 	Unavailable          Reason = "unavailable"
 	InvalidRequest       Reason = "invalid_request"

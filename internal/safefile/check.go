@@ -86,6 +86,15 @@ func ownerOf(info fs.FileInfo) int {
 	return int(info.Sys().(*syscall.Stat_t).Uid)
 }
 
+// Trusted refuses an open file that is another user's, or that others may write.
+func Trusted(file *os.File) error {
+	info, err := file.Stat()
+	if err == nil && (ownerOf(info) != os.Geteuid() || othersMayWrite(info)) {
+		return fmt.Errorf("%w: it must be yours, and yours alone to write; run chmod 600 on it", ErrUnsafe)
+	}
+	return err
+}
+
 // OwnFolder makes sure that path is a real folder that only we may enter, making it if need be.
 func OwnFolder(path string) error {
 	if err := os.MkdirAll(path, 0o700); err != nil {

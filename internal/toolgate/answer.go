@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/ptc/ptc/internal/core/codec"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 )
@@ -14,9 +15,15 @@ func answer(c *Call, next Gate) error {
 	if err == nil {
 		c.Result, err = decode(c)
 	}
-	if f, failed := errors.AsType[*Failure](err); failed {
-		f.after(c.Tool.Effect)
+	f, failed := errors.AsType[*Failure](err)
+	if !failed {
+		return err
 	}
+	if errors.Is(f, ErrSuspend) { // and no journal has taken it up
+		return c.Thread.Trip(fault.New(fault.NoJournal, "tool/%s asked for a pause, and this run keeps no journal to go on from", c.Tool.Name).
+			WithHint("the host must set Config.Resumable, or start the application with a journal"))
+	}
+	f.after(c.Tool.Effect)
 	return err
 }
 
@@ -25,7 +32,7 @@ func decode(c *Call) (value.Value, error) {
 	if int64(len(c.Answer)) > c.Quota.ResultBytes {
 		return value.Nil, failureOf(ErrOversized, false)
 	}
-	if c.typed != nil && !c.typed.IsText && tool.Output == nil {
+	if c.typed != nil && tool.Output == nil {
 		return c.typed.Value, t.Alloc(c.typed.Bytes)
 	}
 	v, err := codec.ParseJSON(&t.Heap, string(c.Answer), codec.ParseOptions{Strict: true})

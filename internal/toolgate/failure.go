@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/contract"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -53,6 +54,9 @@ func (f *Failure) Unwrap() error { return f.Cause }
 // Refused reports whether the call was stopped at the gate, and so reached no tool.
 func (f *Failure) Refused() bool { return f.Kind == ProtocolError || f.Kind == LimitExceeded }
 
+// Declined reports whether a person refused the call.
+func (f *Failure) Declined() bool { return f.Reason == string(provider.Declined) }
+
 // after marks the failure of a call that may have been sent, and is not safe to repeat.
 func (f *Failure) after(effect provider.Effect) {
 	if effect != provider.Read && !f.notSent {
@@ -64,6 +68,9 @@ func (f *Failure) after(effect provider.Effect) {
 func failureOf(err error, ended bool) *Failure {
 	if errors.Is(err, ErrOversized) {
 		return &Failure{Kind: ResultExceeded, Reason: "provider_result_limit"}
+	}
+	if crash, ok := err.(*eval.Panic); ok { //nolint:errorlint // one that a tool has wrapped is of another evaluation
+		return &Failure{Kind: ProviderError, Reason: string(provider.Exception), Cause: crash}
 	}
 	f := &Failure{Kind: ProviderError, Reason: string(provider.DomainError), Cause: err}
 	if e, ok := errors.AsType[*provider.Error](err); ok {

@@ -74,8 +74,8 @@ type Call struct {
 	Answer []byte      // as the tool gave it, unchecked
 	Result value.Value // the answer, as the program gets it
 
-	steps     []Step
-	work      Work
-	typed     *Answer // of which Answer is the JSON
-	intercept Interceptor
+	steps        []Step
+	interceptors []Interceptor
+	work         Work
+	typed        *Typed // of which Answer is the JSON
 }

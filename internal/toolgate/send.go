@@ -1,22 +1,19 @@
 package toolgate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
-	"sync/atomic"
 
 	"github.com/ptc/ptc/internal/core/eval"
-	"github.com/ptc/ptc/internal/provider"
 )
 
 // send calls the tool on a goroutine of its own, and waits for it or for the end of the evaluation.
 func send(c *Call, _ Gate) error {
-	e := &errand{tool: c.Tool, quota: c.Quota, args: c.JSON, steps: c.steps, work: c.work, intercept: c.intercept}
+	e := &errand{tool: c.Tool, quota: c.Quota, args: c.JSON, steps: c.steps, work: c.work, interceptors: c.interceptors}
 	err := c.Thread.Await(e.run)
 	if crash, ok := errors.AsType[*eval.Panic](err); ok {
-		return &Failure{Kind: ProviderError, Reason: string(provider.Exception), Cause: crash}
+		return failureOf(crash, false)
 	}
 	if err == nil && e.err != nil {
 		err = c.Thread.Poll() // a tool that gave up at the deadline must not let the program go on
@@ -24,12 +21,23 @@ func send(c *Call, _ Gate) error {
 	if err != nil {
 		return err
 	}
-	c.Answer = e.answer
-	if typed := e.typed.Load(); typed != nil && bytes.Equal(typed.JSON, e.answer) {
-		c.typed = typed
-	}
+	c.take(e.answer)
 	return e.err
 }
+
+// Replay ends the call with what its tool once gave, in the place of passing it on. Other tasks get their turn, as they did then.
+func (c *Call) Replay(answer Answer, failure error) error {
+	if err := c.Thread.Await(nil); err != nil {
+		return err
+	}
+	if failure != nil {
+		return failureOf(failure, false)
+	}
+	c.take(answer)
+	return nil
+}
+
+func (c *Call) take(answer Answer) { c.Answer, c.typed = answer.JSON, answer.Typed }
 
 // A Step is the part of a link that may block. It runs on the tool's goroutine, which may
 // outlive the evaluation, so it must not touch the Call. Its error counts as the tool's.
@@ -39,22 +47,21 @@ type Step func(ctx context.Context, proceed func(context.Context) error) error
 func (c *Call) Around(step Step) { c.steps = append(c.steps, step) }
 
 // An Interceptor is a Step that sees the answer, and may give another.
-type Interceptor func(ctx context.Context, call func(context.Context) ([]byte, error)) ([]byte, error)
+type Interceptor func(ctx context.Context, call func(context.Context) (Answer, error)) (Answer, error)
 
-// Intercept puts one inside all steps.
-func (c *Call) Intercept(i Interceptor) { c.intercept = i }
+// Intercept puts one inside all steps, and inside the interceptors of earlier links.
+func (c *Call) Intercept(i Interceptor) { c.interceptors = append(c.interceptors, i) }
 
 // An errand is all that the tool's goroutine sees of a call.
 type errand struct {
-	tool      *Tool
-	quota     *Quota
-	args      []byte
-	steps     []Step // those yet to begin
-	work      Work
-	intercept Interceptor
+	tool         *Tool
+	quota        *Quota
+	args         []byte
+	steps        []Step // those yet to begin
+	work         Work
+	interceptors []Interceptor
 
-	answer []byte
-	typed  atomic.Pointer[Answer] // an interceptor may call from any goroutine
+	answer Answer
 	err    error
 }
 
@@ -68,13 +75,8 @@ func (e *errand) proceed(ctx context.Context) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	switch {
-	case len(e.steps) > 0:
-	case e.intercept != nil:
-		e.answer, err = e.intercept(ctx, e.call)
-		return err
-	default:
-		e.answer, err = e.call(ctx)
+	if len(e.steps) == 0 {
+		e.answer, err = e.call(ctx, e.interceptors)
 		return err
 	}
 	step := e.steps[0]
@@ -82,16 +84,15 @@ func (e *errand) proceed(ctx context.Context) (err error) {
 	return step(ctx, e.proceed)
 }
 
-func (e *errand) call(ctx context.Context) ([]byte, error) {
-	if e.work == nil {
-		return e.tool.Call(context.WithValue(ctx, quotaKey{}, e.quota), e.args)
+func (e *errand) call(ctx context.Context, through []Interceptor) (Answer, error) {
+	switch {
+	case len(through) > 0:
+		return through[0](ctx, func(ctx context.Context) (Answer, error) { return e.call(ctx, through[1:]) })
+	case e.work != nil:
+		return e.work(ctx, e.quota.ResultBytes)
 	}
-	answer, err := e.work(ctx, e.quota.ResultBytes)
-	if err != nil {
-		return nil, err
-	}
-	e.typed.Store(answer)
-	return answer.JSON, nil
+	json, err := e.tool.Call(context.WithValue(ctx, quotaKey{}, e.quota), e.args)
+	return Answer{JSON: json}, err
 }
 
 type quotaKey struct{}
@@ -106,3 +107,6 @@ func ResultLimit(ctx context.Context) int64 {
 
 // ErrOversized is for a tool to return in place of an answer over its ResultLimit.
 var ErrOversized = errors.New("the answer is too large")
+
+// ErrSuspend is for a tool to return, in place of doing anything, when the call needs a decision.
+var ErrSuspend = errors.New("the call waits for a decision")

@@ -51,14 +51,18 @@ func NewTool(c provider.Capability) (*Tool, error) {
 type Binder func(h *value.Heap, args value.Value) (Work, error)
 
 // Work is a call of such a function, on a goroutine of its own. Its answer may take limit bytes as JSON.
-type Work func(ctx context.Context, limit int64) (*Answer, error)
+type Work func(ctx context.Context, limit int64) (Answer, error)
 
-// An Answer has a Value that JSON would not bring back whole, such as one with instants in it.
+// An Answer is what a tool gave, unchecked.
 type Answer struct {
-	JSON   []byte
-	Value  value.Value // which nothing else has seen
-	Bytes  int         // that it takes
-	IsText bool        // it has only the JSON
+	JSON  []byte
+	Typed *Typed // may be nil
+}
+
+// Typed is an answer that JSON would not bring back whole, such as one with instants in it.
+type Typed struct {
+	Value value.Value // which nothing else has seen
+	Bytes int         // that it takes
 }
 
 // A GoTool is a tool that its host has written in Go.

@@ -27,9 +27,7 @@ const (
 // ContentDigest identifies the application's documents, whatever their layout
 // and whatever the input. It needs ReadFiles, and o if that has been applied.
 func (m *Manifest) ContentDigest(o *bundle.Override) string {
-	manifest, _ := decode(m.root.Raw()).(map[string]any)
-	manifest["input"] = map[string]any{"$ptc_input": "excluded"}
-	records := []canon.Record{{Kind: manifestRecord, Payload: typed(manifest)}}
+	records := []canon.Record{{Kind: manifestRecord, Payload: m.withoutInput()}}
 	add := func(kind byte, name string, payload []byte) {
 		if payload != nil {
 			records = append(records, canon.Record{Kind: kind, Name: name, Payload: payload})
@@ -54,6 +52,15 @@ func (m *Manifest) ContentDigest(o *bundle.Override) string {
 	add(inputContractRecord, "input", m.InputContract.saved)
 	add(resultContractRecord, "result", m.ResultContract.saved)
 	return "sha256:" + canon.Frame("ptc.application-content.v2", records)
+}
+
+// DocumentDigest identifies the manifest alone, whatever its layout and its input.
+func (m *Manifest) DocumentDigest() string { return canon.Sum(m.withoutInput()) }
+
+func (m *Manifest) withoutInput() []byte {
+	manifest, _ := decode(m.root.Raw()).(map[string]any)
+	manifest["input"] = map[string]any{"$ptc_input": "excluded"}
+	return typed(manifest)
 }
 
 // identity returns an override without its path and provenance.

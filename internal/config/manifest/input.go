@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, err
 			WithHint("pipe it in: echo '{…}' | ptc run MANIFEST --input -")
 	}
 	read := jsondoc.ReadFileOrPipe
-	if jsondoc.Confined(path) && exists(filepath.Join(string(m.folder), path)) {
+	if m.holds(path) {
 		read = m.folder.Read
 	}
 	data, err := read(path, MaxInputBytes)
@@ -64,6 +65,24 @@ func (m *Manifest) ReadInput(ctx context.Context, path string) (value.Value, err
 		return value.Nil, d
 	}
 	return m.ParseInput(ctx, path, data)
+}
+
+func (m *Manifest) holds(path string) bool {
+	return jsondoc.Confined(path) && exists(filepath.Join(string(m.folder), path))
+}
+
+// InputFile returns the file that ReadInput reads for path, or "" if that could not be read a second time.
+func (m *Manifest) InputFile(path string) string {
+	if path == "" || path == "-" || strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/") {
+		return ""
+	}
+	if m.holds(path) {
+		path = filepath.Join(string(m.folder), path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return path
 }
 
 // StreamInput returns the input that is all of r.

@@ -52,7 +52,7 @@ type Engine interface {
 	// Await runs work on a goroutine of its own, and other tasks meanwhile; if there are none, it holds no core. If the
 	// evaluation ends first, work is abandoned with its context canceled. So work
 	// must not touch the Thread, and its results count only if Await returns nil.
-	// A panic in work is returned as a *Panic.
+	// A panic in work is returned as a *Panic. With nil work, the other tasks only get their turn.
 	Await(work func(ctx context.Context)) error
 }
 

@@ -64,5 +64,12 @@ func (r Reason) Catchable() bool {
 	return false
 }
 
+// How a run with a journal stops before its end.
+const (
+	Suspended Reason = "suspended"        // it waits for a decision
+	Diverged  Reason = "journal_mismatch" // it does not do again what its journal holds
+	NoJournal Reason = "journal_unavailable"
+)
+
 // Failed is no fault. It is how a Go caller is told that a program ended by (fail value).
 const Failed Reason = "failed"

@@ -20,6 +20,9 @@ func (m *machine) Await(work func(ctx context.Context)) error {
 	if err := m.Poll(); err != nil {
 		return err
 	}
+	if work == nil {
+		return m.giveWay()
+	}
 	deadline, _ := m.Deadline()
 	delayBefore, _ := m.OthersDelay()
 	ctx, cancel := context.WithDeadline(m.Context(), deadline)
@@ -50,6 +53,14 @@ func (m *machine) Await(work func(ctx context.Context)) error {
 		o = m.waitLonger(done)
 	}
 	return cmp.Or(m.Poll(), o.err)
+}
+
+// giveWay lets the other workers run, exactly as a wait would.
+func (m *machine) giveWay() error {
+	if m.worker != nil && !m.worker.yield(struct{}{}) {
+		return errStopped
+	}
+	return m.Err()
 }
 
 // growStack makes room for a tool while there are hardly any frames to move. Growing as it went took half the time of a quick call.

@@ -44,6 +44,7 @@ type Limits struct {
 	Timeout   time.Duration
 	HeapBytes int64
 	Steps     int64
+	Spent     time.Duration // of the Timeout, by an earlier part of a resumed run
 }
 
 // Roots can measure the live heap.

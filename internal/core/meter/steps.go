@@ -74,7 +74,7 @@ func (m *Meter) Deadline() (time.Time, bool) {
 		return time.Time{}, false
 	}
 	if m.deadline.IsZero() {
-		m.deadline = time.Now().Add(m.limits.Timeout - m.delay())
+		m.deadline = time.Now().Add(m.limits.Timeout - m.limits.Spent - m.delay())
 	}
 	return m.deadline.Add(m.delay()), true
 }

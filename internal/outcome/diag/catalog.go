@@ -105,6 +105,12 @@ var catalog = []Entry{
 
 	{"execution", 130, RunCanceled, false, "the run was canceled"},
 
+	{"execution", 75, RunSuspended, true, "the run waits for a decision"},
+
+	{"journal", 3, JournalMismatch, false, "the run is not the one that the journal holds"},
+	{"journal", 7, JournalUnavailable, false, "the journal cannot be read or written"},
+	{"journal", 7, JournalInUse, true, "the journal is in use"},
+
 	{"execution", 7, EventSinkUnavailable, false, "the trace cannot be written"},
 	{"execution", 7, InspectionSinkUnavailable, false, "the inspection record cannot be kept"},
 

@@ -87,6 +87,12 @@ const (
 
 	RunCanceled Code = Code(bundle.Canceled)
 
+	RunSuspended Code = "run_suspended"
+
+	JournalMismatch    Code = "journal_mismatch"
+	JournalUnavailable Code = "journal_unavailable"
+	JournalInUse       Code = "journal_in_use"
+
 	EventSinkUnavailable      Code = "event_sink_unavailable"
 	InspectionSinkUnavailable Code = "inspection_sink_unavailable"
 

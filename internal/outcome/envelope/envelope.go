@@ -27,6 +27,8 @@ type Envelope struct {
 	Errors []*diag.Diagnostic
 	// Run is nil unless Command is "run".
 	Run *Run
+	// Stored, if set, is the JSON that an earlier process made of it.
+	Stored []byte
 }
 
 // A Run is what an envelope adds about a run.
@@ -97,6 +99,9 @@ func (e *Envelope) Value() []byte {
 
 // JSON returns e as canonical JSON.
 func (e *Envelope) JSON() []byte {
+	if e.Stored != nil {
+		return e.Stored
+	}
 	var class, states, failure, execution canon.Member
 	status, result, secondary := "ok", e.Result, e.Errors
 	if len(e.Errors) > 0 {

@@ -81,9 +81,11 @@ func Identify(path, override string) (content string, private bool, err error) {
 }
 
 // checked is a member for JSON that is known to be valid, or nil.
-func checked(key string, json []byte) canon.Member {
-	canonical, _ := canon.JSON(json)
-	return canon.Raw(key, canonical)
+func checked(key string, json []byte) canon.Member { return canon.Raw(key, canonical(json)) }
+
+func canonical(json []byte) []byte {
+	text, _ := canon.JSON(json)
+	return text
 }
 
 // JSON returns the result of ptc validate.

@@ -66,6 +66,8 @@ type App struct {
 	options install.Options
 	origin  func() record.Origin
 
+	loadedFrom Config
+
 	lock   chan struct{} // guards set; not a mutex, so that a run can stop waiting
 	set    *install.Set
 	closed atomic.Bool
@@ -87,7 +89,7 @@ func (h *Handle) App() *App { return h.app }
 // Load reads, checks and compiles an application. It reads no credential and
 // starts nothing. Its error is a *diag.Diagnostic, or that of ctx.
 func Load(ctx context.Context, c Config) (_ *App, err error) {
-	a := &App{options: c.Providers, lock: make(chan struct{}, 1)}
+	a := &App{loadedFrom: c, options: c.Providers, lock: make(chan struct{}, 1)}
 	a.origin = sync.OnceValue(func() record.Origin { return a.describe(&c) })
 	defer func() {
 		if err != nil && (c.Private || a.Manifest != nil && a.Manifest.Providers.Private) {

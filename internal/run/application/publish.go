@@ -86,18 +86,25 @@ func reserveTrace(dir, ref string, private bool) (*artifact, error) {
 	if dir == "" {
 		return nil, nil
 	}
-	name, mode := ref+".jsonl", fs.FileMode(0o755)
+	mode := fs.FileMode(0o755)
 	if private {
-		name, mode = ref+".private.jsonl", 0o700
+		mode = 0o700
 	}
 	if err := os.MkdirAll(dir, mode); err != nil {
 		return nil, traceKind.refuse(jsondoc.FileError(dir, err))
 	}
-	p, err := traceKind.reserve(dir+string(filepath.Separator)+name, private)
+	p, err := traceKind.reserve(tracePath(dir, ref, private), private)
 	if err == nil {
 		p.to.Unsynced = !private // it may drop events anyway, and one cut short reads as unfinished
 	}
 	return p, err
+}
+
+func tracePath(dir, ref string, private bool) string {
+	if private {
+		ref += ".private"
+	}
+	return dir + string(filepath.Separator) + ref + ".jsonl"
 }
 
 func (k kind) reserve(path string, ownerOnly bool) (*artifact, error) {

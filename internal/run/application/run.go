@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
 	"github.com/ptc/ptc/internal/record"
@@ -25,6 +26,8 @@ type Request struct {
 
 	Tally *kernel.Tally // these two are the kernel's options
 	Links toolgate.Links
+	// Journal makes the run durable. Such a run, even a new one, goes through Resume.
+	Journal *Journal
 
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool
@@ -36,6 +39,8 @@ type Outcome struct {
 	Prints []string // the workflow's, which no envelope holds
 	Kind   string   // of the workflow's failure; see kernel.Outcome
 	Cut    bool     // an inspection file had no room for all its records
+
+	Pending []journal.Pending // of a run that has paused
 }
 
 // Unstarted returns the envelope of a run that has yet to start, or never will.
@@ -73,7 +78,9 @@ func (a *App) Run(ctx context.Context, r Request) *Outcome {
 	}
 	a.closeIfLast(&r, o)
 	o.Fail(err)
-	if o.Run.Execution != envelope.NotStarted {
+	if r.Journal != nil {
+		r.Journal.finish(o, p)
+	} else if o.Run.Execution != envelope.NotStarted {
 		p.publishRecord(&o.Envelope)
 	}
 	for _, d := range o.Errors {
@@ -105,9 +112,13 @@ func (a *App) evaluate(ctx context.Context, r *Request, p *publication, o *Outco
 	if r.Input.IsNil() {
 		options.Input = a.Input
 	}
+	if r.Journal != nil {
+		options.Journal = r.Journal.Journal
+	}
 	options.Publish = func(result []byte) error {
 		o.Result = result
 		a.closeIfLast(r, o)
+		o.Fail(r.Journal.beforePublishing())
 		p.publishResult(&o.Envelope)
 		return o.Err()
 	}

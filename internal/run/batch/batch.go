@@ -37,6 +37,9 @@ type Job struct {
 	Input []byte // the line, with its expectations; not to be changed
 	Ref   string
 
+	Journal         string // the folder of the run's own, or ""
+	AskBeforeWrites bool
+
 	// Note puts Ref on the disk, and must succeed before the run may have any effect.
 	Note func() error
 	// Noted says that an earlier process called Note for this Ref, and got no result.
@@ -133,7 +136,9 @@ func (s *session) ceiling() error {
 func (s *session) do(ctx context.Context, j *Job) {
 	queued := time.Since(s.began)
 	r, err := s.attempt(ctx, j)
-	if err == nil && r.Fault != "" {
+	if err == nil && r.Pending != nil {
+		err = s.pause(j, r)
+	} else if err == nil && r.Fault != "" {
 		err = s.setAside(j, r)
 	} else if err == nil {
 		r.Key = j.Key
@@ -144,6 +149,7 @@ func (s *session) do(ctx context.Context, j *Job) {
 	defer s.mu.Unlock()
 	s.inFlight--
 	switch {
+	case err == nil && r.Pending != nil:
 	case err == nil && r.Fault != "":
 		s.stopped = cmp.Or(s.stopped, s.persisting(j, r))
 	case err == nil:
@@ -159,14 +165,14 @@ func (s *session) do(ctx context.Context, j *Job) {
 }
 
 func (s *session) attempt(ctx context.Context, j *Job) (*Result, error) {
-	if j.Ref, j.Noted = s.folder.noted[j.Key]; j.Noted {
+	j.Journal, j.AskBeforeWrites = s.folder.journalOf(j.Key), s.folder.AskBeforeWrites
+	if j.Ref, j.Noted = s.folder.noted[j.Key]; j.Noted && !j.hasJournal() {
 		r, err := s.collect(ctx, j)
 		if again := errors.Is(err, errUnfinished) || s.Rerun && errors.Is(err, ErrIndeterminate); !again {
 			return r, err
 		}
 	}
-	ref := envelope.NewRef()
-	j.Ref, j.Noted, j.Note = ref, false, func() error { return s.folder.note(j.Key, ref) }
+	j.Ref, j.Noted, j.Note = envelope.NewRef(), false, func() error { return s.folder.note(j.Key, j.Ref) }
 	return s.runner(ctx, j)
 }
 

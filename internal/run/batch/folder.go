@@ -48,6 +48,7 @@ type header struct {
 	Inputs       int    `json:"inputs"`
 	Repeat       int    `json:"repeat"`
 	Private      bool   `json:"private"`
+	Journals
 }
 
 // A note says that a run may have had an effect.
@@ -67,7 +68,7 @@ type folder struct {
 	setbacks map[Key]setbacks
 	outdated bool // some of its results are faults; see migrate
 
-	results, started, faults journal
+	results, started, faults, pending journal
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -76,13 +77,13 @@ func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 // a pipe could not give twice, and which nothing can then change.
 func create(o *Options, name string, inputs io.Reader) error {
 	to, err := destination(o.Out)
-	if err != nil {
+	if err = cmp.Or(err, o.Journals.checkNew()); err != nil {
 		return err
 	}
 	h := header{
 		Version: formatVersion, Label: strings.ToValidUTF8(cmp.Or(o.Label, filepath.Base(o.Out)), "\ufffd"),
 		Application: o.Application.Effective, Own: o.Application.Own, Release: version.Number,
-		Repeat: max(o.Repeat, 1), Private: o.Private,
+		Repeat: max(o.Repeat, 1), Private: o.Private, Journals: o.Journals,
 	}
 	var unfilled error
 	err = to.WriteFolder([]safefile.File{{Name: inputsFile}, {Name: resultsFile}, {Name: startedFile}, {Name: faultsFile}}, func(staged string) bool {
@@ -159,6 +160,8 @@ func (f *folder) admit(o *Options, name string, inputs io.Reader) error {
 		return differs("the application's code, limits or providers have changed since %s began", f.dir)
 	case o.Repeat != 0 && o.Repeat != f.Repeat:
 		return differs("%s began with --repeat %d", f.dir, f.Repeat)
+	case o.Journals != Journals{} && o.Journals != f.Journals:
+		return differs("%s began with another --journal or --ask-before-writes", f.dir)
 	case o.Label != "" && o.Label != f.Label:
 		return differs("%s has the label %q", f.dir, f.Label)
 	}
@@ -270,7 +273,9 @@ func (f *folder) eachInput(visit func(line int, text []byte) bool) error {
 }
 
 func (f *folder) close() {
-	_, _, _ = f.results.file.Close(), f.started.file.Close(), f.faults.file.Close() // what matters has been synced
+	for _, j := range []*journal{&f.results, &f.started, &f.faults, &f.pending} {
+		_ = j.file.Close() // what matters has been synced
+	}
 }
 
 // A journal is a file that grows by whole lines.

@@ -31,6 +31,8 @@ type Local struct {
 	ResultBytes int
 	// Values lets the explanation of a failure quote run-time values.
 	Values bool
+	// Verdict decides on the calls that runs with journals have paused at.
+	Verdict application.Verdict
 
 	made sync.Once
 }
@@ -40,7 +42,10 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if j.Noted {
 		return nil, ErrIndeterminate
 	}
-	w := &watch{note: sync.OnceValue(j.Note)}
+	w := new(watch)
+	if j.Journal == "" {
+		w.note = sync.OnceValue(j.Note)
+	}
 	request := application.Request{Ref: j.Ref, Destinations: l.destinations(j.Ref), Tally: new(kernel.Tally), Links: w.links()}
 	var want expectation
 	var err error
@@ -52,9 +57,18 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	}
 
 	began := time.Now()
-	o := l.App.Run(ctx, request)
+	var o *application.Outcome
+	if j.Journal == "" {
+		o = l.App.Run(ctx, request)
+	} else if o = l.runDurably(ctx, j, &request); request.Journal != nil {
+		defer request.Journal.Close()
+	}
 	took := time.Since(began)
 	switch {
+	case o.Pending != nil:
+		return &Result{Pending: application.PendingJSON(o.Pending, l.App.Private()), Facts: Facts{spending: w.spent}}, nil
+	case j.Journal != "" && o.Err() != nil && !o.IsOver(): // its journal will take it further
+		return nil, o.Err()
 	case w.wrote.Load() && w.note() != nil: // it was refused its tools through no fault of its own
 		return nil, w.note()
 	case o.Run.Execution == envelope.NotStarted: // a provider or a folder, which would fail every other run too
@@ -83,10 +97,15 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if proven := r.Verdict == Passed && (want.hasValue || want.check != nil); !proven {
 		r.Fault = cmp.Or(machineFault(o), w.outage(took))
 	}
-	if r.Fault != "" {
-		r.Fault, r.Wrote = explanation(r.Fault), w.wrote.Load()
+	if r.Fault == "" {
+		return r, nil
 	}
-	return r, nil
+	r.Fault, r.Wrote = explanation(r.Fault), w.wrote.Load()
+	if j.Journal == "" {
+		return r, nil
+	}
+	r.Wrote = request.Journal.HasWritten()
+	return r, retire(j, r.Wrote)
 }
 
 // machineFault says how a run's files failed it, or is "".

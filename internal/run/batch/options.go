@@ -26,6 +26,7 @@ type Options struct {
 	MaxTokens     int64 // 0 for no ceiling, as is MaxCost
 	MaxCost       float64
 	Resume, Rerun bool
+	Journals      Journals // only for a Local runner; a resumed batch keeps its own
 
 	// The caller knows these two, and fills in MaxInFlight if it is 0.
 	Application application.Identity

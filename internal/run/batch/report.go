@@ -22,6 +22,7 @@ type report struct {
 	Missed        int      `json:"missed"`
 	Failed        int      `json:"failed"`
 	Indeterminate []note   `json:"indeterminate"`
+	Paused        int      `json:"paused,omitzero"`
 	NotRun        int      `json:"not_run"`
 	PassRate      float64  `json:"pass_rate"` // of the finished runs
 	Stopped       string   `json:"stopped,omitzero"`
@@ -50,7 +51,8 @@ func (f *folder) report(s *summary) (*report, error) {
 		PassRate: float64(s.passed) / float64(max(s.finished(), 1)),
 		Faulted:  len(s.faulted), Faults: s.causes(), Releases: s.releases,
 	}
-	r.NotRun = r.Runs - s.finished() - len(s.doubtful)
+	r.Paused = s.paused
+	r.NotRun = r.Runs - s.finished() - len(s.doubtful) - s.paused
 	for k, ref := range s.doubtful {
 		r.Indeterminate = append(r.Indeterminate, note{k, ref})
 	}
@@ -82,9 +84,9 @@ func excerpt(json []byte) string {
 // headline is the report in one sentence.
 func (r *report) headline() string {
 	text := units.Number(r.Passed) + " of " + units.Count(r.Runs, "run") + " passed"
-	for i, n := range []int{r.Missed, r.Failed, len(r.Indeterminate), r.NotRun} {
+	for i, n := range []int{r.Missed, r.Failed, len(r.Indeterminate), r.Paused, r.NotRun} {
 		if n > 0 {
-			text += ", " + units.Number(n) + " " + []string{"missed", "failed", "indeterminate", "not run"}[i]
+			text += ", " + units.Number(n) + " " + []string{"missed", "failed", "indeterminate", "paused", "not run"}[i]
 		}
 	}
 	return text

@@ -25,6 +25,8 @@ type Result struct {
 	Key
 	Facts    `json:"batch"`
 	Envelope []byte `json:"-"`
+	// Pending is the calls, as JSON, of a run that has not finished after all, but paused.
+	Pending []byte `json:"-"`
 }
 
 // Facts are what a batch knows of a run beyond its envelope.

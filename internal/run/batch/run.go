@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -25,10 +26,13 @@ type Console struct {
 	Out, Err io.Writer
 }
 
+// ErrPaused is Run's error if some runs wait for a decision. It has been told.
+var ErrPaused = errors.New("some runs have paused")
+
 var errInterrupted = errors.New("it was interrupted")
 
 // Run makes or resumes the batch in o.Out, writes its report, and says how it went.
-// It reports whether every run passed. Its error is a *diag.Diagnostic.
+// It reports whether every run passed. Its error is ErrPaused or a *diag.Diagnostic.
 func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool, err error) {
 	f, err := prepare(o, c.In)
 	if err != nil {
@@ -37,6 +41,9 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	defer f.close()
 	s := &session{Options: o, folder: f, runner: runner}
 	if s.summary, err = f.take(); err != nil {
+		return false, err
+	}
+	if err := f.beginPending(); err != nil {
 		return false, err
 	}
 	inputs, err := os.Open(f.path(inputsFile))
@@ -66,6 +73,9 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	r.tell(c, f.path(reportText), time.Since(s.began))
 	if err := cmp.Or(f.results.file.Sync(), writeJSON(f.path(reportJSON), r), safefile.Replace(f.path(reportText), r.markdown(), safefile.OwnerOnly)); err != nil {
 		return false, diag.New(diag.ResultPublicationFailed, "%v", err).WithHint("--resume writes the report again")
+	}
+	if r.Paused > 0 {
+		return false, ErrPaused
 	}
 	return r.Passed == r.Runs, nil
 }
@@ -177,6 +187,10 @@ func (r *report) tell(c Console, path string, took time.Duration) {
 	if n := len(r.Indeterminate); n > 0 {
 		fmt.Fprintf(c.Err, "%s may have written, and left no result, the first on line %d; --resume --rerun-indeterminate repeats such runs\n",
 			units.Count(n, "run"), r.Indeterminate[0].Line)
+	}
+	if r.Paused > 0 {
+		fmt.Fprintf(c.Err, "%s paused, and %s lists the calls; decide on all with --resume --approve or --deny REASON, or on one with ptc resume\n",
+			units.Count(r.Paused, "run"), fault.Printable(filepath.Join(filepath.Dir(path), pendingFile)))
 	}
 	if r.Stopped != "" {
 		fmt.Fprintf(c.Err, "stopped early: %s\n--resume goes on from here\n", r.Stopped)

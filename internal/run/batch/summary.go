@@ -15,6 +15,7 @@ const maxListed = 50
 // A summary is a fold over results. Its size does not grow with their number.
 type summary struct {
 	passed, missed, failed int
+	paused                 int            // in this session
 	doubtful               map[Key]string // the references of indeterminate runs
 	faulted                map[Key]string // the last fault of each run that has met one, and has no result
 	releases               []string       // the one that began the batch, and then those that gave results

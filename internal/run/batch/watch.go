@@ -17,7 +17,7 @@ import (
 
 // A watch is a batch's links in the gate of one run, and what they have seen.
 type watch struct {
-	note  func() error // says in the folder that the run is about to write; only the first call does
+	note  func() error // says in the folder that the run is about to write; only the first call does; nil if a journal sees to that
 	wrote atomic.Bool
 
 	mu         sync.Mutex
@@ -35,7 +35,7 @@ func (w *watch) links() toolgate.Links {
 
 // noteWrite lets no call but a read go out before the run has been noted.
 func (w *watch) noteWrite(call *toolgate.Call, next toolgate.Gate) error {
-	if call.Tool.Effect == provider.Read {
+	if call.Tool.Effect == provider.Read || w.note == nil {
 		return next.Pass(call)
 	}
 	call.Around(func(ctx context.Context, proceed func(context.Context) error) error {

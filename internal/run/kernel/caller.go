@@ -7,6 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -24,6 +25,9 @@ type caller struct {
 	answer      value.Value // of the last call
 	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
 	sleeps      int         // that have ended
+
+	part     *journal.Evaluation // nil if the run has no journal
+	requests int                 // for the missions
 }
 
 // Activity is what an evaluation did with its tools.

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -99,26 +100,41 @@ func (c *caller) withParams(t *eval.Thread, data, params value.Value) (value.Val
 func (c *caller) inTurn(t *eval.Thread, e *Evaluation, j *job, work func(context.Context, *Evaluation, *job)) error {
 	j.turn = c.suspendTurn()
 	defer func() { c.turn = j.turn }()
+	request, fate := c.nextRequest()
 	ticket := c.turns.join()
 	defer c.turns.leave(ticket)
 	ctx, cancel := context.WithCancel(t.Context())
 	var once sync.Once
-	err := t.Await(func(context.Context) {
-		once.Do(func() {
-			defer c.turns.leave(ticket)
-			if c.waitFor(ctx, ticket) {
+	hasRun := false
+	ask := func() {
+		defer c.turns.leave(ticket)
+		switch {
+		case fate == wasDropped:
+		case fate != wasBusy && c.waitFor(ctx, ticket):
+			if hasRun = !c.Journal.IsStopping(); hasRun {
 				work(ctx, e, j)
-			} else if ctx.Err() == nil {
-				c.refuse(e, j.env.place, Busy, "admission_timeout",
-					c.overLimitError(fault.Timeout, limits.EvaluationAdmissionTimeout, "the missions were busy for too long"))
 			}
-		})
-	})
+		case ctx.Err() == nil:
+			c.Journal.Note(request, wasBusy)
+			c.refuse(e, j.env.place, Busy, "admission_timeout",
+				c.overLimitError(fault.Timeout, limits.EvaluationAdmissionTimeout, "the missions were busy for too long"))
+		}
+	}
+	err := t.Await(func(context.Context) { once.Do(ask) })
+	if fate == wasCut && t.Err() == nil {
+		t.LeaveCore()
+		once.Do(ask) // the journal lets it get as far as it did, and no further
+	}
 	// If Await gave up, the mission must not outlive it: stop it, and wait for it or keep it from starting.
 	cancel()
 	once.Do(func() {})
-	if err == nil {
-		err = t.Poll()
+	switch {
+	case err == nil:
+		return cmp.Or(c.Journal.Halt(t), t.Poll())
+	case hasRun:
+		c.Journal.Note(request, wasCut)
+	default:
+		c.Journal.Note(request, wasDropped)
 	}
 	return err
 }

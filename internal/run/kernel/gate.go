@@ -16,6 +16,9 @@ func (r *run) newGate() toolgate.Gate {
 		Record:  []toolgate.Link{recordCall},
 		Outside: []toolgate.Link{stopIfUnrecorded, takeSlot},
 	}
+	if r.Journal != nil {
+		own.Outside = []toolgate.Link{stopIfUnrecorded, passJournal, takeSlot}
+	}
 	if r.Script != nil {
 		own.Outside = append(own.Outside, r.Script.Answer)
 	}
@@ -42,6 +45,7 @@ func account(call *toolgate.Call, next toolgate.Gate) error {
 		c.Wording.Heard(call.Thread.Context(), call.Mission, call.Result)
 	}
 	switch f, failed := errors.AsType[*toolgate.Failure](err); {
+	case failed && f.Declined() && !f.Indeterminate: // it reached no tool
 	case !failed || !f.Refused():
 		c.Called = true
 		c.Wrote = c.Wrote || call.Tool.Effect != provider.Read

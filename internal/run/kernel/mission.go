@@ -161,9 +161,13 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	var tooLarge Verdict
 	var defined bool
 	host := r.caller(e, j)
+	ctx = host.join(ctx)
 	settings := host.missionSettings(j)
 	settings.Commit = func(k eval.Kept) error {
-		var err error
+		err := host.part.MustFail()
+		if err != nil {
+			return err
+		}
 		kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
 		tooLarge, err = r.checkKept(kept)
 		defined = k.Defined && err == nil
@@ -210,11 +214,14 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 		return err
 	}
 	result, err := session.Eval(ctx, j.source, j.data, settings)
-	e.Ran, e.Prints, e.Activity = true, result.Prints, c.Activity
-	if err == nil {
+	if err != nil {
+		e.Err = fault.From(err)
+	}
+	e.Ran, e.Activity = true, c.Activity
+	if e.Err, e.Prints = c.part.End(&fault.Source{Name: j.name, Text: j.source}, e.Err, result.Prints); e.Err == nil {
 		return
 	}
-	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, fault.From(err)
+	e.Value, e.CapabilityFailure = value.Nil, false
 	if c.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
 		e.Err = c.Script.Interrupted(e.ID, e.Err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
 	"github.com/ptc/ptc/internal/wording"
@@ -24,6 +25,7 @@ type Options struct {
 	Started  time.Time        // when run_duration_ms began to count; zero for now
 	Clock    func() time.Time // what programs read; nil for the real one
 	Script   Script           // if not nil, it takes the place of the providers and the clock
+	Journal  *journal.Journal // nil to keep none; it must have been started
 	Tally    *Tally           // nil to count nothing
 	Wording  *wording.Book    // nil for one of the run's own, if it needs any
 	Links    toolgate.Links   // join the gate, after the kernel's own
@@ -69,6 +71,7 @@ func (k *Kernel) begin(o *Options) *run {
 	if r.Started.IsZero() {
 		r.Started = time.Now()
 	}
+	r.Started = r.Started.Add(-r.Journal.Waited())
 	if r.Wording == nil && k.needsWording(r.Recorder) {
 		r.Wording = new(wording.Book)
 	}
@@ -116,7 +119,7 @@ func (b *budget) quota(place record.Place) *toolgate.Quota {
 func (c *caller) settings(timeout, heap limits.Limit) *eval.Settings {
 	return &eval.Settings{
 		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(), Seed: c.seed, Sleep: c.sleep,
-		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap)},
+		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap), Spent: c.part.Spent()},
 		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes],
 		Workers: c.limits.Int(limits.LiveProviderTasks), ParallelTimeout: c.limits.Duration(limits.ParallelTimeout),
 	}

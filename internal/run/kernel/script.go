@@ -38,14 +38,14 @@ func (s *Session) DropScript() {
 // clock returns what the evaluation's program reads the time from, or nil for the real clock.
 func (c *caller) clock() func() time.Time {
 	if c.Script == nil {
-		return c.trace.Clock(c.Clock)
+		return c.trace.Clock(c.part.Clock(c.Clock))
 	}
 	return c.trace.Clock(func() time.Time { return c.Script.Now(c.id) })
 }
 
 // seed returns the seed of the evaluation's random numbers, and records it.
 func (c *caller) seed() string {
-	seed := eval.NewSeed()
+	seed := c.part.Seed(eval.NewSeed)
 	if c.Script != nil {
 		seed = c.Script.Seed(c.id)
 	}
@@ -59,7 +59,7 @@ func (c *caller) sleep(t *eval.Thread, d time.Duration) error {
 		d = 0
 	}
 	turn := c.suspendTurn()
-	err := t.Wait(d)
+	err := c.part.Sleep(t, d)
 	c.turn = turn
 	c.sleeps++
 	if err == nil && c.Script != nil && c.sleeps == c.Script.LastSleep(c.id) {
@@ -73,7 +73,7 @@ func (c *caller) sleep(t *eval.Thread, d time.Duration) error {
 
 // timing returns a measured time as the program is to see it.
 func (c *caller) timing(d time.Duration) time.Duration {
-	ms := d.Milliseconds()
+	ms := c.part.Reading(d.Milliseconds)
 	if c.Script != nil {
 		ms = c.Script.Timing(c.id)
 	}

@@ -68,6 +68,7 @@ func (k *Kernel) Run(ctx context.Context, o *Options) *Outcome {
 		end.fail(limits.ProtocolErrors.String(), diag.New(diag.RuntimeLimitExceeded, "too many tool calls had arguments that were refused").
 			WithHint("%s", k.limits.Advice(limits.ProtocolErrors)))
 	}
+	r.checkJournal(end)
 	if end.Err != nil {
 		r.Wording.Stopped(id, "", end.Err.Why)
 	}
@@ -118,9 +119,12 @@ func workflowStatus(ok bool) string {
 }
 
 func (r *run) callEntry(ctx context.Context, end *Outcome, host *caller) {
-	began := time.Now()
+	ctx = host.join(ctx)
+	waited := r.Journal.Waited()
+	began := time.Now().Add(-waited)
 	data := withData(scratchHeap(), value.Nil, "input", r.Input)
 	settings := host.settings(limits.WorkflowTimeout, limits.WorkflowHeap)
+	settings.Limits.Spent = waited // for its missions' tools too
 	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error {
 		if status == eval.Failed {
 			r.explicitFailure(end, t.Exit, host)

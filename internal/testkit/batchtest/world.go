@@ -10,6 +10,7 @@ package batchtest
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -48,6 +49,8 @@ type World struct {
 	ModelStatus, ToolStatus atomic.Int32
 	// ToolRefusals is how many of the next calls get a 503.
 	ToolRefusals atomic.Int32
+	// OnCall, if set, sees each tool call and each request to the model, after it has been counted and before it is answered.
+	OnCall atomic.Pointer[func()]
 
 	t        *testing.T
 	released chan struct{}
@@ -113,6 +116,7 @@ func (w *World) complete(out http.ResponseWriter, r modeltest.Request) {
 		out.WriteHeader(int(status))
 		return
 	}
+	w.count(fmt.Sprint("turn ", len(request.Messages)/2))
 	programs := strings.Split(task, " | ")
 	reply := modeltest.Reply{Program: programs[min(len(request.Messages)/2, len(programs))-1]}
 	if !strings.Contains(task, "unpriced") {
@@ -126,8 +130,8 @@ func (w *World) call(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallTool
 	if err := json.Unmarshal(r.Params.Arguments, &arguments); err != nil {
 		return nil, err
 	}
+	w.count(arguments.Name)
 	w.mu.Lock()
-	w.calls[arguments.Name]++
 	w.now++
 	w.top = max(w.top, w.now)
 	w.mu.Unlock()
@@ -142,6 +146,24 @@ func (w *World) call(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallTool
 	defer w.mu.Unlock()
 	w.now--
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}}}, nil
+}
+
+func (w *World) count(name string) {
+	w.mu.Lock()
+	w.calls[name]++
+	w.mu.Unlock()
+	if see := w.OnCall.Load(); see != nil {
+		(*see)()
+	}
+}
+
+// TakeCalls returns the counts so far, and starts them again. The model's turns are "turn 1" and so on.
+func (w *World) TakeCalls() map[string]int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	calls := w.calls
+	w.calls = map[string]int{}
+	return calls
 }
 
 // Release lets every call through, from now on.

@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"runtime"
 
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/application"
 	"github.com/ptc/ptc/internal/run/batch"
 )
@@ -19,21 +21,27 @@ func batchCommand() command {
 		name:     "batch",
 		operands: "MANIFEST",
 		summary:  "Run an application on each line of a file, and report how it did",
-		about:    "The status is 0 if every run succeeded and met its expectation, and 1 if not. See \"ptc docs batch\".",
+		about:    "The status is 0 if every run succeeded and met its expectation, 75 if some have paused, and else 1. See \"ptc docs batch\".",
 		flags: append(flags, hostFlag(), envFileFlag(), authorizeFlag(),
 			flag{name: "component-override-descriptor", value: "FILE", help: "Replace one component's source for this batch"},
 			flag{name: "private", help: "Make the runs private; each result goes to DIR/private/REF.json"},
 			flag{name: "trace-dir", value: "DIR", help: "Write each run's trace to DIR/REF.jsonl"},
 			flag{name: "inspect", value: "DIR", help: "Write each run's payloads to DIR/REF.inspection.jsonl, owner-only"},
 			flag{name: "debug", help: "Show run-time values when explaining a failure"},
+			flag{name: "journal", value: "DIR", help: "Keep each run's journal in DIR/LINE-REPEAT, so that --resume repeats no call"},
+			askFlag(), approveFlag(), denyFlag(),
 		),
-		run: runBatch,
+		exclusive: [][]string{{"approve", "deny"}},
+		run:       runBatch,
 	}
 }
 
 func runBatch(ctx context.Context, c *call) (err error) {
 	options, err := batch.ParseOptions(c.flag)
 	if err != nil {
+		return err
+	}
+	if options.Journals, err = c.batchJournals(); err != nil {
 		return err
 	}
 	config := c.configure(c.operands[0])
@@ -62,15 +70,31 @@ func runBatch(ctx context.Context, c *call) (err error) {
 	}
 	options.MaxInFlight = cmp.Or(options.MaxInFlight, runtime.GOMAXPROCS(0))
 	options.Application, options.Private = app.Identity(), app.Private()
-	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect"), Values: c.has("debug")}
+	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect"), Values: c.has("debug"), Verdict: c.verdict()}
 	if app.Private() {
 		local.ResultDir = filepath.Join(options.Out, "private")
 	}
 	passed, err := batch.Run(ctx, options, local.Run, batch.Console{In: c.stdin, Out: c.stdout, Err: c.stderr})
-	if err == nil && !passed {
+	switch {
+	case errors.Is(err, batch.ErrPaused):
+		return exitStatus(diag.RunSuspended.Entry().Exit)
+	case err == nil && !passed:
 		return exitStatus(1)
 	}
 	return err
+}
+
+func (c *call) batchJournals() (j batch.Journals, err error) {
+	j.AskBeforeWrites = c.has("ask-before-writes")
+	switch {
+	case (c.has("approve") || c.has("deny")) && !c.has("resume"):
+		err = c.command.misuse("--approve and --deny need --resume, since they decide on calls that have been shown")
+	case c.has("journal"):
+		j.Dir, err = filepath.Abs(c.flag("journal"))
+	case j.AskBeforeWrites:
+		j.Dir = "journals"
+	}
+	return j, err
 }
 
 func compareCommand() command {

@@ -25,6 +25,7 @@ import (
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
 )
@@ -33,6 +34,7 @@ import (
 func commands() []command {
 	return []command{
 		runCommand(),
+		resumeCommand(),
 		evalCommand(),
 		mcpCommand(),
 		replCommand(),
@@ -101,6 +103,9 @@ type call struct {
 
 	values bool // show run-time values in an explanation
 
+	journal string // the folder of a run that has one
+	pending []journal.Pending
+
 	project    manifest.Project // see configure
 	projectErr error
 }
@@ -140,6 +145,10 @@ func (c *call) note(format string, args ...any) {
 // explain writes a failure to standard error.
 func (c *call) explain(d *diag.Diagnostic) {
 	const documentFault = 3
+	if d.Code == diag.RunSuspended {
+		c.explainPause(d)
+		return
+	}
 	hint := ""
 	if d.Private && d.Code.Entry().Exit == documentFault {
 		hint = `; a private run says no more, but "ptc validate" does`

@@ -98,10 +98,15 @@ func (c *call) journalCommand(run *saved.Run) string {
 	if c.has("debug-dir") {
 		name = run.Files.Inspection
 	}
+	return "ptc inspect " + shellWord(name) + " journal --text"
+}
+
+// shellWord quotes a name, if a shell would not take it as it is.
+func shellWord(name string) string {
 	if strings.ContainsAny(name, " \t\n\"'`$&|;<>()[]{}*?!#~\\") {
 		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	}
-	return "ptc inspect " + name + " journal --text"
+	return name
 }
 
 // openRun reads the run that a RUN operand names.

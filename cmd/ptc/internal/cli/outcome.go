@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -20,7 +21,7 @@ func envelopeFlag() flag {
 // envelope goes, lets work fill it in, writes it, and then shows the outcome.
 // What work returns goes to standard output as one line, unless it is empty.
 func (c *call) conclude(e *envelope.Envelope, work func() (line []byte, err error)) error {
-	e.Command, e.Ref = c.command.name, c.ref
+	e.Command, e.Ref = cmp.Or(e.Command, c.command.name), cmp.Or(e.Ref, c.ref)
 	for _, name := range [...]string{"envelope", "output", "private-output"} {
 		if c.flag(name) == "-" {
 			return c.command.misuse("--%s needs a file, since standard output has the result", name)

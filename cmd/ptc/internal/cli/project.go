@@ -33,14 +33,18 @@ func (c *call) configure(path string) application.Config {
 		c.project = *project
 	}
 	return application.Config{
-		Manifest: cmp.Or(c.project.Manifest, path),
-		Host:     cmp.Or(c.flag("host-config"), c.project.Host),
-		Providers: install.Options{
-			EnvFile:   cmp.Or(c.flag("env-file"), c.project.EnvFile),
-			Authorize: c.flags["authorize-mcp"],
-			ShowURL: func(alias, url string) {
-				c.note("To authorize %s, open this address in a browser:\n%s\n", alias, fault.Printable(url))
-			},
+		Manifest:  cmp.Or(c.project.Manifest, path),
+		Host:      cmp.Or(c.flag("host-config"), c.project.Host),
+		Providers: c.providerOptions(),
+	}
+}
+
+func (c *call) providerOptions() install.Options {
+	return install.Options{
+		EnvFile:   cmp.Or(c.flag("env-file"), c.project.EnvFile),
+		Authorize: c.flags["authorize-mcp"],
+		ShowURL: func(alias, url string) {
+			c.note("To authorize %s, open this address in a browser:\n%s\n", alias, fault.Printable(url))
 		},
 	}
 }

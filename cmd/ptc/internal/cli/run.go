@@ -24,6 +24,8 @@ func runCommand() command {
 			{name: "private-output", value: "FILE", help: "The same, owner-only, as a private run requires"},
 			{name: "trace-dir", value: "DIR", help: "Write the trace, which holds no payloads, to DIR/REF.jsonl"},
 			{name: "inspect", value: "FILE", help: "Write the payloads to a new, owner-only NAME.inspection.jsonl"},
+			{name: "journal", value: "DIR", help: "Keep a journal in DIR, so that \"ptc resume DIR\" can go on after a pause or a kill"},
+			askFlag(),
 			overrideFlag(),
 			debugFlag(), debugDirFlag(),
 			envelopeFlag(),
@@ -54,6 +56,9 @@ func (c *call) configureRun() application.Config {
 }
 
 func run(ctx context.Context, c *call) error {
+	if c.has("ask-before-writes") && !c.has("journal") {
+		return c.command.misuse("--ask-before-writes needs --journal, where the run waits")
+	}
 	config := c.configureRun()
 	config.Traced, c.values = c.has("trace-dir") || c.project.Trace, c.debugging()
 	request := application.Request{Ref: c.ref, Last: true, Destinations: application.Destinations{
@@ -86,6 +91,12 @@ func (c *call) runAttempt(ctx context.Context, a *attempt, request application.R
 		if app.Private() && request.Result == "" {
 			return nil, diag.Wrap(diag.PrivateDestinationRequired, nil) // the result would be lost
 		}
+		if c.journal = c.flag("journal"); c.journal != "" {
+			if request.Journal, err = app.CreateJournal(c.journal, &request, c.has("ask-before-writes")); err != nil {
+				return nil, err
+			}
+			defer request.Journal.Close()
+		}
 		if c.debugging() {
 			c.startRecording(a)
 		}
@@ -95,15 +106,10 @@ func (c *call) runAttempt(ctx context.Context, a *attempt, request application.R
 		// Until now a signal could simply end the process, even while it waited for input.
 		ctx, stop := interruptible(ctx)
 		defer stop()
-		outcome := app.Run(ctx, request)
-		if outcome.Cut {
-			c.note("warning: the inspection file had no room for every payload, and is marked as cut\n")
+		if request.Journal != nil {
+			return c.show(app.Resume(ctx, request, nil), e, app.Private()), nil
 		}
-		*e = outcome.Envelope
-		if e.Err() == nil && app.Private() {
-			return []byte(`{"artifact_class":"private","status":"ok"}`), nil
-		}
-		return e.Value(), nil
+		return c.show(app.Run(ctx, request), e, app.Private()), nil
 	})
 }
 

@@ -293,6 +293,7 @@ func noteGist(s *saved.Step) string {
 	says := map[string]string{
 		"correction": "The agent asks the model for a correction", "retry": "The agent asks the model again",
 		"stop": "The agent stops", "refusal": "A call was refused", "rejection": "The value breaks the result contract",
+		"pause": "The run pauses", "decision": "The run goes on",
 	}
 	return line(cmp.Or(says[s.Name], s.Name) + ": " + s.Text)
 }

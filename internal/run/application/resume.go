@@ -1,0 +1,179 @@
+package application
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/journal"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/outcome/envelope"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/run/kernel"
+	"github.com/ptc/ptc/internal/toolgate"
+)
+
+// A Verdict is one decision for all the calls that are pending. The zero Verdict decides nothing.
+type Verdict struct {
+	Approve, Deny bool
+	Reason        string
+}
+
+// On returns the decisions of v on the calls of j's last pause.
+func (v Verdict) On(j *Journal) []journal.Decision {
+	if !v.Approve && !v.Deny {
+		return nil
+	}
+	var decisions []journal.Decision
+	for _, p := range j.Pending() {
+		decisions = append(decisions, journal.Decision{Pending: p, IsApproval: v.Approve, Reason: v.Reason})
+	}
+	return decisions
+}
+
+// Resume goes on with the run of r.Journal. If that has ended, it is run again over its journal, and calls nothing.
+func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decision) *Outcome {
+	j := r.Journal
+	var err error
+	if r.Input, err = j.admit(ctx, a, r.Input); err != nil {
+		return a.Refuse(&r, err)
+	}
+	if pending := j.Pending(); len(pending) > 0 && len(decisions) == 0 && j.IsAtRest() {
+		o := a.Refuse(&r, diag.Wrap(diag.RunSuspended, &fault.Error{Message: journal.Waiting(pending), Cause: toolgate.ErrSuspend}))
+		o.Pending = pending
+		return o
+	}
+	a.attach(ctx, j)
+	if err := j.Decide(decisions); errors.Is(err, journal.ErrNotPending) {
+		return a.Refuse(&r, diag.New(diag.JournalMismatch, "%v", err))
+	} else if err != nil {
+		return a.Refuse(&r, kernel.JournalFailure(fault.From(err)))
+	}
+	if j.Fact(publishing) != "" {
+		r.dropPublished(a.Private())
+	}
+	return a.Run(ctx, r)
+}
+
+func (a *App) attach(ctx context.Context, j *Journal) {
+	j.Start(ctx, j.file)
+	j.Redact = func(text []byte, isJSON bool) []byte {
+		secrets := provider.Unmistakable(a.secrets()...)
+		if isJSON {
+			return provider.RedactJSON(text, secrets...)
+		}
+		return provider.Redact(text, secrets...)
+	}
+}
+
+// publishing is the fact that a run's files may exist.
+const publishing = "publishing"
+
+// beforePublishing lets a later attempt know that a file which it finds is its own.
+func (j *Journal) beforePublishing() error {
+	if j == nil || j.Fact(publishing) != "" {
+		return nil
+	}
+	if err := j.Mark(publishing, "begun"); err != nil {
+		return kernel.JournalFailure(fault.From(err))
+	}
+	return nil
+}
+
+func (r *Request) dropPublished(private bool) {
+	drop := func(destination *string, file string) {
+		if _, err := os.Lstat(file); err == nil {
+			*destination = ""
+		}
+	}
+	drop(&r.TraceDir, tracePath(r.TraceDir, r.Ref, private))
+	drop(&r.Inspection, r.Inspection)
+	drop(&r.Result, r.Result)
+}
+
+// IsOver reports whether a run has come to an end of its own, which another attempt would come to too.
+func (o *Outcome) IsOver() bool {
+	if o.Run.Execution == envelope.NotStarted {
+		return false
+	}
+	for _, d := range o.Errors {
+		switch d.Code {
+		case diag.WorkflowFailed, diag.RunTimeout, diag.RuntimeLimitExceeded, diag.ResultInvalid, diag.ResultContractFailed, diag.ResultLimitExceeded:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// An ending is an Outcome as a journal stores it.
+type ending struct {
+	Envelope jsontext.Value `json:"envelope"`
+	Private  bool           `json:"private,omitzero"`
+	Result   string         `json:"result,omitzero"`
+	Prints   []string       `json:"prints,omitzero"`
+	Code     diag.Code      `json:"code,omitzero"`
+	Why      string         `json:"why,omitzero"`
+}
+
+// finish publishes the record of a run that is over, and stores its outcome. One that will go on
+// leaves no record: its last attempt passes through all that has happened, and records that once.
+func (j *Journal) finish(o *Outcome, p *publication) {
+	if !o.IsOver() {
+		if o.Err() != nil && o.Errors[0].Code == diag.RunSuspended {
+			o.Pending = j.Pending()
+		}
+		return
+	}
+	if err := j.beforePublishing(); err != nil {
+		o.Fail(err)
+		return
+	}
+	if p.publishRecord(&o.Envelope); !o.IsOver() || j.Ending() != nil {
+		return
+	}
+	end := ending{Envelope: o.JSON(), Private: o.Run.Class == envelope.Private, Result: string(o.Value()), Prints: o.Prints}
+	if o.Err() != nil {
+		end.Code = o.Errors[0].Code
+		if why := o.Errors[0].Why; why != nil {
+			end.Why = why.Message
+		}
+	}
+	text, err := json.Marshal(&end, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	if err == nil {
+		_ = j.End(text) // the run has its outcome, and a later attempt would only find the same one
+	}
+}
+
+// Outcome returns how the run ended, or nil if it has not.
+func (j *Journal) Outcome() *Outcome {
+	var end ending
+	if j.Ending() == nil || json.Unmarshal(j.Ending(), &end) != nil {
+		return nil
+	}
+	r := j.Request()
+	o := &Outcome{Envelope: r.Unstarted(), Prints: end.Prints}
+	o.Stored, o.Run.Class, o.Run.Execution = end.Envelope, envelope.Normal, envelope.Finished
+	if end.Private {
+		o.Run.Class = envelope.Private
+	}
+	if end.Code != "" {
+		o.Errors = []*diag.Diagnostic{{Code: end.Code, Why: &fault.Error{Message: end.Why}, Private: end.Private}}
+	} else {
+		o.Result = []byte(end.Result)
+	}
+	return o
+}
+
+// PendingJSON returns the array that shows calls to a person. Those of a private run lack their arguments.
+func PendingJSON(pending []journal.Pending, private bool) []byte {
+	return canon.Array(pending, func(p journal.Pending) []byte {
+		arguments, _ := canon.Exact(p.Arguments) // the gate has written them
+		return canon.Object(canon.Text("tool", p.Tool), canon.Raw("arguments", arguments).If(!private), canon.Bool("possibly_done", true).If(p.PossiblyDone))
+	})
+}
