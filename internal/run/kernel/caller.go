@@ -7,6 +7,7 @@ import (
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
@@ -21,11 +22,15 @@ type caller struct {
 	Activity
 	id          string
 	trace       *record.Evaluation
-	turn        record.Turn              // of the agent that is running; see suspendTurn
-	answer      value.Value              // of the last call
-	lastFailure string                   // the last failed call or refused evaluation, in words that hold no run-time value
-	causes      map[[3]string]diag.Cause // of the workflow's failed calls, by kind, reason and details
-	sleeps      int                      // that have ended
+	turn        record.Turn // of the agent that is running; see suspendTurn
+	answer      value.Value // of the last call
+	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
+	sleeps      int         // that have ended
+
+	part     *journal.Evaluation // nil if the run has no journal
+	requests int                 // for the missions
+
+	causes map[[3]string]diag.Cause // of the workflow's failed calls, by kind, reason and details
 }
 
 // Activity is what an evaluation did with its tools.

@@ -75,8 +75,8 @@ func (env *environment) writeModelContext(set *limits.Set, data value.Value) str
 
 // Reach is what a mission's programs can touch, beside its components.
 type Reach struct {
-	Tools  bool     // it has some, visible or not
-	Writes bool     // one of them is not a read
+	Tools  bool // it has some, visible or not
+	Writes bool // one of them is not a read
 }
 
 // Reach returns that of a mission, which must exist.
