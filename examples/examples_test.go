@@ -101,7 +101,9 @@ func TestEachRunsAsItsREADMESays(t *testing.T) {
 	eachExample(t, func(t *testing.T, name string) {
 		c := copyOf(t, name).offline()
 		if *update {
-			(&copied{t: t, dir: name}).write("replies.jsonl", c.rehash())
+			replies := copyOf(t, name).offline().rehash()
+			c.write("replies.jsonl", replies)
+			(&copied{t: t, dir: name}).write("replies.jsonl", replies)
 		}
 		_, script, _ := strings.Cut(c.read("README.md"), "```sh\n")
 		script, _, _ = strings.Cut(script, "```")

@@ -12,6 +12,9 @@ import (
 // passJournal is the link of a run that keeps a journal.
 func passJournal(call *toolgate.Call, next toolgate.Gate) error {
 	c := callerOf(call.Thread)
+	if call.Tool.Replayed && c.part.HasNextAnswer() {
+		_, _ = call.Tool.Call(call.Thread.Context(), call.JSON) // fixtures give their responses in turn, and must keep count
+	}
 	turn := c.turn
 	return c.part.Pass(call, next, func(kind, text string) { c.Recorder.Note(c.place, turn, kind, text) })
 }

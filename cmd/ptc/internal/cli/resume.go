@@ -22,7 +22,8 @@ func resumeCommand() command {
 		about:    "With no decision, a paused run shows its pending calls again. The status is 75 while any wait. See \"ptc docs approvals\".",
 		flags: []flag{
 			approveFlag(), denyFlag(),
-			envFileFlag(), authorizeFlag(),
+			{name: "manifest", value: "FILE", help: "Where the manifest is now, if it has moved"},
+			hostFlag(), envFileFlag(), authorizeFlag(),
 			debugFlag(), debugDirFlag(),
 			envelopeFlag(),
 		},
@@ -52,6 +53,7 @@ func resume(ctx context.Context, c *call) error {
 	}
 	defer j.Close()
 	request, config := j.Request(), j.Config()
+	config.Manifest, config.Host = cmp.Or(c.flag("manifest"), config.Manifest), cmp.Or(c.flag("host-config"), config.Host)
 	envFile := config.Providers.EnvFile
 	config.Providers = c.providerOptions()
 	config.Providers.EnvFile = cmp.Or(config.Providers.EnvFile, envFile)
