@@ -46,18 +46,22 @@
          "Send a shorter program."
          "Reply with exactly one call of run_ptc_lisp, whose only argument is the string program.")))
 
+(defn- explain [{:keys [message excerpt hint]}]
+  (lines (cut message 2048)
+         (some-> excerpt trimr)
+         (when hint (str "hint: " (cut hint 1024)))))
+
 (defn- problem [outcome]
-  (let [{:keys [message excerpt hint]} (:details outcome)]
+  (let [{:keys [details findings]} outcome]
     (lines (str "The program stopped: " (join " " (map name (distinct (keep outcome [:outcome :kind :reason])))) ".")
            (case (:outcome outcome)
              :memory_exceeded "Its definitions are too large to keep: define less."
              :history_exceeded "Its value is too large to keep: end with a summary."
              :result_exceeded "It, or its value, is too large."
              nil)
-           (when message
-             (untrusted (lines (cut message 2048)
-                               (some-> excerpt trimr)
-                               (when hint (str "hint: " (cut hint 1024)))
+           (when findings "It was checked first, and none of it ran.")
+           (when (:message details)
+             (untrusted (lines (cut (join "\n" (map explain (or findings [details]))) 16384)
                                (some-> (printed-lines outcome) (cut 1024))))))))
 
 (defn evaluation-error

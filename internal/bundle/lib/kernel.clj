@@ -25,7 +25,7 @@
   (unwrap (tool/kernel-eval {:mission mission :kind :source :source source :params params})))
 
 (defn observe-source
-  "Like eval-source. An outcome with a :value also has :printed, the first max-chars of it as the program saw it."
+  "Like eval-source, for a model's program: if the checker has :findings, nothing runs. An outcome with a :value also has :printed, the first max-chars of it as the program saw it."
   [mission source max-chars]
   (unwrap (tool/kernel-eval {:mission mission :kind :source :source source :observe max-chars})))
 

@@ -49,6 +49,14 @@ type Type struct {
 	bounds             [len(bounds)]value.Value
 }
 
+// Outline returns the name of t's kind, as JSON Schema would have it, and the parts of an array or an object.
+func (t *Type) Outline() (name string, nullable bool, items *Type, fields []Field) {
+	return string(t.kind), t.nullable, t.items, t.fields
+}
+
+// IsClosed reports whether t is an object that admits no key beyond its fields.
+func (t *Type) IsClosed() bool { return t.closed }
+
 // A Field is a key of an object, or a parameter of a function.
 type Field struct {
 	Name     string

@@ -21,6 +21,12 @@ const (
 	InvalidData           Reason = "invalid_data"
 )
 
+// Faults that only the checker reports, since a run would go on past them.
+const (
+	UnknownKey Reason = "unknown_key"
+	NeverEqual Reason = "never_equal"
+)
+
 // Faults of a running program.
 const (
 	TypeError        Reason = "type_error"

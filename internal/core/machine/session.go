@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/compile/expand"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -49,6 +50,18 @@ func (s *Session) Eval(ctx context.Context, source string, data value.Value, set
 // Check compiles a turn against the session's definitions, and runs nothing.
 func (s *Session) Check(ctx context.Context, source string, settings *eval.Settings) (Result, error) {
 	return s.takeTurn(ctx, source, value.Nil, settings, nil)
+}
+
+// Findings returns what the checker finds in a turn. It knows the session's definitions only by name.
+func (s *Session) Findings(ctx context.Context, source string, settings *eval.Settings, world check.World) []*fault.Error {
+	select {
+	case s.busy <- struct{}{}:
+		defer func() { <-s.busy }()
+	case <-ctx.Done():
+		h := value.NewHeap(ctx, meter.Limits{})
+		return []*fault.Error{fault.From(h.Poll())}
+	}
+	return compile.CheckTurn(ctx, source, &expand.Session{Names: s.names, Slots: s.slots}, settings, world)
 }
 
 // An action is what a turn does with its code. Nil does nothing.

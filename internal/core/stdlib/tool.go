@@ -13,6 +13,14 @@ func Tool(h *value.Heap, name string) (value.Value, error) {
 	return toolFunc.Bind(h, []value.Value{h.NewString(name)})
 }
 
+// ToolName returns the name of the tool that v is, if it is one.
+func ToolName(v value.Value) (string, bool) {
+	if !v.Is(value.KindNative) || eval.BuiltinOf(v) != &toolFunc {
+		return "", false
+	}
+	return v.Capture(0).Text(), true
+}
+
 // UnknownTool is the error for naming a tool that host, which may be nil, does not grant.
 func UnknownTool(host eval.Host, name string) *fault.Error {
 	const listed = 40

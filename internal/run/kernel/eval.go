@@ -26,7 +26,7 @@ const (
 func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, error) {
 	a, valid := unpack(t, args, "mission", "kind", "source", "program", "params", "observe")
 	mission, kind, source, embedded, params, observe := a[0], name(a[1]), a[2], a[3], a[4], a[5]
-	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound()}
+	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound(), checked: !observe.IsUnbound()}
 	switch program, isProgram := embedded.Object().(*eval.Program); {
 	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
 		return value.Nil, refusal(badEvalRequest)
@@ -163,6 +163,11 @@ func (e *Evaluation) fields(t *eval.Thread, source string) (toolgate.Fields, err
 		return m.Set("value", v), err
 	case EvaluationError:
 		m.Tag("kind", string(e.Err.Reason)).Set("details", errorDetails(h, e.Err, source).Bool("capability_activity?", e.Called).Done())
+		if e.Findings != nil {
+			m.Set("findings", toolgate.Vector(h, e.Findings, func(found *fault.Error) value.Value {
+				return errorDetails(h, found, source).Tag("kind", string(found.Reason)).Done()
+			}))
+		}
 	case ResultExceeded, LimitExceeded, Busy:
 		m.Tag("kind", string(e.Verdict)).Tag("reason", e.Reason)
 	}

@@ -29,6 +29,7 @@ import (
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -96,7 +97,8 @@ type environment struct {
 	models   map[string]*toolgate.Tool
 	fallback *toolgate.Tool
 
-	inventory, modelContext func() string // of a mission
+	inventory, modelContext func() string                        // of a mission
+	describe                func(tool string) (check.Tool, bool) // likewise
 }
 
 // tool returns the tool of that name, or nil if env is not granted one.
@@ -175,6 +177,7 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
 		env.data = withData(h, m.Data, "input", value.Nil)
 	}
+	env.describe = env.describer()
 	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
 	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits) })
 	return env

@@ -39,9 +39,10 @@ const (
 type Evaluation struct {
 	ID       string
 	Verdict  Verdict
-	Value    value.Value  // frozen; of Continued, Returned and Failed
-	Err      *fault.Error // of every other verdict
-	Reason   string       // the limit, for ResultExceeded, LimitExceeded and Busy
+	Value    value.Value    // frozen; of Continued, Returned and Failed
+	Err      *fault.Error   // of every other verdict
+	Findings []*fault.Error // if the checker kept it from running; Err is the first
+	Reason   string         // the limit, for ResultExceeded, LimitExceeded and Busy
 	Ran      bool
 	Prints   []string
 	Duration time.Duration
@@ -88,6 +89,8 @@ type job struct {
 	// crossing is set if the value will be handed to the workflow.
 	crossing  bool
 	hasParams bool
+	// checked is set if a finding of the checker is to keep it from running.
+	checked bool
 
 	turn  record.Turn // of the agent that asked for it
 	trace *record.Evaluation
@@ -169,7 +172,9 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 		defined = k.Defined && err == nil
 		return err
 	}
-	host.evaluate(ctx, e, j, state.session, settings)
+	if !j.checked || host.screen(ctx, e, j, state.session, settings) {
+		host.evaluate(ctx, e, j, state.session, settings)
+	}
 	switch {
 	case e.Err == nil && e.Verdict != Failed:
 		r.mu.Lock()

@@ -28,6 +28,9 @@ type Options struct {
 	Wording  *wording.Book    // nil for one of the run's own, if it needs any
 	Links    toolgate.Links   // join the gate, after the kernel's own
 
+	// Checked makes a Session refuse a mission's program in which the checker finds something.
+	Checked bool
+
 	// Publish, if not nil, gets the result of a Run that has succeeded, before the record ends.
 	// Its error goes into the record, but not into the Outcome.
 	Publish func(result []byte) error

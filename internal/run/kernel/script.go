@@ -25,6 +25,8 @@ type Script interface {
 	// Interrupted may reword the timeout or cancellation that has ended an
 	// evaluation, since where that strikes is a matter of chance.
 	Interrupted(evaluation string, why *fault.Error) *fault.Error
+	// RanDespite reports whether a program was run although it has this first finding, as by a release that did not find it.
+	RanDespite(evaluation string, finding *fault.Error) bool
 }
 
 // DropScript lets the session's later evaluations use its providers and the real clock.

@@ -66,7 +66,7 @@ func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evalu
 	}
 	e := &Evaluation{ID: r.nextID(record.Place(mission))}
 	if env != nil {
-		r.inMission(ctx, e, &job{env: env, name: name, source: source, data: env.data})
+		r.inMission(ctx, e, &job{env: env, name: name, source: source, data: env.data, checked: r.Checked})
 	} else {
 		s.inWorkflow(ctx, e, &job{env: r.workflow, name: name, source: source, data: s.data})
 	}

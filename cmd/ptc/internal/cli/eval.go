@@ -19,7 +19,7 @@ func evalCommand() command {
 		name:     "eval",
 		operands: "[SOURCE]",
 		summary:  "Evaluate one program with no tools, and print its value",
-		about:    "It exits 1 after an error or (fail …). With --in or --out, prints go to standard error. With --jsonl the limits are ceilings for each request.",
+		about:    "It exits 1 after an error, a finding or (fail …). With --in or --out, prints go to standard error. With --jsonl the limits are ceilings for each request.",
 		flags: []flag{
 			{name: "file", short: "f", value: "FILE", help: "Read the program from a file; - is standard input"},
 			{name: "data", value: "FILE", help: "A JSON object, whose key k is data/k; - is standard input"},
@@ -29,13 +29,18 @@ func evalCommand() command {
 			{name: "separator", value: "CHAR", help: `What parts the cells of CSV, in and out; by default a comma, and \t is a tab`},
 			{name: "json", help: "Print the whole reply as JSON"},
 			{name: "jsonl", help: "Answer each line of standard input, a request, with a reply"},
+			{name: "check", help: "Run nothing, and show the forms that must fail or that read a key which cannot be there"},
+			{name: "schema", value: "FILE", help: "For --check, a JSON Schema of the data; by default its shape is taken from --data"},
 			{name: "disassemble", help: "Print the program's bytecode, in a form that may change, and run nothing"},
 			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000, or 60000 with --in or --out"},
 			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000, or 1000000000 with --in or --out"},
 			{name: "steps", value: "N", help: "The step limit; by default none"},
 		},
-		exclusive: [][]string{{"file", "jsonl"}, {"data", "jsonl"}, {"disassemble", "json"}, {"disassemble", "jsonl"}},
-		run:       evaluate,
+		exclusive: [][]string{
+			{"file", "jsonl"}, {"data", "jsonl"}, {"disassemble", "json"}, {"disassemble", "jsonl"},
+			{"check", "jsonl"}, {"check", "disassemble"}, {"check", "in"}, {"check", "out"},
+		},
+		run: evaluate,
 	}
 }
 
@@ -52,6 +57,10 @@ func evaluate(ctx context.Context, c *call) error {
 		return c.command.misuse("give one of SOURCE, --file and --jsonl")
 	case c.flag("file") == "-" && c.flag("data") == "-":
 		return c.command.misuse("only one of --file and --data can be standard input")
+	case c.has("schema") && !c.has("check"):
+		return c.command.misuse("--schema needs --check")
+	case c.flag("schema") == "-" && (c.flag("file") == "-" || c.flag("data") == "-"):
+		return c.command.misuse("only one of --file, --data and --schema can be standard input")
 	case c.has("jsonl"):
 		if err := evalproto.Serve(ctx, c.stdin, c.stdout, limits); err != nil {
 			return diag.New(diag.ResultPublicationFailed, "%v", jsondoc.FileError("the stream", err))
@@ -70,11 +79,41 @@ func evaluate(ctx context.Context, c *call) error {
 	if c.has("disassemble") {
 		return c.disassemble(ctx, program)
 	}
+	if c.has("check") {
+		return c.checkProgram(ctx, program)
+	}
 	reply := evalproto.Eval(ctx, nil, program)
 	if err := c.showReply(reply); err != nil || reply.Status == eval.OK || reply.Status == eval.Returned {
 		return err
 	}
 	return exitStatus(1)
+}
+
+func (c *call) checkProgram(ctx context.Context, p evalproto.Program) (err error) {
+	var name string
+	var schema []byte
+	if c.has("schema") {
+		if name, schema, err = c.readFlag("schema"); err != nil {
+			c.note("error: %s\n", fault.Printable(err.Error()))
+			return exitStatus(1)
+		}
+	}
+	reply, err := evalproto.Check(ctx, nil, p, schema)
+	if err != nil {
+		c.note("error: %s\n", fault.Printable(jsondoc.FileError(name, err).Error()))
+		return exitStatus(1)
+	}
+	if c.has("json") {
+		err = c.print("%s", reply.Line())
+	} else {
+		for _, e := range reply.Found {
+			c.note("error: %s", e.Explain())
+		}
+	}
+	if err == nil && len(reply.Found) > 0 {
+		return exitStatus(1)
+	}
+	return err
 }
 
 func (c *call) disassemble(ctx context.Context, p evalproto.Program) error {

@@ -13,7 +13,8 @@ func validateCommand() command {
 		operands: "MANIFEST",
 		summary:  "Check and compile an application, and print its digests",
 		about: "It calls no entry, reads no credential and starts no provider. So it explains\n" +
-			"the faults of a private application or input, which a run does not.",
+			"the faults of a private application or input, which a run does not. What the\n" +
+			"checker finds in the components is printed as warnings.",
 		flags:     []flag{hostFlag(), inputFlag(), privateInputFlag(), overrideFlag(), envelopeFlag()},
 		exclusive: [][]string{{"input", "private-input"}},
 		run: func(ctx context.Context, c *call) error {
@@ -25,6 +26,9 @@ func validateCommand() command {
 				}
 				if err := app.CheckCalls(); err != nil {
 					return nil, err
+				}
+				for _, found := range app.Findings(ctx) {
+					c.note("warning: %s", found.Explain(true))
 				}
 				return app.Digests().JSON(), nil
 			})

@@ -27,15 +27,17 @@ type Program struct {
 
 // A Reply says how an evaluation ended.
 type Reply struct {
-	ID      jsontext.Value `json:"id,omitzero"`
-	Status  eval.Status    `json:"status"`
-	Printed string         `json:"printed,omitzero"`
-	Value   jsontext.Value `json:"value,omitzero"`
-	Prints  []string       `json:"prints"`
-	Error   *replyError    `json:"error,omitzero"`
-	Usage   usage          `json:"usage"`
+	ID       jsontext.Value `json:"id,omitzero"`
+	Status   eval.Status    `json:"status"`
+	Printed  string         `json:"printed,omitzero"`
+	Value    jsontext.Value `json:"value,omitzero"`
+	Prints   []string       `json:"prints"`
+	Error    *replyError    `json:"error,omitzero"`
+	Findings []*replyError  `json:"findings,omitzero"` // of a check, even if there are none
+	Usage    usage          `json:"usage"`
 
-	Err *lang.Error `json:"-"`
+	Err   *lang.Error   `json:"-"`
+	Found []*lang.Error `json:"-"`
 }
 
 type replyError struct {

@@ -34,6 +34,8 @@ type request struct {
 	Data    jsontext.Value `json:"data"`
 	Session *string        `json:"session"`
 	Close   bool           `json:"close"`
+	Check   bool           `json:"check"`
+	Schema  jsontext.Value `json:"schema"`
 	Limits  struct {
 		TimeoutMS *int64 `json:"timeout_ms"`
 		HeapBytes *int64 `json:"heap_bytes"`
@@ -102,7 +104,11 @@ func (s *server) handle(ctx context.Context, line []byte, r *request) (Reply, er
 		if err != nil {
 			return Reply{}, fmt.Errorf("data: %w", err)
 		}
-		reply = Eval(ctx, session, Program{Source: *r.Source, Data: data, Limits: s.limits(r)})
+		if p := (Program{Source: *r.Source, Data: data, Limits: s.limits(r)}); !r.Check {
+			reply = Eval(ctx, session, p)
+		} else if reply, err = Check(ctx, session, p, r.Schema); err != nil {
+			return Reply{}, fmt.Errorf("schema: %w", err)
+		}
 	}
 	if r.Close {
 		delete(s.sessions, *r.Session)
@@ -130,10 +136,15 @@ func (r *request) decode(line []byte) error {
 			return errors.New("a limit must be a positive integer")
 		}
 	}
+	if r.Schema.Kind() == 'n' {
+		r.Schema = nil
+	}
 	switch {
+	case r.Schema != nil && !r.Check:
+		return errors.New(`"schema" needs "check": true`)
 	case r.Close && r.Session == nil:
 		return errors.New(`"close" needs a "session"`)
-	case !r.Close && r.Source == nil:
+	case (!r.Close || r.Check) && r.Source == nil:
 		return errors.New(`"source" is missing`)
 	}
 	return nil
@@ -154,8 +165,8 @@ func reword(err error) error {
 	switch e.JSONPointer {
 	case "/source", "/session":
 		return fmt.Errorf("%s must be a string", e.JSONPointer)
-	case "/close":
-		return errors.New("/close must be true or false")
+	case "/close", "/check":
+		return fmt.Errorf("%s must be true or false", e.JSONPointer)
 	case "/limits":
 		return errors.New("/limits must be an object")
 	}

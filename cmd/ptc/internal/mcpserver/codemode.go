@@ -39,7 +39,7 @@ func CodeMode(ctx context.Context, app *application.App, mission string) (ToolSe
 	if err != nil {
 		return nil, err
 	}
-	c := &codeMode{app: app, mission: mission, turn: make(chan struct{}, 1), session: k.Open(new(kernel.Options), kernel.PerEvaluation)}
+	c := &codeMode{app: app, mission: mission, turn: make(chan struct{}, 1), session: k.Open(&kernel.Options{Checked: true}, kernel.PerEvaluation)}
 	if c.description, err = describe(ctx, k, mission); err != nil {
 		return nil, err
 	}

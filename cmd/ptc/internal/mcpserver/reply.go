@@ -26,6 +26,11 @@ func reply(e *kernel.Evaluation) string {
 		parts = append(parts, "printed:\n"+cut(strings.Join(e.Prints, "\n"), maxPrintChars))
 	}
 	switch {
+	case e.Findings != nil:
+		for _, found := range e.Findings {
+			parts = append(parts, "error: "+cut(strings.TrimSpace(found.Explain(true)), maxErrorChars))
+		}
+		parts = append(parts, aftermath(e))
 	case e.Err != nil:
 		parts = append(parts, "error: "+cut(strings.TrimSpace(e.Err.Explain(true)), maxErrorChars), aftermath(e))
 	case e.Verdict == kernel.Failed:

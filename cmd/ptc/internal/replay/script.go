@@ -192,6 +192,17 @@ func (s *script) Interrupted(evaluation string, why *fault.Error) *fault.Error {
 	return e
 }
 
+// RanDespite takes a program as refused if it ended at the finding, having done nothing. Had it run that far, nobody could tell.
+func (s *script) RanDespite(evaluation string, finding *fault.Error) bool {
+	in := s.byID[evaluation]
+	if in == nil {
+		return false
+	}
+	was := in.Evaluation
+	return in.reason() != finding.Reason || len(in.calls) > 0 || len(was.Prints) > 0 || len(was.Error.Stack) > 0 ||
+		was.Error.Place == nil || was.Error.Place.Offset != finding.Place.Offset
+}
+
 // callerInterrupted reports whether the form or entry that asked for a program was interrupted.
 func (s *script) callerInterrupted(program *scene) bool {
 	outermost := program.Step

@@ -33,6 +33,9 @@ type Input struct {
 	// At most one of these is set.
 	Session *Session
 	Member  *Member
+
+	// Unbound, if set, collects an error for each of the first names that mean nothing.
+	Unbound *[]*fault.Error
 }
 
 // A Session is the definitions that earlier turns have made.

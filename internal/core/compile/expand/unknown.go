@@ -23,15 +23,26 @@ func clip(name string) string { return value.Clip(name, 80) }
 func (p *parser) unknown(f *form) {
 	name := clip(f.Name())
 	if p.unbound == nil && p.Err == nil {
-		p.unbound = fault.New(fault.UnboundVar, "%s is not defined", name).At(p.place(f.Start))
-		p.unbound.Hint, p.unbound.Cause = p.suggest(name), eval.UnboundNames{name}
+		p.unbound = p.notDefined(f, name)
+		p.unbound.Cause = eval.UnboundNames{name}
 	}
 	if p.unbound == nil {
 		return
 	}
 	if names := p.unbound.Cause.(eval.UnboundNames); len(names) < maxUnbound && !slices.Contains(names, name) { //nolint:errorlint // set above
 		p.unbound.Cause = append(names, name)
+		if p.Unbound != nil {
+			p.notDefined(f, name) //nolint:errcheck // it has been collected
+		}
 	}
+}
+
+func (p *parser) notDefined(f *form, name string) *fault.Error {
+	e := fault.New(fault.UnboundVar, "%s is not defined", name).At(p.place(f.Start))
+	if e.Hint = p.suggest(name); p.Unbound != nil {
+		*p.Unbound = append(*p.Unbound, e)
+	}
+	return e
 }
 
 func (p *parser) suggest(name string) string {

@@ -1,0 +1,306 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// find returns the value of a name in r, which is never if it cannot be there, and whether it is sure to be.
+func (c *checker) find(r *record, name string, isKeyword bool) (v *Shape, sure bool) {
+	c.pay(len(r.fields)/16, 0)
+	i := r.index(snake(name))
+	switch {
+	case i < 0 && r.rest != nil:
+		return r.rest, false
+	case i < 0:
+		return never, false
+	}
+	switch f := &r.fields[i]; {
+	case f.shape.kinds == isNil && f.shape.declared: // as in a sample, which says nothing of what else it may be
+		return unknown, false
+	case f.isFoundBy(name, isKeyword):
+		return f.shape, !f.optional
+	case f.loose:
+		return f.shape, false
+	case r.rest != nil:
+		return unknown, false
+	}
+	return never, false
+}
+
+// valuesOf returns the shape of every value of r.
+func (c *checker) valuesOf(r *record) *Shape {
+	all := never
+	if r.rest != nil {
+		all = r.rest
+	}
+	for i := 0; i < len(r.fields) && !all.isUnknown(); i++ {
+		c.pay(1, 0)
+		all = c.join(all, r.fields[i].shape)
+	}
+	return all
+}
+
+// lookUp is find for any collection and any key.
+func (c *checker) lookUp(coll, key *Shape) (v *Shape, sure bool) {
+	if coll.isUnknown() {
+		return coll, false
+	}
+	v = never
+	switch name, isName := key.name(); {
+	case !coll.may(isMap):
+	case isName:
+		v, sure = c.find(coll.record, name, key.kinds == isKeyword)
+	case key.may(isSeq): // a path
+		return unknown, false
+	default:
+		v = c.valuesOf(coll.record)
+	}
+	if coll.may(isSet) {
+		v = c.join(v, coll.item)
+	}
+	if coll.may(isSeq|isString) && key.may(isNumber) {
+		item, _ := c.nth(coll.with(coll.kinds&(isSeq|isString)), key)
+		v = c.join(v, item)
+	}
+	return v, sure && coll.kinds == isMap
+}
+
+// get returns the result of reading a key, with a default or without.
+func (c *checker) get(n *ir.Node, coll, key *Shape, byDefault ...*Shape) *Shape {
+	v, sure := c.lookUp(coll, key)
+	name, isName := key.name()
+	if isName && v.kinds == 0 && c.missed(n, coll, name, len(byDefault) > 0) {
+		return unknown
+	} else if isName && v.kinds != 0 {
+		c.pass(n, name)
+	}
+	switch {
+	case sure:
+		return v
+	case len(byDefault) > 0:
+		return c.join(v, byDefault[0])
+	case v.kinds == 0 && isName && coll.kinds == isMap:
+		return &Shape{kinds: isNil, miss: &miss{name, coll.record}}
+	}
+	return v.orNil()
+}
+
+// missed deals with the read of a name that cannot be in coll, and reports whether that is a fault.
+func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) bool {
+	isRecord := coll.may(isMap) && coll.record.declared
+	if !isRecord && (!coll.declared || coll.may(isMap) || coll.kinds == isNil) {
+		return false
+	}
+	// A program that has something else to fall back on may know that the key can be absent.
+	if hasDefault || c.operand == n {
+		if !isRecord {
+			return false
+		}
+		c.pay(len(coll.record.fields), 0)
+		if near, ok := isSlip(name, coll.record.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return snake(v.Text()) == snake(near) }) {
+			return false
+		}
+	}
+	c.report(n, name, pointless, func() *fault.Error {
+		if !isRecord {
+			e := fault.New(fault.UnknownKey, "%s is read from %v, which has no keys", asKey(name), coll.without(isNil))
+			if coll.may(isSeq) {
+				return e.WithHint("read it from an item: (map %s xs), or (%[1]s (first xs))", asKey(name))
+			}
+			return e.WithHint("the path has one key too many")
+		}
+		c.pay(len(coll.record.fields), 0)
+		return fault.New(fault.UnknownKey, "this map has no key %s", asKey(name)).WithHint("%s", missHint(name, coll.record))
+	})
+	return true
+}
+
+// alsoTries reports whether another test of the or, and or cond around n has a name of which something holds.
+func (c *checker) alsoTries(n *ir.Node, holds func(name value.Value) bool) bool {
+	const most = 200
+	seen := 0
+	var search func(in *ir.Node) bool
+	search = func(in *ir.Node) bool {
+		if seen++; in == n || seen > most {
+			return false
+		}
+		if in.Kind == ir.Const || in.Kind == ir.Data {
+			return in.Value.IsName() && holds(in.Value)
+		}
+		return slices.ContainsFunc(in.Kids, search)
+	}
+	found := false
+	for i := 0; c.choice != nil && i < len(c.choice.Kids) && !found && seen <= most; i++ {
+		found = (c.choice.Kind != ir.Cond || !c.choice.IsResult(i)) && search(c.choice.Kids[i])
+	}
+	c.pay(seen, 0)
+	return found || seen > most
+}
+
+func (c *checker) data(n *ir.Node) *Shape {
+	name := n.Value.Text()
+	if !c.Data.isOrNil(isMap) {
+		return unknown
+	}
+	r := c.Data.record
+	v, sure := c.find(r, name, true)
+	switch {
+	case sure:
+		return v
+	case v.kinds != 0:
+		return v.orNil()
+	}
+	reason := fault.UnknownKey
+	if c.pay(len(r.fields), 0); c.StrictData {
+		reason = fault.RuntimeError
+	} else if c.operand == n {
+		if near, ok := isSlip(name, r.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return snake(v.Text()) == snake(near) }) {
+			return null
+		}
+	}
+	c.report(n, name, wrongKind, func() *fault.Error {
+		return fault.New(reason, "there is no data/%s", clip(name)).
+			WithHint("%s", choices(name, r.names(), "the data has", func(key string) string { return "data/" + clip(key) }))
+	})
+	return unknown
+}
+
+// path follows the keys of a vector.
+func (c *checker) path(n *ir.Node, coll, keys *Shape, byDefault ...*Shape) *Shape {
+	if keys.kinds != isSeq || keys.tuple == nil {
+		return unknown
+	}
+	for _, key := range keys.tuple {
+		if len(byDefault) == 0 {
+			coll = c.get(n, coll, key)
+		} else {
+			coll = c.get(n, coll, key, never)
+		}
+	}
+	if len(byDefault) > 0 {
+		return c.join(coll, byDefault[0])
+	}
+	return coll
+}
+
+// itemOf returns the shape of what a sequence function finds in s.
+func (c *checker) itemOf(s *Shape) *Shape {
+	if s.isUnknown() {
+		return s
+	}
+	item := never
+	if s.may(isSeq | isSet) {
+		item = s.item
+	}
+	if name, isOne := s.name(); s.may(isString) && (!isOne || name != "") {
+		item = c.join(item, text)
+	}
+	if s.may(isMap) {
+		if vals := c.valuesOf(s.record); vals.kinds != 0 {
+			item = c.join(item, c.tuple(unknown, vals))
+		}
+	}
+	return item
+}
+
+// nth returns the item at an index, and whether there is sure to be one.
+func (c *checker) nth(s, index *Shape) (item *Shape, sure bool) {
+	if s.isOrNil(isSeq) && s.tuple != nil && index.kinds == isNumber && index.number.IsInt() {
+		if i := index.number.Int(); 0 <= i && i < int64(len(s.tuple)) {
+			return s.tuple[i], s.kinds == isSeq
+		}
+	}
+	return c.itemOf(s), false
+}
+
+// equal returns the result of comparing a with b, and reports a comparison that is false by a slip.
+func (c *checker) equal(n *ir.Node, a, b *Shape) *Shape {
+	if c.mismatched(n, a, b) || c.mismatched(n, b, a) {
+		return boolean
+	}
+	c.pass(n, "=")
+	common := a.kinds & b.kinds
+	if common&isName != 0 && a.texts != nil && b.texts != nil {
+		c.pay(len(a.texts)*len(b.texts)/16, 0)
+		if !slices.ContainsFunc(a.texts, func(t string) bool { return slices.Contains(b.texts, t) }) {
+			common &^= isName
+		}
+	}
+	_, aIsName := a.name()
+	_, bIsName := b.name()
+	switch {
+	case a.isUnknown() || b.isUnknown():
+	case common == 0:
+		return no
+	case aIsName && bIsName, a.kinds == b.kinds && (common == isNil || common == isTrue || common == isFalse):
+		return yes
+	case a.isInteger() && b.isInteger():
+		return decided(a.number.Int() == b.number.Int())
+	}
+	return boolean
+}
+
+func (s *Shape) isInteger() bool { return s.kinds == isNumber && s.number.IsInt() }
+
+// mismatched reports a name of the program's own that something declared can never equal.
+func (c *checker) mismatched(n *ir.Node, declared, own *Shape) bool {
+	if !declared.declared || own.declared || len(own.texts) == 0 || own.kinds != isKeyword && own.kinds != isString {
+		return false
+	}
+	name := own.texts[0]
+	var word func() *fault.Error
+	switch kind := declared.kinds &^ isNil; {
+	case kind == isString && own.kinds == isKeyword:
+		word = func() *fault.Error {
+			written := name
+			if near := misspelt(name, declared.texts); near != "" {
+				written = near
+			}
+			return fault.New(fault.NeverEqual, "the keyword :%s is compared with a string, and never equals one", clip(name)).
+				WithHint("JSON has no keywords: write %s", quoted(written))
+		}
+	case kind == isKeyword && own.kinds == isString:
+		word = func() *fault.Error {
+			return fault.New(fault.NeverEqual, "the string %s is compared with a keyword, and never equals one", quoted(name)).WithHint("write :%s", clip(name))
+		}
+	case kind != own.kinds || declared.texts == nil || len(own.texts) > 1 || slices.Contains(declared.texts, name):
+		return false
+	default:
+		write := asKey
+		if c.pay(len(declared.texts), 0); kind == isString {
+			write = quoted
+			if _, ok := isSlip(name, declared.texts); !ok {
+				return false
+			}
+		}
+		word = func() *fault.Error {
+			return fault.New(fault.NeverEqual, "this value is never %s", write(name)).WithHint("%s", choices(name, declared.texts, "it may be", write))
+		}
+	}
+	// A program that tries the right form as well is only being careful.
+	if c.alsoTries(n, func(v value.Value) bool {
+		if declared.may(own.kinds) {
+			return v.Text() == misspelt(name, declared.texts)
+		}
+		return v.Text() == name && v.Is(value.KindString) == declared.may(isString)
+	}) {
+		return false
+	}
+	c.report(n, "=", pointless, word)
+	return true
+}
+
+// memberOf returns the result of calling a set.
+func (c *checker) memberOf(n *ir.Node, set, x *Shape) *Shape {
+	switch {
+	case x == murky:
+		return murky
+	case c.equal(n, set.item, x) == no:
+		return null
+	}
+	return set.item.orNil()
+}

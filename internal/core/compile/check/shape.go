@@ -1,0 +1,359 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+// A kinds is a set of the kinds of value that the checker tells apart.
+type kinds uint16
+
+const (
+	isNil kinds = 1 << iota
+	isFalse
+	isTrue
+	isNumber
+	isString
+	isKeyword
+	isSeq // a vector, a list or a stream
+	isMap
+	isSet
+	isFunction
+	isInstant
+	isOther // only an unknown shape has it
+
+	isBoolean    = isFalse | isTrue
+	isFalsy      = isNil | isFalse
+	isName       = isString | isKeyword
+	isCollection = isSeq | isMap | isSet
+	isSeqable    = isCollection | isString | isNil
+	isCallable   = isCollection | isKeyword | isFunction
+	isAnything   = isOther<<1 - 1
+)
+
+// A Shape is a set of values, which has at least all that some expression can give.
+// It is immutable, and may contain itself. Outside this package, nil is the shape of which nothing is known.
+type Shape struct {
+	kinds kinds
+	// declared says that it comes from a schema, a signature or the data, and not from the program's own text.
+	declared bool
+	// converts says that a tool may make one of a value of another kind, as it does an instant of a string.
+	converts bool
+	whole    bool // its numbers are integers
+
+	texts  []string    // all that its strings and keywords can be; nil for any
+	number value.Value // the only number that it can be, or nil
+	item   *Shape      // of a sequence or a set
+	tuple  []*Shape    // the items of a sequence, if their number is known
+	record *record     // of a map
+	fn     *function   // nil if it is not known which
+	miss   *miss       // the read that gave its nil
+}
+
+// A record is what is known of a map.
+type record struct {
+	fields   []field
+	rest     *Shape // the values of all other keys; nil if the map is closed
+	declared bool
+	envelope bool // it is the answer of a manifest's tool
+}
+
+// A field is a key that is a string or a keyword. No two of a record have one id.
+type field struct {
+	id, name string // the id has _ for each -
+	shape    *Shape
+	keyword  bool
+	optional bool
+	loose    bool // its spelling is not known
+}
+
+// A miss is a read of a key that a map of the program's own does not have.
+type miss struct {
+	key    string
+	record *record
+}
+
+// The bounds of what a shape remembers.
+const (
+	maxFields = 512
+	maxTuple  = 16
+	maxTexts  = 64
+)
+
+var (
+	unknown = &Shape{kinds: isAnything}
+	// murky is unknown, and may tell of another value's kind. So a branch on it may be dead for all that the checker can see.
+	murky = &Shape{kinds: isAnything}
+	// never is the shape of what does not return, and of the items of an empty collection.
+	never = &Shape{}
+
+	null     = &Shape{kinds: isNil}
+	yes      = &Shape{kinds: isTrue}
+	no       = &Shape{kinds: isFalse}
+	boolean  = &Shape{kinds: isBoolean}
+	number   = &Shape{kinds: isNumber}
+	text     = &Shape{kinds: isString}
+	keyword  = &Shape{kinds: isKeyword}
+	anyMap   = mapOf(unknown)
+	anySeq   = seqOf(unknown)
+	maybeNum = &Shape{kinds: isNumber | isNil}
+)
+
+func seqOf(item *Shape) *Shape { return &Shape{kinds: isSeq, item: item} }
+func setOf(item *Shape) *Shape { return &Shape{kinds: isSet, item: item} }
+func mapOf(vals *Shape) *Shape { return &Shape{kinds: isMap, record: &record{rest: vals}} }
+
+func (r *record) shape() *Shape { return &Shape{kinds: isMap, record: r} }
+
+func orUnknown(s *Shape) *Shape {
+	if s == nil {
+		return unknown
+	}
+	return s
+}
+
+func decided(b bool) *Shape {
+	if b {
+		return yes
+	}
+	return no
+}
+
+func (s *Shape) isUnknown() bool { return s.kinds&isOther != 0 }
+
+// may reports whether some value of s is of one of the kinds.
+func (s *Shape) may(k kinds) bool { return s.kinds&k != 0 }
+
+// is reports whether s has values, and all are of those kinds.
+func (s *Shape) is(k kinds) bool { return s.kinds != 0 && s.kinds&^k == 0 }
+
+// isOrNil reports whether s is of those kinds whenever it is not nil, and is not always nil.
+func (s *Shape) isOrNil(k kinds) bool { return s.may(k) && s.is(k|isNil) }
+
+// name returns the text of a shape that is one string or one keyword.
+func (s *Shape) name() (string, bool) {
+	if len(s.texts) == 1 && (s.kinds == isString || s.kinds == isKeyword) {
+		return s.texts[0], true
+	}
+	return "", false
+}
+
+// with returns s with other kinds, which need nothing that s lacks.
+func (s *Shape) with(k kinds) *Shape {
+	switch {
+	case k == s.kinds || s.isUnknown():
+		return s
+	case k == 0:
+		return never
+	}
+	changed := *s
+	changed.kinds = k
+	return &changed
+}
+
+func (s *Shape) orNil() *Shape          { return s.with(s.kinds | isNil) }
+func (s *Shape) without(k kinds) *Shape { return s.with(s.kinds &^ k) }
+
+func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+func newField(name string, isKeyword bool, s *Shape) field {
+	return field{id: snake(name), name: name, keyword: isKeyword, shape: s}
+}
+
+// index returns the place of the field that has an id, or -1.
+func (r *record) index(id string) int {
+	for i := range r.fields {
+		if r.fields[i].id == id {
+			return i
+		}
+	}
+	return -1
+}
+
+// add appends f to a record that is being made. Two spellings of one key become a field of which nothing is known.
+func (r *record) add(f field) {
+	if i := r.index(f.id); i >= 0 {
+		r.fields[i].blur()
+	} else {
+		r.fields = append(r.fields, f)
+	}
+}
+
+func (f *field) blur() { f.shape, f.optional, f.loose = unknown, true, true }
+
+// isFoundBy follows the rules of flexible keys, for a key that has the field's id.
+func (f *field) isFoundBy(name string, isKeyword bool) bool {
+	return !f.loose && (f.name == name || isKeyword && f.name == f.id)
+}
+
+// String names the kinds of s: "a string or nil".
+func (s *Shape) String() string {
+	if s == nil || s.isUnknown() {
+		return "anything"
+	}
+	return s.kinds.String()
+}
+
+func (k kinds) String() string {
+	var names []string
+	for _, kind := range [...]struct {
+		kinds
+		name string
+	}{
+		{isBoolean, "a boolean"}, {isNumber, "a number"}, {isString, "a string"}, {isKeyword, "a keyword"}, {isSeq, "a vector"},
+		{isMap, "a map"}, {isSet, "a set"}, {isFunction, "a function"}, {isInstant, "an instant"}, {isNil, "nil"},
+	} {
+		if k&kind.kinds != 0 {
+			names = append(names, kind.name)
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+// A joiner makes unions. It counts its work, and gives up on a part that takes too much.
+type joiner struct{ work, limit int }
+
+// The bounds of one union.
+const (
+	maxJoinDepth = 8
+	maxJoinWork  = 2000
+)
+
+// join returns a shape with the values of both. That is a itself if it has them all already.
+func (j *joiner) join(a, b *Shape) *Shape {
+	j.limit = j.work + maxJoinWork
+	return j.shapes(a, b, 0)
+}
+
+func (j *joiner) shapes(a, b *Shape, depth int) *Shape {
+	switch {
+	case a == b || b.kinds == 0 || a == murky:
+		return a
+	case a.kinds == 0 || b == murky:
+		return b
+	case a.isUnknown() || b.isUnknown() || depth > maxJoinDepth || j.work > j.limit:
+		return unknown
+	}
+	j.work++
+	u := *a
+	u.kinds, u.declared = a.kinds|b.kinds, a.declared || b.declared
+	switch {
+	case !b.may(isName):
+	case !a.may(isName):
+		u.texts = b.texts
+	default:
+		u.texts = joinTexts(a.texts, b.texts)
+	}
+	switch {
+	case !b.may(isNumber):
+	case !a.may(isNumber):
+		u.number = b.number
+	case !value.Identical(a.number, b.number):
+		u.number = value.Nil
+	}
+	switch {
+	case !b.may(isSeq | isSet):
+	case !a.may(isSeq | isSet):
+		u.item, u.tuple = b.item, b.tuple
+	default:
+		u.item, u.tuple = j.shapes(a.item, b.item, depth+1), j.tuples(a.tuple, b.tuple, depth+1)
+	}
+	switch {
+	case !b.may(isMap):
+	case !a.may(isMap):
+		u.record = b.record
+	default:
+		u.record = j.records(a.record, b.record, depth+1)
+	}
+	switch {
+	case !b.may(isFunction):
+	case !a.may(isFunction):
+		u.fn = b.fn
+	case a.fn != b.fn:
+		u.fn = nil
+	}
+	if u.isLike(a) {
+		return a
+	}
+	joined := u
+	joined.miss = nil
+	return &joined
+}
+
+// isLike reports whether two shapes are made of the same parts.
+func (s *Shape) isLike(o *Shape) bool {
+	return s == o || !s.isUnknown() && s.kinds == o.kinds && s.declared == o.declared && s.item == o.item && s.record == o.record && s.fn == o.fn &&
+		value.Identical(s.number, o.number) && slices.Equal(s.texts, o.texts) && slices.Equal(s.tuple, o.tuple)
+}
+
+func joinTexts(a, b []string) []string {
+	if a == nil || b == nil {
+		return nil
+	}
+	for _, t := range b {
+		if !slices.Contains(a, t) {
+			a = append(slices.Clip(a), t)
+		}
+	}
+	if len(a) > maxTexts {
+		return nil
+	}
+	return a
+}
+
+func (j *joiner) tuples(a, b []*Shape, depth int) []*Shape {
+	if len(a) != len(b) || a == nil {
+		return nil
+	}
+	items := make([]*Shape, len(a))
+	for i := range items {
+		items[i] = j.shapes(a[i], b[i], depth)
+	}
+	return items
+}
+
+func (j *joiner) records(a, b *record, depth int) *record {
+	if a == b {
+		return a
+	}
+	j.work += len(a.fields) + len(b.fields) + len(a.fields)*len(b.fields)/64
+	u := record{fields: slices.Clone(a.fields), rest: a.rest, declared: a.declared || b.declared, envelope: a.envelope && b.envelope}
+	for i := range u.fields {
+		f := &u.fields[i]
+		if at := b.index(f.id); at < 0 {
+			*f = j.absent(*f, b, depth)
+		} else {
+			other := &b.fields[at]
+			f.shape, f.optional = j.shapes(f.shape, other.shape, depth), f.optional || other.optional
+			f.loose, f.keyword = f.loose || other.loose || f.name != other.name, f.keyword || other.keyword
+		}
+	}
+	for _, f := range b.fields {
+		if a.index(f.id) < 0 {
+			u.fields = append(u.fields, j.absent(f, a, depth))
+		}
+	}
+	if a.rest == nil {
+		u.rest = b.rest
+	} else if b.rest != nil {
+		u.rest = j.shapes(a.rest, b.rest, depth)
+	}
+	switch {
+	case len(u.fields) > maxFields:
+		return anyMap.record
+	case u.rest == a.rest && u.declared == a.declared && u.envelope == a.envelope && slices.Equal(u.fields, a.fields):
+		return a
+	}
+	return new(u)
+}
+
+// absent returns f as it is in a union with a record that does not list it.
+func (j *joiner) absent(f field, from *record, depth int) field {
+	f.optional = true
+	if from.rest != nil {
+		f.shape = j.shapes(f.shape, from.rest, depth)
+	}
+	return f
+}
