@@ -36,7 +36,7 @@ func UnstartedTool(name string) (check.Tool, bool) {
 
 // screen checks j, and reports whether it may run. If not, it ends e with the findings.
 func (c *caller) screen(ctx context.Context, e *Evaluation, j *job, session *machine.Session, settings *eval.Settings) bool {
-	found := session.Findings(ctx, j.source, settings, check.World{Data: check.FromKeys(j.data), Tool: j.env.describe})
+	found := session.Findings(ctx, j.source, settings, check.World{Data: check.FromKeys(j.data), Tool: j.env.describe, SparesNil: true})
 	if len(found) == 0 || len(found) == 1 && !check.Reports(found[0].Reason) {
 		return true // the turn will meet an error of the compiler's itself, and has limits of its own
 	}

@@ -95,14 +95,16 @@ func TestInFrontOfAServer(t *testing.T) {
 		"", `…(arguments: {due_by?: string or nil, meta?: object, tags?: [{text-color?: string (enum ["red"])}]}) -> any…`,
 		`(json/parse-string (say (tool/typed {:due_by nil :meta {"Content-Type" 0} :tags [{:text-color "red"}]})))`,
 		`{"due_by" nil "meta" {"Content-Type" 0} "tags" [{"text-color" "red"}]}`,
-		`(:details (tool/typed {:tags [{:text-color "blue"}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]…must be one of "red"`,
-		`(:value (tool/big {:txet "1"}))`, "nil\nA call was not sent. tool/big: invalid_arguments; …it allows only text",
+		`(tool/typed {:tags [{:text-color "blue"}]})`, `! error: invalid_tool_args…tags[0].text-color cannot be "blue"…Nothing ran.`,
+		`(:details (tool/typed {:tags [{:text-color (str "blue")}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]…must be one of "red"`,
+		"(tool/exit {})\n(tool/big {:txet 1})\n(:text (tool/big {}))", "! error: invalid_tool_args…did you mean :text?…error: unknown_key…3 | …Nothing ran.",
+		`(:value (tool/big (zipmap [:txet] ["1"])))`, "nil\nA call was not sent. tool/big: invalid_arguments; …it allows only text",
 		`(:value (tool/shaped {:text "{\"structuredContent\":{\"unlisted\":1}}"}))`, `{"unlisted" 1}`,
 		`(sum (pmap #(count (say (tool/big {:text (str %)}))) (range 200)))`, "19900",
 		`(tool/big {:text "3000000"})`, `{:status :ok :value {"text" ["xxx…"]}} #<preview truncated…`,
 		`(count (say *1))`, "3000000",
 		`(tool/miror {})`, "! error: unknown_tool…did you mean tool/mirror?…",
-		`(tool/big {}) (inc "")`, "! error: type_error…may have changed something…",
+		`(inc (say (tool/big {:text "1"})))`, "! error: type_error…may have changed something…",
 		`(:reason (tool/exit {}))`, ":transport_error",
 		`(say (tool/big {:text "1"}))`, `"x"`) // by a new process, with the old definition
 }
@@ -119,7 +121,7 @@ func TestInFrontOfTheOfficialFilesystemServer(t *testing.T) {
 		`(doseq [n (range 3)] (tool/write_file {:path (str n ".txt") :content (str "é " n)}))`, "nil",
 		`(pmap #(get-in (tool/read_text_file {:path (str % ".txt")}) [:value :content]) (range 3))`, `["é 0" "é 1" "é 2"]`,
 		wordCount, "6",
-		`(tool/read_text_file {:pth "a"})`, "…the value lacks path…",
+		`(tool/read_text_file {:pth "a"})`, "! error: invalid_tool_args…there is no argument pth…did you mean :path?…",
 		`(:details (tool/read_text_file {:path "absent"}))`, `"ENOENT…`)
 	if text, err := os.ReadFile(filepath.Join(dir, "2.txt")); string(text) != "é 2" {
 		t.Errorf("the file has %q: %v", text, err)

@@ -125,7 +125,7 @@ func ruleList() []rule {
 		{"range", "n nn nnn", always(seqOf(number))},
 		{"vec rest reverse distinct dedupe sort shuffle", "c", sameItems},
 		{"next butlast", "c", orNil(sameItems)},
-		{"take drop", "nc", sameItems},
+		{"take drop", "n nc", staged(sameItems)},
 		{"take-last", "nc", orNil(sameItems)},
 		{"subvec", "cn cnn", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return seqOf(c.itemOf(a[0])) }},
 		{"partition partition-all", "nc nnc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(sameItems(c, n, a)) }},
@@ -133,21 +133,20 @@ func ruleList() []rule {
 		{"concat", "c*", concat},
 		{"cons", "_c", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return seqOf(c.join(a[0], c.itemOf(a[1]))) }},
 		{"conj", "__*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.extend(a[0], c.joinAll(a[1:])) }},
-		{"into", "_c", func(c *checker, _ *ir.Node, a []*Shape) *Shape {
-			return c.join(a[0].with(a[0].kinds&isNil), c.extend(a[0], c.itemOf(a[1])))
-		}},
+		{"into", "_c __c", into},
 
-		{"map mapv pmap", "fc f___*", mapping},
-		{"map-indexed", "fc", indexed},
-		{"mapcat", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(c.itemOf(c.eachResult(n, a))) }},
-		{"keep", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(c.eachResult(n, a).without(isNil)) }},
-		{"filter filterv take-while", "fc", selecting(isAnything &^ isFalsy)},
-		{"remove", "fc", selecting(isFalsy)},
+		{"map mapv pmap", "f fc f___*", staged(mapping)},
+		{"map-indexed", "f fc", staged(indexed)},
+		{"mapcat", "f fc", staged(func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(c.itemOf(c.eachResult(n, a))) })},
+		{"keep", "f fc", staged(func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(c.eachResult(n, a).without(isNil)) })},
+		{"filter filterv take-while", "f fc", staged(selecting(isAnything &^ isFalsy))},
+		{"remove", "f fc", staged(selecting(isFalsy))},
 		{"drop-while", "fc", selecting(isAnything)},
 		{"some", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.eachResult(n, a).orNil() }},
 		{"every? not-any? not-every?", "fc", quantifier},
 		{"run!", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return after(c.eachResult(n, a), null) }},
-		{"reduce", "f_c", reduce},
+		{"reduce", "fc f_c", reduce},
+		{"reduce-kv", "f__", reduceKV},
 		{"apply", "f_ f__*", applying},
 		{"sort-by", "kc k_c", sortBy},
 		{"distinct-by", "kc", sortBy},
@@ -232,7 +231,9 @@ func (c *checker) builtin(n *ir.Node, b *eval.Builtin, args []*Shape) *Shape {
 	for i, arg := range args {
 		letter := letters[min(i, len(letters)-1)]
 		if want := needOf(letter); !arg.may(want.kinds) && (letter != 't' || !arg.may(isSeq) || arg.declared) { // a stream is taken as text
-			c.report(n, b.Name, wrongKind, func() *fault.Error { return wrongArgument(b, args, i, want) })
+			if !c.SparesNil || arg.kinds != isNil || arg.miss != nil {
+				c.report(n, b.Name, wrongKind, func() *fault.Error { return wrongArgument(b, args, i, want) })
+			}
 			return unknown
 		}
 	}

@@ -27,6 +27,8 @@ type function struct {
 	result *Shape  // likewise
 
 	derived func(n *ir.Node, args []*Shape) *Shape
+	// stage is of a transducer, whose shape is otherwise unknown. It gives what comes of a collection.
+	stage func(coll *Shape) *Shape
 }
 
 // An outcome is a call that need not be followed again.
@@ -38,6 +40,9 @@ type outcome struct {
 
 // maxOutcomes is how many calls of a function are remembered. After half as many, constants are no longer told apart.
 const maxOutcomes = 12
+
+// maxRecursion is how many calls of a function may be under way with the shapes that they were given.
+const maxRecursion = 2
 
 func functionShape(f function) *Shape { return &Shape{kinds: isFunction, fn: &f} }
 
@@ -54,6 +59,9 @@ func (c *checker) closure(code *ir.Function) *Shape {
 func (c *checker) apply(n *ir.Node, callee *Shape, args ...*Shape) *Shape {
 	c.pay(1, 0)
 	if callee.kinds == 0 || slices.Contains(args, never) {
+		if callee.fn != nil && callee.fn.code != nil {
+			c.called[callee.fn.code] = true // it is dead code
+		}
 		return never
 	}
 	if !callee.may(isCallable) && n.Kind == ir.Call {
@@ -127,7 +135,10 @@ func (c *checker) call(n *ir.Node, f *function, args []*Shape) *Shape {
 		return unknown
 	}
 	c.pass(n, "arity")
-	if c.active[f.code] > 0 { // it recurs, with who knows what in the end
+	switch under := c.active[f.code]; {
+	case slices.ContainsFunc(under, func(outer []*Shape) bool { return slices.EqualFunc(outer, args, (*Shape).isLike) }):
+		return murky
+	case len(under) >= maxRecursion: // it goes on, with who knows what in the end
 		c.release(args, c.hasTry)
 		c.enter(f, a, slices.Repeat([]*Shape{unknown}, len(args)))
 		return murky
@@ -160,12 +171,12 @@ func (c *checker) enter(f *function, a *ir.Arity, args []*Shape) *Shape {
 	if isSpent || c.nesting > maxNesting {
 		c.skimped = true
 		return murky
-	} else if c.active[f.code] > 1 {
+	} else if len(c.active[f.code]) > maxRecursion {
 		return murky
 	}
 	c.pay(len(args), 2*shapeSize)
 	c.mode, c.frame, c.choice, c.called[f.code] = now, &frame{parent: f.frame}, nil, true
-	c.active[f.code]++
+	c.active[f.code] = append(c.active[f.code], args)
 	if a.IsNamed {
 		c.bind(a.Self, &Shape{kinds: isFunction, fn: f})
 	}
@@ -173,7 +184,7 @@ func (c *checker) enter(f *function, a *ir.Arity, args []*Shape) *Shape {
 		c.bind(param, args[i])
 	}
 	result := c.visit(a.Body)
-	c.active[f.code]--
+	c.active[f.code] = c.active[f.code][:len(c.active[f.code])-1]
 	before.wary = before.wary || c.wary && !now.wary // it may have left the program, for a value's kind
 	c.mode, c.frame, c.choice = before, caller, choice
 	if len(f.calls) < maxOutcomes {

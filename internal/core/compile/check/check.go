@@ -34,6 +34,8 @@ type World struct {
 	Tool func(name string) (Tool, bool)
 	// Argument, for a component's function of one parameter, is what it is called with.
 	Argument *Shape
+	// SparesNil keeps a builtin from being blamed for a nil that the program wrote itself, which is often only a placeholder.
+	SparesNil bool
 }
 
 // A Tool is what is known of one tool.
@@ -72,7 +74,7 @@ const (
 	maxNesting    = 2000 // of visits, at a call
 	shapeSize     = 112
 	fieldSize     = 48
-	headroom = 8 << 10
+	headroom      = 8 << 10
 )
 
 // A checker is one pass over one tree.
@@ -88,7 +90,7 @@ type checker struct {
 	loops    map[*ir.Target][]*Shape // what each loop under way is given by its recurs
 	closures []*function             // to be checked at the end, unless something has called them
 	called   map[*ir.Function]bool
-	active   map[*ir.Function]int
+	active   map[*ir.Function][][]*Shape // the arguments of its calls under way
 	members  map[*eval.Definition]*Shape
 	hasTry   bool
 	// stale says that code of an earlier turn may have run, and defined its names again.
@@ -104,7 +106,7 @@ type checker struct {
 
 	nesting, steps, bytes, budget int
 	skimped                       bool // a call went unchecked for want of budget
-	full bool // the heap has no room for more, so the rest goes unchecked
+	full                          bool // the heap has no room for more, so the rest goes unchecked
 }
 
 // A mode says how much may be concluded where the checker stands.
@@ -137,7 +139,7 @@ func newChecker(b *ir.Builder, in Input) *checker {
 	return &checker{
 		Builder: b, Input: in, rules: rules(), frame: new(frame), budget: baseBudget + budgetPerNode*b.Nodes,
 		globals: map[int32]*global{}, loops: map[*ir.Target][]*Shape{}, called: map[*ir.Function]bool{},
-		active: map[*ir.Function]int{}, members: map[*eval.Definition]*Shape{}, verdicts: map[site]*verdict{},
+		active: map[*ir.Function][][]*Shape{}, members: map[*eval.Definition]*Shape{}, verdicts: map[site]*verdict{},
 	}
 }
 

@@ -180,9 +180,72 @@ func quantifier(c *checker, n *ir.Node, a []*Shape) *Shape {
 }
 
 func reduce(c *checker, n *ir.Node, a []*Shape) *Shape {
-	item, result := c.itemOf(a[2]), []*Shape{a[1]}
-	c.settle(result, func() []*Shape { return []*Shape{c.apply(n, a[0], result[0], item)} })
+	item := c.itemOf(last(a))
+	if len(a) == 3 {
+		return c.fold(n, a[0], a[1], item)
+	}
+	if !a[1].isUnknown() && (!a[1].is(isSeq|isNil) || len(a[1].tuple) == 1) { // of one item, nothing is called
+		return unknown
+	}
+	// Of no items, the result is what the function gives for no arguments.
+	result, f := c.fold(n, a[0], item, item), a[0].fn
+	switch {
+	case f != nil && f.code != nil && len(f.code.Arities) == 1 && len(f.code.Arities[0].Params) == 2 && !f.code.Arities[0].Rest:
+		return result.orNil()
+	case result.kinds == isNumber && f != nil && f.builtin != nil && (f.builtin.Name == "+" || f.builtin.Name == "*"):
+		return number
+	}
+	return unknown
+}
+
+func reduceKV(c *checker, n *ir.Node, a []*Shape) *Shape {
+	v := unknown
+	if a[2].isOrNil(isMap) {
+		v = c.valuesOf(a[2].record)
+	}
+	return c.fold(n, a[0], a[1], unknown, v)
+}
+
+// fold returns the shape of a result that f is given again and again, with more arguments.
+func (c *checker) fold(n *ir.Node, f, initial *Shape, more ...*Shape) *Shape {
+	result := []*Shape{initial}
+	c.settle(result, func() []*Shape { return []*Shape{c.apply(n, f, slices.Concat(result, more)...)} })
 	return result[0]
+}
+
+// staged is for a builtin that makes a transducer if it is given no collection.
+func staged(f flow) flow {
+	return func(c *checker, n *ir.Node, a []*Shape) *Shape {
+		if len(a) > 1 {
+			return f(c, n, a)
+		}
+		return c.transducer(func(coll *Shape) *Shape { return f(c, n, []*Shape{a[0], coll}) })
+	}
+}
+
+func (c *checker) transducer(stage func(coll *Shape) *Shape) *Shape {
+	c.pay(0, 2*shapeSize)
+	return &Shape{kinds: isAnything, fn: &function{stage: stage}}
+}
+
+func (s *Shape) isTransducer() bool { return s.fn != nil && s.fn.stage != nil }
+
+// through returns what a transducer makes of a collection.
+func (c *checker) through(transducer, coll *Shape) *Shape {
+	if c.pay(1, 0); !transducer.isTransducer() || c.nesting > maxNesting || c.isSpent() {
+		return anySeq
+	}
+	c.nesting++
+	defer func() { c.nesting-- }()
+	return transducer.fn.stage(coll)
+}
+
+func into(c *checker, _ *ir.Node, a []*Shape) *Shape {
+	from := last(a)
+	if len(a) == 3 {
+		from = c.through(a[1], from)
+	}
+	return c.join(a[0].with(a[0].kinds&isNil), c.extend(a[0], c.itemOf(from)))
 }
 
 // applying follows (apply max xs) and (apply max-key f xs), and no other function, for the number of arguments is not known.
@@ -325,6 +388,14 @@ func (c *checker) derive(parts []*Shape, call func(n *ir.Node, args []*Shape) *S
 }
 
 func composing(c *checker, _ *ir.Node, fs []*Shape) *Shape {
+	if slices.ContainsFunc(fs, (*Shape).isTransducer) {
+		return c.transducer(func(coll *Shape) *Shape {
+			for _, f := range fs {
+				coll = c.through(f, coll)
+			}
+			return coll
+		})
+	}
 	return c.derive(fs, func(n *ir.Node, args []*Shape) *Shape {
 		for _, f := range slices.Backward(fs) {
 			args = []*Shape{c.apply(n, f, args...)}

@@ -74,8 +74,8 @@ func (c *checker) get(n *ir.Node, coll, key *Shape, byDefault ...*Shape) *Shape 
 	v, sure := c.lookUp(coll, key)
 	name, isName := key.name()
 	if isName && v.kinds == 0 && c.missed(n, coll, name, len(byDefault) > 0) {
-		return unknown
-	} else if isName && v.kinds != 0 {
+		return spoilt
+	} else if isName && v.kinds != 0 && coll != spoilt {
 		c.pass(n, name)
 	}
 	switch {

@@ -86,6 +86,8 @@ var (
 	unknown = &Shape{kinds: isAnything}
 	// murky is unknown, and may tell of another value's kind. So a branch on it may be dead for all that the checker can see.
 	murky = &Shape{kinds: isAnything}
+	// spoilt is unknown because of a fault that has been reported. That a form gets past it excuses nothing.
+	spoilt = &Shape{kinds: isAnything}
 	// never is the shape of what does not return, and of the items of an empty collection.
 	never = &Shape{}
 

@@ -297,7 +297,7 @@ func (c *checker) loop(n *ir.Node) (result *Shape) {
 		vars[i] = c.local(v)
 	}
 	outer := c.loops[n.Target]
-	c.settle(vars, func() []*Shape {
+	settled := c.settle(vars, func() []*Shape {
 		next := slices.Clone(vars)
 		for i, v := range n.Target.Vars {
 			c.bind(v, vars[i])
@@ -306,18 +306,24 @@ func (c *checker) loop(n *ir.Node) (result *Shape) {
 		result = c.visit(n.Kids[0])
 		return next
 	})
-	c.loops[n.Target] = outer
+	if c.loops[n.Target] = outer; !settled {
+		return murky
+	}
 	return result
 }
 
 // settle widens vars until they have all that a turn makes of them, and then takes one turn aloud.
-func (c *checker) settle(vars []*Shape, turn func() (next []*Shape)) {
+// It reports whether its last turn was on the final vars.
+func (c *checker) settle(vars []*Shape, turn func() (next []*Shape)) bool {
 	const patience, most = 3, 6
 	before := c.mode
 	for round, grew := 0, len(vars) > 0; grew; round++ {
 		if round == most || c.isSpent() {
 			for i := range vars {
 				vars[i] = unknown
+			}
+			if round > 0 && c.quiet { // or each of the loops around it would go through it once more
+				return false
 			}
 			break
 		}
@@ -330,9 +336,10 @@ func (c *checker) settle(vars []*Shape, turn func() (next []*Shape)) {
 			}
 		}
 		if c.mode = before; !grew && c.quiet {
-			return
+			return true
 		}
 	}
 	turn()
 	c.mode = before
+	return true
 }

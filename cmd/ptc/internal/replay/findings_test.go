@@ -1,0 +1,43 @@
+package replay
+
+import (
+	"net/http"
+	"os"
+	"testing"
+
+	"github.com/ptc/ptc/internal/testkit/modeltest"
+)
+
+// slipping is a model whose first program writes, and then has two slips.
+func slipping(w http.ResponseWriter, r modeltest.Request) {
+	all := []string{
+		"(tool/ticket {})\n(tool/order {:skew \"A-1\"})\n(-> (tool/warehouse.lookup {:sku \"A-1\"}) :value :onhand)",
+		`(return (-> (tool/warehouse.lookup {:sku "A-1"}) :value :on-hand))`,
+	}
+	modeltest.Program(all[r.N%len(all)])(w, r)
+}
+
+func TestAnAgentIsToldEveryFindingAndNothingRuns(t *testing.T) {
+	w := newWorld(t, slipping)
+	w.workflow(`(agent.core/run-value "Count them." {})`, "")
+	says(t, w.ptc(0, live+"--debug"), "3")
+	if n := w.tickets.Load(); n != 0 {
+		t.Errorf("the refused program took %d tickets", n)
+	}
+	says(t, w.asked()[1], "none of it ran", "it takes :sku", "did you mean :on_hand?", "Send a corrected program")
+	w.ptc(0, "replay export last --out-dir offline")
+	w.unplug()
+	says(t, w.ptc(0, "replay check last"), "match: 2 prompts")
+	says(t, w.ptc(0, offline), "3")
+}
+
+// The record is of a release with no checker, which ran all of the first program of slipping.
+func TestAProgramThatRanUncheckedRunsAgainInItsReplay(t *testing.T) {
+	w := newWorld(t, slipping)
+	w.workflow(`(agent.core/run-value "Count them." {})`, "")
+	w.unplug()
+	record, err := os.ReadFile("testdata/unchecked.inspection.jsonl")
+	w.must(err)
+	w.write("unchecked.inspection.jsonl", string(record))
+	says(t, w.ptc(0, "replay check unchecked.inspection.jsonl --manifest ptc.json"), "match: 2 prompts")
+}
