@@ -39,16 +39,16 @@ func (c *checker) pairs(args []*Shape) *Shape {
 		return anyMap
 	}
 	c.pay(len(args)*len(args)/64, shapeSize+fieldSize*len(args)/2)
-	r, others := new(record), never
+	r, keys, others := new(record), never, never
 	for i := 0; i+1 < len(args); i += 2 {
 		if name, ok := args[i].name(); ok {
 			r.add(newField(name, args[i].kinds == isKeyword, args[i+1]))
 		} else {
-			others = c.join(others, args[i+1])
+			keys, others = c.join(keys, args[i]), c.join(others, args[i+1])
 		}
 	}
 	if others.kinds != 0 {
-		c.putAnywhere(r, others)
+		c.putAnywhere(r, keys, others)
 	}
 	return r.shape()
 }
@@ -92,15 +92,18 @@ func (c *checker) put(r *record, f field) {
 }
 
 // putAnywhere writes a value to r under a key that is not known.
-func (c *checker) putAnywhere(r *record, v *Shape) {
+func (c *checker) putAnywhere(r *record, key, v *Shape) {
 	for i := range r.fields {
 		r.fields[i].shape = c.join(r.fields[i].shape, v)
 		c.pay(1, 0)
 	}
 	if r.rest != nil {
-		v = c.join(r.rest, v)
+		key, v = c.join(orUnknown(r.keys), key), c.join(r.rest, v)
 	}
-	r.rest = v
+	if key.texts != nil { // a write may keep another spelling
+		key = c.join(key, anyName)
+	}
+	r.keys, r.rest = key, v
 }
 
 // assoc returns m with keys and values in turn.
@@ -113,7 +116,7 @@ func (c *checker) assoc(m *Shape, pairs ...*Shape) *Shape {
 		if name, ok := pairs[i].name(); ok {
 			c.put(r, newField(name, pairs[i].kinds == isKeyword, pairs[i+1]))
 		} else {
-			c.putAnywhere(r, pairs[i+1])
+			c.putAnywhere(r, pairs[i], pairs[i+1])
 		}
 	}
 	return r.shape()
@@ -165,7 +168,7 @@ func (c *checker) merge(maps []*Shape) *Shape {
 			continue
 		}
 		if r.declared = r.declared || m.record.declared; m.record.rest != nil {
-			c.putAnywhere(r, m.record.rest)
+			c.putAnywhere(r, orUnknown(m.record.keys), m.record.rest)
 		}
 		for _, f := range m.record.fields {
 			f.optional = f.optional || m.may(isNil)
@@ -191,6 +194,6 @@ func (c *checker) extend(coll, item *Shape) *Shape {
 	if r == nil || item.kinds != isSeq || len(item.tuple) != 2 {
 		return anyMap
 	}
-	c.putAnywhere(r, item.tuple[1])
+	c.putAnywhere(r, item.tuple[0], item.tuple[1])
 	return r.shape()
 }

@@ -46,6 +46,8 @@ func needOf(letter byte) need {
 		return need{isSeq | isString | isNil, "a vector, a string or nil"}
 	case 'm':
 		return need{isMap | isNil, "a map"}
+	case 'a':
+		return need{isMap | isSeq | isNil, "a map or a vector"}
 	case 'e':
 		return need{isMap | isSeq | isNil, "a map"}
 	case 'f':
@@ -62,6 +64,7 @@ func ruleList() []rule {
 		{"- / -' inc dec inc' dec' quot rem mod abs min max", "nn*", always(number)},
 		{"floor ceil round trunc sqrt pow double float", "n nn", always(number)},
 		{"int long", "_", always(number)},
+		{"Math/round Math/floor Math/ceil Math/abs Math/sqrt Math/pow", "n nn", always(number)},
 		{"<", "nn nn_*", ordered(-1, -1)},
 		{"<=", "nn nn_*", ordered(-1, 0)},
 		{">", "nn nn_*", ordered(1, 1)},
@@ -103,6 +106,7 @@ func ruleList() []rule {
 		{"str/includes? str/starts-with? str/ends-with?", "ts", always(boolean)},
 		{"str/blank?", "_", always(boolean)},
 		{"str/split str/split-lines", "s s_ s__", always(seqOf(text))},
+		{"re-find re-matches re-seq", "_s", always(unknown)},
 		{"parse-long parse-double", "_", always(maybeNum)},
 		{"keyword", "_", always(keyword.orNil())},
 		{"println prn print", "_*", always(null)},
@@ -123,7 +127,9 @@ func ruleList() []rule {
 
 		{"vector list", "_*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.tuple(a...) }},
 		{"range", "n nn nnn", always(seqOf(number))},
-		{"vec rest reverse distinct dedupe sort shuffle", "c", sameItems},
+		{"vec rest reverse distinct dedupe shuffle", "c", sameItems},
+		{"sort", "c _c", sorting},
+		{"flatten", "_", flatten},
 		{"next butlast", "c", orNil(sameItems)},
 		{"take drop", "n nc", staged(sameItems)},
 		{"take-last", "nc", orNil(sameItems)},
@@ -147,22 +153,31 @@ func ruleList() []rule {
 		{"run!", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return after(c.eachResult(n, a), null) }},
 		{"reduce", "fc f_c", reduce},
 		{"reduce-kv", "f__", reduceKV},
+		{"transduce", "_f_c", func(c *checker, n *ir.Node, a []*Shape) *Shape {
+			c.fold(n, a[1], a[2], c.itemOf(c.through(a[0], a[3])))
+			return unknown
+		}},
+		{"partition-by", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return seqOf(sortBy(c, n, a)) }},
+		{"min-key max-key", "f__*", extreme},
+		{"tree-seq", "ff_", treeSeq},
+		{"iteration", "f_*", iteration},
+		{"pcalls", "_*", parallel},
 		{"apply", "f_ f__*", applying},
 		{"sort-by", "kc k_c", sortBy},
 		{"distinct-by", "kc", sortBy},
 		{"min-by max-by", "kc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return sortBy(c, n, a).item.orNil() }},
-		{"group-by", "kc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return mapOf(sortBy(c, n, a)) }},
-		{"frequencies", "c", always(mapOf(number))},
+		{"group-by", "kc", groupBy},
+		{"frequencies", "c", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return tableOf(c.itemOf(a[0]), number) }},
 		{"sum", "c", total(number)},
 		{"sum-by", "kc", total(number)},
 		{"avg", "c", total(maybeNum)},
 		{"avg-by", "kc", total(maybeNum)},
 
 		{"hash-map array-map", "_*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.pairs(a) }},
-		{"zipmap", "cc", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return mapOf(c.itemOf(a[1])) }},
-		{"keys", "e", always(anySeq.orNil())},
+		{"zipmap", "cc", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return tableOf(c.itemOf(a[0]), c.itemOf(a[1])) }},
+		{"keys", "e", keys},
 		{"vals", "e", vals},
-		{"assoc", "___*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.assoc(a[0], a[1:]...) }},
+		{"assoc", "a__*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.assoc(a[0], a[1:]...) }},
 		{"assoc-in", "___", assocIn},
 		{"update", "__f_*", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.update(n, a, a[1:2]) }},
 		{"update-in", "__f_*", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.update(n, a, a[1].keys()) }},
@@ -173,6 +188,9 @@ func ruleList() []rule {
 
 		{"comp", "__*", composing},
 		{"juxt", "ff*", juxtaposing},
+		{"complement", "f", complement},
+		{"every-pred", "ff*", everyPred},
+		{"fnil", "f__*", fnil},
 		{"partial", "f_*", partial},
 	}
 }
@@ -251,6 +269,9 @@ func (c *checker) builtin(n *ir.Node, b *eval.Builtin, args []*Shape) *Shape {
 func wrongArgument(b *eval.Builtin, args []*Shape, i int, want need) *fault.Error {
 	got := args[i]
 	e := fault.New(fault.TypeError, "%s: argument %d must be %s, but is %v", b.Name, i+1, want.name, got)
+	if strings.HasPrefix(b.Name, "Math/") {
+		e.Reason = fault.JavaTypeError
+	}
 	switch {
 	case b == &stdlib.Items:
 		e.Message = "only a collection can be looped over, but this is " + got.String()

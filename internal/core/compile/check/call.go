@@ -72,9 +72,17 @@ func (c *checker) apply(n *ir.Node, callee *Shape, args ...*Shape) *Shape {
 		return unknown
 	}
 	c.pass(n, "callee")
+	if callee.fn == nil && (callee.kinds != isKeyword || len(args) == 1 || len(args) == 2) {
+		c.pass(n, "arity")
+	}
 	switch f, isRead := callee.fn, len(args) == 1 || len(args) == 2; {
 	case callee.kinds == isKeyword && isRead:
 		return c.get(n, args[0], callee, args[1:]...)
+	case callee.kinds == isKeyword:
+		c.report(n, "arity", wrongForm, func() *fault.Error {
+			return fault.New(fault.ArityError, "a keyword cannot take %s", eval.Plural(len(args), "argument")).WithHint("write (:key m) or (:key m default)")
+		})
+		return unknown
 	case callee.kinds == isMap && isRead:
 		return c.get(n, callee, args[0], args[1:]...)
 	case callee.kinds == isSet && len(args) == 1:

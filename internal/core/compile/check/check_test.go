@@ -79,7 +79,7 @@ func expect(t *testing.T, source string, found []*fault.Error) {
 
 func TestCases(t *testing.T) {
 	world := shop(t)
-	for _, name := range []string{"agents.clj", "forms.clj"} {
+	for _, name := range []string{"agents.clj", "idioms.clj", "forms.clj"} {
 		for source := range strings.SplitSeq(string(read(t, name)), "\n\n") {
 			expect(t, source, compile.Check(t.Context(), source, patient(), world))
 		}

@@ -85,6 +85,9 @@ func (r *record) has(h *value.Heap, m value.Value) bool {
 				shape, present[i] = r.fields[i].shape, true
 			}
 		}
+		if shape != nil && shape == r.rest && r.keys != nil && !r.keys.Has(key) && (!key.IsName() || r.index(snake(key.Text())) < 0) {
+			return false
+		}
 		if shape == nil || !shape.Has(val) {
 			return false
 		}

@@ -28,9 +28,10 @@ var (
 		`(update E K F)|(select-keys E [K K])|(conj E E)|(into E E)|(concat E E)|(vals E)|(contains? E K)|(nth E 1)|(empty? E)|(not E)|(string? E)|(do (def g E) [g E])`, "|")
 	branching = strings.Split(`(if E E E)|(if (number? x) E E)|(when (map? x) E)|(and E E)|(or E E)|(case E :a E 1 E E)|(some-> E F)|(if-let [x E] E E)|`+
 		`(mapv F E)|(filterv F E)|(keep F E)|(mapcat F E)|(some F E)|(group-by F E)|(update-vals E F)|(for [x E :when E] E)|(reduce (fn [x y] E) E E)|`+
+		`(keys E)|(frequencies E)|(zipmap E E)|(flatten E)|(tree-seq map? vals E)|(apply concat E)|(pcalls (fn [] E) (fn [] E))|(partition-by F E)|`+
 		`(reduce (fn [x y] E) E)|(reduce-kv (fn [x k y] E) E E)|(into [] (comp (filter F) (map F)) E)|(into {} (map F) E)|`+
 		`(loop [x E i 0] (if (< i 3) (recur E (inc i)) x))|(try E (catch Exception e E))|(do (def g E) (let [f (fn [] g)] (def g E) (f)))`, "|")
-	functions = strings.Split(`:a|inc|vector|first|number?|(fn [x] E)|(fn [x] E)|(comp :a first)|(juxt :a :b)`, "|")
+	functions = strings.Split(`:a|inc|vector|first|number?|(fn [x] E)|(fn [x] E)|(comp :a first)|(juxt :a :b)|(fnil vector 0)|(complement :a)|(every-pred map? :a)`, "|")
 )
 
 func generate(r *rand.Rand, forms []string, template string, depth int) string {

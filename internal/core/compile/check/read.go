@@ -44,6 +44,17 @@ func (c *checker) valuesOf(r *record) *Shape {
 	return all
 }
 
+// keysOf returns the shape of every key of r.
+func (c *checker) keysOf(r *record) *Shape {
+	switch {
+	case r.rest == nil:
+		return anyName
+	case len(r.fields) > 0:
+		return c.join(orUnknown(r.keys), anyName)
+	}
+	return orUnknown(r.keys)
+}
+
 // lookUp is find for any collection and any key.
 func (c *checker) lookUp(coll, key *Shape) (v *Shape, sure bool) {
 	if coll.isUnknown() {
@@ -92,7 +103,8 @@ func (c *checker) get(n *ir.Node, coll, key *Shape, byDefault ...*Shape) *Shape 
 // missed deals with the read of a name that cannot be in coll, and reports whether that is a fault.
 func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) bool {
 	isRecord := coll.may(isMap) && coll.record.declared
-	if !isRecord && (!coll.declared || coll.may(isMap) || coll.kinds == isNil) {
+	isRows := coll.may(isSeq) && coll.item.may(isMap) && !coll.item.isUnknown() && coll.item.record.declared
+	if !isRecord && (!coll.declared && !isRows || coll.may(isMap) || coll.kinds == isNil) {
 		return false
 	}
 	// A program that has something else to fall back on may know that the key can be absent.
@@ -108,7 +120,9 @@ func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) 
 	c.report(n, name, pointless, func() *fault.Error {
 		if !isRecord {
 			e := fault.New(fault.UnknownKey, "%s is read from %v, which has no keys", asKey(name), coll.without(isNil))
-			if coll.may(isSeq) {
+			if coll.declared && coll.tuple != nil {
+				return e.WithHint("it is an entry of a map that is being looped over: loop over one of that map's values")
+			} else if coll.may(isSeq) {
 				return e.WithHint("read it from an item: (map %s xs), or (%[1]s (first xs))", asKey(name))
 			}
 			return e.WithHint("the path has one key too many")
@@ -201,7 +215,9 @@ func (c *checker) itemOf(s *Shape) *Shape {
 	}
 	if s.may(isMap) {
 		if vals := c.valuesOf(s.record); vals.kinds != 0 {
-			item = c.join(item, c.tuple(unknown, vals))
+			entry := c.tuple(c.keysOf(s.record), vals)
+			entry.declared = s.record.declared
+			item = c.join(item, entry)
 		}
 	}
 	return item

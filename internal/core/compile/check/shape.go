@@ -56,6 +56,7 @@ type Shape struct {
 type record struct {
 	fields   []field
 	rest     *Shape // the values of all other keys; nil if the map is closed
+	keys     *Shape // those other keys; nil if they are not known
 	declared bool
 	envelope bool // it is the answer of a manifest's tool
 }
@@ -98,6 +99,7 @@ var (
 	number   = &Shape{kinds: isNumber}
 	text     = &Shape{kinds: isString}
 	keyword  = &Shape{kinds: isKeyword}
+	anyName  = &Shape{kinds: isName}
 	anyMap   = mapOf(unknown)
 	anySeq   = seqOf(unknown)
 	maybeNum = &Shape{kinds: isNumber | isNil}
@@ -106,6 +108,8 @@ var (
 func seqOf(item *Shape) *Shape { return &Shape{kinds: isSeq, item: item} }
 func setOf(item *Shape) *Shape { return &Shape{kinds: isSet, item: item} }
 func mapOf(vals *Shape) *Shape { return &Shape{kinds: isMap, record: &record{rest: vals}} }
+
+func tableOf(keys, vals *Shape) *Shape { return (&record{keys: keys, rest: vals}).shape() }
 
 func (r *record) shape() *Shape { return &Shape{kinds: isMap, record: r} }
 
@@ -321,7 +325,7 @@ func (j *joiner) records(a, b *record, depth int) *record {
 		return a
 	}
 	j.work += len(a.fields) + len(b.fields) + len(a.fields)*len(b.fields)/64
-	u := record{fields: slices.Clone(a.fields), rest: a.rest, declared: a.declared || b.declared, envelope: a.envelope && b.envelope}
+	u := record{fields: slices.Clone(a.fields), rest: a.rest, keys: a.keys, declared: a.declared || b.declared, envelope: a.envelope && b.envelope}
 	for i := range u.fields {
 		f := &u.fields[i]
 		if at := b.index(f.id); at < 0 {
@@ -338,14 +342,17 @@ func (j *joiner) records(a, b *record, depth int) *record {
 		}
 	}
 	if a.rest == nil {
-		u.rest = b.rest
+		u.rest, u.keys = b.rest, b.keys
 	} else if b.rest != nil {
 		u.rest = j.shapes(a.rest, b.rest, depth)
+		if a.keys != nil {
+			u.keys = j.shapes(a.keys, orUnknown(b.keys), depth)
+		}
 	}
 	switch {
 	case len(u.fields) > maxFields:
 		return anyMap.record
-	case u.rest == a.rest && u.declared == a.declared && u.envelope == a.envelope && slices.Equal(u.fields, a.fields):
+	case u.rest == a.rest && u.keys == a.keys && u.declared == a.declared && u.envelope == a.envelope && slices.Equal(u.fields, a.fields):
 		return a
 	}
 	return new(u)
