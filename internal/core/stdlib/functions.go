@@ -236,3 +236,11 @@ func earlyNilFiller(h *value.Heap, args []value.Value) (value.Value, bool) {
 	f, err := nilFiller.Bind(h, args)
 	return f, err == nil
 }
+
+// NilFilled returns the arguments of the fnil that made v, if one did.
+func NilFilled(v value.Value) ([]value.Value, bool) {
+	if !v.Is(value.KindNative) || eval.BuiltinOf(v) != &nilFiller {
+		return nil, false
+	}
+	return v.Captures(), true
+}

@@ -106,7 +106,7 @@ func (s *server) handle(ctx context.Context, line []byte, r *request) (Reply, er
 		}
 		if p := (Program{Source: *r.Source, Data: data, Limits: s.limits(r)}); !r.Check {
 			reply = Eval(ctx, session, p)
-		} else if reply, err = Check(ctx, session, p, r.Schema); err != nil {
+		} else if reply, err = Check(ctx, session, Program{Source: p.Source, Limits: p.Limits}, r.Schema); err != nil {
 			return Reply{}, fmt.Errorf("schema: %w", err)
 		}
 	}

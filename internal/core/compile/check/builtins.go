@@ -36,6 +36,8 @@ func needOf(letter byte) need {
 		return need{isNumber, "a number"}
 	case 'N':
 		return need{isNumber | isNil, "a number"}
+	case 'o':
+		return need{isNumber | isInstant, "a number"}
 	case 's':
 		return need{isString, "a string"}
 	case 't':
@@ -65,10 +67,10 @@ func ruleList() []rule {
 		{"floor ceil round trunc sqrt pow double float", "n nn", always(number)},
 		{"int long", "_", always(number)},
 		{"Math/round Math/floor Math/ceil Math/abs Math/sqrt Math/pow", "n nn", always(number)},
-		{"<", "nn nn_*", ordered(-1, -1)},
-		{"<=", "nn nn_*", ordered(-1, 0)},
-		{">", "nn nn_*", ordered(1, 1)},
-		{">=", "nn nn_*", ordered(0, 1)},
+		{"<", "oo oo_*", ordered(-1, -1)},
+		{"<=", "oo oo_*", ordered(-1, 0)},
+		{">", "oo oo_*", ordered(1, 1)},
+		{">=", "oo oo_*", ordered(0, 1)},
 		{"zero?", "N", signed(0)},
 		{"pos?", "N", signed(1)},
 		{"neg?", "N", signed(-1)},
@@ -152,7 +154,7 @@ func ruleList() []rule {
 		{"every? not-any? not-every?", "fc", quantifier},
 		{"run!", "fc", func(c *checker, n *ir.Node, a []*Shape) *Shape { return after(c.eachResult(n, a), null) }},
 		{"reduce", "fc f_c", reduce},
-		{"reduce-kv", "f__", reduceKV},
+		{"reduce-kv", "f_e", reduceKV},
 		{"transduce", "_f_c", func(c *checker, n *ir.Node, a []*Shape) *Shape {
 			c.fold(n, a[1], a[2], c.itemOf(c.through(a[0], a[3])))
 			return unknown
@@ -177,7 +179,7 @@ func ruleList() []rule {
 		{"zipmap", "cc", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return tableOf(c.itemOf(a[0]), c.itemOf(a[1])) }},
 		{"keys", "e", keys},
 		{"vals", "e", vals},
-		{"assoc", "a__*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.assoc(a[0], a[1:]...) }},
+		{"assoc", "a__ ___*", func(c *checker, _ *ir.Node, a []*Shape) *Shape { return c.assoc(a[0], a[1:]...) }},
 		{"assoc-in", "___", assocIn},
 		{"update", "__f_*", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.update(n, a, a[1:2]) }},
 		{"update-in", "__f_*", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.update(n, a, a[1].keys()) }},
@@ -281,12 +283,14 @@ func wrongArgument(b *eval.Builtin, args []*Shape, i int, want need) *fault.Erro
 	case len(args) == 1:
 		e.Message = b.Name + ": the argument must be " + want.name + ", but is " + got.String()
 	}
-	isOrder := strings.ContainsAny(b.Name, "<>") || b.Name == "min" || b.Name == "max"
-	switch isSum := want.kinds&^isNil == isNumber; {
+	isOrder := want.kinds&isInstant != 0 && want.kinds&isString == 0 || b.Name == "min" || b.Name == "max"
+	switch isSum := want.kinds&^(isNil|isInstant) == isNumber; {
 	case got.kinds == isNil && got.miss != nil:
 		e.Hint = got.miss.String()
 	case got.may(isMap) && got.record.envelope:
 		e.Hint = "this is a tool's answer, and what it gave is under :value"
+	case isOrder && got.may(isString) && slices.ContainsFunc(args, func(s *Shape) bool { return s.isOrNil(isInstant) }):
+		e.Hint = "Instant/parse makes an instant of text"
 	case isOrder && got.may(isString|isInstant):
 		e.Hint = "compare orders text and dates, as in (neg? (compare a b)); parse-long and parse-double read a number from text"
 	case isSum && got.may(isString):

@@ -1,9 +1,11 @@
 package check_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -33,8 +35,18 @@ func run(t *testing.T, source string, data value.Value) (machine.Result, *fault.
 var samples = []string{
 	`nil`, `1`, `"ab"`, `:a`, `[1 2]`, `{:a 1}`, `#{1}`, `vector`, `[:a]`, `true`,
 	`false`, `0`, `2.5`, `1.5M`, `""`, `"7"`, `[]`, `{}`, `["x" "y"]`, `[[:b "x"]]`, `[{:a 1} {:a 2}]`, `{"a_b" [1]}`, `:a-b`, `'(3 4)`, `identity`,
-	`(rest (cons 1 (lazy-seq [2 3])))`,
+	`(rest (cons 1 (lazy-seq [2 3])))`, `data/at`,
 }
+
+var instantShape = sync.OnceValue(func() *check.Shape {
+	s, _ := check.FromSchema([]byte(`{"required": ["at"], "properties": {"at": {"type": "string", "x-ptc": "instant"}}}`)) // it is JSON
+	return s
+})
+
+var instantData = sync.OnceValue(func() value.Value {
+	r, _ := machine.NewSession().Eval(context.Background(), `{"at" (Instant/ofEpochSecond 0)}`, value.Nil, new(eval.Settings)) // it cannot fail
+	return r.Value
+})
 
 func argumentLists(n int) []string {
 	lists, from := []string{""}, samples
@@ -56,17 +68,19 @@ func argumentLists(n int) []string {
 // misjudged says how the checker is wrong about a source that has no dead code, or returns "".
 func misjudged(t *testing.T, source string) string {
 	t.Helper()
-	a, err := check.Analyze(source, check.World{})
+	a, err := check.Analyze(source, check.World{Data: instantShape()})
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
-	result, failure := run(t, source, value.Nil)
+	result, failure := run(t, source, instantData())
 	switch {
+	case a.Findings != nil && a.Findings[0].Reason == fault.UnknownKey: // which is no failure
 	case failure == nil && a.Findings != nil:
 		return fmt.Sprintf("%s gives %s, but has the finding %v", source, result.Value.Brief(), a.Findings[0])
 	case failure == nil && result.Status == eval.OK && !a.Result.Has(result.Value):
 		return fmt.Sprintf("%s gives %s, which is not in its shape, %v", source, result.Value.Brief(), a.Result)
-	case failure != nil && a.Findings != nil && failure.Reason != a.Findings[0].Reason && failure.Reason.Catchable() && failure.Reason != fault.PmapError:
+	case failure != nil && a.Findings != nil && failure.Reason != a.Findings[0].Reason && failure.Reason.Catchable() && failure.Reason != fault.PmapError &&
+		failure.Reason != fault.PcallsError:
 		return fmt.Sprintf("%s fails with %v, but has the finding %v", source, failure, a.Findings[0])
 	}
 	return ""

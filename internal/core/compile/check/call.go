@@ -80,7 +80,7 @@ func (c *checker) apply(n *ir.Node, callee *Shape, args ...*Shape) *Shape {
 		return c.get(n, args[0], callee, args[1:]...)
 	case callee.kinds == isKeyword:
 		c.report(n, "arity", wrongForm, func() *fault.Error {
-			return fault.New(fault.ArityError, "a keyword cannot take %s", eval.Plural(len(args), "argument")).WithHint("write (:key m) or (:key m default)")
+			return fault.New(fault.ArityError, "a keyword cannot be called with %s", eval.Plural(len(args), "argument")).WithHint("write (:key m) or (:key m default)")
 		})
 		return unknown
 	case callee.kinds == isMap && isRead:

@@ -58,6 +58,8 @@ func (s *Shape) Has(v value.Value) bool {
 		return s.may(isNil)
 	case v.Is(value.KindBool):
 		return s.may(decided(v.Truthy()).kinds)
+	case v.TypeName() == "java.time.Instant":
+		return s.may(isInstant)
 	case v.IsNumber():
 		return s.may(isNumber) && (s.number.IsNil() || value.Identical(s.number, v))
 	case v.IsName():

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -24,8 +25,15 @@ func after(called, result *Shape) *Shape {
 }
 
 func ordered(least, most int) flow {
-	return func(_ *checker, _ *ir.Node, a []*Shape) *Shape {
-		if len(a) != 2 || !a[0].isInteger() || !a[1].isInteger() {
+	return func(c *checker, n *ir.Node, a []*Shape) *Shape {
+		if a[0].kinds&a[1].kinds&(isNumber|isInstant) == 0 {
+			c.report(n, "order", wrongKind, func() *fault.Error {
+				return fault.New(fault.TypeError, "an instant and a number cannot be put in order").
+					WithHint("Instant/parse makes an instant of text, and inst-ms a number of an instant")
+			})
+			return boolean
+		}
+		if c.pass(n, "order"); len(a) != 2 || !a[0].isInteger() || !a[1].isInteger() {
 			return boolean
 		}
 		order := cmp.Compare(a[0].number.Int(), a[1].number.Int())

@@ -68,7 +68,7 @@ func reduce(c *checker, n *ir.Node, a []*Shape) *Shape {
 	switch {
 	case f != nil && f.code != nil && len(f.code.Arities) == 1 && len(f.code.Arities[0].Params) == 2 && !f.code.Arities[0].Rest:
 		return result.orNil()
-	case result.kinds == isNumber && f != nil && f.builtin != nil && (f.builtin.Name == "+" || f.builtin.Name == "*"):
+	case result.kinds == isNumber && f != nil && c.rules[f.builtin] != nil && (f.builtin.Name == "+" || f.builtin.Name == "*"):
 		return number
 	}
 	return unknown
@@ -76,6 +76,9 @@ func reduce(c *checker, n *ir.Node, a []*Shape) *Shape {
 
 func reduceKV(c *checker, n *ir.Node, a []*Shape) *Shape {
 	key, v := unknown, unknown
+	if c.itemOf(a[2]).kinds == 0 {
+		v = never
+	}
 	if a[2].isOrNil(isMap) {
 		key, v = c.keysOf(a[2].record), c.valuesOf(a[2].record)
 	}
@@ -126,7 +129,7 @@ func into(c *checker, _ *ir.Node, a []*Shape) *Shape {
 
 // applying follows (apply max xs) and (apply max-key f xs), and no other function, for the number of arguments is not known.
 func applying(c *checker, n *ir.Node, a []*Shape) *Shape {
-	if f, item := a[0].fn, c.itemOf(last(a)); a[0].kinds == isFunction && f != nil && f.builtin != nil && item.kinds != 0 {
+	if f, item := a[0].fn, c.itemOf(last(a)); a[0].kinds == isFunction && f != nil && c.rules[f.builtin] != nil && item.kinds != 0 {
 		switch name := f.builtin.Name; {
 		case len(a) == 2 && (name == "+" || name == "*" || name == "min" || name == "max"):
 			return c.builtin(n, f.builtin, []*Shape{item, item})

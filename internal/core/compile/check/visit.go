@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -178,6 +179,9 @@ func (c *checker) operation(n *ir.Node) *Shape {
 }
 
 func (c *checker) constant(v value.Value) *Shape {
+	if args, ok := stdlib.NilFilled(v); ok && len(args) == 2 { // which expansion has called already
+		return fnil(c, nil, []*Shape{c.constant(args[0]), c.constant(args[1])})
+	}
 	s := surveyor{heap: c.Heap, joiner: &c.joiner}
 	c.pay(0, shapeSize/2) // most are dropped at once
 	return s.shape(v, maxValueDepth)

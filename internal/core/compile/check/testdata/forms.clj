@@ -85,6 +85,8 @@ data/ordr ;! unknown_key did you mean data/order?
 
 (> data/at 5) ;! type_error an instant
 
+(> data/at "2024-01-01") ;! type_error a string
+
 (sum-by :unit_price (:lines data/order)) ;! type_error parse-long
 
 (apply + data/tags) ;! type_error a string
@@ -110,7 +112,7 @@ data/ordr ;! unknown_key did you mean data/order?
 
 (defn unused [] (inc "a")) ;! type_error a string
 
-[(* data/price 2) (inc (:score data/user)) (+ (:x data/meta) 1) (compare data/at data/at) (inc (or (:x {}) 0))]
+[(* data/price 2) (inc (:score data/user)) (+ (:x data/meta) 1) (< data/at (Instant/now)) (inc (or (:x {}) 0))]
 
 ;; Guards and dead branches
 
