@@ -117,6 +117,7 @@ func ruleList() []rule {
 		{"get", "__ ___", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.get(n, a[0], a[1], a[2:]...) }},
 		{"get-in", "_c _c_", func(c *checker, n *ir.Node, a []*Shape) *Shape { return c.path(n, a[0], a[1], a[2:]...) }},
 		{"contains?", "c_", contains},
+		{"find", "__", findEntry},
 		{"count", "c", count},
 		{"empty?", "c", isEmpty},
 		{"seq", "c", seq},

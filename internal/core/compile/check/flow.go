@@ -1,7 +1,7 @@
 package check
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -33,20 +33,21 @@ func ordered(least, most int) flow {
 			})
 			return boolean
 		}
-		if c.pass(n, "order"); len(a) != 2 || !a[0].isInteger() || !a[1].isInteger() {
-			return boolean
+		c.pass(n, "order")
+		if order, ok := c.order(a[0], a[1]); ok && len(a) == 2 {
+			return decided(least <= order && order <= most)
 		}
-		order := cmp.Compare(a[0].number.Int(), a[1].number.Int())
-		return decided(least <= order && order <= most)
+		return boolean
 	}
 }
 
 func signed(sign int) flow {
-	return func(_ *checker, _ *ir.Node, a []*Shape) *Shape {
-		if !a[0].isInteger() {
-			return boolean
+	zero := &Shape{kinds: isNumber, number: value.Int(0)}
+	return func(c *checker, _ *ir.Node, a []*Shape) *Shape {
+		if order, ok := c.order(a[0], zero); ok {
+			return decided(order == sign)
 		}
-		return decided(cmp.Compare(a[0].number.Int(), 0) == sign)
+		return boolean
 	}
 }
 
@@ -93,6 +94,13 @@ func contains(c *checker, n *ir.Node, a []*Shape) *Shape {
 	return boolean
 }
 
+func findEntry(c *checker, _ *ir.Node, a []*Shape) *Shape {
+	if v, _ := c.lookUp(a[0], a[1]); v.kinds == 0 {
+		return null
+	}
+	return unknown
+}
+
 func count(c *checker, _ *ir.Node, a []*Shape) *Shape {
 	switch s := a[0]; {
 	case s.kinds == isSeq && s.tuple != nil:
@@ -105,7 +113,7 @@ func count(c *checker, _ *ir.Node, a []*Shape) *Shape {
 
 func isEmpty(c *checker, _ *ir.Node, a []*Shape) *Shape {
 	switch s := a[0]; {
-	case s.kinds == isSeq && s.tuple != nil:
+	case s.kinds == isSeq && s.tuple != nil, s.kinds == isString && s.texts != nil && !slices.Contains(s.texts, ""):
 		return no
 	case c.itemOf(s).kinds == 0:
 		return yes

@@ -111,7 +111,8 @@ func (s *Shape) isTransducer() bool { return s.fn != nil && s.fn.stage != nil }
 
 // through returns what a transducer makes of a collection.
 func (c *checker) through(transducer, coll *Shape) *Shape {
-	if c.pay(1, 0); !transducer.isTransducer() || c.nesting > maxNesting || c.isSpent() {
+	c.pay(1, 0)
+	if !transducer.isTransducer() || c.nesting > maxNesting || c.isSpent() {
 		return anySeq
 	}
 	c.nesting++

@@ -82,7 +82,8 @@ func TestGeneratedPrograms(t *testing.T) {
 		}
 		switch result, failure := run(t, source, data); {
 		case failure != nil && isStraight:
-			if failed++; a.Findings != nil {
+			failed++
+			if a.Findings != nil {
 				caught++
 			}
 		case failure != nil || result.Status != eval.OK:

@@ -108,7 +108,7 @@ func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) 
 		return false
 	}
 	// A program that has something else to fall back on may know that the key can be absent.
-	if hasDefault || c.operand == n {
+	if hasDefault || c.isAlternative(n) {
 		if !isRecord {
 			return false
 		}
@@ -133,13 +133,34 @@ func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) 
 	return true
 }
 
+// isAlternative reports whether n is an operand of or, or a step on the path that one reads.
+func (c *checker) isAlternative(n *ir.Node) bool {
+	const most = 40
+	seen := 0
+	var leads func(in *ir.Node) bool
+	leads = func(in *ir.Node) bool {
+		seen++
+		switch {
+		case in == n || seen > most:
+			return in == n
+		case in.Kind == ir.Builtin && in.Builtin.Use.Reads():
+			return leads(in.Kids[0])
+		}
+		return (in.Kind == ir.Do || in.Kind == ir.Bind || in.Kind == ir.Cond) && slices.ContainsFunc(in.Kids, leads) // as of some->
+	}
+	found := c.operand != nil && leads(c.operand)
+	c.pay(seen, 0)
+	return found
+}
+
 // alsoTries reports whether another test of the or, and or cond around n has a name of which something holds.
 func (c *checker) alsoTries(n *ir.Node, holds func(name value.Value) bool) bool {
 	const most = 200
 	seen := 0
 	var search func(in *ir.Node) bool
 	search = func(in *ir.Node) bool {
-		if seen++; in == n || seen > most {
+		seen++
+		if in == n || seen > most {
 			return false
 		}
 		if in.Kind == ir.Const || in.Kind == ir.Data {
@@ -169,9 +190,10 @@ func (c *checker) data(n *ir.Node) *Shape {
 		return v.orNil()
 	}
 	reason := fault.UnknownKey
-	if c.pay(len(r.fields), 0); c.StrictData {
+	c.pay(len(r.fields), 0)
+	if c.StrictData {
 		reason = fault.RuntimeError
-	} else if c.operand == n {
+	} else if c.isAlternative(n) {
 		if near, ok := isSlip(name, r.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return snake(v.Text()) == snake(near) }) {
 			return null
 		}
@@ -254,13 +276,20 @@ func (c *checker) equal(n *ir.Node, a, b *Shape) *Shape {
 		return no
 	case aIsName && bIsName, a.kinds == b.kinds && (common == isNil || common == isTrue || common == isFalse):
 		return yes
-	case a.isInteger() && b.isInteger():
-		return decided(a.number.Int() == b.number.Int())
+	}
+	if order, ok := c.order(a, b); ok {
+		return decided(order == 0)
 	}
 	return boolean
 }
 
-func (s *Shape) isInteger() bool { return s.kinds == isNumber && s.number.IsInt() }
+// order compares two shapes that are one number each.
+func (c *checker) order(a, b *Shape) (order int, ok bool) {
+	if a.kinds != isNumber || b.kinds != isNumber || a.number.IsNil() || b.number.IsNil() {
+		return 0, false
+	}
+	return c.Heap.CompareNumbers(a.number, b.number)
+}
 
 // mismatched reports a name of the program's own that something declared can never equal.
 func (c *checker) mismatched(n *ir.Node, declared, own *Shape) bool {
@@ -287,7 +316,8 @@ func (c *checker) mismatched(n *ir.Node, declared, own *Shape) bool {
 		return false
 	default:
 		write := asKey
-		if c.pay(len(declared.texts), 0); kind == isString {
+		c.pay(len(declared.texts), 0)
+		if kind == isString {
 			write = quoted
 			if _, ok := isSlip(name, declared.texts); !ok {
 				return false

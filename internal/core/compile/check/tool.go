@@ -29,7 +29,8 @@ func (c *checker) callTool(n *ir.Node, name string, args []*Shape) *Shape {
 				WithHint("write (%s {:key value})", fit.callee)
 		})
 	}
-	if c.pay(0, shapeSize); tool.Enveloped {
+	c.pay(0, shapeSize)
+	if tool.Enveloped {
 		c.pay(0, 8*fieldSize)
 		return envelope(orUnknown(tool.Output))
 	}

@@ -82,7 +82,8 @@ func (c *checker) global(slot int32) *Shape {
 
 // visit returns the shape of n.
 func (c *checker) visit(n *ir.Node) *Shape {
-	if c.pay(1, 0); c.Err != nil || c.full {
+	c.pay(1, 0)
+	if c.Err != nil || c.full {
 		return unknown
 	}
 	c.nesting++

@@ -68,6 +68,8 @@ data/ordr ;! unknown_key did you mean data/order?
 
 [(or (:email data/user) (:name data/user)) (or (:customerId data/order) (:customer_id data/order)) (or data/page 1)]
 
+[(or (-> data/user :contact :name) (some-> data/user :email str/trim) (:name data/user)) (when (find data/user :email) (:email data/user))]
+
 (or (:blokced data/user) (> data/limit 5)) ;! unknown_key did you mean :blocked?
 
 (get data/user :nicknam "") ;! unknown_key did you mean :nickname?
@@ -129,6 +131,8 @@ data/ordr ;! unknown_key did you mean data/order?
 [(map inc (filter number? data/tags)) (when (every? number? data/tags) (sum data/tags)) (for [t data/tags :when (number? t)] (inc t))]
 
 [(when false (inc "a")) (if (> 1 2) (inc "a") 1) (map #(inc "a") []) (when (seq []) (inc "a")) (cond :else 1 true (inc "a"))]
+
+[(when (= 1 2.5) (inc "a")) (when (empty? "a") (inc "a")) (when (neg? 0.5) (inc "a"))]
 
 (defn show [kind v] (if (= kind :count) (inc v) v))
 (show :name "a")
