@@ -168,7 +168,9 @@ func TestPausingAtAnyCallGivesTheUninterruptedResult(t *testing.T) {
 		want, wantErr := start(t, c, source, data)
 
 		w, share := new(till), 1+r.IntN(8)
-		w.asks = func(call ptc.ToolCall) bool { return (len(call.Arguments)+int(call.Arguments[len(call.Arguments)-2]))%share == 0 }
+		w.asks = func(call ptc.ToolCall) bool {
+			return (len(call.Arguments)+int(call.Arguments[len(call.Arguments)-2]))%share == 0
+		}
 		c = w.config()
 		c.Limits.ToolCalls = 5000
 		got, err := start(t, c, source, data)

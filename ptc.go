@@ -21,6 +21,7 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/compile"
+	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/value"
@@ -71,6 +72,8 @@ type Env struct {
 	hooks    Hooks
 	settings eval.Settings // of an evaluation that calls no tool and no hook
 	prompt   func() string
+	world    func() check.World
+	isTyped  bool // it has an Input
 
 	header []byte // of each run's journal; nil unless it is Resumable
 	parts  []journal.Part
@@ -100,6 +103,8 @@ func New(c Config) (*Env, error) {
 		tools: tools, gate: toolgate.New(c.Hooks.links()), hooks: c.Hooks,
 		settings: eval.Settings{Scope: b.Scope(), Funcs: funcs},
 		prompt:   sync.OnceValue(func() string { return promptOf(&c) }),
+		world:    sync.OnceValue(func() check.World { return worldOf(&c, tools) }),
+		isTyped:  c.Input != nil,
 	}
 	if c.Resumable {
 		if err := e.makeResumable(b); err != nil {
@@ -135,6 +140,11 @@ func (e *Env) Compile(ctx context.Context, source string) (*Program, error) {
 	code, err := compile.Program(ctx, source, settings)
 	if err != nil {
 		return nil, lang.ErrorOf(err)
+	}
+	if e.isTyped {
+		if found := e.Check(ctx, source); len(found) > 0 {
+			return nil, found[0]
+		}
 	}
 	return &Program{env: e, code: code, inputs: inputsOf(code.Parts()), source: source}, nil
 }

@@ -94,6 +94,8 @@ const (
 	ParseError  Reason = "parse_error"  // the source cannot be read
 	UnboundVar  Reason = "unbound_var"  // it uses a name that nothing defines
 	UnknownTool Reason = "unknown_tool" // it names a tool that it has not been given
+	UnknownKey  Reason = "unknown_key"  // a check has found a read of a key that cannot be there
+	NeverEqual  Reason = "never_equal"  // a check has found a comparison that cannot hold
 	ToolError   Reason = "tool_error"   // a tool failed, and the program did not catch that
 	Failed      Reason = "failed"       // the program ended by (fail value)
 	InvalidData Reason = "invalid_data" // the host's data has no form in the language
