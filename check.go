@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/compile/check"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/goval"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -13,7 +14,7 @@ import (
 )
 
 // Check returns the mistakes in source that are certain, in its order, and runs nothing. It knows the
-// types of the tools, the signatures of the components, and the Config's Input. No finding is no promise.
+// types of the tools and funcs, the signatures of the components, and the Config's Input. No finding is no promise.
 func (e *Env) Check(ctx context.Context, source string) []*Error {
 	return findingsOf(compile.Check(ctx, source, e.settingsFor(ctx), e.world()))
 }
@@ -42,6 +43,14 @@ func worldOf(c *Config, box toolbox) check.World {
 		}
 		return described[name](), true
 	}}
+	w.Funcs = make(map[*eval.Builtin]check.Func, len(c.Funcs))
+	for _, f := range c.Funcs {
+		described := check.Func{Result: shapeOf(goval.Schema(f.fn.Result))}
+		for _, param := range f.fn.Params {
+			described.Params = append(described.Params, shapeOf(goval.ArgumentSchema(param)))
+		}
+		w.Funcs[&f.fn.Builtin] = described
+	}
 	if c.Input != nil {
 		w.Data = shapeOf(goval.Schema(c.Input))
 	}

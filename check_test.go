@@ -86,3 +86,24 @@ func TestCheckKnowsASessionsNames(t *testing.T) {
 		t.Errorf("found %v; names %v", found, s.Names())
 	}
 }
+
+func TestCheckKnowsFuncs(t *testing.T) {
+	env := envOf(t, ptc.Config{Funcs: []ptc.Func{
+		ptc.NewFunc("label", func(n int, parts ...string) string { return strings.Join(parts[:n], "") }),
+		ptc.NewFunc("parcel-at", func(at time.Time) parcel { return parcel{Sent: at} }),
+		ptc.NewFunc("is-count", func(x any) bool { return x == int64(1) }),
+	}})
+	for source, want := range map[string]string{
+		`(label 1.0 :a (Instant/now))`:                    "",
+		`(:days-late (parcel-at "2026-01-01T00:00:00Z"))`: "",
+		`(let [x "a"] (when (is-count x) (inc x)))`:       "",
+		`(label "1")`:                           "argument 1 must be",
+		`(label 1 "a" 2)`:                       "argument 3 must be",
+		`(inc (label 0))`:                       "type_error",
+		`(:days-lat (parcel-at (Instant/now)))`: "days_late",
+	} {
+		if found := env.Check(t.Context(), source); (want == "") != (found == nil) || found != nil && !strings.Contains(found[0].Explain(), want) {
+			t.Errorf("%s: found %v, want %q", source, found, want)
+		}
+	}
+}

@@ -80,7 +80,7 @@ func (c PendingCall) Answer(answer json.RawMessage) Decision {
 }
 
 func (c PendingCall) pending() journal.Pending {
-	return journal.Pending{Evaluation: c.Evaluation, Call: c.ID, Tool: c.Name, Arguments: []byte(c.Arguments)}
+	return journal.Pending{Evaluation: c.Evaluation, Call: c.ID, Tool: c.Name, Arguments: []byte(c.Arguments), PossiblyDone: c.PossiblyDone}
 }
 
 func pendingCalls(pending []journal.Pending) (calls []PendingCall) {

@@ -283,3 +283,92 @@ func TestAnOutageIsNotKeptInABatchsJournal(t *testing.T) {
 	w.ToolStatus.Store(0)
 	w.ptc(0, batch+" --resume")
 }
+
+func TestAnApprovalCanBeTakenBackUntilItsCallIsSent(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("input.json", `{"save":"a"}`)
+	w.ptc(75, runAsk+" --output out.json")
+	w.Write("out.json", "in the way")
+	for range 2 {
+		w.ptc(7, "resume j --approve", "destination_exists")
+	}
+	w.remove("out.json")
+	w.ptc(5, "resume j --deny second-thoughts")
+	w.expectCalls(map[string]int{})
+}
+
+func (w world) remove(name string) {
+	w.t.Helper()
+	if err := os.Remove(filepath.Join(w.Dir, name)); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func TestPendingArgumentsHideNothing(t *testing.T) {
+	w := newWorld(t, "")
+	const name = `é\u202E\u009B\u007F\u001B\u200B\uDB40\uDC41`
+	w.Write("input.json", `{"save":"`+name+`"}`)
+	w.ptc(75, runAsk, `{"name":"`+name+`"}`)
+}
+
+func TestAKillWhilePublishingLosesNothing(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("input.json", `{"value":"mine"}`)
+	w.ptc(0, "run ptc.json --host-config host.json --private-input input.json --private-output out.json --journal j"+
+		" --trace-dir traces --inspect run.inspection.jsonl --envelope e.json")
+	var first struct {
+		Ref string `json:"run_ref"`
+	}
+	if err := json.Unmarshal([]byte(w.Read("e.json")), &first); err != nil {
+		t.Fatal(err)
+	}
+	unended, _, _ := strings.Cut(w.Read("j/journal.jsonl"), `"type":"end"`)
+	resume := func(status int, texts ...string) {
+		t.Helper()
+		w.Write("j/journal.jsonl", unended)
+		w.remove("e.json")
+		w.ptc(status, "resume j --envelope e.json", texts...)
+	}
+	const written = `{"inspection":"written","result":"written","trace":"written"}`
+	resume(0)
+	batchtest.Contains(t, w.Read("e.json"), written)
+
+	w.Write("out.json", `"ours"`)
+	resume(7, "destination_collision")
+
+	w.remove("out.json")
+	w.Write(".ptc-private-result-"+first.Ref+".json", `"mi`)
+	resume(0)
+	batchtest.Contains(t, w.Read("e.json")+w.Read("out.json"), written, `"mine"`)
+}
+
+func TestAProjectsRecordsFollowItsRun(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("input.json", `{"save":"a","value":"over"}`)
+	w.Write("project.json", `{"kind":"ptc-project","version":1,"application":{"path":"ptc.json"},"host":{"path":"host.json"},"artifacts":{"root":".ptc","envelope":true}}`)
+	if status, _, stderr := w.try("run project.json --input input.json --journal j --ask-before-writes --debug"); status != 75 || strings.Contains(stderr, "fail") {
+		t.Fatalf("it paused with %d: %s", status, stderr)
+	}
+	w.ptc(0, "resume j --approve --debug")
+	w.ptc(0, "inspect last journal --text", "tool/save was approved")
+	envelopes, _ := filepath.Glob(filepath.Join(w.Dir, ".ptc/envelopes/*"))
+	if len(envelopes) != 1 {
+		t.Fatalf("want one envelope: %v", envelopes)
+	}
+	batchtest.Contains(t, w.Read(".ptc/envelopes/"+filepath.Base(envelopes[0])), `"value":"over"`)
+}
+
+// A second attempt starts sooner, so it has time left where the first ran out.
+func TestABatchTakesARunThatEndedAsItEnded(t *testing.T) {
+	w := newWorld(t, `,"limits":{"run_duration_ms":1500}`)
+	w.Write("app.clj", `(ns app) (defn run [_] (mapv #(kernel/eval-source "default" %)
+		["(tool/save {:name \"a\"})" "(tool/look {:name \"hold\"})" "(tool/look {:name \"late\"})"]) 1)`)
+	w.Write("inputs.jsonl", `{}`)
+	const batch = "batch ptc.json --host-config host.json --inputs inputs.jsonl --out out"
+	w.ptc(75, batch+" --ask-before-writes")
+	w.ptc(6, "resume out/journals/1-1 --approve", "run_timeout")
+	w.Release()
+	w.ptc(1, batch+" --resume", "0 of 1 run passed")
+	batchtest.Contains(t, w.Read("out/results.jsonl"), "run_timeout")
+	w.expectCalls(map[string]int{"a": 1, "hold": 1})
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -134,6 +135,9 @@ func (e *Evaluation) ask(t *eval.Thread, tool string, arguments []byte, isWrite 
 // next returns nil if there is to be no such call.
 func (e *Evaluation) next(tool string, arguments []byte, digest string) *call {
 	j := e.j
+	if j.end != nil && e.interruption == nil && !e.HasNextAnswer() { // this time, its time has lasted longer
+		j.halt(fault.New(fault.Diverged, "the run has ended"))
+	}
 	if j.isStopping {
 		return nil
 	}

@@ -62,7 +62,7 @@ type Journal struct {
 	unwritten   []*Evaluation // those with new readings
 	readings    int
 	facts       map[string]string
-	pending     []Pending // at the last pause, and not yet decided
+	pending     []Pending // at the last pause, and neither sent nor answered since
 	prints      int
 	heard       int // the prints of earlier attempts
 	end         jsontext.Value

@@ -27,7 +27,7 @@ type Pending struct {
 	PossiblyDone bool `json:"possibly_done,omitzero"`
 }
 
-// Pending returns the calls of the last pause that have not been decided.
+// Pending returns the calls of the last pause that can still be decided, as one that is approved can until it is sent.
 func (j *Journal) Pending() []Pending {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -155,7 +155,8 @@ func (j *Journal) Decide(decisions []Decision) error {
 	open, records := slices.Clone(j.pending), make([]*record, len(decisions))
 	for i, d := range decisions {
 		at := slices.IndexFunc(open, d.is)
-		if at < 0 {
+		// An approval from before the call was sent has been used.
+		if at < 0 || d.IsApproval && open[at].PossiblyDone && !d.PossiblyDone {
 			return fmt.Errorf("a decision on %s: %w", callee(d.Tool), ErrNotPending)
 		}
 		open, records[i] = slices.Delete(open, at, at+1), j.recordOf(&d)

@@ -123,7 +123,10 @@ func (j *Journal) takeNews(r *record) bool {
 		c.reply = r
 		c.of.takeTimes(r)
 	case approvedRecord:
-		c.isApproved, c.decisions = true, append(c.decisions, "approved")
+		if !c.isApproved {
+			c.isApproved, c.decisions = true, append(c.decisions, "approved")
+		}
+		return true // it stays pending until it is sent, so that a denial can still stop it
 	case decidedRecord:
 		c.reply, c.decisions = r, append(c.decisions, r.Failure.decision())
 	default:

@@ -39,17 +39,17 @@ func Find(ref, folder string) (files Files, id string, err error) {
 	folder = cmp.Or(folder, DebugFolder)
 	traces, inspections := search(folder)
 	all := slices.Concat(traces, inspections)
-	id = ref
+	id, latest := ref, ""
 	if ref == "last" {
-		if id, err = newest(all); err != nil {
+		if id, latest, err = newest(all); err != nil {
 			return Files{}, "", err
 		}
 	}
 	if id == "" {
 		return Files{}, "", refuse(ErrNotFound, "there is no run in %s", folder)
 	}
-	files.Inspection = holding(inspections, id, "")
-	if files.Trace = holding(traces, id, files.Inspection); files.Trace == "" {
+	files.Inspection = holding(inspections, id, latest)
+	if files.Trace = holding(traces, id, cmp.Or(files.Inspection, latest)); files.Trace == "" {
 		files.Trace = holdingLater(traces, id)
 	}
 	if files != (Files{}) {
@@ -172,12 +172,14 @@ func holding(paths []string, id, other string) (found string) {
 	if id == "" {
 		return ""
 	}
-	for _, path := range paths {
-		if name := stem(path); name != id && name != stem(other) {
-			continue
-		}
-		if h, err := firstHead(path); h.RunID == id || err != nil { // a damaged file is not a missing one
-			return path
+	for _, name := range [...]string{stem(other), id} { // each attempt at a run with a journal has files of its own
+		for _, path := range paths {
+			if stem(path) != name {
+				continue
+			}
+			if h, err := firstHead(path); h.RunID == id || err != nil { // a damaged file is not a missing one
+				return path
+			}
 		}
 	}
 	partner, _ := firstHead(other)
@@ -208,9 +210,9 @@ func holdingLater(traces []string, id string) string {
 	return ""
 }
 
-// newest returns the id of the run that began last, or "". It fails if no file can be
+// newest returns the id of the run that began last, or "", and a file of it. It fails if no file can be
 // read, or if a debug record that has no line yet is newer, since the run before that would mislead.
-func newest(paths []string) (id string, err error) {
+func newest(paths []string) (id, file string, err error) {
 	var blank []string
 	var runs []*Summary
 	var shared []string // traces that sessions may have added to
@@ -221,22 +223,22 @@ func newest(paths []string) (id string, err error) {
 			blank = append(blank, path)
 			continue
 		}
-		runs = append(runs, &Summary{RunID: h.RunID, Start: h.Time})
+		runs = append(runs, &Summary{RunID: h.RunID, Start: h.Time, Files: Files{Trace: path}})
 		if stem(path) != h.RunID && !strings.HasSuffix(path, InspectionSuffix) {
 			shared = append(shared, path)
 		}
 	}
 	if runs == nil {
-		return "", err
+		return "", "", err
 	}
 	later, _ := summarize(shared)
 	last := slices.MinFunc(append(runs, later...), newestFirst)
 	for _, path := range blank {
 		if began, is := emptyRecord(path); is && began.After(last.Start) {
-			return "", refuse(ErrNotFound, "%v; the run before it is %s", errEmpty(path), last.RunID)
+			return "", "", refuse(ErrNotFound, "%v; the run before it is %s", errEmpty(path), last.RunID)
 		}
 	}
-	return last.RunID, nil
+	return last.RunID, last.Files.Trace, nil
 }
 
 // emptyRecord reports whether path is the trace of a debug record that has no line, and when it was made.

@@ -50,6 +50,7 @@ type origin struct {
 	OwnerOnly  bool   `json:"owner_only,omitzero"`
 	TraceDir   string `json:"trace_dir,omitzero"`
 	Inspection string `json:"inspect,omitzero"`
+	Envelope   string `json:"project_envelope,omitzero"`
 }
 
 // CreateJournal makes the journal of the run r in dir, which it makes too.
@@ -85,12 +86,12 @@ func (a *App) header(r *Request) (_ *journal.Header, err error) {
 	c, input := &a.loadedFrom, r.Input
 	o := origin{
 		Ref: r.Ref, Manifest: c.Manifest, Host: c.Host, Override: c.Override, EnvFile: c.Providers.EnvFile, Private: c.Private,
-		Result: r.Result, OwnerOnly: r.OwnerOnly, TraceDir: r.TraceDir, Inspection: r.Inspection,
+		Result: r.Result, OwnerOnly: r.OwnerOnly, TraceDir: r.TraceDir, Inspection: r.Inspection, Envelope: r.ProjectEnvelope,
 	}
 	if input.IsNil() {
 		input, o.IsOwnInput, o.InputFile = a.Input, c.Input == "", a.Manifest.InputFile(c.Input)
 	}
-	for _, path := range []*string{&o.Manifest, &o.Host, &o.Override, &o.EnvFile, &o.InputFile, &o.Result, &o.TraceDir, &o.Inspection} {
+	for _, path := range []*string{&o.Manifest, &o.Host, &o.Override, &o.EnvFile, &o.InputFile, &o.Result, &o.TraceDir, &o.Inspection, &o.Envelope} {
 		if *path != "" && err == nil {
 			*path, err = filepath.Abs(*path)
 		}
@@ -194,7 +195,8 @@ func (j *Journal) Config() Config {
 // Request returns the run that j is of, but for its input.
 func (j *Journal) Request() Request {
 	o := &j.origin
-	return Request{Ref: o.Ref, Journal: j, Destinations: Destinations{Result: o.Result, OwnerOnly: o.OwnerOnly, TraceDir: o.TraceDir, Inspection: o.Inspection}}
+	to := Destinations{Result: o.Result, OwnerOnly: o.OwnerOnly, TraceDir: o.TraceDir, Inspection: o.Inspection}
+	return Request{Ref: o.Ref, Journal: j, Destinations: to, ProjectEnvelope: o.Envelope}
 }
 
 // admit returns the run's input, if neither that nor the application has changed. The caller may have its own idea of the input.

@@ -55,6 +55,8 @@ type artifact struct {
 	to   *safefile.Destination
 	mode fs.FileMode
 	data bytes.Buffer
+
+	found string // in the place of to, the file that an earlier attempt has published
 }
 
 // A publication is all the artifacts of a run.
@@ -71,18 +73,21 @@ func (a *App) reserve(r *Request) (_ *publication, err error) {
 	case r.Inspection != "" && !strings.HasSuffix(r.Inspection, InspectionSuffix):
 		return nil, diag.New(diag.InvalidInspectionDestination, "%s: the name must end in %s", r.Inspection, InspectionSuffix)
 	}
-	p := new(publication)
-	if p.trace, err = reserveTrace(r.TraceDir, r.Ref, a.Private()); err != nil {
+	p, again := new(publication), r.Journal.mayHavePublished()
+	if again && r.Result != "" { // a kill may have left it, and the journal has the result too
+		_ = os.Remove(filepath.Join(filepath.Dir(r.Result), recoveryName(r.Ref)))
+	}
+	if p.trace, err = reserveTrace(r.TraceDir, r.Ref, a.Private(), again); err != nil {
 		return nil, err
 	}
-	if p.inspection, err = inspectionKind.reserve(r.Inspection, true); err != nil {
+	if p.inspection, err = inspectionKind.reserve(r.Inspection, true, again); err != nil {
 		return nil, err
 	}
-	p.result, err = resultKind.reserve(r.Result, r.OwnerOnly)
+	p.result, err = resultKind.reserve(r.Result, r.OwnerOnly, again)
 	return p, err
 }
 
-func reserveTrace(dir, ref string, private bool) (*artifact, error) {
+func reserveTrace(dir, ref string, private, again bool) (*artifact, error) {
 	if dir == "" {
 		return nil, nil
 	}
@@ -93,8 +98,8 @@ func reserveTrace(dir, ref string, private bool) (*artifact, error) {
 	if err := os.MkdirAll(dir, mode); err != nil {
 		return nil, traceKind.refuse(jsondoc.FileError(dir, err))
 	}
-	p, err := traceKind.reserve(tracePath(dir, ref, private), private)
-	if err == nil {
+	p, err := traceKind.reserve(tracePath(dir, ref, private), private, again)
+	if err == nil && p.to != nil {
 		p.to.Unsynced = !private // it may drop events anyway, and one cut short reads as unfinished
 	}
 	return p, err
@@ -107,7 +112,9 @@ func tracePath(dir, ref string, private bool) string {
 	return dir + string(filepath.Separator) + ref + ".jsonl"
 }
 
-func (k kind) reserve(path string, ownerOnly bool) (*artifact, error) {
+func recoveryName(ref string) string { return ".ptc-private-result-" + ref + ".json" }
+
+func (k kind) reserve(path string, ownerOnly, again bool) (*artifact, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -115,7 +122,9 @@ func (k kind) reserve(path string, ownerOnly bool) (*artifact, error) {
 		return nil, diag.New(k.invalid, "%s names a folder, and a file is needed", path)
 	}
 	to, err := safefile.Check(path)
-	if err != nil {
+	if again && errors.Is(err, fs.ErrExist) {
+		return &artifact{kind: k, found: path}, nil
+	} else if err != nil {
 		return nil, k.refuse(err)
 	}
 	if ownerOnly {
@@ -158,6 +167,10 @@ func (p *publication) publishResult(e *envelope.Envelope) {
 	if p.result == nil || e.Err() != nil {
 		return
 	}
+	if p.result.found != "" {
+		e.Run.Result = p.result.settle(e, holds(p.result.found, e.Result))
+		return
+	}
 	switch err := p.result.to.StillSafe(); {
 	case err != nil:
 		e.Fail(p.result.refuse(err))
@@ -168,8 +181,21 @@ func (p *publication) publishResult(e *envelope.Envelope) {
 	}
 }
 
+// holds fails unless the file has just that data. Someone else may have taken the name while no attempt was running.
+func holds(path string, data []byte) error {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(data)) {
+		if there, _ := os.ReadFile(path); bytes.Equal(there, data) { //nolint:gosec // the user names the file
+			return nil
+		}
+	}
+	return jsondoc.FileError(path, fs.ErrExist)
+}
+
 // write publishes a record, unless other users have gained its folder during the run.
 func (p *artifact) write(e *envelope.Envelope, data []byte) envelope.State {
+	if p.found != "" {
+		return envelope.Written
+	}
 	err := p.to.StillSafe()
 	if err == nil {
 		err = p.to.Write(data, p.mode)
@@ -179,7 +205,7 @@ func (p *artifact) write(e *envelope.Envelope, data []byte) envelope.State {
 
 // writePrivate takes more care, for this file is the only copy of the result.
 func (p *artifact) writePrivate(e *envelope.Envelope) envelope.State {
-	kept, err := p.to.WriteRecoverable(".ptc-private-result-"+e.Ref+".json", e.Result)
+	kept, err := p.to.WriteRecoverable(recoveryName(e.Ref), e.Result)
 	if errors.Is(err, safefile.ErrStagingLeft) {
 		e.Fail(diag.New(diag.RecoveryCleanupFailed, "%v", err))
 		return envelope.FinalizationUncertain

@@ -3,7 +3,10 @@ package application
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,7 +39,7 @@ func (v Verdict) On(j *Journal) []journal.Decision {
 	return decisions
 }
 
-// Resume goes on with the run of r.Journal. If that has ended, it is run again over its journal, and calls nothing.
+// Resume goes on with the run of r.Journal. If that has ended, it is run again over its journal, calls nothing, and ends as it did.
 func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decision) *Outcome {
 	j := r.Journal
 	var err error
@@ -54,10 +57,20 @@ func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decisio
 	} else if err != nil {
 		return a.Refuse(&r, kernel.JournalFailure(fault.From(err)))
 	}
-	if j.Fact(publishing) != "" {
-		r.dropPublished(a.Private())
+	ended := j.Outcome()
+	o := a.Run(ctx, r)
+	if ended != nil && ended.code() != o.code() { // where time runs out is a matter of chance
+		return ended
 	}
-	return a.Run(ctx, r)
+	return o
+}
+
+// code returns that of the primary failure, or "".
+func (o *Outcome) code() diag.Code {
+	if o.Err() == nil {
+		return ""
+	}
+	return o.Errors[0].Code
 }
 
 func (a *App) attach(ctx context.Context, j *Journal) {
@@ -76,7 +89,7 @@ const publishing = "publishing"
 
 // beforePublishing lets a later attempt know that a file which it finds is its own.
 func (j *Journal) beforePublishing() error {
-	if j == nil || j.Fact(publishing) != "" {
+	if j == nil || j.mayHavePublished() {
 		return nil
 	}
 	if err := j.Mark(publishing, "begun"); err != nil {
@@ -85,16 +98,8 @@ func (j *Journal) beforePublishing() error {
 	return nil
 }
 
-func (r *Request) dropPublished(private bool) {
-	drop := func(destination *string, file string) {
-		if _, err := os.Lstat(file); err == nil {
-			*destination = ""
-		}
-	}
-	drop(&r.TraceDir, tracePath(r.TraceDir, r.Ref, private))
-	drop(&r.Inspection, r.Inspection)
-	drop(&r.Result, r.Result)
-}
+// mayHavePublished reports whether an earlier attempt has got as far as the run's files.
+func (j *Journal) mayHavePublished() bool { return j != nil && j.Fact(publishing) != "" }
 
 // IsOver reports whether a run has come to an end of its own, which another attempt would come to too.
 func (o *Outcome) IsOver() bool {
@@ -125,7 +130,7 @@ type ending struct {
 // leaves no record: its last attempt passes through all that has happened, and records that once.
 func (j *Journal) finish(o *Outcome, p *publication) {
 	if !o.IsOver() {
-		if o.Err() != nil && o.Errors[0].Code == diag.RunSuspended {
+		if o.code() == diag.RunSuspended {
 			o.Pending = j.Pending()
 		}
 		return
@@ -174,6 +179,20 @@ func (j *Journal) Outcome() *Outcome {
 func PendingJSON(pending []journal.Pending, private bool) []byte {
 	return canon.Array(pending, func(p journal.Pending) []byte {
 		arguments, _ := canon.Exact(p.Arguments) // the gate has written them
-		return canon.Object(canon.Text("tool", p.Tool), canon.Raw("arguments", arguments).If(!private), canon.Bool("possibly_done", true).If(p.PossiblyDone))
+		return canon.Object(canon.Text("tool", p.Tool), canon.Raw("arguments", visible(arguments)).If(!private), canon.Bool("possibly_done", true).If(p.PossiblyDone))
 	})
+}
+
+// visible escapes what a terminal would act on or not show, since a person approves what they read. In JSON it can only be in a string.
+func visible(text []byte) (out []byte) {
+	for _, r := range string(text) {
+		if unicode.IsGraphic(r) {
+			out = utf8.AppendRune(out, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04X`, unit)
+		}
+	}
+	return out
 }

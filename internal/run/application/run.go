@@ -28,6 +28,8 @@ type Request struct {
 	Links toolgate.Links
 	// Journal makes the run durable. Such a run, even a new one, goes through Resume.
 	Journal *Journal
+	// ProjectEnvelope is the file in which the caller keeps the run's envelope. A journal only remembers it.
+	ProjectEnvelope string
 
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool

@@ -77,7 +77,7 @@ func (c *call) review(files saved.Files) {
 		return
 	}
 	c.saveReport(run)
-	if run.Failure == nil || run.Unstarted() {
+	if run.Failure == nil || run.Unstarted() || c.pending != nil { // a pause is no failure
 		return
 	}
 	command := c.journalCommand(run)

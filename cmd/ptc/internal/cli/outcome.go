@@ -75,12 +75,10 @@ func (c *call) answer(work func() (result []byte, err error)) error {
 // envelopeDestinations returns the flag's file and the project's, if there are such.
 func (c *call) envelopeDestinations() (destinations []*safefile.Destination, err error) {
 	paths := c.flags["envelope"]
-	if c.project.Envelope {
-		folder, err := c.projectFolder("envelopes")
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, filepath.Join(folder, c.ref+".json"))
+	if path, err := c.projectEnvelope(); err != nil {
+		return nil, err
+	} else if path != "" {
+		paths = append(paths, path)
 	}
 	for _, path := range paths {
 		d, err := safefile.Check(path)
@@ -90,6 +88,15 @@ func (c *call) envelopeDestinations() (destinations []*safefile.Destination, err
 		destinations = append(destinations, d)
 	}
 	return destinations, nil
+}
+
+// projectEnvelope returns the file for the command's envelope, or "" if no project keeps one.
+func (c *call) projectEnvelope() (string, error) {
+	if !c.project.Envelope {
+		return "", nil
+	}
+	folder, err := c.projectFolder("envelopes")
+	return filepath.Join(folder, c.ref+".json"), err
 }
 
 // canonical returns the JSON form of a struct of ours.

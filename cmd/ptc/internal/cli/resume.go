@@ -12,6 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/envelope"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/application"
+	"github.com/ptc/ptc/internal/safefile"
 )
 
 func resumeCommand() command {
@@ -62,6 +63,7 @@ func resume(ctx context.Context, c *call) error {
 	a, e := &attempt{config: config}, request.Unstarted()
 	defer func() { c.endRecording(a.record) }()
 	return c.conclude(&e, func() ([]byte, error) {
+		defer func() { c.renewEnvelope(request.ProjectEnvelope, &e) }()
 		if o := j.Outcome(); o != nil {
 			return c.show(o, &e, o.Run.Class == envelope.Private), nil
 		}
@@ -80,6 +82,16 @@ func resume(ctx context.Context, c *call) error {
 		defer stop()
 		return c.show(app.Resume(ctx, request, decisions), &e, app.Private()), nil
 	})
+}
+
+// renewEnvelope keeps a project's envelope from saying that a run still waits. An attempt that never started has no news.
+func (c *call) renewEnvelope(path string, e *envelope.Envelope) {
+	if path == "" || e.Run.Execution == envelope.NotStarted {
+		return
+	}
+	if err := safefile.Replace(path, e.JSON(), safefile.OwnerOnly); err != nil {
+		c.note("warning: the project's envelope was not renewed: %s\n", fault.Printable(err.Error()))
+	}
 }
 
 // show makes e that of a run's outcome, and returns the line for standard output.

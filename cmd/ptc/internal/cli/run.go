@@ -92,6 +92,7 @@ func (c *call) runAttempt(ctx context.Context, a *attempt, request application.R
 			return nil, diag.Wrap(diag.PrivateDestinationRequired, nil) // the result would be lost
 		}
 		if c.journal = c.flag("journal"); c.journal != "" {
+			request.ProjectEnvelope, _ = c.projectEnvelope() // conclude has checked it
 			if request.Journal, err = app.CreateJournal(c.journal, &request, c.has("ask-before-writes")); err != nil {
 				return nil, err
 			}

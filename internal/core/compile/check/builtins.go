@@ -240,6 +240,9 @@ func (c *checker) builtin(n *ir.Node, b *eval.Builtin, args []*Shape) *Shape {
 	} else if n.Builtin != b {
 		c.pass(n, "arity")
 	}
+	if f, ok := c.Funcs[b]; ok {
+		return c.callFunc(n, b, f, args)
+	}
 	r := c.rules[b]
 	letters, ok := r.letters(len(args))
 	if !ok {

@@ -32,6 +32,8 @@ type World struct {
 	Data *Shape
 	// Tool describes a tool, if it can. It may be nil. Whether a tool exists is for the host to say.
 	Tool func(name string) (Tool, bool)
+	// Funcs describes the builtins that a host has added.
+	Funcs map[*eval.Builtin]Func
 	// Argument, for a component's function of one parameter, is what it is called with.
 	Argument *Shape
 	// SparesNil keeps a builtin from being blamed for a nil that the program wrote itself, which is often only a placeholder.
@@ -47,6 +49,12 @@ type Tool struct {
 	LooseKeys bool
 	// Respelled says that a string key, like a keyword, may have - for the _ of a property.
 	Respelled bool
+}
+
+// A Func is the signature of a host's builtin, which takes its arguments as a tool with LooseKeys does.
+type Func struct {
+	Params []*Shape // the last stands for any later ones
+	Result *Shape
 }
 
 // An Input is an expanded source, and what it is checked against.

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 )
 
@@ -35,6 +37,18 @@ func (c *checker) callTool(n *ir.Node, name string, args []*Shape) *Shape {
 		return envelope(orUnknown(tool.Output))
 	}
 	return orUnknown(tool.Output)
+}
+
+func (c *checker) callFunc(n *ir.Node, b *eval.Builtin, f Func, args []*Shape) *Shape {
+	c.release(args, c.hasTry)
+	fit := fitting{checker: c, node: n, reason: fault.TypeError, callee: b.Name, tool: &Tool{LooseKeys: true}}
+	for i, arg := range args {
+		fit.value(strconv.Itoa(i+1), arg, orUnknown(f.Params[min(i, len(f.Params)-1)]), 0)
+	}
+	if f.Result == nil || f.Result.may(isBoolean) { // it may be a test of an argument's kind
+		return murky
+	}
+	return f.Result
 }
 
 // toolArguments returns the arguments of a call as one map, unless they cannot make one.
