@@ -76,7 +76,7 @@ func NewTool[In, Out any](name string, effect Effect, fn func(context.Context, I
 	t.Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) { // for a manifest, which records JSON
 		var in In
 		if err := goval.UnmarshalArgument(args, reflect.ValueOf(&in).Elem()); err != nil {
-			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: argumentProblem(err), NotSent: true}
+			return nil, &provider.Error{Reason: provider.InvalidRequest, Details: toolgate.ArgumentProblem(err), NotSent: true}
 		}
 		out, err := fn(ctx, in)
 		if err != nil {
@@ -133,18 +133,6 @@ func (t Tool) Schemas() (input, output json.RawMessage) {
 		output = tool.Gives()
 	}
 	return slices.Clone(input), slices.Clone(output)
-}
-
-// argumentProblem words a refusal of arguments for the author of the call.
-func argumentProblem(err error) string {
-	e, ok := errors.AsType[*goval.DecodeError](err)
-	switch {
-	case !ok:
-		return err.Error()
-	case len(e.Path) == 0:
-		return "the map of arguments " + e.Problem
-	}
-	return "the argument " + e.Where() + " " + e.Problem
 }
 
 // answerOf gives up as soon as the answer is sure to be too large: the program may have chosen its size.

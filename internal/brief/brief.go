@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ptc/ptc/internal/bundle"
@@ -122,6 +123,12 @@ func toolEntry(tool *toolgate.Tool) Entry {
 		Docs: tool.Description, Contract: signature.Describe(), Effect: canon.Text("effect", string(tool.Effect)),
 	}
 }
+
+// Language returns the part of a Reference that comes before the API.
+var Language = sync.OnceValues(func() (string, error) {
+	text, err := Reference(context.Background(), new(API).Context(canon.Bool("plain", false)))
+	return text[:max(strings.LastIndex(text, "\n\n"), 0)], err
+})
 
 // Reference returns the language in brief, and then the API of a model context. So one text describes them to every model.
 func Reference(ctx context.Context, modelContext string) (string, error) {

@@ -177,12 +177,16 @@ func (c *call) start() {
 	j.active = append(j.active, c)
 	switch {
 	case c.reply != nil || c.of.interruption != nil:
-	case !c.isApproved && (c.wasSent || c.wasHeld || c.isWrite && j.AskBeforeWrites):
+	case !c.isApproved && (c.wasSent || c.wasHeld || c.isWrite && j.asks(c.tool)):
 		c.isHeld = true
 	default:
 		c.isInFlight = true
 		j.inFlight++
 	}
+}
+
+func (j *Journal) asks(tool string) bool {
+	return j.AskBeforeWrites && (j.Spares == nil || !j.Spares(tool))
 }
 
 // land says that a pause need no longer wait for c.

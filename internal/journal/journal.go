@@ -54,6 +54,8 @@ type Journal struct {
 	Header
 	// Redact, if set, removes credentials from what a tool has said, before the program or the journal gets it.
 	Redact func(text []byte, isJSON bool) []byte
+	// Spares, if set, names the tools that AskBeforeWrites does not ask about.
+	Spares func(tool string) bool
 
 	mu          sync.Mutex
 	ctx         context.Context // of the run

@@ -36,6 +36,8 @@ type Settings struct {
 	Clock      func() time.Time // nil for the real one
 	Seed       func() string    // is asked once, when the program first needs chance; nil for NewSeed
 
+	// LineChars, if set, is how much of a line is kept in the place of 2,000 characters, and a value that fits is printed whole.
+	LineChars int
 	// OnPrint, if set, sees each print that is kept.
 	OnPrint func(text string)
 	// Sleep, if set, serves Thread/sleep in place of Thread.Wait.

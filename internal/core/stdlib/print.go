@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/codec"
@@ -141,7 +142,7 @@ func printText(t *eval.Thread, text value.Value) (value.Value, error) {
 }
 
 func printPreviews(t *eval.Thread, a eval.Args, end string) (value.Value, error) {
-	line := printedLine{b: value.TextBuilder{Heap: &t.Heap}}
+	line := printedLine{b: value.TextBuilder{Heap: &t.Heap}, most: cmp.Or(t.LineChars, maxLineChars)}
 	for i := 0; i < len(a) && t.Step(1) == nil; i++ {
 		if i > 0 {
 			line.add(value.FrozenString(" "))
@@ -153,26 +154,35 @@ func printPreviews(t *eval.Thread, a eval.Args, end string) (value.Value, error)
 			text, _ := prStr(t, a[i:i+1])
 			line.add(text)
 		default:
-			text, _ := codec.Preview(&t.Heap, x)
-			line.add(value.FrozenString(text))
+			line.add(value.FrozenString(lineText(t, x)))
 		}
 	}
 	return value.Nil, line.print(t, end)
 }
 
+func lineText(t *eval.Thread, x value.Value) string {
+	if t.LineChars > 0 {
+		if text, err := codec.Printed(&t.Heap, x, int64(t.LineChars)); err == nil {
+			return text
+		}
+	}
+	text, _ := codec.Preview(&t.Heap, x)
+	return text
+}
+
 const maxLineChars = 2000
 
-// A printedLine keeps its first maxLineChars characters, and only counts the rest.
+// A printedLine keeps its first characters, and only counts the rest.
 type printedLine struct {
-	b     value.TextBuilder
-	chars int
-	cut   bool
+	b           value.TextBuilder
+	most, chars int
+	cut         bool
 }
 
 func (l *printedLine) add(text value.Value) {
 	h := l.b.Heap
 	if !l.cut {
-		head := codec.Head(h, text.Text(), maxLineChars-l.chars)
+		head := codec.Head(h, text.Text(), l.most-l.chars)
 		l.b.Add(head)
 		l.cut = len(head) < text.Len()
 	}
@@ -182,7 +192,7 @@ func (l *printedLine) add(text value.Value) {
 func (l *printedLine) print(t *eval.Thread, end string) error {
 	if l.cut {
 		l.b.Add("... (")
-		l.b.AddInt(int64(min(l.chars, maxLineChars)))
+		l.b.AddInt(int64(min(l.chars, l.most)))
 		l.b.AddByte('/')
 		l.b.AddInt(int64(l.chars))
 		l.b.Add(" chars)")

@@ -55,11 +55,13 @@ func (c *caller) CallTool(t *eval.Thread, name string, args value.Value) (value.
 	err := c.gate.Pass(call)
 	v := call.Result
 	switch f, failed := errors.AsType[*toolgate.Failure](err); {
+	case failed && c.plain && !tool.Served():
+		return value.Nil, call.Raise(c.note(name, f))
 	case failed:
 		v = c.note(name, f).Envelope(&t.Heap)
 	case err != nil || tool.Unrecorded:
 		return value.Nil, err
-	case !tool.Served(): // a reserved tool makes its own envelope, if it has one
+	case !tool.Served() && !c.plain: // a reserved tool makes its own envelope, if it has one
 		v = ok(t, v)
 	}
 	if err := c.checkRecorder(t); err != nil {

@@ -60,7 +60,7 @@ func (env *environment) writeInventory(set *limits.Set) string {
 	return string(canon.Ordered(canon.Int("schema_version", 2), canon.Raw("exports", exports), canon.Raw("capabilities", tools), limitsMember(set)))
 }
 
-func (env *environment) writeModelContext(set *limits.Set, data value.Value) string {
+func (env *environment) apiWith(data value.Value) *brief.API {
 	api := env.api()
 	if !data.IsNil() {
 		for key, v := range scratchHeap().Unordered(data) {
@@ -70,8 +70,11 @@ func (env *environment) writeModelContext(set *limits.Set, data value.Value) str
 			})
 		}
 	}
-	return api.Context(limitsMember(set))
+	return api
 }
+
+// API returns what a model may be told of a mission, which must exist.
+func (k *Kernel) API(mission string) *brief.API { return k.missions[mission].described() }
 
 // Reach is what a mission's programs can touch, beside its components.
 type Reach struct {

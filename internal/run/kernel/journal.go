@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -38,7 +39,7 @@ func (c *caller) nextRequest() (name, fate string) {
 
 // join returns the context of an evaluation that has its part in the run's journal, if there is one.
 func (c *caller) join(ctx context.Context) context.Context {
-	c.part, ctx = c.Journal.Begin(ctx, c.id)
+	c.part, ctx = c.Journal.Begin(ctx, cmp.Or(c.journalID, c.id))
 	return ctx
 }
 

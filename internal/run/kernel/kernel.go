@@ -24,6 +24,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/bytecode"
@@ -71,6 +72,8 @@ type Mission struct {
 	Bundle    *bundle.Bundle // may be nil
 	Data      value.Value    // a frozen map, or nil
 	Providers []string       // aliases
+	// Plain makes its tools give their values and raise errors, in the place of envelopes.
+	Plain bool
 }
 
 // A Kernel is immutable, and safe for concurrent use.
@@ -90,6 +93,7 @@ type environment struct {
 	place  record.Place
 	bundle *bundle.Bundle
 	data   value.Value // of a mission
+	plain  bool
 
 	reserved []*toolgate.Tool
 	tools    map[string]*toolgate.Tool // of providers
@@ -98,6 +102,7 @@ type environment struct {
 	models   map[string]*toolgate.Tool
 	fallback *toolgate.Tool
 
+	described               func() *brief.API                    // of a mission, with its data
 	inventory, modelContext func() string                        // of a mission
 	describe                func(tool string) (check.Tool, bool) // likewise
 }
@@ -172,7 +177,7 @@ func (k *Kernel) CanWrite() bool {
 }
 
 func (k *Kernel) newMission(name string, m Mission) *environment {
-	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data, reserved: commonTools}
+	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data, plain: m.Plain, reserved: commonTools}
 	// A missing key is an error in a mission, but code shared with the workflow may look for its input.
 	h := scratchHeap()
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
@@ -180,7 +185,8 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 	}
 	env.describe = env.describer()
 	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
-	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits, m.Data) })
+	env.described = func() *brief.API { return env.apiWith(m.Data) }
+	env.modelContext = sync.OnceValue(func() string { return env.described().Context(limitsMember(&k.limits)) })
 	return env
 }
 

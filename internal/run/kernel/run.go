@@ -20,15 +20,16 @@ import (
 
 // Options are what differs from one run of a Kernel to the next.
 type Options struct {
-	Input    value.Value      // frozen
-	Recorder *record.Recorder // nil to record nothing; the kernel writes all of its events
-	Started  time.Time        // when run_duration_ms began to count; zero for now
-	Clock    func() time.Time // what programs read; nil for the real one
-	Script   Script           // if not nil, it takes the place of the providers and the clock
-	Journal  *journal.Journal // nil to keep none; it must have been started
-	Tally    *Tally           // nil to count nothing
-	Wording  *wording.Book    // nil for one of the run's own, if it needs any
-	Links    toolgate.Links   // join the gate, after the kernel's own
+	Input     value.Value      // frozen
+	Recorder  *record.Recorder // nil to record nothing; the kernel writes all of its events
+	Started   time.Time        // when run_duration_ms began to count; zero for now
+	Clock     func() time.Time // what programs read; nil for the real one
+	Script    Script           // if not nil, it takes the place of the providers and the clock
+	LineChars int              // see eval.Settings
+	Journal   *journal.Journal // nil to keep none; it must have been started
+	Tally     *Tally           // nil to count nothing
+	Wording   *wording.Book    // nil for one of the run's own, if it needs any
+	Links     toolgate.Links   // join the gate, after the kernel's own
 
 	// Checked makes a Session refuse a mission's program in which the checker finds something.
 	Checked bool
@@ -46,6 +47,8 @@ type run struct {
 	gate   toolgate.Gate
 	turns  queue
 	delays meter.Delays
+	// journalID, if set, names the one evaluation that the journal is of, whose id differs in each attempt.
+	journalID string
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int
@@ -122,7 +125,7 @@ func (b *budget) quota(place record.Place) *toolgate.Quota {
 // settings returns what all evaluations of a run have in common.
 func (c *caller) settings(timeout, heap limits.Limit) *eval.Settings {
 	return &eval.Settings{
-		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(), Seed: c.seed, Sleep: c.sleep,
+		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(), LineChars: c.LineChars, Seed: c.seed, Sleep: c.sleep,
 		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap), Spent: c.part.Spent()},
 		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes],
 		Workers: c.limits.Int(limits.LiveProviderTasks), ParallelTimeout: c.limits.Duration(limits.ParallelTimeout),

@@ -88,7 +88,8 @@ type flag struct {
 	repeats  bool
 	required bool
 
-	mayBeEmpty bool // "" is a value, and not the lack of one
+	alone      string // if set, the value of the flag when it is given with none; one must then follow an =
+	mayBeEmpty bool   // "" is a value, and not the lack of one
 }
 
 // A call is one use of a command, whose arguments have passed its row's rules.

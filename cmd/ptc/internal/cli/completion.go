@@ -98,7 +98,7 @@ func fishCompletion() string {
 		}
 		for _, f := range cmd.flags {
 			takes := ""
-			if f.value != "" {
+			if f.value != "" && f.alone == "" {
 				takes = " -r"
 			}
 			fmt.Fprintf(&b, "%s -l %s%s -d '%s'\n", within, f.name, takes, quote.Replace(f.help))

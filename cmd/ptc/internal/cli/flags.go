@@ -23,6 +23,7 @@ func (c *call) parse(cmd *command, args []string) error {
 			set.BoolP(f.name, f.short, false, "")
 		} else {
 			set.StringP(f.name, f.short, "", "")
+			set.Lookup(f.name).NoOptDefVal = f.alone
 		}
 	}
 	c.command, c.flags = cmd, map[string][]string{}

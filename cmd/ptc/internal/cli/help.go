@@ -105,7 +105,12 @@ func (cmd *command) describe(f flag) string {
 	return text
 }
 
-func (f flag) usage() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
+func (f flag) usage() string {
+	if f.alone != "" {
+		return "--" + f.name + "[=" + f.value + "]"
+	}
+	return strings.TrimSpace("--" + f.name + " " + f.value)
+}
 
 func (f flag) label() string {
 	if f.short == "" {

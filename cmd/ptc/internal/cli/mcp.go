@@ -3,61 +3,152 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
+	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/cmd/ptc/internal/fleet"
+	"github.com/ptc/ptc/cmd/ptc/internal/gateway"
+	"github.com/ptc/ptc/cmd/ptc/internal/library"
+	"github.com/ptc/ptc/cmd/ptc/internal/mcphttp"
 	"github.com/ptc/ptc/cmd/ptc/internal/mcpserver"
 	"github.com/ptc/ptc/cmd/ptc/internal/repl"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
-	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/run/application"
 )
+
+const tokenVariable = "PTC_MCP_TOKEN" //nolint:gosec // it is the name
 
 func mcpCommand() command {
 	return command{
 		name:     "mcp",
 		operands: "[COMMAND…]",
-		summary:  "Be an MCP server on stdio, whose one tool evaluates a program",
-		about: "Programs run in a mission of --manifest; or over the tools of the MCP server that COMMAND\n" +
-			"starts (put -- before it); or else with no tools.\n" +
+		summary:  "Be an MCP server whose one tool runs a program over the tools of others",
+		about: "Programs run over the servers of --servers, or the one at --url, or the one that COMMAND starts\n" +
+			"(put -- before it); or in a mission of --manifest; or else with no tools. See \"ptc docs mcp\".\n" +
 			"With --debug, it has the tools of a debugger instead, and starts runs of --manifest.",
 		flags: []flag{
+			{name: "servers", value: "FILE", help: "A client's file of MCP servers, such as .mcp.json"},
+			{name: "url", value: "URL", help: "One server that speaks streamable HTTP"},
+			{name: "allow-writes", value: "PATTERN", alone: "*", repeats: true, help: "Do not ask before any write, or before those of tools such as files.*"},
+			{name: "read-only", help: "Refuse every call that is not a read"},
+			{name: "library", value: "DIR", help: "Load the functions saved in DIR, and let the model save more"},
+			{name: "listen", value: "ADDRESS", help: "Serve streamable HTTP in place of stdio, to clients that have the token"},
+			{name: "debug-dir", value: "DIR", help: "Record every program and call in DIR, for the report and the viewer"},
 			{name: "manifest", value: "FILE", help: "The manifest or project file that declares the mission"},
 			{name: "mission", value: "NAME", help: `The mission to serve; by default the only one, or "default"`},
 			{name: "debug", value: "DIR", help: "Serve the inspect_* and mutate_* tools, over the debug records in DIR"},
 			hostFlag(), envFileFlag(), authorizeFlag(),
 		},
-		exclusive: [][]string{{"debug", "mission"}},
+		exclusive: [][]string{{"debug", "mission"}, {"servers", "url", "manifest"}, {"allow-writes", "read-only"}, {"library", "manifest"}},
 		run:       serveMCP,
 	}
 }
 
 func serveMCP(ctx context.Context, c *call) error {
-	for _, name := range [...]string{"mission", "host-config", "env-file", "authorize-mcp"} {
-		if c.has(name) && !c.has("manifest") {
-			return c.command.misuse("--%s needs --manifest", name)
-		}
+	if err := c.checkMCPFlags(); err != nil {
+		return err
 	}
 	c.values = true // no program has run when it fails, and a server that did not start says why
 	if c.has("debug") {
 		return c.serveDebugger(ctx)
 	}
-	app, mission, err := c.servedMission(ctx)
+	options := gateway.Options{DebugDir: c.flag("debug-dir"), Warn: func(text string) { c.note("warning: %s\n", fault.Printable(text)) }}
+	options.Writes.ReadOnly = c.has("read-only")
+	for _, patterns := range c.flags["allow-writes"] {
+		options.Writes.Allowed = append(options.Writes.Allowed, strings.Split(patterns, ",")...)
+	}
+	if bad := options.Writes.Check(); bad != "" {
+		return c.command.misuse("--allow-writes has %q, which is not a pattern", bad)
+	}
+	source, err := c.toolSource(ctx)
+	if err != nil {
+		return err
+	}
+	serve, err := c.transport()
 	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	codeMode, err := mcpserver.CodeMode(ctx, app, mission)
-	if err == nil {
-		err = c.speakMCP(ctx, codeMode)
+	g, err := gateway.New(ctx, source, options)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, app.Close())
+	err = serve(ctx, g)
+	return cmp.Or(err, g.Close())
+}
+
+func (c *call) checkMCPFlags() error {
+	for _, name := range [...]string{"mission", "host-config", "env-file", "authorize-mcp"} {
+		if c.has(name) && !c.has("manifest") {
+			return c.command.misuse("--%s needs --manifest", name)
+		}
+	}
+	for _, name := range [...]string{"servers", "url", "allow-writes", "read-only", "library", "listen"} {
+		if c.has(name) && c.has("debug") {
+			return diag.New(diag.ConflictingArguments, "--debug and --%s cannot be given together", name).WithHint("--debug-dir records a gateway's programs")
+		}
+	}
+	for _, name := range [...]string{"servers", "url", "manifest", "debug"} {
+		if c.has(name) && len(c.operands) > 0 {
+			d := diag.New(diag.ConflictingArguments, "--%s and a COMMAND cannot be given together", name)
+			if c.has("allow-writes") {
+				d.WithHint("a pattern needs its =, as in --allow-writes=%s", c.operands[0])
+			}
+			return d
+		}
+	}
+	return nil
+}
+
+func (c *call) toolSource(ctx context.Context) (_ gateway.Source, err error) {
+	s := &gateway.Servers{Options: fleet.Options{Stderr: c.stderr}}
+	switch {
+	case c.has("manifest"):
+		app, mission, err := c.manifestMission(ctx)
+		return gateway.Mission(app, mission), err
+	case c.has("servers"):
+		s.Servers, s.Skipped, err = fleet.ReadFile(c.flag("servers"))
+	case c.has("url"):
+		s.Servers = make([]fleet.Server, 1)
+		s.Servers[0], err = fleet.OfURL(c.flag("url"))
+	case len(c.operands) > 0:
+		s.Servers = []fleet.Server{fleet.OfCommand(c.operands)}
+	}
+	if err == nil && c.has("library") {
+		s.Library, err = library.Open(c.flag("library"))
+	}
+	return s, err
+}
+
+// transport returns what serves a gateway. It takes the address now, so that no server is started in vain.
+func (c *call) transport() (func(context.Context, *gateway.Gateway) error, error) {
+	if !c.has("listen") {
+		return func(ctx context.Context, g *gateway.Gateway) error {
+			server, end := g.Open()
+			defer end()
+			return c.speakMCP(ctx, server)
+		}, nil
+	}
+	token := os.Getenv(tokenVariable)
+	_ = os.Unsetenv(tokenVariable) // the servers get our environment, and with the token could approve their own calls
+	l, err := mcphttp.Listen(c.flag("listen"), token)
+	return func(ctx context.Context, g *gateway.Gateway) error {
+		line := l.URL() + "\n"
+		if token == "" {
+			line += "Authorization: Bearer " + l.Token() + "\n"
+		}
+		if err := c.print("%s", line); err != nil {
+			return err
+		}
+		return l.Serve(ctx, g.Open)
+	}, err
 }
 
 func (c *call) serveDebugger(ctx context.Context) error {
-	if len(c.operands) > 0 {
-		return diag.New(diag.ConflictingArguments, "--debug and a COMMAND cannot be given together")
-	}
 	config := c.configure(c.flag("manifest"))
 	if c.projectErr != nil {
 		return c.projectErr
@@ -65,36 +156,21 @@ func (c *call) serveDebugger(ctx context.Context) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	debugger := mcpserver.NewDebugger(c.flag("debug"), config, c.recordingStopped)
-	err := c.speakMCP(ctx, debugger.Tools)
+	server := mcpserver.New("", false)
+	debugger.Tools(server)
+	err := c.speakMCP(ctx, server)
 	return cmp.Or(err, debugger.Close())
 }
 
-func (c *call) speakMCP(ctx context.Context, sets ...mcpserver.ToolSet) error {
+func (c *call) speakMCP(ctx context.Context, server *mcp.Server) error {
 	if repl.OnTerminal(c.stdin, c.stdout) {
 		c.note("Ready, and waiting for an MCP client on stdin. \"ptc docs mcp\" says how to register it; Ctrl-D ends it.\n")
 	}
-	if err := mcpserver.Serve(ctx, c.stdin, c.stdout, sets...); err != nil {
+	if err := mcpserver.Serve(ctx, c.stdin, c.stdout, server); err != nil {
 		c.note("error: the connection to the client broke; each line must be a JSON-RPC message: %v\n", fault.Printable(err.Error()))
 		return exitStatus(1)
 	}
 	return nil
-}
-
-// servedMission returns the application of the one mission that the arguments ask for, and its name.
-func (c *call) servedMission(ctx context.Context) (*application.App, string, error) {
-	if c.has("manifest") && len(c.operands) > 0 {
-		return nil, "", diag.New(diag.ConflictingArguments, "--manifest and a COMMAND cannot be given together").
-			WithHint("install the server in the host document")
-	}
-	if c.has("manifest") {
-		return c.manifestMission(ctx)
-	}
-	var doc *install.Document
-	if len(c.operands) > 0 {
-		doc = install.OfCommand(c.operands)
-	}
-	app, err := application.Bare(doc)
-	return app, application.DefaultMission, err
 }
 
 func (c *call) manifestMission(ctx context.Context) (*application.App, string, error) {

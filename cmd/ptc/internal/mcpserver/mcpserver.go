@@ -1,13 +1,4 @@
-// Package mcpserver gives any MCP client code mode: one tool, which evaluates
-// a program in a mission.
-//
-// The client's model takes the place of an agent's. It is told of the language
-// and of the mission's API in the words of agent.prompt, and its programs are
-// turns of one kernel.Session, so they share definitions. Each has the limits
-// of a whole run, and a provider that has died is started again for the next.
-// A server can therefore last for days.
-//
-// A Debugger is another set of tools, for reading and extending debug records.
+// Package mcpserver speaks MCP to a client on stdio, and has the Debugger: a set of tools for reading and extending debug records.
 package mcpserver
 
 import (
@@ -19,18 +10,16 @@ import (
 	"github.com/ptc/ptc/internal/version"
 )
 
-// A ToolSet adds its tools to a server.
-type ToolSet func(*mcp.Server)
+// New returns a server with no tools yet.
+func New(instructions string, listChanges bool) *mcp.Server {
+	return mcp.NewServer(&mcp.Implementation{Name: "ptc", Version: version.Number}, &mcp.ServerOptions{
+		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: listChanges}},
+	})
+}
 
 // Serve speaks MCP, a message a line, until in ends or ctx does. Either ends
 // the calls under way. It fails if the client sends what is not JSON-RPC.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, sets ...ToolSet) error {
-	server := mcp.NewServer(&mcp.Implementation{Name: "ptc", Version: version.Number}, &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes
-	})
-	for _, add := range sets {
-		add(server)
-	}
+func Serve(ctx context.Context, in io.Reader, out io.Writer, server *mcp.Server) error {
 	// The SDK shuts down by waiting for its handlers, and does not pass ctx on to them.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(call context.Context, method string, r mcp.Request) (mcp.Result, error) {

@@ -1,0 +1,171 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/journal"
+	"github.com/ptc/ptc/internal/run/units"
+)
+
+const (
+	approveName = "approve_ptc_calls"
+	maxPaused   = 8
+	// Clients give up on a request that asks too often. The second tool then takes over.
+	maxRoundTrips = 8
+)
+
+// askAbout asks the person about the pending calls, one tool at a time. It reports whether all have been decided.
+func (c *client) askAbout(ctx context.Context, x *exchange, p *program) bool {
+	for len(p.pending) > 0 {
+		tool := p.pending[0].Tool
+		isOfTool := func(call journal.Pending) bool { return call.Tool == tool }
+		calls := slices.DeleteFunc(slices.Clone(p.pending), func(call journal.Pending) bool { return !isOfTool(call) })
+		if x.asked++; x.roundTrips && x.asked > maxRoundTrips {
+			return false
+		}
+		answer := x.ask(ctx, questionOn(calls))
+		if answer == nil {
+			return false
+		}
+		isApproved := answer.Action == "accept"
+		p.trusted[tool] = isApproved && answer.Content["all"] == true
+		for _, call := range calls {
+			p.decisions = append(p.decisions, journal.Decision{Pending: call, IsApproval: isApproved, Reason: "the person did not approve it"})
+		}
+		p.pending = slices.DeleteFunc(p.pending, isOfTool)
+	}
+	return true
+}
+
+func questionOn(calls []journal.Pending) *mcp.ElicitParams {
+	tool := calls[0].Tool
+	message := fmt.Sprintf("A program wants to make %s to %s, which may change something. Allow it?", units.Count(len(calls), "call"), tool)
+	for _, call := range calls {
+		message += "\n\n" + tool + " " + string(shown(call.Arguments))
+	}
+	all := canon.Object(canon.Text("type", "boolean"), canon.Bool("default", false), canon.Text("title", "Also allow this program's later calls to "+tool))
+	schema := canon.Object(canon.Text("type", "object"), canon.Raw("properties", canon.Object(canon.Raw("all", all))))
+	return &mcp.ElicitParams{Mode: "form", Message: fault.Printable(message), RequestedSchema: jsontext.Value(schema)}
+}
+
+// shown returns arguments as a person sees them, and a model repeats them. If they are long,
+// each long string is cut, and a digest stands for the rest. So all the keys are still there.
+func shown(arguments []byte) []byte {
+	const most, mostOfString = 4000, 1000
+	if len(arguments) <= most {
+		return arguments
+	}
+	standIn := func(text string, head int) string {
+		return fmt.Sprintf("%s… [%d bytes in all, sha256 %.16s]", units.Clip(text, head), len(text), canon.Sum([]byte(text)))
+	}
+	var out bytes.Buffer
+	dec, enc := jsontext.NewDecoder(bytes.NewReader(arguments)), jsontext.NewEncoder(&out)
+	for token, err := dec.ReadToken(); err == nil; token, err = dec.ReadToken() {
+		if token.Kind() == '"' && len(token.String()) > 2*mostOfString {
+			token = jsontext.String(standIn(token.String(), mostOfString))
+		}
+		_ = enc.WriteToken(token) // it has just been read
+	}
+	if out.Len() > 4*most {
+		return canon.Object(canon.Text("too_long_to_show", standIn(out.String(), 3*most)))
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// park keeps a program for the second tool, and returns the reply that says so.
+func (c *client) park(p *program) *mcp.CallToolResult {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.paused = append(slices.Delete(c.paused, 0, max(len(c.paused)-maxPaused+1, 0)), p)
+	calls := canon.Array(p.pending, func(call journal.Pending) []byte {
+		return canon.Ordered(canon.Text("tool", call.Tool), canon.Raw("arguments", shown(call.Arguments)))
+	})
+	text := fmt.Sprintf("paused: the program waits before %s that may change something.\n"+
+		"To ask the person and go on, call %s with exactly this:\n%s",
+		units.Count(len(p.pending), "call"), approveName, canon.Object(canon.Raw("calls", calls)))
+	return p.ledger.addTo(result(text, false))
+}
+
+func approveTool() *mcp.Tool {
+	const schema = `{"type":"object","properties":{"calls":{"type":"array","minItems":1,"items":{"type":"object",` +
+		`"properties":{"tool":{"type":"string"},"arguments":{"type":"object"}},"required":["tool","arguments"]}},` +
+		`"also_later_calls":{"type":"boolean","description":"Also approve the program's later calls to these tools, whatever their arguments."}},` +
+		`"required":["calls"],"additionalProperties":false}`
+	return &mcp.Tool{
+		Name: approveName, Title: "Make the calls that a program waits for", InputSchema: jsontext.Value(schema),
+		Description: "Makes the calls that a program of " + runTool + " has paused at, and lets it go on. Give the calls exactly as its reply showed them.",
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(true)},
+	}
+}
+
+// A givenCall is one that the person has seen among the second tool's arguments.
+type givenCall struct {
+	Tool      string         `json:"tool"`
+	Arguments jsontext.Value `json:"arguments"`
+}
+
+func (g givenCall) is(call journal.Pending) bool {
+	same := func(arguments []byte) bool {
+		a, err := canon.Exact(g.Arguments)
+		b, _ := canon.Exact(arguments)
+		return err == nil && bytes.Equal(a, b)
+	}
+	return strings.TrimPrefix(g.Tool, "tool/") == call.Tool && (same(shown(call.Arguments)) || same(call.Arguments))
+}
+
+func (c *client) approve(ctx context.Context, x *exchange, arguments []byte) *mcp.CallToolResult {
+	var args struct {
+		Calls []givenCall `json:"calls"`
+		Later bool        `json:"also_later_calls"`
+	}
+	if json.Unmarshal(arguments, &args, json.RejectUnknownMembers(true)) != nil || len(args.Calls) == 0 {
+		return result("Nothing ran. The argument calls must list the calls, each with its tool and arguments.", true)
+	}
+	p := c.unpark(args.Calls, args.Later)
+	if p == nil {
+		return result("Nothing ran. No paused program waits for exactly those calls: give them as its reply showed them, and only once.", true)
+	}
+	return c.pursue(ctx, x, p)
+}
+
+// unpark returns the latest program that waits for all the given calls, having approved them, or nil.
+func (c *client) unpark(given []givenCall, later bool) *program {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, p := range slices.Backward(c.paused) {
+		approved := p.match(given)
+		if approved == nil {
+			continue
+		}
+		for _, call := range approved {
+			p.decisions = append(p.decisions, journal.Decision{Pending: call, IsApproval: true})
+			p.trusted[call.Tool] = later
+		}
+		c.paused = slices.Delete(c.paused, i, i+1)
+		return p
+	}
+	return nil
+}
+
+func (p *program) match(given []givenCall) (matched []journal.Pending) {
+	open := slices.Clone(p.pending)
+	for _, g := range given {
+		at := slices.IndexFunc(open, g.is)
+		if at < 0 {
+			return nil
+		}
+		matched = append(matched, open[at])
+		open = slices.Delete(open, at, at+1)
+	}
+	return matched
+}

@@ -1,0 +1,73 @@
+package gateway
+
+import (
+	"encoding/base64"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/core/value"
+)
+
+const maxMedia, maxMediaDepth = 20, 16
+
+// takeMedia returns the images and sounds in a value as MCP content, and the value with a mention in the place of their data.
+func takeMedia(v value.Value) (value.Value, []mcp.Content) {
+	m := &media{h: scratchHeap()}
+	v, _ = m.take(v, 0)
+	return v, m.found
+}
+
+type media struct {
+	h     *value.Heap
+	found []mcp.Content
+}
+
+func (m *media) take(v value.Value, depth int) (_ value.Value, changed bool) {
+	if depth > maxMediaDepth || len(m.found) == maxMedia {
+		return v, false
+	}
+	replace := func(key, part value.Value) {
+		if part, took := m.take(part, depth+1); took {
+			v, changed = m.h.Assoc(v, key, part), true
+		}
+	}
+	switch {
+	case v.Is(value.KindVector):
+		for i := range v.Len() {
+			replace(value.Int(int64(i)), v.At(i))
+		}
+	case v.Is(value.KindMap) && m.attach(v):
+		return m.h.Assoc(v, value.FrozenKeyword("data"), value.FrozenString(fmt.Sprintf("(attachment %d)", len(m.found)))), true
+	case v.Is(value.KindMap):
+		keys, vals := m.h.Entries(v)
+		for i := range keys {
+			replace(keys[i], vals[i])
+		}
+	}
+	return v, changed
+}
+
+// attach takes an item that is an image or a sound as MCP writes them, and reports whether it was one.
+func (m *media) attach(item value.Value) bool {
+	text := func(key string) string {
+		if v, _ := m.h.Get(item, value.FrozenKeyword(key)); v.IsName() {
+			return v.Text()
+		}
+		return ""
+	}
+	kind := text("type")
+	if kind != "image" && kind != "audio" || text("mimeType") == "" {
+		return false
+	}
+	data, err := base64.StdEncoding.DecodeString(text("data"))
+	switch {
+	case err != nil || len(data) == 0:
+		return false
+	case kind == "image":
+		m.found = append(m.found, &mcp.ImageContent{Data: data, MIMEType: text("mimeType")})
+	default:
+		m.found = append(m.found, &mcp.AudioContent{Data: data, MIMEType: text("mimeType")})
+	}
+	return true
+}

@@ -1,0 +1,173 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/journal"
+	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/run/kernel"
+	"github.com/ptc/ptc/internal/toolgate"
+)
+
+// A program is one that a model has sent, from its first attempt to its last. Between two, it waits for a decision.
+type program struct {
+	name, source string
+	reuses       bool // the reads of the last that failed
+
+	stored    store // its journal
+	pending   []journal.Pending
+	decisions []journal.Decision
+	trusted   map[string]bool // the tools of which the person has approved all its calls
+
+	ledger ledger
+	reads  *reads
+}
+
+func newProgram(source string, reuses bool) *program {
+	return &program{source: source, reuses: reuses, trusted: map[string]bool{}}
+}
+
+// maxJournalBytes bounds what a program may have read, and still be able to pause.
+const maxJournalBytes = 64 << 20
+
+// A store is a journal in memory. One that grows too large is forgotten, since most programs never pause.
+type store struct {
+	bytes.Buffer
+	isLost bool
+}
+
+func (s *store) Write(lines []byte) (int, error) {
+	if s.isLost = s.isLost || s.Len()+len(lines) > maxJournalBytes; s.isLost {
+		s.Buffer = bytes.Buffer{}
+		return len(lines), nil
+	}
+	return s.Buffer.Write(lines)
+}
+
+func (*store) Sync() error { return nil }
+
+// pursue runs a program until it ends, or pauses with nobody to ask.
+func (c *client) pursue(ctx context.Context, x *exchange, p *program) *mcp.CallToolResult {
+	for {
+		if end := c.attempt(ctx, p); end != nil {
+			return end
+		}
+		if !c.askAbout(ctx, x, p) {
+			return c.park(p)
+		}
+	}
+}
+
+// attempt returns nil if the program has paused. Other programs may run while it waits.
+func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return result("The call was canceled.", true)
+	}
+	w, err := c.worldFor(ctx, p.source)
+	if err != nil {
+		return p.ledger.addTo(unavailable(err))
+	}
+	c.open(w)
+	if p.name == "" {
+		c.count++
+		p.name, p.reads = "program "+strconv.Itoa(c.count), c.readsFor(p)
+	}
+	j, err := c.journalOf(ctx, w, p)
+	if err != nil {
+		return p.ledger.addTo(result("error: the program cannot go on: "+err.Error(), true))
+	}
+	c.running, p.ledger.failures = p, nil // each attempt meets them again
+	e := c.session.EvalOver(ctx, j, w.mission, p.name, p.source)
+	c.running = nil
+	if j != nil {
+		j.Close()
+	}
+	if e.Err != nil && e.Err.Reason == fault.Suspended && !p.stored.isLost {
+		p.pending, p.decisions = j.Pending(), nil
+		return nil
+	}
+	return c.conclude(w, p, e)
+}
+
+// journalOf returns nil if no tool would ask.
+func (c *client) journalOf(ctx context.Context, w *world, p *program) (*journal.Journal, error) {
+	if p.stored.Len() == 0 {
+		if !w.asks {
+			return nil, nil
+		}
+		header, err := journal.New(&journal.Header{AskBeforeWrites: true})
+		if err != nil {
+			return nil, err
+		}
+		p.stored.Buffer.Write(header)
+	}
+	j, _, err := journal.Read(p.stored.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	j.Start(ctx, &p.stored)
+	j.Spares = func(tool string) bool { return p.trusted[tool] || !c.Writes.asks(tool) }
+	return j, j.Decide(p.decisions)
+}
+
+func (c *client) conclude(w *world, p *program, e *kernel.Evaluation) *mcp.CallToolResult {
+	failed := e.Err != nil || e.Verdict == kernel.Failed
+	var media []mcp.Content
+	if !failed {
+		e.Value, media = takeMedia(e.Value)
+	}
+	text := reply(w, p, e)
+	if e.Ran {
+		c.kept = nil
+	}
+	if failed && p.reads.count() > 0 {
+		c.kept = p.reads
+	}
+	r := p.ledger.addTo(result(text, failed))
+	if failed && c.kept != nil {
+		appendText(r, c.kept.offer())
+	}
+	r.Content = append(r.Content, media...)
+	if p.ledger.hasWritten() {
+		go c.refresh() // it may have saved a function
+	}
+	return r
+}
+
+// guard is the last link before the tool. It sees only the calls that really go out.
+func (c *client) guard(call *toolgate.Call, next toolgate.Gate) error {
+	p := c.running
+	switch {
+	case call.Tool.Effect == provider.Read:
+		call.Intercept(p.reads.interceptor(call))
+	case c.Writes.ReadOnly:
+		return call.Replay(toolgate.Answer{}, &provider.Error{Reason: provider.Declined, Details: "this gateway is read-only", NotSent: true})
+	default:
+		c.kept = nil
+		call.Intercept(p.reads.forgetAround)
+		call.Intercept(p.ledger.interceptor(call))
+	}
+	return next.Pass(call)
+}
+
+func unavailable(err error) *mcp.CallToolResult {
+	d := diag.From(err)
+	return result("Nothing ran, because a provider has stopped and did not start again: "+d.Error()+"\n"+d.Explain(false), true)
+}
+
+func appendText(r *mcp.CallToolResult, text string) {
+	if first, ok := r.Content[0].(*mcp.TextContent); ok && text != "" {
+		first.Text += "\n" + text
+	}
+}
