@@ -79,7 +79,7 @@ func build(ctx context.Context, components []Component) (*Bundle, map[string]*un
 		units[c.ID] = u
 	}
 	b := newBundle(namespaces)
-	b.components, b.hash = ordered, hash(ordered)
+	b.components, b.scope.Hash = ordered, hash(ordered)
 	for _, c := range ordered {
 		b.wrongCall = cmp.Or(b.wrongCall, units[c.ID].wrongCall)
 	}

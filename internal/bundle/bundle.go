@@ -28,7 +28,6 @@ type Bundle struct {
 	_          [0]func()
 	scope      eval.Scope
 	components []*Component
-	hash       string
 	exports    []*eval.Definition
 
 	wrongCall *Error // see CheckCalls
@@ -59,7 +58,7 @@ func (b *Bundle) With(other *Bundle) *Bundle {
 		maps.Copy(namespaces, b.scope.Namespaces)
 	}
 	joined := newBundle(namespaces)
-	joined.components, joined.hash = b.Components(), b.Hash()
+	joined.components, joined.scope.Hash = b.Components(), b.Hash()
 	return joined
 }
 
@@ -84,7 +83,7 @@ func (b *Bundle) Hash() string {
 	if b == nil {
 		return ""
 	}
-	return b.hash
+	return b.scope.Hash
 }
 
 // Exports returns the definitions that are not private, sorted by ref. They must not be written.

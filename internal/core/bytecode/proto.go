@@ -119,7 +119,8 @@ const ConstantSize = 48
 type Origin struct {
 	value.Box
 	Source *fault.Source
-	IsOurs bool // it stands for builtins, so an error has no place in it
+	IsOurs bool   // it stands for builtins, so an error has no place in it
+	Recipe Recipe // only for a session's turn
 }
 
 // TypeName implements value.Object.

@@ -39,6 +39,7 @@ type compilation struct {
 	input    expand.Input
 	ownHeap  value.Heap
 	room     *syntax.Room
+	recipe   *bytecode.Recipe // to follow, if this is Again
 }
 
 var compilations = sync.Pool{New: func() any { return &compilation{room: new(syntax.Room)} }}
@@ -53,7 +54,7 @@ func begin(settings *eval.Settings) *compilation {
 func (c *compilation) end() {
 	c.Reset()
 	c.room.Free()
-	c.settings, c.input, c.ownHeap = eval.Settings{}, expand.Input{}, value.Heap{}
+	c.settings, c.input, c.ownHeap, c.recipe = eval.Settings{}, expand.Input{}, value.Heap{}, nil
 	compilations.Put(c)
 }
 
@@ -114,7 +115,8 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 		return err
 	}
 	parts.HasEffects = true // until the optimizer has looked
-	if !c.settings.Plain && c.Nodes*optimizedNodeSize <= c.Heap.Quota() {
+	optimizes := c.optimizes()
+	if optimizes {
 		optimize.Program(&c.Builder, program, c.world(), parts)
 		unpack.Program(&c.Builder, main)
 	}
@@ -127,8 +129,12 @@ func (c *compilation) run(source string, parts *bytecode.Parts) (err error) {
 	}
 	own.Program(&c.Builder, main, !c.settings.Plain)
 	gen.Program(&c.Builder, main, c.input.Source, parts)
-	if err := c.failure(); err != nil || c.input.Session != nil {
+	if err := c.failure(); err != nil {
 		return err
+	}
+	if c.input.Session != nil {
+		c.noteRecipe(parts, optimizes)
+		return nil
 	}
 	return c.Heap.Freeze(parts.Main)
 }

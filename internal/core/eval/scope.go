@@ -9,6 +9,7 @@ import (
 // A Scope is the namespaces of compiled components. It is frozen, so evaluations share it.
 type Scope struct {
 	Namespaces map[string]*Namespace
+	Hash       string // of the bundle, by which a saved session knows it
 }
 
 // A Namespace is what one ns form declares.

@@ -71,6 +71,21 @@ type Form struct {
 	Later []value.Value
 }
 
+// Match reports whether parts are as a pattern says, with a letter for each: s for
+// a string, i for a small integer, v for a vector, o for an object, and . for anything.
+func Match(parts []value.Value, pattern string) bool {
+	if len(parts) != len(pattern) {
+		return false
+	}
+	for i, part := range parts {
+		letters := [16]byte{value.KindString: 's', value.KindInt: 'i', value.KindVector: 'v', value.KindObject: 'o'}
+		if want := pattern[i]; want != '.' && want != letters[part.Kind()] {
+			return false
+		}
+	}
+	return true
+}
+
 // Why bytes are refused. An error of the meter's is a *fault.Error instead.
 var (
 	ErrDamaged = errors.New("the bytes are damaged")

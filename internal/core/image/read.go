@@ -19,6 +19,8 @@ type Reader struct {
 	h    *value.Heap
 	rest []byte
 	err  error
+	// isFrozen says that the value in hand is inside one that is marked so.
+	isFrozen bool
 	// owed counts the values that have been given room and are yet to be read. Each takes a
 	// byte at least, so no count can claim more memory than the length of the stream allows.
 	owed int
@@ -129,6 +131,14 @@ func (r *Reader) text() []byte {
 	return b
 }
 
+func (r *Reader) string() value.Value {
+	b := r.text()
+	if r.isFrozen && r.require(len(b) <= value.MaxLen) {
+		return value.FrozenString(string(b)) // as a host's is, so that a session's loan weighs the same
+	}
+	return r.h.StringOf(b)
+}
+
 func (r *Reader) earlier(among []value.Value) value.Value {
 	if n := r.uint(); r.require(n < uint64(len(among))) {
 		return among[n]
@@ -167,13 +177,15 @@ func (r *Reader) value(depth int) value.Value {
 }
 
 func (r *Reader) frozen(depth int) value.Value {
-	if !r.require(r.Build != nil && len(r.rest) > 0 && r.rest[0] != tagFrozen) {
+	if !r.require(r.Build != nil && !r.isFrozen) {
 		return value.Nil
 	}
 	defer r.h.Unmetered()()
 	waiting := len(r.queue)
+	r.isFrozen = true
 	v := r.value(depth)
-	if r.require(len(r.queue) == waiting) { // nothing may be written once it is frozen
+	r.isFrozen = false
+	if r.require(len(r.queue) == waiting) && !v.IsFrozen() { // nothing may be written once it is frozen
 		_ = r.h.Freeze(v)
 	}
 	return v
@@ -184,11 +196,11 @@ func (r *Reader) first(tag byte, depth int) value.Value {
 	h := r.h
 	switch tag {
 	case tagString:
-		return h.StringOf(r.text())
+		return r.string()
 	case tagKeyword:
-		return h.StringOf(r.text()).As(value.KindKeyword)
+		return r.string().As(value.KindKeyword)
 	case tagSymbol:
-		return h.StringOf(r.text()).As(value.KindSymbol)
+		return r.string().As(value.KindSymbol)
 	case tagBigInt:
 		return value.BigInt(r.bigInt())
 	case tagDecimal:

@@ -283,7 +283,8 @@ func orderOf(m value.Value) byte {
 
 func (w *Writer) table(m value.Value, depth int) {
 	order, isMap := orderOf(m), m.Is(value.KindMap)
-	if m.IsRecord() && 0 < m.Len() && m.Len() <= value.MaxShape {
+	// A lone key has never been compared, so it may hold a stream without end.
+	if m.IsRecord() && m.Len() <= value.MaxShape && (m.Len() > 1 || m.Len() == 1 && w.h.Keys(m).At(0).IsName()) {
 		w.row(m, order, depth)
 		return
 	}

@@ -113,7 +113,12 @@ func (p Period) Compare(other value.Object) (order int, ordered bool) {
 func (p Period) Hash() uint64 { return uint64((p.Years*12+p.Months)*31 + p.Days) }
 
 // An Adjuster is a TemporalAdjuster: it finds one day from another.
-type Adjuster struct{ Find func(d time.Time) time.Time }
+type Adjuster struct {
+	Find func(d time.Time) time.Time
+	// What Find was made of, so that it can be made again.
+	Start                     string
+	Weeks, Direction, Weekday int
+}
 
 // TypeName implements value.Object.
 func (*Adjuster) TypeName() string { return "java.time.temporal.TemporalAdjuster" }

@@ -173,7 +173,7 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 			if s, ok := o.(*suspension); ok {
 				suspended = append(suspended, s)
 			}
-			if p, ok := o.(*bytecode.Proto); ok {
+			if p, ok := o.(*bytecode.Proto); ok && p.Origin.Source.Billed { // a pinned copy may be of a component's
 				alive[p.Origin] = append(alive[p.Origin], p)
 				if len(alive[p.Origin]) == 1 {
 					origins = append(origins, p.Origin)

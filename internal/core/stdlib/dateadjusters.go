@@ -82,17 +82,49 @@ func adjusted(t *eval.Thread, a eval.Args) (value.Value, error) {
 	return dateValue(t, d.WithWall(d.As(javatime.LocalDate).Add(clock).UTC()))
 }
 
-func firstOfMonth(d time.Time) time.Time     { return d.AddDate(0, 0, 1-d.Day()) }
-func lastOfMonth(d time.Time) time.Time      { return d.AddDate(0, 1, -d.Day()) }
-func firstOfNextMonth(d time.Time) time.Time { return d.AddDate(0, 1, 1-d.Day()) }
-func firstOfYear(d time.Time) time.Time      { return d.AddDate(0, 0, 1-d.YearDay()) }
-func lastOfYear(d time.Time) time.Time       { return d.AddDate(0, 0, yearLength(d)-d.YearDay()) }
-func sameDay(d time.Time) time.Time          { return d }
-func dayAfter(d time.Time) time.Time         { return d.AddDate(0, 0, 1) }
-func dayBefore(d time.Time) time.Time        { return d.AddDate(0, 0, -1) }
+// The days that an Adjuster may go to first. Saved sessions hold these names.
+const (
+	firstOfMonth     = "first of month"
+	lastOfMonth      = "last of month"
+	firstOfNextMonth = "first of next month"
+	firstOfYear      = "first of year"
+	lastOfYear       = "last of year"
+	sameDay          = "same day"
+	dayAfter         = "day after"
+	dayBefore        = "day before"
+)
+
+func startingDay(start string, d time.Time) time.Time {
+	switch start {
+	case firstOfMonth:
+		return d.AddDate(0, 0, 1-d.Day())
+	case lastOfMonth:
+		return d.AddDate(0, 1, -d.Day())
+	case firstOfNextMonth:
+		return d.AddDate(0, 1, 1-d.Day())
+	case firstOfYear:
+		return d.AddDate(0, 0, 1-d.YearDay())
+	case lastOfYear:
+		return d.AddDate(0, 0, yearLength(d)-d.YearDay())
+	case dayAfter:
+		return d.AddDate(0, 0, 1)
+	case dayBefore:
+		return d.AddDate(0, 0, -1)
+	}
+	return d
+}
+
+func newAdjuster(t *eval.Thread, start string, weeks, direction, weekday int) value.Value {
+	find := func(d time.Time) time.Time {
+		d = startingDay(start, d).AddDate(0, 0, 7*weeks)
+		days := (direction*(weekday-javatime.Weekday(d)) + 7) % 7
+		return d.AddDate(0, 0, direction*days)
+	}
+	return t.NewObject(&javatime.Adjuster{Find: find, Start: start, Weeks: weeks, Direction: direction, Weekday: weekday}, javatime.Size)
+}
 
 // adjuster makes an Adjuster that goes to start and, if it is given a weekday, on from there in a direction until that.
-func adjuster(start func(time.Time) time.Time, direction int) eval.Func {
+func adjuster(start string, direction int) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		weekday := 0
 		if len(a) > 0 {
@@ -101,12 +133,7 @@ func adjuster(start func(time.Time) time.Time, direction int) eval.Func {
 				return value.Nil, wantJavaType(a, 0, "a DayOfWeek")
 			}
 		}
-		find := func(d time.Time) time.Time {
-			d = start(d)
-			days := (direction*(weekday-javatime.Weekday(d)) + 7) % 7
-			return d.AddDate(0, 0, direction*days)
-		}
-		return t.NewObject(&javatime.Adjuster{Find: find}, javatime.Size), nil
+		return newAdjuster(t, start, 0, direction, weekday), nil
 	}
 }
 
@@ -119,8 +146,9 @@ func nthWeekday(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if n < 0 {
 		start, direction = lastOfMonth, -1
 	}
-	if numberAmong(weekdayNames[:], a[1]) == 0 {
+	weekday := numberAmong(weekdayNames[:], a[1])
+	if weekday == 0 {
 		return value.Nil, wantJavaType(a, 1, "a DayOfWeek")
 	}
-	return adjuster(func(d time.Time) time.Time { return start(d).AddDate(0, 0, 7*(n-direction)) }, direction)(t, a[1:])
+	return newAdjuster(t, start, n-direction, direction, weekday), nil
 }

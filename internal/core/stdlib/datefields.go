@@ -376,7 +376,7 @@ func atEndOfMonth(t *eval.Thread, a eval.Args) (value.Value, error) {
 	if err != nil {
 		return value.Nil, err
 	}
-	return dateValue(t, d.As(javatime.LocalDate).WithWall(lastOfMonth(d.Wall())))
+	return dateValue(t, d.As(javatime.LocalDate).WithWall(startingDay(lastOfMonth, d.Wall())))
 }
 
 // datePart makes a function that takes the part that a class has of a value of other classes.

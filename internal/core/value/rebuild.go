@@ -76,3 +76,55 @@ func (h *Heap) Computed(s Value) (Value, bool) {
 	list, err := items.Done()
 	return list.AsList(), s.IsNil() && err == nil
 }
+
+// Unskipped takes a reference to a cell apart: the cell, and how many of a stream's items it passes over.
+func (v Value) Unskipped() (cell Value, skipped int) { return v.cell().value(), v.offset() }
+
+// Skipping puts such a reference together again.
+func (v Value) Skipping(skipped int) Value {
+	v.n += uint64(skipped) & offMask << offShift
+	return v
+}
+
+// State returns the places of a cell's content and rest. It knows of no stand-in and no undo log.
+func (v Value) State() []Value { return unsafe.Slice(&v.cell().content, 2) }
+
+// Replaced returns the frozen cells that have a stand-in, in no order.
+func (s StandIns) Replaced() []Value {
+	var cells []Value
+	for c := range s {
+		cells = append(cells, c.value())
+	}
+	return cells
+}
+
+// StandInFor returns the stand-in of a frozen cell, which it makes if need be.
+func (h *Heap) StandInFor(v Value) Value {
+	if own := h.StandIns[v.cell()]; own != nil {
+		return own.value()
+	}
+	return h.standIn(v.cell()).value()
+}
+
+// Cell returns the cell that holds b's buffer.
+func (b *StringBuilder) Cell() Value { return b.cell }
+
+// StringBuilderIn returns the StringBuilder of a cell that holds a buffer.
+func (h *Heap) StringBuilderIn(cell Value) Value { return h.NewObject(&StringBuilder{cell}, Size) }
+
+// BufferText returns the text of v, if it is the buffer of a StringBuilder. It lasts only until the next Splice.
+func (v Value) BufferText() (string, bool) {
+	b, ok := v.Object().(*textBuffer)
+	if !ok {
+		return "", false
+	}
+	return borrow(b.bytes), true
+}
+
+// NewBuffer returns a buffer with the text of a string.
+func (h *Heap) NewBuffer(s Value) Value {
+	if h.Alloc(s.Len()) != nil {
+		return Nil
+	}
+	return h.NewObject(&textBuffer{bytes: []byte(s.Text()), plain: plainness(s.Text()) != 0}, textBufferSize)
+}

@@ -13,7 +13,7 @@ import (
 
 // global returns the slot of a definition, if the session or the program has one of that name.
 func (p *parser) global(name string) (slot int32, ok bool) {
-	if slot, ok := p.earlier.Slots[name]; ok {
+	if slot, ok := p.earlier.Slots[name]; ok && slot < len(p.earlier.Names) {
 		return int32(slot), true
 	}
 	slot, ok = p.globals[name]

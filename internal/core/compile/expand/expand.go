@@ -39,7 +39,7 @@ type Input struct {
 // A Session is the definitions that earlier turns have made.
 type Session struct {
 	Names      []string       // by slot
-	Slots      map[string]int // the reverse
+	Slots      map[string]int // the reverse; slots past Names are ignored
 	HasEffects bool           // some turn has made a function that may have some
 }
 
