@@ -71,8 +71,8 @@ func checkSaving(t *testing.T, newEnv func() *ptc.Env, data any, turns []string,
 		s := env.NewSession()
 		for _, source := range turns {
 			answers = append(answers, answerOf(s.Eval(t.Context(), source, data)))
-			if restored := s; reopens != nil {
-				if restored = reopened(t, env, s); reopens() { // or else the session goes on, having been saved
+			if reopens != nil {
+				if restored := reopened(t, env, s); reopens() { // or else the session goes on, having been saved
 					s = restored
 				}
 			}
