@@ -47,6 +47,9 @@ type Capability struct {
 	// result breaks OutputSchema, in place of its own output_schema_mismatch.
 	OffSchema *Error `json:"-"`
 
+	// OutputUnchecked says that OutputSchema only describes: a result that breaks it is passed on.
+	OutputUnchecked bool `json:"-"`
+
 	// ExactKeys spares the keywords among the arguments' keys from having each - made _.
 	ExactKeys bool `json:"-"`
 	// Respelled says that the tool may have a - in the name of a property, so keys are first matched to InputSchema by AsListed.

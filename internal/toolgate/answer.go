@@ -39,7 +39,7 @@ func decode(c *Call) (value.Value, error) {
 	if err != nil && t.Err() == nil {
 		return value.Nil, &Failure{Kind: ProviderError, Reason: string(provider.InvalidResult), Cause: err}
 	}
-	if tool.Output == nil || err != nil {
+	if tool.Output == nil || tool.OutputUnchecked || err != nil {
 		return v, t.Err()
 	}
 	broken := tool.Output.Check(&t.Heap, v, 1)

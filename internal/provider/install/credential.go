@@ -82,7 +82,7 @@ func (v *vault) lookUp(variable string) (string, error) {
 	if v.envFile != "" && v.variables == nil {
 		data, err := jsondoc.ReadFileOrPipe(v.envFile, maxEnvFileBytes)
 		if err == nil {
-			v.variables, err = parseEnv(string(data))
+			v.variables, err = ParseEnv(string(data))
 		}
 		if err != nil {
 			return "", fmt.Errorf("--env-file: %w", err)

@@ -7,9 +7,9 @@ import (
 	"github.com/ptc/ptc/internal/config/jsondoc"
 )
 
-// parseEnv reads NAME=VALUE lines. Nothing is expanded or unescaped, since a
+// ParseEnv reads NAME=VALUE lines. Nothing is expanded or unescaped, since a
 // secret may hold any character, and no error quotes a line.
-func parseEnv(text string) (map[string]string, error) {
+func ParseEnv(text string) (map[string]string, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, jsondoc.BOM))
 	variables := map[string]string{}
 	for number := 1; text != ""; number++ {

@@ -11,7 +11,7 @@ func TestEnvValuesOfSeveralLines(t *testing.T) {
 	const file = "# it's a key\nexport KEY = \"" + key + "\" # the end\nJSON='{\n \"a\": 1\n}'\nEMPTY=\nAFTER=it's # plain"
 	want := map[string]string{"KEY": key, "JSON": "{\n \"a\": 1\n}", "EMPTY": "", "AFTER": "it's"}
 	for _, saved := range []string{file, "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n") + "\r\n", strings.ReplaceAll(file, "\n", "\r")} {
-		if got, err := parseEnv(saved); !maps.Equal(got, want) {
+		if got, err := ParseEnv(saved); !maps.Equal(got, want) {
 			t.Errorf("%q gave %q, %v", saved, got, err)
 		}
 	}
@@ -23,7 +23,7 @@ func TestEnvErrorsNameLinesAndNoValue(t *testing.T) {
 		"A=\"hush\nB=\"hush\"\n":     "line 1: the quoted value ends on line 2",
 		"A=\"1\n2\"\nB=-----\nhush/": "line 4 is not NAME=VALUE",
 	} {
-		if _, err := parseEnv(file); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+		if _, err := ParseEnv(file); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q gave %v", file, err)
 		}
 	}

@@ -10,16 +10,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
-
-const maxFeedbackBytes = 1024
 
 // A boundTool is a mapping joined to what the catalog says of it.
 type boundTool struct {
@@ -32,7 +27,7 @@ type boundTool struct {
 func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.RawMessage, error) {
 	s := t.server
 	if !s.Alive() {
-		return nil, &provider.Error{Reason: provider.TransportError, Details: "mcp_transport_closed", NotSent: true}
+		return nil, t.worded(&provider.Error{Reason: provider.TransportError, Details: "mcp_transport_closed", NotSent: true}, outcome{})
 	}
 	args, err := t.spelling.restore(args)
 	if err != nil {
@@ -108,7 +103,7 @@ func (t *boundTool) result(ctx, timed context.Context, o outcome) (stdjson.RawMe
 	}
 	failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
 	failure.NotSent = !o.sent
-	return nil, failure
+	return nil, t.worded(failure, o)
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
@@ -137,100 +132,6 @@ func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
 
 func invalid(details string) *provider.Error {
 	return &provider.Error{Reason: provider.InvalidResult, Details: details}
-}
-
-type toolResult struct {
-	ResultType string `json:"resultType"`
-	IsError    bool   `json:"isError"`
-	Content    []struct {
-		Type     string    `json:"type"`
-		Text     *string   `json:"text"`
-		Resource *resource `json:"resource"`
-	} `json:"content"`
-	Structured    jsontext.Value `json:"structuredContent"`
-	InputRequests jsontext.Value `json:"inputRequests"`
-	Task          jsontext.Value `json:"task"`
-}
-
-type resource struct {
-	MIMEType string  `json:"mimeType,omitzero"`
-	Text     *string `json:"text"`
-	URI      string  `json:"uri"`
-}
-
-// value turns a tools/call result into what the program receives.
-func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
-	var r toolResult
-	if json.Unmarshal(raw, &r) != nil {
-		return nil, invalid(provider.MCPProtocolError)
-	}
-	switch {
-	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
-		return nil, invalid(provider.MCPNegotiationError)
-	case r.ResultType == "input_required":
-		return nil, &provider.Error{Reason: provider.Denied, Details: "mcp_input_required_refused"}
-	case r.ResultType != "" && r.ResultType != "complete", r.Task.Kind() == '{':
-		return nil, invalid("mcp_unsupported_result")
-	case r.IsError:
-		return nil, &provider.Error{Reason: provider.DomainError, Details: t.feedback(&r)}
-	}
-	out := []byte(r.Structured)
-	if !t.structured {
-		out = r.plain()
-	}
-	switch out = t.server.cfg.redactAnswer(out); {
-	case out == nil:
-		return nil, invalid("mcp_invalid_result")
-	case len(out) <= t.server.cfg.MaxResultBytes:
-		return out, nil
-	}
-	// The server's spaces and escapes do not count against the ceiling.
-	if out, err := canon.AsWritten(out); err == nil && len(out) <= t.server.cfg.MaxResultBytes {
-		return out, nil
-	}
-	return nil, invalid("mcp_response_exceeded")
-}
-
-// plain returns the text and embedded text resources, or nil if there is
-// content of any other kind.
-func (r *toolResult) plain() []byte {
-	var v struct {
-		Resources []*resource `json:"resources,omitempty"`
-		Text      []string    `json:"text"`
-	}
-	for _, c := range r.Content {
-		switch {
-		case c.Type == "text" && c.Text != nil:
-			v.Text = append(v.Text, *c.Text)
-		case c.Type == "resource" && c.Resource != nil && c.Resource.Text != nil:
-			v.Resources = append(v.Resources, c.Resource)
-		default:
-			return nil
-		}
-	}
-	out, _ := json.Marshal(&v) // strings that were just decoded
-	return out
-}
-
-func (t *boundTool) feedback(r *toolResult) string {
-	var texts []string
-	for _, c := range r.Content {
-		if t.BoundedFeedback && c.Type == "text" && c.Text != nil && *c.Text != "" {
-			texts = append(texts, *c.Text)
-		}
-	}
-	if len(texts) == 0 {
-		return "mcp_domain_error"
-	}
-	text := printable(provider.Redact([]byte(strings.Join(texts, " ")), t.server.cfg.secrets()...), "")
-	if len(text) <= maxFeedbackBytes {
-		return text
-	}
-	end := maxFeedbackBytes
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
 }
 
 // printable replaces control characters, except those in keep, with U+FFFD.

@@ -5,12 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
@@ -83,7 +81,7 @@ func (s *Server) acquire(ctx context.Context) error {
 	byName := func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) }
 	tools := s.cfg.Tools
 	if s.cfg.MapAll {
-		tools = mapAll(catalog)
+		tools = mapAll(catalog, "")
 	}
 	var bound weight // references have been written out in these
 	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
@@ -119,20 +117,6 @@ func (s *Server) acquire(ctx context.Context) error {
 	}
 	s.acquisition, err = json.Marshal(&got)
 	return err
-}
-
-// mapAll keeps each name, but for the characters that MCP advises against, which a program could not write.
-func mapAll(catalog map[string]listing) (tools []Tool) {
-	writable := func(r rune) rune {
-		if strings.ContainsRune(jsondoc.Alphanumeric+"._-", r) {
-			return r
-		}
-		return '_'
-	}
-	for name := range catalog {
-		tools = append(tools, Tool{Upstream: name, Name: strings.Map(writable, name), Effect: provider.Unknown, ModelVisible: true, BoundedFeedback: true})
-	}
-	return tools
 }
 
 func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {

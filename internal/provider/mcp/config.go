@@ -21,6 +21,8 @@ type Config struct {
 	// MapAll stands in for Tools: all that the server lists is visible, under its own name, with an unknown effect.
 	// Nobody has chosen our rules for it, so keys reach it as written, and its results may have unlisted ones.
 	MapAll bool
+	// Front, beside MapAll, is for a server that we stand in front of for an MCP client.
+	Front *Front
 
 	// StartTimeout covers the handshake, the catalog and the snapshot call. It
 	// is start_timeout_ms for stdio, and for HTTP the host's own timeout_ms.
@@ -30,6 +32,14 @@ type Config struct {
 	MaxResultBytes  int // of a result as the program receives it
 
 	Warn func(text string) // is told of a tool that is skipped; may be nil
+}
+
+// Front makes a Server behave as its own clients expect. A call gives its plain value, and fails in the server's words.
+// The server's hints say which tools only read, and it may speak to the provider.Listener of a call.
+type Front struct {
+	Prefix       string   // of each tool's name
+	Secrets      []string // in the place of all that the transport holds, since most of that is settings
+	ToolsChanged func()   // says that it is time to Relist; it must not block
 }
 
 // A Tool maps one of the server's tools to a capability.
@@ -56,9 +66,10 @@ type Stdio struct {
 	Dir                string            // "cwd", resolved against the host document's folder
 	Env                map[string]string // variable → its secret; no name is a ReservedVariable
 	InheritEnvironment bool
-	Attached           bool          // it gets our whole environment, in place of the two above, and our stderr
-	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
-	StderrBytes        int           // how much is kept to explain a failure to start
+	Attached           bool              // it gets our whole environment under Env, and our stderr unless there is a Log
+	Log                func(line string) // is given its stderr, without secrets; may be nil
+	Grace              time.Duration     // between closing stdin, SIGTERM and SIGKILL
+	StderrBytes        int               // how much is kept to explain a failure to start
 }
 
 // HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.
@@ -125,6 +136,9 @@ func (c *Config) wireLimit() int { return 8*c.MaxResultBytes + 1<<20 }
 
 // startLimit names the time that start-up has, and its key.
 func (c *Config) startLimit() string {
+	if c.MapAll {
+		return c.StartTimeout.String()
+	}
 	key := "ceilings.timeout_ms"
 	if c.Stdio != nil {
 		key = "transport.start_timeout_ms"

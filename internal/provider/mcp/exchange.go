@@ -57,6 +57,8 @@ type outcome struct {
 	rejection error // of the result, by digest
 	refused   bool  // with a JSON-RPC error
 	fault     error
+
+	refusal string // the message of the JSON-RPC error
 }
 
 type exchangeKey struct{}
@@ -113,7 +115,7 @@ func (ex *exchange) answer(cfg *Config, text []byte, o *outline) *jsonrpc.Respon
 	case fault != nil:
 		resp = &jsonrpc.Response{ID: got.id, Error: fault}
 	case resp.Error != nil:
-		got.refused = true
+		got.refused, got.refusal = true, resp.Error.Error()
 	case ex.digest != nil:
 		got.result, got.rejection = ex.digest(resp.Result)
 	default:

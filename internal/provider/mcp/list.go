@@ -27,7 +27,7 @@ type listing struct {
 	InputSchema  jsontext.Value `json:"inputSchema"`
 	OutputSchema jsontext.Value `json:"outputSchema"`
 
-	// Only their types are checked: the host alone says what a tool's effect is.
+	// Under a host document only their types are checked: it alone says what a tool's effect is.
 	Annotations struct {
 		Title       string `json:"title"`
 		ReadOnly    bool   `json:"readOnlyHint"`

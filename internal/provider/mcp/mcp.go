@@ -49,6 +49,7 @@ type Server struct {
 	acquisition  json.RawMessage
 	bound        map[string]listing // by the server's name
 	contentHash  string
+	skipped      []string // of a fronted server, why some tools are left out
 }
 
 // A link is the way to a server: a child process, or an HTTP endpoint.
@@ -67,7 +68,7 @@ func Preflight(cfg Config) error {
 		_, err := cfg.Stdio.locate()
 		return err
 	}
-	if !ValidEndpoint(cfg.HTTP.Endpoint) {
+	if !ValidEndpoint(cfg.HTTP.Endpoint) && cfg.Front == nil {
 		return diag.New(diag.EnvironmentUnavailable, "the endpoint must be an HTTPS URL, or an HTTP one on a loopback address")
 	}
 	return nil
@@ -183,6 +184,9 @@ func (s *Server) Acquisition() json.RawMessage { return s.acquisition }
 // this Server and Open another.
 func (s *Server) Alive() bool { return s.life.Err() == nil }
 
+// Done is closed when Alive turns false.
+func (s *Server) Done() <-chan struct{} { return s.life.Done() }
+
 // Close fails the pending calls and ends the session, and a child's whole
 // process group. When ctx ends it stops being polite, and returns ctx's error.
 func (s *Server) Close(ctx context.Context) error {
@@ -203,6 +207,10 @@ func (s *Server) start(ctx context.Context, protocol string) error {
 		return err
 	}
 	s.session.Store(first)
+	if s.cfg.Front != nil {
+		_, err := s.Relist(ctx)
+		return err
+	}
 	if offered := first.InitializeResult().Capabilities; offered == nil || offered.Tools == nil {
 		return diag.New(diag.ProviderProtocolError, "the server offers no tools")
 	}

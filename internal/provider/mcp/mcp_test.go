@@ -155,7 +155,7 @@ func TestResults(t *testing.T) {
 		{"shaped", `{"content":[],"structuredContent":` + exact + `}`, exact},
 		{"shaped", `{"content":[]}`, "invalid_result: mcp_invalid_result"},
 		{"shaped", `{"structuredContent":{"a":1,"a":2}}`, "invalid_result: mcp_protocol_error"},
-		{"result", `{"content":[{"type":"image","data":""}]}`, "invalid_result: mcp_invalid_result"},
+		{"result", `{"content":[{"type":"image","data":""}]}`, `{"attachments":[{"type":"image","data":""}],"text":[]}`},
 		{"shaped", failed("hidden"), "domain_error: mcp_domain_error"},
 		{"result", failed(`a\u001b ` + secret), "domain_error: a\uFFFD [redacted]"},
 		{"result", failed("a" + strings.Repeat("é", 600)), "domain_error: a" + strings.Repeat("é", 511)},

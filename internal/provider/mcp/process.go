@@ -46,14 +46,14 @@ func (c *Stdio) locate() (string, error) {
 }
 
 func (c *Stdio) environment() []string {
-	if c.Attached {
-		return os.Environ()
-	}
 	env := []string{"LC_ALL=C.UTF-8"}
 	for name := range strings.FieldsSeq(inherited) {
 		if value, ok := os.LookupEnv(name); ok && c.InheritEnvironment {
 			env = append(env, name+"="+value)
 		}
+	}
+	if c.Attached {
+		env = os.Environ()
 	}
 	for name, secret := range c.Env {
 		env = append(env, name+"="+secret)
@@ -61,7 +61,7 @@ func (c *Stdio) environment() []string {
 	return env
 }
 
-func startProcess(cfg *Stdio, path string) (*process, error) {
+func startProcess(cfg *Stdio, path string, secrets []string) (*process, error) {
 	// The pipes are ours, not exec's: its Wait would close stdout under the
 	// reader, and wait for every grandchild that holds stderr.
 	inR, inW, err1 := os.Pipe()
@@ -73,13 +73,13 @@ func startProcess(cfg *Stdio, path string) (*process, error) {
 		Path: path, Args: append([]string{path}, cfg.Args...), Dir: cfg.Dir, Env: cfg.environment(),
 		Stdin: inR, Stdout: outW, Stderr: errW, SysProcAttr: ownGroup(),
 	}
-	if cfg.Attached {
+	if cfg.Attached && cfg.Log == nil {
 		p.cmd.Stderr = os.Stderr
 	}
 	err := errors.Join(err1, err2, err3)
 	if err == nil {
 		started := make(chan error)
-		go p.run(started, errR, cfg.StderrBytes)
+		go p.run(started, errR, cfg, secrets)
 		err = <-started
 	}
 	if err != nil {
@@ -95,7 +95,7 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (p *process) run(started chan<- error, stderr *os.File, keep int) {
+func (p *process) run(started chan<- error, stderr *os.File, cfg *Stdio, secrets []string) {
 	// Linux sends the parent-death signal when the starting thread ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -105,7 +105,16 @@ func (p *process) run(started chan<- error, stderr *os.File, keep int) {
 		return
 	}
 	printed := make(chan []byte)
-	go func() { printed <- tail(stderr, keep) }()
+	go func() {
+		if cfg.Log == nil {
+			printed <- tail(stderr, cfg.StderrBytes)
+			return
+		}
+		log := &lineLog{to: cfg.Log, secrets: secrets}
+		kept := tail(io.TeeReader(stderr, log), cfg.StderrBytes)
+		log.flush()
+		printed <- kept
+	}()
 	_ = p.cmd.Wait() // ProcessState has the status
 	p.signal(syscall.SIGKILL)
 	// A descendant that left the group may still hold the pipes open.

@@ -13,6 +13,9 @@ import (
 
 // secrets lists what the server has been trusted with, and might echo.
 func (c *Config) secrets() []string {
+	if c.Front != nil {
+		return c.Front.Secrets
+	}
 	if c.Stdio != nil {
 		return slices.Collect(maps.Values(c.Stdio.Env))
 	}
@@ -39,7 +42,7 @@ func (c *Config) redactMessage(message []byte) []byte {
 // redactAnswer removes the secrets from JSON that a program or a model is to see.
 // A child's variables stay, for they also carry settings, such as a folder that its answers name.
 func (c *Config) redactAnswer(json []byte) []byte {
-	if c.Stdio != nil {
+	if c.Stdio != nil && c.Front == nil {
 		return json
 	}
 	return provider.RedactJSON(json, provider.Unmistakable(c.secrets()...)...)

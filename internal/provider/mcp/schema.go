@@ -35,8 +35,9 @@ type adapted struct {
 
 // A policy says how a schema is adapted, beyond losing what is of no use to us.
 type policy struct {
-	close   bool // an object that lists its properties admits no others, unless it says so
-	respell bool // properties are named as the gate will name them
+	close    bool // an object that lists its properties admits no others, unless it says so
+	respell  bool // properties are named as the gate will name them
+	defaults bool // are kept
 }
 
 func adaptSchema(raw jsontext.Value, p policy) (adapted, error) {
@@ -105,7 +106,11 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 		var err error
 		value := schema[key]
 		switch key {
-		case "default", "$schema":
+		case "default":
+			if !a.defaults {
+				delete(schema, key)
+			}
+		case "$schema":
 			delete(schema, key)
 		case "properties":
 			schema[key], sp.members, err = a.adaptNamed(value, at, true)
@@ -134,8 +139,8 @@ func (a *adapter) adapt(raw jsontext.Value, at place) (jsontext.Value, *spelling
 		}
 	}
 	if undecided {
-		// An inner object that lists nothing is a free-form map. Closed, it could only be empty.
-		closed := a.close && (at.depth == 0 || schema["properties"] != nil)
+		// An object that lists nothing is a free-form map. Closed, it could only be empty.
+		closed := a.close && schema["properties"] != nil
 		schema["additionalProperties"] = strconv.AppendBool(nil, !closed)
 	}
 	if at.shown && a.respell {

@@ -9,7 +9,7 @@ import (
 func TestAdaptSchema(t *testing.T) {
 	const closed = `"additionalProperties":false`
 	for _, row := range [][2]string{
-		{`{"$schema":"s","type":"object","x-a":1}`, `{` + closed + `,"type":"object"}`},
+		{`{"$schema":"s","type":"object","x-a":1}`, `{"additionalProperties":true,"type":"object"}`},
 		{`{"type":"object","additionalProperties":true}`, `{"additionalProperties":true,"type":"object"}`},
 		{`{"properties":{"default":{"default":1},"x_a":true}}`, `{` + closed + `,"properties":{"default":{},"x_a":true}}`},
 		{`{"items":{"properties":{"a-b":{}},"required":["a-b"]}}`, `{"items":{` + closed + `,"properties":{"a_b":{}},"required":["a_b"],"x-hyphenated":["a-b"]},"x-hyphenated":[]}`},

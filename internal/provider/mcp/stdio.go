@@ -43,7 +43,7 @@ func startChild(cfg *Config, onGone func()) (link, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := startProcess(cfg.Stdio, path)
+	p, err := startProcess(cfg.Stdio, path, cfg.secrets())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,9 @@ func startChild(cfg *Config, onGone func()) (link, error) {
 		outgoing: make(chan []byte), incoming: make(chan jsonrpc.Message),
 	}
 	c.gone, c.end = context.WithCancel(context.Background())
-	go func() { c.executableSum <- fileSum(path) }() // while the server starts
+	if cfg.Front == nil {
+		go func() { c.executableSum <- fileSum(path) }() // while the server starts
+	}
 	go c.writeLines()
 	go c.readLines()
 	return c, nil
