@@ -13,7 +13,6 @@ package viewer
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -29,6 +28,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
+	"github.com/ptc/ptc/cmd/ptc/internal/localhttp"
 	"github.com/ptc/ptc/cmd/ptc/internal/report"
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/record/saved"
@@ -143,14 +143,12 @@ func (v *Viewer) guard(next http.Handler) http.Handler {
 		h.Set("Content-Security-Policy", "frame-ancestors 'none'") // a page's own policy cannot say this
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
-		// Any port will do, since a tunnel may change it. It is the name that a foreign page cannot have.
-		host := (&url.URL{Host: r.Host}).Hostname()
-		switch origin := r.Header.Get("Origin"); {
-		case host != "127.0.0.1" && host != "localhost" && host != "::1":
+		switch {
+		case !localhttp.LoopbackHost(r):
 			http.Error(w, "The viewer answers only to a loopback name.", http.StatusForbidden)
-		case origin != "" && origin != "http://"+r.Host:
+		case !localhttp.OwnOrigin(r):
 			http.Error(w, "The viewer answers only to its own pages.", http.StatusForbidden)
-		case subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(v.token)) != 1:
+		case !localhttp.SameToken(r.URL.Query().Get("token"), v.token):
 			http.Error(w, "Open the whole address that ptc viewer printed, with its token.", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
