@@ -137,6 +137,9 @@ func (c *call) transport() (func(context.Context, *gateway.Gateway) error, error
 	_ = os.Unsetenv(tokenVariable) // the servers get our environment, and with the token could approve their own calls
 	l, err := mcphttp.Listen(c.flag("listen"), token)
 	return func(ctx context.Context, g *gateway.Gateway) error {
+		if l.Exposed() {
+			c.note("warning: other machines can reach this address, and plain HTTP shows the token; put TLS in front of it\n")
+		}
 		line := l.URL() + "\n"
 		if token == "" {
 			line += "Authorization: Bearer " + l.Token() + "\n"

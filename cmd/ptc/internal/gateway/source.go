@@ -213,12 +213,16 @@ func (w *world) missing(program string) []fleet.Trouble {
 	})
 }
 
+func isStarting(t fleet.Trouble) bool {
+	return strings.HasPrefix(t.Why, "is still starting") || strings.HasSuffix(t.Why, "is starting again")
+}
+
 // worldFor waits a while for a server that the program needs, if that is still starting.
 func (g *Gateway) worldFor(ctx context.Context, program string) (*world, error) {
 	const patience, recheck = 30 * time.Second, 50 * time.Millisecond
 	for deadline := time.Now().Add(patience); ; time.Sleep(recheck) {
 		w, err := g.world(ctx)
-		if err != nil || ctx.Err() != nil || time.Now().After(deadline) || !slices.ContainsFunc(w.missing(program), fleet.Trouble.IsStarting) {
+		if err != nil || ctx.Err() != nil || time.Now().After(deadline) || !slices.ContainsFunc(w.missing(program), isStarting) {
 			return w, err
 		}
 	}
