@@ -35,22 +35,29 @@ type compilation struct {
 }
 
 func compileUnit(ctx context.Context, c *Component, dependencies []*unit) (*unit, error) {
-	h := value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes})
-	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}}, shipped: c.Shipped(), room: constantBytes}
-	namespaces, err := job.parse(h)
-	if err != nil {
-		return nil, err
-	}
 	visible := map[string]*eval.Namespace{}
 	for _, u := range dependencies {
 		for _, ns := range u.namespaces {
 			visible[ns.Name] = ns.Namespace
 		}
 	}
+	return compileAmong(ctx, c, "", visible)
+}
+
+func compileAmong(ctx context.Context, c *Component, home string, visible map[string]*eval.Namespace) (*unit, error) {
+	h := value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes})
+	job := compilation{file: &file{fault.Source{Name: c.file(), Text: c.Source}, home}, shipped: c.Shipped(), room: constantBytes}
+	namespaces, err := job.parse(h)
+	if err != nil {
+		return nil, err
+	}
 	compiled := &unit{namespaces: namespaces}
 	for _, ns := range namespaces {
 		scope := &eval.Scope{Namespaces: maps.Clone(visible)}
 		scope.Namespaces[ns.Name] = ns.Namespace
+		if shared := visible[ns.Name]; shared != nil && home != "" {
+			scope.Namespaces[ns.Name] = merge(shared, ns.Namespace)
+		}
 		if err := job.namespace(ctx, ns, scope); err != nil {
 			return nil, err
 		}
@@ -92,7 +99,7 @@ func (ns *namespace) aliases(scope *eval.Scope) (map[string]string, error) {
 		case component && r.refers:
 			return nil, ns.file.fail(ns.form, r.name, ":refer does not reach into a component").withHint("give %s an alias with :as", name)
 		case !component && eval.ShortName(name) == "":
-			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).withHint("%s", dependencyHint(name))
+			return nil, ns.file.fail(ns.form, r.name, "there is no namespace %s in reach", name).withHint("%s", ns.file.dependencyHint(name))
 		case r.alias != "":
 			aliases[r.alias] = name
 		}
@@ -100,7 +107,10 @@ func (ns *namespace) aliases(scope *eval.Scope) (map[string]string, error) {
 	return aliases, nil
 }
 
-func dependencyHint(namespace string) string {
+func (f *file) dependencyHint(namespace string) string {
+	if f.home != "" {
+		return "no file that compiles declares " + namespace
+	}
 	if IsLibrary(namespace) {
 		return `select {"library": "` + namespace + `"}, and add "` + namespace + `" to this component's "dependencies"`
 	}
@@ -124,7 +134,7 @@ func (c *compilation) define(ctx context.Context, m *member, site *expand.Member
 	m.doubts = code.Doubts
 	m.Uses, m.tools = code.Uses, append(m.tools, code.Tools...)
 	if m.Constant && m.value.Head() != "fn" && m.value.Kind != syntax.Lambda {
-		if i := slices.IndexFunc(m.Uses, func(d *eval.Definition) bool { return d.Namespace != m.Namespace && !d.Constant }); i >= 0 {
+		if i := slices.IndexFunc(m.Uses, func(d *eval.Definition) bool { return site.Home.Definitions[d.Name] != d && !d.Constant }); i >= 0 {
 			return c.fail(m.form, &m.value, "the constant %s is computed while compiling, so it cannot call %s of a dependency", m.Ref(), m.Uses[i].Ref()).
 				withHint("make it a function")
 		}
@@ -211,7 +221,7 @@ func (c *compilation) uncompilable(err error, m *member, site *expand.Member, sc
 		ns, _ := eval.Split(word)
 		if ns != "" && ns != "tool" && ns != "data" && site.Aliases[ns] == "" && eval.ShortName(ns) == "" && scope.Namespace(ns) == nil {
 			near, _, _ := strings.Cut(e.Why.Hint, "there are:") // the built-in namespaces would bury the advice
-			e.Why.WithHint("%s%s", near, dependencyHint(ns))
+			e.Why.WithHint("%s%s", near, c.dependencyHint(ns))
 		}
 	}
 	return e

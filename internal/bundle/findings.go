@@ -21,7 +21,7 @@ func (b *Bundle) Findings(ctx context.Context, world func(ref string) check.Worl
 			continue
 		}
 		// A bundle keeps no forms. It has read this source before, so only the context can stop it now.
-		f := &file{fault.Source{Name: c.file(), Text: c.Source}}
+		f := &file{Source: fault.Source{Name: c.file(), Text: c.Source}}
 		namespaces, _ := f.parse(value.NewHeap(ctx, meter.Limits{HeapBytes: workingBytes}))
 		for _, ns := range namespaces {
 			scope := &eval.Scope{Namespaces: maps.Clone(b.scope.Namespaces)}

@@ -35,7 +35,7 @@ func (ns *namespace) infer(h *value.Heap) error {
 		m.Effect = string(provider.Unknown)
 		start(m.Definition, m.tools, m.declared)
 		for _, used := range m.Uses {
-			if used.Namespace == ns.Name {
+			if ns.Definitions[used.Name] == used {
 				users[used] = append(users[used], m.Definition)
 			} else {
 				start(m.Definition, used.Tools, used.Effect)

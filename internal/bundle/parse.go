@@ -13,7 +13,10 @@ import (
 )
 
 // A file is the source of the component being compiled.
-type file struct{ fault.Source }
+type file struct {
+	fault.Source
+	home string // of a Part, the namespace of the definitions before any ns form; else ""
+}
 
 func (f *file) place(form *syntax.Form) fault.Place {
 	return fault.Place{Source: &f.Source, Offset: int(form.Start)}
@@ -78,6 +81,9 @@ func (f *file) parse(h *value.Heap) ([]*namespace, error) {
 		case head != "defn" && head != "defn-" && head != "def":
 			err = f.fail(form, form, "the top level of a component holds only ns, defn, defn- and def forms").
 				withHint("put code that should run inside a function")
+		case namespaces == nil && f.home != "":
+			ns := &namespace{file: f, form: form, Namespace: &eval.Namespace{Name: f.home, Definitions: map[string]*eval.Definition{}}}
+			namespaces, err = append(namespaces, ns), ns.parseMember(form)
 		case namespaces == nil:
 			err = f.fail(form, form, "a component must start with its namespace").withHint("add (ns NAME) above this")
 		default:
@@ -87,7 +93,7 @@ func (f *file) parse(h *value.Heap) ([]*namespace, error) {
 			return nil, err
 		}
 	}
-	if namespaces == nil {
+	if namespaces == nil && f.home == "" {
 		return nil, f.blame(CompileFailed, &fault.Error{Message: f.Name + " declares no namespace", Hint: "start it with (ns NAME)"}, nil)
 	}
 	return namespaces, nil
