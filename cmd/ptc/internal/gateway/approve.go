@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/journal"
@@ -93,7 +94,7 @@ func (c *client) park(p *program) *mcp.CallToolResult {
 	text := fmt.Sprintf("paused: the program waits before %s that may change something.\n"+
 		"To ask the person and go on, call %s with exactly this:\n%s",
 		units.Count(len(p.pending), "call"), approveName, canon.Object(canon.Raw("calls", calls)))
-	return p.ledger.addTo(result(text, false))
+	return p.ledger.addTo(reply.Result(text, false))
 }
 
 func approveTool() *mcp.Tool {
@@ -129,11 +130,11 @@ func (c *client) approve(ctx context.Context, x *exchange, arguments []byte) *mc
 		Later bool        `json:"also_later_calls"`
 	}
 	if json.Unmarshal(arguments, &args, json.RejectUnknownMembers(true)) != nil || len(args.Calls) == 0 {
-		return result("Nothing ran. The argument calls must list the calls, each with its tool and arguments.", true)
+		return reply.Result("Nothing ran. The argument calls must list the calls, each with its tool and arguments.", true)
 	}
 	p := c.unpark(args.Calls, args.Later)
 	if p == nil {
-		return result("Nothing ran. No paused program waits for exactly those calls: give them as its reply showed them, and only once.", true)
+		return reply.Result("Nothing ran. No paused program waits for exactly those calls: give them as its reply showed them, and only once.", true)
 	}
 	return c.pursue(ctx, x, p)
 }

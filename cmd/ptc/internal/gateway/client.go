@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/outcome/envelope"
@@ -84,7 +85,7 @@ func (c *client) run(ctx context.Context, x *exchange, arguments []byte) *mcp.Ca
 		Reuse   bool    `json:"reuse_reads"`
 	}
 	if json.Unmarshal(arguments, &args, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true)) != nil || args.Program == nil {
-		return result("Nothing ran. The arguments are program, a string, and perhaps reuse_reads, a boolean.", true)
+		return reply.Result("Nothing ran. The arguments are program, a string, and perhaps reuse_reads, a boolean.", true)
 	}
 	if strings.TrimSpace(*args.Program) != "" {
 		return c.pursue(ctx, x, newProgram(syntax.Unfenced(*args.Program), args.Reuse))
@@ -93,7 +94,7 @@ func (c *client) run(ctx context.Context, x *exchange, arguments []byte) *mcp.Ca
 	if err != nil {
 		return unavailable(err)
 	}
-	return result(w.manual(), false)
+	return reply.Result(w.manual(), false)
 }
 
 // open begins the session, and its record, with the first program.
@@ -102,7 +103,7 @@ func (c *client) open(w *world) {
 		c.session.Use(w.Kernel)
 		return
 	}
-	options := &kernel.Options{Checked: true, LineChars: maxValueBytes, Links: toolgate.Links{
+	options := &kernel.Options{Checked: true, LineChars: reply.MaxValueBytes, Links: toolgate.Links{
 		Admit:   []toolgate.Link{func(call *toolgate.Call, next toolgate.Gate) error { return c.running.ledger.noteFailure(call, next) }},
 		Outside: []toolgate.Link{c.guard},
 	}}
@@ -128,8 +129,4 @@ func (c *client) close() {
 	if c.record != nil {
 		c.record.Close()
 	}
-}
-
-func result(text string, failed bool) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: failed}
 }

@@ -20,50 +20,59 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A client is the official SDK's, on the stdio of the built command.
-type client struct {
+// A user is the official SDK's client, on the stdio of the built command.
+type user struct {
 	*mcp.ClientSession
-	t   *testing.T
+	t   testing.TB
 	cmd *exec.Cmd
 }
 
-func ptcMCP(t *testing.T, dir string, args ...string) *exec.Cmd {
+func ptcMCP(t testing.TB, dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(testbin.Path(t), append([]string{"mcp"}, args...)...)
 	cmd.Dir = dir
 	return cmd
 }
 
-func connect(t *testing.T, dir string, args ...string) *client {
+func connect(t *testing.T, dir string, args ...string) *user {
+	t.Helper()
+	return connectAs(t, nil, "", dir, args...)
+}
+
+// connectAs speaks a version of the protocol, or for "" the latest.
+func connectAs(t testing.TB, options *mcp.ClientOptions, version, dir string, args ...string) *user {
 	t.Helper()
 	cmd := ptcMCP(t, dir, args...)
 	cmd.Stderr = t.Output()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	sdk := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options)
+	session, err := sdk.Connect(context.WithoutCancel(t.Context()), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = session.Close() })
-	return &client{session, t, cmd}
+	return &user{session, t, cmd}
 }
 
 // proxy connects to ptc in front of a test server.
-func proxy(t *testing.T, mode mcptest.Mode) *client {
+func proxy(t *testing.T, mode mcptest.Mode) *user {
 	t.Helper()
 	command, args := mcptest.Command(mode)
-	return connect(t, t.TempDir(), append([]string{"--", command}, args...)...)
+	return connect(t, t.TempDir(), append([]string{"--allow-writes", "--", command}, args...)...)
 }
 
-func (c *client) tool() *mcp.Tool {
+func (c *user) tool() *mcp.Tool {
 	c.t.Helper()
 	list, err := c.ListTools(c.t.Context(), nil)
-	if err != nil || len(list.Tools) != 1 {
+	if err != nil || list.Tools[len(list.Tools)-1].Name != runTool {
 		c.t.Fatalf("the tools are %v: %v", list, err)
 	}
-	return list.Tools[0]
+	return list.Tools[len(list.Tools)-1]
 }
 
 // send returns the tool's text, after "! " if it is marked as an error.
-func (c *client) send(ctx context.Context, args any) string {
-	r, err := c.CallTool(ctx, &mcp.CallToolParams{Name: toolName, Arguments: args})
+func (c *user) send(ctx context.Context, args any) string { return c.call(ctx, runTool, args) }
+
+func (c *user) call(ctx context.Context, tool string, args any) string {
+	r, err := c.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 	if err != nil {
 		return "no result: " + err.Error()
 	}
@@ -74,18 +83,24 @@ func (c *client) send(ctx context.Context, args any) string {
 	return text
 }
 
-func (c *client) eval(program string) string {
+func (c *user) eval(program string) string {
 	return c.send(c.t.Context(), map[string]string{"program": program})
 }
 
 // converse sends programs, each followed by its reply, in which … is any text.
-func (c *client) converse(turns ...string) {
+func (c *user) converse(turns ...string) {
 	c.t.Helper()
 	for i := 0; i < len(turns); i += 2 {
-		if got := c.eval(turns[i]); !matches(got, turns[i+1]) {
-			c.t.Errorf("%s\ngave %.2000s\nwant %s", turns[i], got, turns[i+1])
-		}
+		c.expect(c.eval(turns[i]), turns[i+1])
 	}
+}
+
+func (c *user) expect(got, want string) string {
+	c.t.Helper()
+	if !matches(got, want) {
+		c.t.Errorf("got  %.2000s\nwant %s", got, want)
+	}
+	return got
 }
 
 func matches(text, pattern string) bool {

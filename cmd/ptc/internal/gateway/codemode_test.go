@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ptc/ptc/docs"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
@@ -29,12 +27,13 @@ func TestPureSandbox(t *testing.T) {
 		"(def lost 1)\n(mapp inc [1])", "! error: unbound_var…2 | (mapp inc [1])…did you mean map?…",
 		`(def lost 1) (fail {:why 1})`, "! failed: {:why 1}\nNothing that it defined was kept.",
 		`lost`, "! error: unbound_var…",
-		`(range 100000)`, "[0 1 2 …] #<preview truncated…kept as *1…",
+		`(range 100000)`, "[0 1 2 … of 100000 shown)]…kept whole as *1…(drop …",
 		`(count *1)`, "100000",
 		`(loop [s "x"] (recur (str s s)))`, "! error: memory_exceeded…",
 		`(defn down [n] (inc (down n))) (down 1)`, "! error: …",
 		`(tool/read {})`, "! error: unknown_tool…",
 		`(twice 4)`, "8",
+		"```clojure\n(twice 5)\n```", "10",
 		" ", tool.Description)
 	for _, args := range []string{"code", "Program"} {
 		if got := c.send(t.Context(), map[string]string{args: "1"}); !matches(got, "! Nothing ran…") {
@@ -86,46 +85,26 @@ func TestThePromptIsTrue(t *testing.T) {
 func TestInFrontOfAServer(t *testing.T) {
 	t.Setenv("PTC_TEST_VARIABLE", "passed on")
 	c := proxy(t, mcptest.Legacy)
-	if tool := c.tool(); tool.Annotations.ReadOnlyHint || !matches(tool.Description, "…(tool/digest {})…-> {sum?: string}\n  Returns Digest.…") {
+	if tool := c.tool(); tool.Annotations.ReadOnlyHint || !*tool.Annotations.DestructiveHint || !matches(tool.Description, "…digest{text?}…") {
 		t.Errorf("%+v\n%s", tool.Annotations, tool.Description)
 	}
 	c.converse(
-		`(defn say [answer] (get-in answer [:value "text" 0])) (say (tool/env {:text "PTC_TEST_VARIABLE"}))`, `"passed on"`,
-		`(say (tool/mirror {:dry-run false :region ""}))`, `"{\"dry-run\":false,\"region\":\"\"}"`,
+		`(defn big [n] (tool/big {:text (str n)})) (tool/env {:text "PTC_TEST_VARIABLE"})`, `"passed on"…`,
+		`(tool/mirror {:dry-run false :region ""})`, `{"dry-run" false "region" ""}`+"\n1 write sent, and not undone:\n- tool/mirror {…}",
 		"", `…(arguments: {due_by?: string or nil, meta?: object, tags?: [{text-color?: string (enum ["red"])}]}) -> any…`,
-		`(json/parse-string (say (tool/typed {:due_by nil :meta {"Content-Type" 0} :tags [{:text-color "red"}]})))`,
-		`{"due_by" nil "meta" {"Content-Type" 0} "tags" [{"text-color" "red"}]}`,
+		`(tool/typed {:due_by nil :meta {"Content-Type" 0} :tags [{:text-color "red"}]})`,
+		`{"due_by" nil "meta" {"Content-Type" 0} "tags" [{"text-color" "red"}]}…`,
 		`(tool/typed {:tags [{:text-color "blue"}]})`, `! error: invalid_tool_args…tags[0].text-color cannot be "blue"…Nothing ran.`,
-		`(:details (tool/typed {:tags [{:text-color (str "blue")}]}))`, `[{:argument "tags[0].text-color" :constraint "enum"}]…must be one of "red"`,
-		"(tool/exit {})\n(tool/big {:txet 1})\n(:text (tool/big {}))", "! error: invalid_tool_args…did you mean :text?…error: unknown_key…3 | …Nothing ran.",
-		`(:value (tool/big (zipmap [:txet] ["1"])))`, "nil\nA call was not sent. tool/big: invalid_arguments; …it allows only text",
-		`(:value (tool/shaped {:text "{\"structuredContent\":{\"unlisted\":1}}"}))`, `{"unlisted" 1}`,
-		`(sum (pmap #(count (say (tool/big {:text (str %)}))) (range 200)))`, "19900",
-		`(tool/big {:text "3000000"})`, `{:status :ok :value {"text" ["xxx…"]}} #<preview truncated…`,
-		`(count (say *1))`, "3000000",
+		`(tool/typed {:tags [{:text-color (str "blue")}]})`, `! error: invalid_tool_args…must be one of "red"…1 call failed…`,
+		"(tool/exit {})\n(tool/big {:txet 1})", "! error: invalid_tool_args…did you mean :text?…Nothing ran.",
+		`(tool/shaped {:text "{\"structuredContent\":{\"unlisted\":1}}"})`, `{"unlisted" 1}…`,
+		`(sum (pmap #(count (big %)) (range 1 200)))`, "19900\n199 writes sent…\n- 174 more of tool/big",
+		`(big 3000000)`, `"xxx…"…(subs *1 …`,
+		`(count *1)`, "3000000",
 		`(tool/miror {})`, "! error: unknown_tool…did you mean tool/mirror?…",
-		`(inc (say (tool/big {:text "1"})))`, "! error: type_error…may have changed something…",
-		`(:reason (tool/exit {}))`, ":transport_error",
-		`(say (tool/big {:text "1"}))`, `"x"`) // by a new process, with the old definition
-}
-
-func TestInFrontOfTheOfficialFilesystemServer(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	c := connect(t, dir, mcptest.Filesystem(t), ".")
-	page, _ := fs.ReadFile(docs.Pages(), "mcp.md")
-	_, wordCount, _ := strings.Cut(string(page), "```clojure")
-	wordCount, _, _ = strings.Cut(wordCount, "```")
-	c.converse(
-		"", "…(tool/read_text_file {\"path\" path})…-> {content: string}…",
-		`(doseq [n (range 3)] (tool/write_file {:path (str n ".txt") :content (str "é " n)}))`, "nil",
-		`(pmap #(get-in (tool/read_text_file {:path (str % ".txt")}) [:value :content]) (range 3))`, `["é 0" "é 1" "é 2"]`,
-		wordCount, "6",
-		`(tool/read_text_file {:pth "a"})`, "! error: invalid_tool_args…there is no argument pth…did you mean :path?…",
-		`(:details (tool/read_text_file {:path "absent"}))`, `"ENOENT…`)
-	if text, err := os.ReadFile(filepath.Join(dir, "2.txt")); string(text) != "é 2" {
-		t.Errorf("the file has %q: %v", text, err)
-	}
+		`(inc (big 1))`, "! error: type_error…1 write sent…",
+		`(tool/exit {})`, "! error: tool_error…- tool/exit {}: no answer came, so it may have been done…",
+		`(big 1)`, `"x"…`) // by a new process, with the old definition
 }
 
 func TestAMissionOfAManifest(t *testing.T) {
@@ -145,7 +124,7 @@ func TestLimitsApplyToEachCall(t *testing.T) {
 	c := connect(t, dir, "--manifest", "project.json", "--mission", "tools")
 	for range 3 {
 		c.converse(
-			`(mapv #(:reason (tool/t.big {:text %})) ["1" "1" "1"])`, "[nil nil :capability_quota]",
+			`(mapv #(:reason (tool/t.big {:text %})) ["1" "1" "1"])`, "[nil nil :capability_quota]\n1 call failed…more than 2 tool calls",
 			`(mapv #(:reason (tool/t.big {:text %})) [1 1 "1"])`, "[:invalid_arguments :protocol_errors :run_closed]…text must be of type string…")
 	}
 	c.converse(
@@ -182,19 +161,19 @@ func TestCancelEndsTheProgramAndItsCall(t *testing.T) {
 	if got := c.send(ctx, map[string]string{"program": "lost"}); !matches(got, "! error: unbound_var…") {
 		t.Errorf("the next call gave %s", got)
 	}
-	c.converse(`(map #(count (re-seq % (str (tool/seen {})))) [#"hang" #"notifications/cancelled"])`, "[1 1]")
+	c.converse(`(map #(count (re-seq % (str (tool/seen {})))) [#"hang" #"notifications/cancelled"])`, "[1 1]…")
 }
 
 func TestTheEndOfTheServerEndsGrandchildren(t *testing.T) {
 	t.Parallel()
-	for name, end := range map[string]func(*client) error{
-		"stdin closes": func(c *client) error { return c.Close() },
-		"SIGTERM":      func(c *client) error { return c.cmd.Process.Signal(syscall.SIGTERM) },
+	for name, end := range map[string]func(*user) error{
+		"stdin closes": func(c *user) error { return c.Close() },
+		"SIGTERM":      func(c *user) error { return c.cmd.Process.Signal(syscall.SIGTERM) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := proxy(t, mcptest.Stubborn)
-			pids := strings.Trim(c.eval(`(get-in (tool/spawn {}) [:value "text" 0])`), `"`)
+			pids := strings.Split(c.eval(`(tool/spawn {})`), `"`)[1]
 			if err := end(c); err != nil {
 				t.Error(err)
 			}

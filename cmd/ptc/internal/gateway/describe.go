@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
@@ -210,7 +211,7 @@ func (w *world) notes(room int) string {
 		}
 	}
 	for i := range notes {
-		notes[i] = cut(notes[i], room/len(notes))
+		notes[i] = reply.Cut(notes[i], room/len(notes))
 	}
 	return paragraphs(notes...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -49,7 +50,7 @@ func (c *client) handler(do work) mcp.ToolHandler {
 		}
 		x := c.takeExchange(r.Params.RequestState)
 		if x == nil {
-			return result("Nothing more ran. The question has been answered already, or was asked too long ago.", true), nil
+			return reply.Result("Nothing more ran. The question has been answered already, or was asked too long ago.", true), nil
 		}
 		answer, _ := r.Params.InputResponses[questionKey].(*mcp.ElicitResult)
 		x.open.answer <- answer
@@ -71,7 +72,7 @@ func (c *client) begin(r *mcp.CallToolRequest, do work) *exchange {
 		defer cancel()
 		defer func() {
 			if bug := recover(); bug != nil {
-				x.done <- result(fmt.Sprintf("error: internal_error: ptc has a bug: %v\n%s", bug, debug.Stack()), true)
+				x.done <- reply.Result(fmt.Sprintf("error: internal_error: ptc has a bug: %v\n%s", bug, debug.Stack()), true)
 			}
 		}()
 		x.done <- do(ctx, x, r.Params.Arguments)
@@ -123,7 +124,7 @@ func (c *client) putOff(x *exchange, q *question) *mcp.CallToolResult {
 	defer c.mu.Unlock()
 	if len(c.exchanges) >= maxOpenQuestions {
 		x.cancel()
-		return result("The program was stopped, since too many questions are open. Its earlier calls have been made.", true)
+		return reply.Result("The program was stopped, since too many questions are open. Its earlier calls have been made.", true)
 	}
 	state := rand.Text()
 	x.open, c.exchanges[state] = q, x

@@ -11,7 +11,6 @@
 //	approve.go   asking the person before a write
 //	ledger.go    what a program wrote, and which calls failed
 //	reads.go     answers that its next try may use
-//	reply.go, fit.go, media.go   the outcome, within the reply's budget
 package gateway
 
 import (

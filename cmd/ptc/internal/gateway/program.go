@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
@@ -72,7 +73,7 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return result("The call was canceled.", true)
+		return reply.Result("The call was canceled.", true)
 	}
 	w, err := c.worldFor(ctx, p.source)
 	if err != nil {
@@ -85,7 +86,7 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	}
 	j, err := c.journalOf(ctx, w, p)
 	if err != nil {
-		return p.ledger.addTo(result("error: the program cannot go on: "+err.Error(), true))
+		return p.ledger.addTo(reply.Result("error: the program cannot go on: "+err.Error(), true))
 	}
 	c.running, p.ledger.failures = p, nil // each attempt meets them again
 	e := c.session.EvalOver(ctx, j, w.mission, p.name, p.source)
@@ -125,17 +126,24 @@ func (c *client) conclude(w *world, p *program, e *kernel.Evaluation) *mcp.CallT
 	failed := e.Err != nil || e.Verdict == kernel.Failed
 	var media []mcp.Content
 	if !failed {
-		e.Value, media = takeMedia(e.Value)
+		e.Value, media = reply.TakeMedia(e.Value)
 	}
-	text := reply(w, p, e)
-	if e.Ran {
+	if e.Err != nil {
+		e.Err = reworded(e.Err)
+	}
+	text := reply.Text(e)
+	for _, trouble := range w.missing(p.source) {
+		text += "\nNot available: " + troubleText(trouble)
+	}
+	switch {
+	case p.reads.count() == 0: // a look at doc between two tries changes nothing
+	case failed:
+		c.kept = p.reads
+	default:
 		c.kept = nil
 	}
-	if failed && p.reads.count() > 0 {
-		c.kept = p.reads
-	}
-	r := p.ledger.addTo(result(text, failed))
-	if failed && c.kept != nil {
+	r := p.ledger.addTo(reply.Result(text, failed))
+	if failed && c.kept != nil && (c.kept == p.reads || p.reuses) {
 		appendText(r, c.kept.offer())
 	}
 	r.Content = append(r.Content, media...)
@@ -163,11 +171,22 @@ func (c *client) guard(call *toolgate.Call, next toolgate.Gate) error {
 
 func unavailable(err error) *mcp.CallToolResult {
 	d := diag.From(err)
-	return result("Nothing ran, because a provider has stopped and did not start again: "+d.Error()+"\n"+d.Explain(false), true)
+	return reply.Result("Nothing ran, because a provider has stopped and did not start again: "+d.Error()+"\n"+d.Explain(false), true)
 }
 
 func appendText(r *mcp.CallToolResult, text string) {
 	if first, ok := r.Content[0].(*mcp.TextContent); ok && text != "" {
 		first.Text += "\n" + text
 	}
+}
+
+// reworded gives the journal's errors the advice that fits a model.
+func reworded(e *fault.Error) *fault.Error {
+	switch e.Reason {
+	case fault.Suspended:
+		return fault.New(fault.NoJournal, "the program has read too much to wait for approval of a write").WithHint("read in one program, and write in the next")
+	case fault.Diverged:
+		return e.WithHint("what it relies on, such as *1 or a definition, has changed while it waited; the approved calls were not made, so send it again")
+	}
+	return e
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record/saved"
@@ -59,9 +60,9 @@ func add[In any](s *mcp.Server, name string, r risk, description string, do func
 		defer fault.Recover(&err)
 		answer, err := do(ctx, in)
 		if err != nil {
-			return result(explain(err), true), nil, nil
+			return reply.Result(explain(err), true), nil, nil
 		}
-		out := result(string(answer), false)
+		out := reply.Result(string(answer), false)
 		out.StructuredContent = jsontext.Value(answer)
 		return out, nil, nil
 	})
@@ -69,7 +70,7 @@ func add[In any](s *mcp.Server, name string, r risk, description string, do func
 
 func explain(err error) string {
 	if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		return cut(strings.TrimSpace(d.Error()+"\n"+d.Explain(true)), maxErrorChars)
+		return reply.Cut(strings.TrimSpace(d.Error()+"\n"+d.Explain(true)), reply.MaxErrorBytes)
 	}
 	return err.Error()
 }

@@ -14,10 +14,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/replay"
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 )
+
+// maxPageBytes is what one answer may spend of a model's context.
+const maxPageBytes = 16_000
 
 const maxLimit = 1000
 
@@ -125,8 +129,8 @@ func (d *Debugger) overview(_ context.Context, in runName) ([]byte, error) {
 
 // bounded is a member for JSON or, if that is long, one named KEY_start for its first characters.
 func bounded(key string, json []byte) canon.Member {
-	if len(json) > maxValueBytes {
-		return canon.Text(key+"_start", cut(string(json), maxErrorChars))
+	if len(json) > maxPageBytes {
+		return canon.Text(key+"_start", reply.Cut(string(json), reply.MaxErrorBytes))
 	}
 	return canon.Raw(key, json)
 }
@@ -194,12 +198,12 @@ func (d *Debugger) call(_ context.Context, in callQuery) ([]byte, error) {
 		canon.Raw("arguments", s.Call.Arguments), canon.Raw("result", s.Call.Result), canon.Raw("wire", exchange).If(s.Call.Exchange != nil),
 		canon.Raw("mcp_messages", canon.Array(s.Call.Messages, func(m saved.Message) []byte { return m.Body })).If(s.Call.Messages != nil))
 	switch {
-	case in.Offset == 0 && len(whole) <= maxValueBytes:
+	case in.Offset == 0 && len(whole) <= maxPageBytes:
 		return whole, nil
 	case in.Offset < 0 || in.Offset >= len(whole) || !utf8.RuneStart(whole[in.Offset]):
 		return nil, errors.New("the offset is not where a part begins")
 	}
-	end := min(in.Offset+maxValueBytes, len(whole))
+	end := min(in.Offset+maxPageBytes, len(whole))
 	for end < len(whole) && !utf8.RuneStart(whole[end]) {
 		end--
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/replay"
+	"github.com/ptc/ptc/cmd/ptc/internal/reply"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/record/debugrecord"
 	"github.com/ptc/ptc/internal/record/saved"
@@ -174,7 +175,7 @@ func (d *Debugger) submit(ctx context.Context, in form) ([]byte, error) {
 		return nil, errors.New("the source is empty")
 	}
 	e := s.Eval(ctx, in.Mission, "form", in.Source)
-	return canon.Object(canon.Text("status", string(e.Verdict)), canon.Text("output", reply(e))), nil
+	return canon.Object(canon.Text("status", string(e.Verdict)), canon.Text("output", replyTo(e))), nil
 }
 
 type fork struct {
@@ -225,4 +226,15 @@ func (d *Debugger) closeSession(ctx context.Context, in sessionName) ([]byte, er
 	}
 	d.end(s)
 	return canon.Object(canon.Text("run_id", s.id), canon.Text("status", saved.OK)), s.app.Close()
+}
+
+func replyTo(e *kernel.Evaluation) string {
+	text := reply.Text(e)
+	if e.Wrote && (e.Err != nil || e.Verdict == kernel.Failed) {
+		text += " Its tool calls may have changed something: check before you repeat them."
+	}
+	if e.Refusal != "" { // the envelope names no key, and the program may have dropped it
+		text += "\nA call was not sent. " + reply.Cut(e.Refusal, reply.MaxErrorBytes)
+	}
+	return text
 }

@@ -1,9 +1,12 @@
-package gateway
+// Package reply words the outcome of a program for the model of an MCP client, within a budget.
+package reply
 
 import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -15,27 +18,27 @@ import (
 // What a reply may spend of a model's context. The prints get what the value leaves.
 const (
 	maxReplyBytes = 24_000
-	maxValueBytes = 20_000
-	maxErrorBytes = 4_000
+	MaxValueBytes = 20_000
+	MaxErrorBytes = 4_000
 )
 
-// reply words an outcome for a model. Values are printed as the language writes
+// Text words an outcome. Values are printed as the language writes
 // them, since JSON would hide which keys and tags are keywords.
-func reply(w *world, p *program, e *kernel.Evaluation) string {
+func Text(e *kernel.Evaluation) string {
 	var parts []string
 	switch {
 	case e.Findings != nil:
 		for _, found := range e.Findings {
 			parts = append(parts, explained(found))
 		}
-		parts = append(parts, aftermath(w, p, e))
+		parts = append(parts, aftermath(e))
 	case e.Err != nil:
-		parts = append(parts, explained(reworded(e.Err)), aftermath(w, p, e))
+		parts = append(parts, explained(e.Err), aftermath(e))
 	case e.Verdict == kernel.Failed:
-		text, _ := fit(e.Value, maxValueBytes)
-		parts = append(parts, "failed: "+text, aftermath(w, p, e))
+		text, _ := fit(e.Value, MaxValueBytes)
+		parts = append(parts, "failed: "+text, aftermath(e))
 	default:
-		text, rest := fit(e.Value, maxValueBytes)
+		text, rest := fit(e.Value, MaxValueBytes)
 		if len(e.Prints) > 0 {
 			text = "value: " + text
 		}
@@ -48,26 +51,15 @@ func reply(w *world, p *program, e *kernel.Evaluation) string {
 		return text
 	}
 	all := strings.Join(e.Prints, "\n")
-	printed := cut(all, max(maxReplyBytes-len(text), maxReplyBytes-maxValueBytes))
-	if printed != all || strings.Contains(all, fmt.Sprintf("... (%d/", maxValueBytes)) {
+	printed := Cut(all, max(maxReplyBytes-len(text), maxReplyBytes-MaxValueBytes))
+	if printed != all || strings.Contains(all, fmt.Sprintf("... (%d/", MaxValueBytes)) {
 		printed += "\nTo see the rest, make it the program's value: that is kept whole as *1, and can be read in parts."
 	}
 	return "printed:\n" + printed + "\n" + text
 }
 
 func explained(e *fault.Error) string {
-	return "error: " + cut(strings.TrimSpace(e.Explain(true)), maxErrorBytes)
-}
-
-// reworded gives the journal's errors the advice that fits a model.
-func reworded(e *fault.Error) *fault.Error {
-	switch e.Reason {
-	case fault.Suspended:
-		return fault.New(fault.NoJournal, "the program has read too much to wait for approval of a write").WithHint("read in one program, and write in the next")
-	case fault.Diverged:
-		return e.WithHint("what it relies on, such as *1 or a definition, has changed while it waited; the approved calls were not made, so send it again")
-	}
-	return e
+	return "error: " + Cut(strings.TrimSpace(e.Explain(true)), MaxErrorBytes)
 }
 
 func cutNote(e *kernel.Evaluation, rest string) string {
@@ -77,15 +69,11 @@ func cutNote(e *kernel.Evaluation, rest string) string {
 	return "The value is cut at each …, and kept whole as *1. Filter it, or get the rest with " + rest + "."
 }
 
-func aftermath(w *world, p *program, e *kernel.Evaluation) string {
-	text := ""
-	for _, trouble := range w.missing(p.source) {
-		text += "Not available: " + troubleText(trouble) + "\n"
-	}
+func aftermath(e *kernel.Evaluation) string {
 	if !e.Ran {
-		return text + "Nothing ran."
+		return "Nothing ran."
 	}
-	text += "Nothing that it defined was kept."
+	text := "Nothing that it defined was kept."
 	switch e.Verdict {
 	case kernel.MemoryExceeded:
 		text += " (def name nil) frees an earlier definition."
@@ -96,11 +84,17 @@ func aftermath(w *world, p *program, e *kernel.Evaluation) string {
 	return text
 }
 
-func cut(text string, bytes int) string {
+// Cut returns text, or so many bytes of it and a note.
+func Cut(text string, bytes int) string {
 	if head := units.Clip(text, bytes); len(text) > bytes {
 		return fmt.Sprintf("%s... [%d more bytes were cut]", head, len(text)-len(head))
 	}
 	return text
+}
+
+// Result returns the result of a tool that has only a text.
+func Result(text string, failed bool) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: failed}
 }
 
 // scratchHeap returns a heap for values that the kernel has bounded.

@@ -1,4 +1,4 @@
-package gateway
+package reply
 
 import (
 	"encoding/base64"
@@ -11,8 +11,8 @@ import (
 
 const maxMedia, maxMediaDepth = 20, 16
 
-// takeMedia returns the images and sounds in a value as MCP content, and the value with a mention in the place of their data.
-func takeMedia(v value.Value) (value.Value, []mcp.Content) {
+// TakeMedia returns the images and sounds in a value as MCP content, and the value with a mention in the place of their data.
+func TakeMedia(v value.Value) (value.Value, []mcp.Content) {
 	m := &media{h: scratchHeap()}
 	v, _ = m.take(v, 0)
 	return v, m.found
