@@ -52,6 +52,8 @@ type Capability struct {
 
 	// ExactKeys spares the keywords among the arguments' keys from having each - made _.
 	ExactKeys bool `json:"-"`
+	// LooseKeywords, beside ExactKeys, lets a keyword find a property of InputSchema whatever its case, - and _.
+	LooseKeywords bool `json:"-"`
 	// Respelled says that the tool may have a - in the name of a property, so keys are first matched to InputSchema by AsListed.
 	Respelled bool `json:"respelled,omitzero"`
 	// Replayed says of a model that it looks its answers up by what a request means, which the run must then keep track of.

@@ -154,6 +154,8 @@ func TestRefusalsSpendNothingAndAreNotRecorded(t *testing.T) {
 func TestKeys(t *testing.T) {
 	listed := []byte(`{"type":"object","properties":{"dry_run":{"type":"boolean"}},"additionalProperties":true}`)
 	untyped := []byte(`{"properties":{"dry-run":{},"max_hits":{}},"x-hyphenated":[]}`)
+	loose := provider.Capability{ExactKeys: true, LooseKeywords: true, InputSchema: []byte(
+		`{"properties":{"repoName":{},"max_hits":{},"rows":{"items":{"properties":{"dueBy":{}}}},"aB":{},"AB":{},"free":{}}}`)}
 	for _, row := range []struct {
 		tool       provider.Capability
 		args, want string
@@ -166,6 +168,12 @@ func TestKeys(t *testing.T) {
 		{provider.Capability{InputSchema: listed, Respelled: true}, `{"dry-run" true "dry_run" false}`, `{"dry-run":true,"dry_run":false}`},
 		{provider.Capability{InputSchema: untyped, Respelled: true}, `{:dry-run true "max-hits" 1}`, `{"dry-run":true,"max-hits":1}`},
 		{provider.Capability{Respelled: true}, `{"dry-run" true}`, `{"dry-run":true}`},
+		{loose, `{:repo-name 1}`, `{"repoName":1}`},
+		{loose, `{:maxHits 1}`, `{"max_hits":1}`},
+		{loose, `{:rows [{:due-by 1}]}`, `{"rows":[{"dueBy":1}]}`},
+		{loose, `{:free {:repo-name 1}}`, `{"free":{"repo-name":1}}`},
+		{loose, `{"max-hits" 1}`, `{"max-hits":1}`},
+		{loose, `{:a-b 1}`, `{"a-b":1}`},
 	} {
 		newRig(t, row.tool).expect(t, row.args, succeeded(row.want))
 	}
@@ -180,24 +188,25 @@ func TestAnswers(t *testing.T) {
 		tool provider.Capability
 		want string
 	}{
-		"at the limit":  {provider.Capability{Call: giving(longest, nil)}, succeeded(longest)},
-		"in its order":  {provider.Capability{Call: giving(`{"b": 1, "a": 2}`, nil)}, succeeded(`{"b":1,"a":2}`)},
-		"too long":      {provider.Capability{Call: giving(longest+" ", nil)}, failed("", "result_exceeded", "", "provider_result_limit", false)},
-		"gave up":       {provider.Capability{Call: giving("", ErrOversized)}, failed("", "result_exceeded", "", "provider_result_limit", false)},
-		"not JSON":      {provider.Capability{Call: giving("{", nil)}, failed("", "provider_error", "", "invalid_result", false)},
-		"a key twice":   {provider.Capability{Call: giving(`{"a":1,"a":2}`, nil)}, failed("", "provider_error", "", "invalid_result", false)},
-		"on schema":     {provider.Capability{Call: giving(`{"n":1}`, nil), OutputSchema: []byte(needsInteger)}, succeeded(`{"n":1}`)},
-		"off schema":    {provider.Capability{Call: giving("1", nil), OutputSchema: []byte(needsInteger)}, failed("", "invalid_result", "", "output_schema_mismatch", false)},
-		"in own words":  {provider.Capability{Call: giving("1", nil), OutputSchema: []byte(needsInteger), OffSchema: down}, failed(`"down"`, "provider_error", "", "unavailable", true)},
-		"plain error":   {provider.Capability{Call: giving("", errors.New("no\xff"))}, failed("\"no\ufffd\"", "provider_error", "", "domain_error", false)},
-		"long error":    {provider.Capability{Call: giving("", errors.New(strings.Repeat("é", 1025)))}, failed(`"`+strings.Repeat("é", 1024)+`"`, "provider_error", "", "domain_error", false)},
-		"panic":         {provider.Capability{Call: crash}, failed("", "provider_error", "", "exception", false)},
-		"read":          {provider.Capability{Call: giving("", down)}, failed(`"down"`, "provider_error", "", "unavailable", true)},
-		"write":         {provider.Capability{Call: giving("", down), Effect: provider.Write}, failed(`"down"`, "provider_error", indeterminate, "unavailable", false)},
-		"unknown":       {provider.Capability{Call: giving("", down), Effect: provider.Unknown}, failed(`"down"`, "provider_error", indeterminate, "unavailable", false)},
-		"unsent write":  {provider.Capability{Call: giving("", unsent), Effect: provider.Write}, failed("", "provider_error", "", "unavailable", true)},
-		"crashed write": {provider.Capability{Call: crash, Effect: provider.Write}, failed("", "provider_error", indeterminate, "exception", false)},
-		"garbled write": {provider.Capability{Call: giving("{", nil), Effect: provider.Write}, failed("", "provider_error", indeterminate, "invalid_result", false)},
+		"at the limit":   {provider.Capability{Call: giving(longest, nil)}, succeeded(longest)},
+		"in its order":   {provider.Capability{Call: giving(`{"b": 1, "a": 2}`, nil)}, succeeded(`{"b":1,"a":2}`)},
+		"described only": {provider.Capability{Call: giving(`7`, nil), OutputSchema: []byte(`{"type":"object"}`), OutputUnchecked: true}, succeeded(`7`)},
+		"too long":       {provider.Capability{Call: giving(longest+" ", nil)}, failed("", "result_exceeded", "", "provider_result_limit", false)},
+		"gave up":        {provider.Capability{Call: giving("", ErrOversized)}, failed("", "result_exceeded", "", "provider_result_limit", false)},
+		"not JSON":       {provider.Capability{Call: giving("{", nil)}, failed("", "provider_error", "", "invalid_result", false)},
+		"a key twice":    {provider.Capability{Call: giving(`{"a":1,"a":2}`, nil)}, failed("", "provider_error", "", "invalid_result", false)},
+		"on schema":      {provider.Capability{Call: giving(`{"n":1}`, nil), OutputSchema: []byte(needsInteger)}, succeeded(`{"n":1}`)},
+		"off schema":     {provider.Capability{Call: giving("1", nil), OutputSchema: []byte(needsInteger)}, failed("", "invalid_result", "", "output_schema_mismatch", false)},
+		"in own words":   {provider.Capability{Call: giving("1", nil), OutputSchema: []byte(needsInteger), OffSchema: down}, failed(`"down"`, "provider_error", "", "unavailable", true)},
+		"plain error":    {provider.Capability{Call: giving("", errors.New("no\xff"))}, failed("\"no\ufffd\"", "provider_error", "", "domain_error", false)},
+		"long error":     {provider.Capability{Call: giving("", errors.New(strings.Repeat("é", 1025)))}, failed(`"`+strings.Repeat("é", 1024)+`"`, "provider_error", "", "domain_error", false)},
+		"panic":          {provider.Capability{Call: crash}, failed("", "provider_error", "", "exception", false)},
+		"read":           {provider.Capability{Call: giving("", down)}, failed(`"down"`, "provider_error", "", "unavailable", true)},
+		"write":          {provider.Capability{Call: giving("", down), Effect: provider.Write}, failed(`"down"`, "provider_error", indeterminate, "unavailable", false)},
+		"unknown":        {provider.Capability{Call: giving("", down), Effect: provider.Unknown}, failed(`"down"`, "provider_error", indeterminate, "unavailable", false)},
+		"unsent write":   {provider.Capability{Call: giving("", unsent), Effect: provider.Write}, failed("", "provider_error", "", "unavailable", true)},
+		"crashed write":  {provider.Capability{Call: crash, Effect: provider.Write}, failed("", "provider_error", indeterminate, "exception", false)},
+		"garbled write":  {provider.Capability{Call: giving("{", nil), Effect: provider.Write}, failed("", "provider_error", indeterminate, "invalid_result", false)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			newRig(t, row.tool).expect(t, "{}", row.want)

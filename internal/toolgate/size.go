@@ -20,6 +20,9 @@ func size(c *Call, next Gate) (err error) {
 	if c.Tool.Respelled && c.Tool.Input != nil {
 		args = c.Tool.Input.AsListed(&c.Thread.Heap, args)
 	}
+	if c.Tool.LooseKeywords && c.Tool.Input != nil {
+		args = c.Tool.Input.AsMeant(&c.Thread.Heap, args)
+	}
 	if c.JSON, err = encode(c.Thread, args, form, c.Quota.ArgumentBytes); err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package contract
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -17,6 +19,7 @@ const Hyphenated = "x-hyphenated"
 type listing struct {
 	properties map[string]*listing
 	byKeyword  map[string]string // a name with _ for - → the name
+	byFold     map[string]string // a folded name → the name, or "" if several fold alike
 	hyphenated []string
 	guess      bool // the schema does not say which names were hyphenated
 	items      *listing
@@ -36,11 +39,16 @@ func (r *reader) listing(doc value.Value, guess bool) *listing {
 	}
 	if properties, _ := r.get(doc, "properties"); properties.Is(value.KindMap) {
 		l.properties = map[string]*listing{}
-		l.byKeyword = map[string]string{}
+		l.byKeyword, l.byFold = map[string]string{}, map[string]string{}
 		names, schemas := r.h.Sorted(properties) // _ sorts after -, and so wins
 		for i, name := range names {
 			l.properties[name.Text()] = r.listing(schemas[i], guess)
 			l.byKeyword[snake(name.Text())] = name.Text()
+			if _, alike := l.byFold[fold(name.Text())]; alike {
+				l.byFold[fold(name.Text())] = ""
+			} else {
+				l.byFold[fold(name.Text())] = name.Text()
+			}
 		}
 	}
 	return l
@@ -48,36 +56,45 @@ func (r *reader) listing(doc value.Value, guess bool) *listing {
 
 // AsListed returns a tool's arguments with each key that means a property under the name that s, a ToolSchema, lists. The result is held.
 func (s *Schema) AsListed(h *value.Heap, args value.Value) value.Value {
-	return s.listing.rename(h, args)
+	return s.listing.rename(h, args, (*listing).propertyOf)
 }
 
-func (l *listing) rename(h *value.Heap, v value.Value) value.Value {
+// AsMeant is AsListed for a schema whose names are the tool's own. A string stays as it is. A keyword
+// that is no property becomes the only one that differs from it in case, - and _, such as repoName for :repo-name.
+func (s *Schema) AsMeant(h *value.Heap, args value.Value) value.Value {
+	return s.listing.rename(h, args, (*listing).meantBy)
+}
+
+// A finder returns the listed name of the property that key means.
+type finder func(l *listing, h *value.Heap, key value.Value) (string, bool)
+
+func (l *listing) rename(h *value.Heap, v value.Value, find finder) value.Value {
 	v = h.Whole(v, 0)
 	switch {
 	case v.Is(value.KindVector) && l.items != nil:
 		items, _ := h.NewBuilder(v.Len())
 		for x := range h.All(v) {
 			held := len(h.Held)
-			items.Add(l.items.rename(h, x))
+			items.Add(l.items.rename(h, x, find))
 			h.Release(held)
 		}
 		v, _ = items.Done()
 	case v.Is(value.KindMap) && l.properties != nil:
-		v = l.renameKeys(h, v)
+		v = l.renameKeys(h, v, find)
 	}
 	h.Hold(v)
 	return v
 }
 
-func (l *listing) renameKeys(h *value.Heap, m value.Value) value.Value {
+func (l *listing) renameKeys(h *value.Heap, m value.Value, find finder) value.Value {
 	defer h.Release(len(h.Held))
 	out := h.NewMapBuilder(m.Unranked())
 	keys, vals := h.Entries(m)
 	taken := map[string]bool{}
 	for i := 0; i < len(keys) && h.Err() == nil; i++ {
 		key, val := keys[i], vals[i]
-		if name, ok := l.propertyOf(h, key); ok {
-			val = l.properties[name].rename(h, val)
+		if name, ok := find(l, h, key); ok {
+			val = l.properties[name].rename(h, val, find)
 			listed := value.FrozenString(name)
 			// Of two keys for one property, neither may replace the other.
 			if _, written := h.Lookup(m, listed); !written && !taken[name] {
@@ -91,7 +108,6 @@ func (l *listing) renameKeys(h *value.Heap, m value.Value) value.Value {
 	return m
 }
 
-// propertyOf returns the listed name of the property that key means.
 func (l *listing) propertyOf(h *value.Heap, key value.Value) (string, bool) {
 	if !key.IsName() || h.Step(1+len(l.hyphenated)) != nil || h.Scan(key.Len()) != nil {
 		return "", false
@@ -107,3 +123,19 @@ func (l *listing) propertyOf(h *value.Heap, key value.Value) (string, bool) {
 	respelled := l.guess || slices.Contains(l.hyphenated, key.Text())
 	return name, ok && respelled && name == underscored.Text()
 }
+
+func (l *listing) meantBy(h *value.Heap, key value.Value) (string, bool) {
+	if !key.IsName() || h.Step(1) != nil || h.Scan(key.Len()) != nil {
+		return "", false
+	}
+	if l.properties[key.Text()] != nil {
+		return key.Text(), true
+	}
+	if !key.Is(value.KindKeyword) {
+		return "", false
+	}
+	name := cmp.Or(l.byKeyword[snake(key.Text())], l.byFold[fold(key.Text())])
+	return name, name != ""
+}
+
+func fold(name string) string { return strings.ToLower(strings.ReplaceAll(snake(name), "_", "")) }

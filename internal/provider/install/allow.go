@@ -22,8 +22,9 @@ func readAllowed(tools []provider.Capability, config jsondoc.Node) (allow, visib
 	}
 	subset := func(key string, least int, of []string, what string) []string {
 		return or(config.Get(key), of, func(n jsondoc.Node) []string {
+			what += ": [" + strings.Join(of, " ") + "]"
 			chosen := distinct(n, least, maxTools, func(n jsondoc.Node) string {
-				return n.Match(what+": ["+strings.Join(of, " ")+"]", func(name string) bool { return slices.Contains(of, name) })
+				return n.Match(what, func(name string) bool { return slices.Contains(of, name) })
 			})
 			slices.Sort(chosen)
 			return chosen

@@ -12,15 +12,16 @@ import (
 )
 
 const (
-	maxTools        = 128
+	maxTools        = 4096
 	maxCatalogTools = 4096
+	maxResultBytes  = 16_000_000 // as for capability_result_bytes
 	maxTimeoutMS    = 300_000
 )
 
 func readMCP(d *Document, n jsondoc.Node) driver {
 	most := readCeilings(n, callTimeout(),
 		ceiling{name: "max_catalog_tools", value: 128, low: 1, high: maxCatalogTools, hostOnly: true},
-		callBytes("max_result_bytes", 1_000_000, limits.CapabilityResultBytes))
+		ceiling{name: "max_result_bytes", value: 1_000_000, low: 1, high: maxResultBytes, caps: []limits.Limit{limits.CapabilityResultBytes}})
 	via := d.readTransport(n.Need("transport"), milliseconds(most.get("timeout_ms")))
 	tools := readTools(n.Need("tools"))
 	identity := optional(n.Get("snapshot_identity"), func(n jsondoc.Node) mcp.SnapshotIdentity { return readIdentity(n, tools) })

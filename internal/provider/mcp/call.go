@@ -33,38 +33,70 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	if err != nil {
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the arguments are not JSON", NotSent: true}
 	}
-	timed, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
-	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	timed, clock := startClock(ctx, s.cfg.Timeout)
+	defer clock.stop()
+	defer context.AfterFunc(s.life, clock.stop)()
+	r := &request{args: args, caller: s.cfg.ear.join(timed, clock)}
+	defer s.cfg.ear.leave(r.caller)
+	for round := 1; ; round++ {
+		o := t.round(ctx, timed, r)
+		more, ok := errors.AsType[*moreInput](o.rejection)
+		if !ok {
+			return t.result(ctx, timed, o)
+		}
+		if err := r.supply(more, round); err != nil {
+			return nil, err
+		}
+		if timed.Err() != nil {
+			return t.result(ctx, timed, outcome{sent: true})
+		}
+	}
+}
 
-	from, o := t.attempt(timed, args)
+// A request is what is sent for a call.
+type request struct {
+	args   stdjson.RawMessage
+	caller *caller // nil unless the server is fronted
+
+	// These answer the last round's input_required.
+	responses sdk.InputResponseMap
+	state     string
+}
+
+// round sends r, and once more if that is safe and may help.
+func (t *boundTool) round(ctx, timed context.Context, r *request) outcome {
+	from, o := t.attempt(timed, r)
 	if t.repeats(from, o) && timed.Err() == nil {
 		first := o
-		if _, o = t.attempt(timed, args); !o.sent && first.sent {
+		if _, o = t.attempt(timed, r); !o.sent && first.sent {
 			first.fault = o.fault
 			o = first
 		} else if first.id != o.id { // a record tells a call's exchanges apart by their ids
-			s.observe(ctx, first)
+			t.server.observe(ctx, first)
 		}
 	}
-	s.observe(ctx, o)
-	return t.result(ctx, timed, o)
+	t.server.observe(ctx, o)
+	return o
 }
 
 // attempt sends the call once. The session is nil if there was none to be had.
-func (t *boundTool) attempt(ctx context.Context, args stdjson.RawMessage) (*session, outcome) {
+func (t *boundTool) attempt(ctx context.Context, r *request) (*session, outcome) {
 	from, err := t.server.current(ctx)
 	if err != nil {
 		return nil, outcome{fault: faultOf(err)}
 	}
-	return from, t.send(ctx, from, args)
+	return from, t.send(ctx, from, r)
 }
 
-func (t *boundTool) send(ctx context.Context, from *session, args stdjson.RawMessage) outcome {
+func (t *boundTool) send(ctx context.Context, from *session, r *request) outcome {
 	ctx, ex := newExchange(ctx)
-	ex.digest = t.value
+	ex.digest, ex.caller = t.value, r.caller
+	meta := sdk.Meta{"traceparent": traceparent()}
+	if r.caller != nil && r.caller.listener != nil {
+		meta["progressToken"] = r.caller.token
+	}
 	// The exchange says more, and more exactly, than CallTool's own results.
-	_, _ = from.CallTool(ctx, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
+	_, _ = from.CallTool(ctx, &sdk.CallToolParams{Name: t.Upstream, Arguments: r.args, Meta: meta, InputResponses: r.responses, RequestState: r.state})
 	o := ex.outcome()
 	if errors.Is(o.fault, errDropped) {
 		from.dropped.Store(true)
@@ -101,7 +133,7 @@ func (t *boundTool) result(ctx, timed context.Context, o outcome) (stdjson.RawMe
 	case !o.answered && ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
+	failure := t.failure(o, errors.Is(context.Cause(timed), context.DeadlineExceeded))
 	failure.NotSent = !o.sent
 	return nil, t.worded(failure, o)
 }

@@ -14,15 +14,21 @@ import (
 	"github.com/ptc/ptc/internal/provider"
 )
 
-const maxCatalogBytes = 8 << 20
-
 // A weight is the size of a catalog so far.
 type weight struct{ bytes, marks int }
 
-func (w *weight) add(object []byte) error {
+// heaviest bounds a greeting's keys and values, and a whole catalog.
+func (c *Config) heaviest() weight {
+	if c.Front != nil {
+		return weight{64 << 20, 3_000_000}
+	}
+	return weight{8 << 20, 300_000}
+}
+
+func (w *weight) add(object []byte, most weight) error {
 	w.bytes, w.marks = w.bytes+len(object), w.marks+outlineOf(object).marks
-	if w.bytes > maxCatalogBytes || w.marks > maxStartMarks {
-		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", maxCatalogBytes, maxStartMarks)
+	if w.bytes > most.bytes || w.marks > most.marks {
+		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", most.bytes, most.marks)
 	}
 	return nil
 }
@@ -95,7 +101,7 @@ func (s *Server) acquire(ctx context.Context) error {
 		}
 		capability, acquired, err := s.bind(tool, listed)
 		if err == nil {
-			err = cmp.Or(bound.add(capability.InputSchema), bound.add(capability.OutputSchema))
+			err = cmp.Or(bound.add(capability.InputSchema, s.cfg.heaviest()), bound.add(capability.OutputSchema, s.cfg.heaviest()))
 		}
 		if err != nil {
 			return err
@@ -158,7 +164,7 @@ func (s *Server) identify(ctx context.Context, from *session, id *SnapshotIdenti
 	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
 	timed, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
 	defer cancel()
-	result, err := tool.result(ctx, timed, tool.send(timed, from, []byte("{}")))
+	result, err := tool.result(ctx, timed, tool.send(timed, from, &request{args: []byte("{}")}))
 	if err != nil {
 		return "", diag.New(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
 	}

@@ -32,6 +32,8 @@ type Config struct {
 	MaxResultBytes  int // of a result as the program receives it
 
 	Warn func(text string) // is told of a tool that is skipped; may be nil
+
+	ear *ear // of an open server, if it is fronted
 }
 
 // Front makes a Server behave as its own clients expect. A call gives its plain value, and fails in the server's words.
@@ -74,7 +76,8 @@ type Stdio struct {
 
 // HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.
 type HTTP struct {
-	Endpoint string // a ValidEndpoint
+	Endpoint string // a ValidEndpoint, or for a fronted server any HTTP URL
+	SSE      bool   // it has the transport of 2024-11-05; only for a fronted server, which may turn out to have the other
 	Auth     []Auth
 	OAuth    *OAuth
 	Grant    *Grant // from Authorize; without one, an OAuth server is authorization_required
@@ -132,7 +135,22 @@ func (a Auth) set(h http.Header) {
 
 // wireLimit bounds one message. A server may send a result twice, as text and
 // as structure, and escape every character that is not ASCII.
-func (c *Config) wireLimit() int { return 8*c.MaxResultBytes + 1<<20 }
+// A fronted one may list all its tools on one page.
+func (c *Config) wireLimit() int {
+	if c.Front != nil {
+		return max(4*c.MaxResultBytes, c.heaviest().bytes)
+	}
+	return 8*c.MaxResultBytes + 1<<20
+}
+
+// discoveryTimeout is how long a child's silence may last before it is taken for an older server.
+// A fronted one has minutes to start, and somebody is waiting.
+func (c *Config) discoveryTimeout() time.Duration {
+	if c.Front != nil {
+		return min(c.StartTimeout/2, 3*time.Second)
+	}
+	return c.StartTimeout / 2
+}
 
 // startLimit names the time that start-up has, and its key.
 func (c *Config) startLimit() string {

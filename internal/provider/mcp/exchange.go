@@ -25,8 +25,6 @@ var (
 const callMethod = "tools/call"
 
 const (
-	// maxStartMarks bounds the keys and values of a greeting, and of a whole catalog.
-	maxStartMarks = 300_000
 	// A longer reply is not recorded. It would only cut the inspection file, which has the call's outcome anyway.
 	maxRecordedBytes = 1_500_000
 	// The SDK queues a server's requests without bound, so past these they are ignored.
@@ -39,6 +37,7 @@ const (
 type exchange struct {
 	// digest, if not nil, is given a result as it arrives, so that no large one has to be kept.
 	digest func(result []byte) (stdjson.RawMessage, error)
+	caller *caller // of a fronted server's tool
 
 	mu sync.Mutex
 	o  outcome
@@ -135,7 +134,7 @@ func (c *Config) decodeAnswer(text []byte, o *outline, asked outcome) (*jsonrpc.
 	// Each value costs many times its bytes to decode. No result within its ceiling has so many.
 	mostMarks := c.MaxResultBytes + 4096
 	if asked.method != callMethod {
-		mostMarks = maxStartMarks
+		mostMarks = c.heaviest().marks
 	}
 	if o.size > c.wireLimit() || o.marks > mostMarks {
 		return nil, web.ErrTooLarge
@@ -151,7 +150,7 @@ func (c *Config) decodeAnswer(text []byte, o *outline, asked outcome) (*jsonrpc.
 	return resp, nil
 }
 
-// serverRequest returns the request in text, such as a ping, or nil. We need no notification.
+// serverRequest returns the request in text, such as a ping, or nil.
 func serverRequest(text []byte, o *outline) *jsonrpc.Request {
 	if !o.method || o.size > maxRequestBytes {
 		return nil

@@ -46,7 +46,7 @@ func (s *Server) Relist(ctx context.Context) (changed bool, err error) {
 			skipped = append(skipped, s.cfg.quote(fmt.Sprintf("the tool %.64q %s", tool.Upstream, flaw), maxFeedbackBytes))
 			continue
 		}
-		if err := cmp.Or(total.add(c.InputSchema), total.add(c.OutputSchema)); err != nil {
+		if err := cmp.Or(total.add(c.InputSchema, s.cfg.heaviest()), total.add(c.OutputSchema, s.cfg.heaviest())); err != nil {
 			return false, err
 		}
 		tools = append(tools, c)
@@ -82,7 +82,7 @@ func (s *Server) front(tool Tool, listed listing) (c provider.Capability, flaw s
 	return provider.Capability{
 		Name: tool.Name, Description: cmp.Or(listed.Description, listed.Annotations.Title), Effect: tool.Effect, ModelVisible: true,
 		InputSchema: input.schema, OutputSchema: output.schema, OutputUnchecked: true,
-		ExactKeys: true, Call: (&boundTool{Tool: tool, server: s}).call,
+		ExactKeys: true, LooseKeywords: true, Call: (&boundTool{Tool: tool, server: s}).call,
 	}, ""
 }
 

@@ -33,7 +33,7 @@ type endpoint struct {
 }
 
 // newEndpoint contacts nothing.
-func newEndpoint(cfg *Config) (link, error) {
+func newEndpoint(cfg *Config) (*endpoint, error) {
 	if cfg.HTTP.OAuth != nil && cfg.HTTP.Grant == nil {
 		return nil, diag.New(diag.AuthorizationRequired, "the server needs OAuth; run with --authorize-mcp and its alias")
 	}
@@ -130,6 +130,10 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 	}
 	ex.setSent(true)
 	resp, err := e.transport.RoundTrip(req)
+	if moved := e.moved(req, resp); moved != nil {
+		_ = resp.Body.Close()
+		resp, err = e.transport.RoundTrip(moved)
+	}
 	if err != nil {
 		ex.setSent(!web.NotSent(err))
 		return nil, errors.New(web.Describe(err))
@@ -145,7 +149,8 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 		err = errUnauthorized
 	case status/100 == 3:
 		err = fmt.Errorf("HTTP %d: redirects are not followed", status)
-	case status == http.StatusNotFound && req.Header.Get(sessionHeader) != "":
+	// Servers that follow the TypeScript SDK's example say 400 of a session that they do not know.
+	case (status == http.StatusNotFound || status == http.StatusBadRequest && e.cfg.Front != nil) && req.Header.Get(sessionHeader) != "":
 		err = errDropped
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		err = fmt.Errorf("HTTP %d", status)
@@ -154,6 +159,47 @@ func (e *endpoint) send(req *http.Request, ex *exchange) (*http.Response, error)
 	}
 	_ = resp.Body.Close()
 	return nil, err
+}
+
+// moved returns req as a fronted server has redirected it within its own origin, or nil. Python's do so over a final slash.
+func (e *endpoint) moved(req *http.Request, resp *http.Response) *http.Request {
+	if e.cfg.Front == nil || resp == nil || resp.StatusCode != http.StatusTemporaryRedirect && resp.StatusCode != http.StatusPermanentRedirect {
+		return nil
+	}
+	to, err := req.URL.Parse(resp.Header.Get("Location"))
+	if err != nil || originOf(to.String()) != originOf(req.URL.String()) {
+		return nil
+	}
+	again := req.Clone(req.Context())
+	if again.URL = to; req.GetBody != nil {
+		again.Body, _ = req.GetBody() // from memory
+	}
+	return again
+}
+
+// request returns one of which the SDK knows nothing: a POST of message, or with none a GET.
+func (e *endpoint) request(address string, message []byte, session, version string) *http.Request {
+	req, _ := http.NewRequestWithContext(e.life, http.MethodGet, address, bytes.NewReader(message)) // the address has been parsed
+	req.Header.Set("Accept", "text/event-stream")
+	if message != nil {
+		req.Method, req.Header = http.MethodPost, http.Header{"Accept": {"application/json, text/event-stream"}, "Content-Type": {"application/json"}}
+	}
+	for name, value := range map[string]string{sessionHeader: session, versionHeader: version} {
+		if value != "" {
+			req.Header.Set(name, value)
+		}
+	}
+	return req
+}
+
+// replyTo returns what sends our answer to a request on the stream that asked opened.
+func (e *endpoint) replyTo(asked *http.Request) func([]byte) {
+	return func(message []byte) {
+		req := e.request(e.cfg.HTTP.Endpoint, message, asked.Header.Get(sessionHeader), asked.Header.Get(versionHeader))
+		if resp, err := e.send(req, new(exchange)); err == nil { // else the call that waits for it times out
+			_ = resp.Body.Close()
+		}
+	}
 }
 
 // relay writes the server's requests to w as events, and then its answer,
@@ -193,6 +239,7 @@ func (e *endpoint) relay(w io.Writer, post *http.Request, r *reply, ex *exchange
 			return errMalformed
 		case !o.method:
 			unanswered = errMalformed
+		case e.cfg.ear.takes(text, o, ex.caller, e.replyTo(post)):
 		case request != nil && asked < maxOpenRequests:
 			asked++
 			if err := writeEvent(w, request); err != nil {

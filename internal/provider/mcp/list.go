@@ -51,6 +51,9 @@ func readPage(result []byte) (tools []listing, cursor *string, err error) {
 	err = json.Unmarshal(result, &page, lax)
 	for _, text := range page.Tools {
 		var tool listing
+		if !text.IsValid() {
+			_ = text.Format(jsontext.AllowInvalidUTF8(true)) // U+FFFD for half a character; any other fault stays
+		}
 		if json.Unmarshal(text, &tool) != nil || tool.Name == "" {
 			var named struct {
 				Name string `json:"name"`
@@ -65,6 +68,9 @@ func readPage(result []byte) (tools []listing, cursor *string, err error) {
 
 // pageForSDK leaves only what the SDK needs to send x-mcp-header. It would refuse a whole page for one bad tool.
 func pageForSDK(result []byte) []byte {
+	if !bytes.Contains(result, []byte("x-mcp-header")) {
+		return []byte(`{"tools":[]}`)
+	}
 	var kept []map[string]any
 	tools, _, _ := readPage(result) // list judges it
 	for _, tool := range tools {
@@ -119,7 +125,7 @@ func (s *Server) list(ctx context.Context, from *session) (map[string]listing, e
 		if cursor == emptyCursor && (len(tools) == 0 && next != nil && *next == "" || len(tools) > 0 && catalog[tools[0].Name].Name != "") {
 			return catalog, nil
 		}
-		if err := total.add(o.result); err != nil {
+		if err := total.add(o.result, s.cfg.heaviest()); err != nil {
 			return nil, err
 		}
 		for _, tool := range tools {
@@ -134,6 +140,8 @@ func (s *Server) list(ctx context.Context, from *session) (map[string]listing, e
 		switch count += len(tools); {
 		case next != nil && seen[*next]:
 			return nil, badCatalog("the server's list of tools repeats a cursor")
+		case count > s.cfg.MaxCatalogTools && s.cfg.Front != nil:
+			return nil, badCatalog("the server lists more than %d tools", s.cfg.MaxCatalogTools)
 		case count > s.cfg.MaxCatalogTools:
 			return nil, badCatalog("the server lists more than max_catalog_tools (%d) tools", s.cfg.MaxCatalogTools)
 		case next == nil || *next == "":

@@ -11,6 +11,7 @@
 // the protocol's headers. We stand under it, at the bytes (stdio.go, http.go),
 // for three things it does not do: bound a reply, keep a result's numbers as
 // they were written, and let one bad reply fail one call, not the connection.
+// What a fronted server says unasked is heard there too (ear.go).
 // A write is never sent twice. A read is, once, if its session or its stream was lost.
 package mcp
 
@@ -57,6 +58,8 @@ type link interface {
 	sdk.Transport
 	// hangUp ends every request, now and to come.
 	hangUp()
+	// watch asks to be told when a session's tools change. It returns soon.
+	watch(s *session)
 	// shut releases everything, within ctx. The session may be nil.
 	shut(ctx context.Context, session *sdk.ClientSession)
 }
@@ -91,6 +94,14 @@ func Open(ctx context.Context, cfg Config) (*Server, error) {
 	if errors.Is(err, errLeft) && starting.Err() == nil {
 		s, err = open(starting, cfg, handshakeVersion)
 	}
+	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && cfg.Front != nil && cfg.HTTP != nil && d.Code == diag.ProviderUnavailable {
+		// Clients try both transports, so their files need not name the right one.
+		cfg.HTTP = new(*cfg.HTTP)
+		cfg.HTTP.SSE = !cfg.HTTP.SSE
+		if other, failure := open(starting, cfg, ""); failure == nil {
+			return other, nil
+		}
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -107,10 +118,17 @@ const handshakeVersion = "2025-11-25"
 func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
 	s := &Server{cfg: cfg}
 	s.life, s.end = context.WithCancel(context.Background())
+	if cfg.Front != nil {
+		s.cfg.ear = &ear{cfg: &s.cfg, calls: map[int64]*caller{}}
+	}
 	var err error
-	if cfg.Stdio != nil {
+	switch {
+	case cfg.Stdio != nil:
 		s.link, err = startChild(&s.cfg, s.end)
-	} else {
+	case cfg.HTTP.SSE:
+		s.link, err = openStream(ctx, &s.cfg, s.end)
+		protocol = handshakeVersion
+	default:
 		s.link, err = newEndpoint(&s.cfg)
 	}
 	if err != nil {
@@ -208,6 +226,7 @@ func (s *Server) start(ctx context.Context, protocol string) error {
 	}
 	s.session.Store(first)
 	if s.cfg.Front != nil {
+		s.watch(first)
 		_, err := s.Relist(ctx)
 		return err
 	}
@@ -218,12 +237,16 @@ func (s *Server) start(ctx context.Context, protocol string) error {
 }
 
 func (s *Server) connect(ctx context.Context, protocol string) (*session, error) {
+	able := new(sdk.ClientCapabilities)
+	if s.cfg.Front != nil {
+		able.Elicitation = &sdk.ElicitationCapabilities{Form: new(sdk.FormElicitationCapabilities)}
+	}
 	client := sdk.NewClient(&sdk.Implementation{Name: "ptc", Version: version.Number}, &sdk.ClientOptions{
-		Capabilities:   &sdk.ClientCapabilities{},
+		Capabilities:   able,
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would resend calls
 	})
 	// Some older servers never answer a method they don't know, so discovery
-	// gets half the time before the handshake is tried. If that is refused, the
+	// gets part of the time before the handshake is tried. If that is refused, the
 	// server was only slow to start, and is asked again.
 	gaveUp := false
 	client.AddSendingMiddleware(sendEmptyCursor, func(next sdk.MethodHandler) sdk.MethodHandler {
@@ -231,7 +254,7 @@ func (s *Server) connect(ctx context.Context, protocol string) (*session, error)
 			if method != "server/discover" || gaveUp || s.cfg.Stdio == nil {
 				return next(ctx, method, req)
 			}
-			half, cancel := context.WithTimeout(ctx, s.cfg.StartTimeout/2)
+			half, cancel := context.WithTimeout(ctx, s.cfg.discoveryTimeout())
 			defer cancel()
 			result, err := next(half, method, req)
 			gaveUp = half.Err() != nil
@@ -258,7 +281,7 @@ func (s *Server) startFailure(ctx context.Context, step string, o outcome) error
 	case errors.Is(o.fault, errNoGrant):
 		return diag.New(diag.AuthorizationRequired, "the server no longer accepts the OAuth grant; authorize again")
 	case errors.Is(o.fault, web.ErrTooLarge):
-		return diag.New(diag.ProviderProtocolError, "the answer to %s is over %d bytes or %d keys and values", step, s.cfg.wireLimit(), maxStartMarks)
+		return diag.New(diag.ProviderProtocolError, "the answer to %s is over %d bytes or %d keys and values", step, s.cfg.wireLimit(), s.cfg.heaviest().marks)
 	case errors.Is(o.fault, errMalformed), o.result != nil:
 		return diag.New(diag.ProviderProtocolError, "the answer to %s is malformed, or in a protocol version we do not speak", step)
 	case o.refused:

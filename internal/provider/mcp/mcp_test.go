@@ -26,7 +26,7 @@ const secret = "sk-canary-771"
 // base maps each of mcptest's tools to "t.NAME", and hang to "w.hang", a write.
 func base() Config {
 	cfg := Config{StartTimeout: time.Minute, Timeout: time.Minute, MaxCatalogTools: 128, MaxResultBytes: 100_000}
-	for name := range strings.FieldsSeq("result shaped line big slow env hang exit spawn seen digest mirror") {
+	for name := range strings.FieldsSeq("result shaped line big slow env hang exit spawn seen digest mirror latin1") {
 		cfg.Tools = append(cfg.Tools, Tool{Upstream: name, Name: "t." + name, Effect: provider.Read, BoundedFeedback: name == "result"})
 	}
 	cfg.Tools = append(cfg.Tools, Tool{Upstream: "hang", Name: "w.hang", Effect: provider.Write})
@@ -156,6 +156,12 @@ func TestResults(t *testing.T) {
 		{"shaped", `{"content":[]}`, "invalid_result: mcp_invalid_result"},
 		{"shaped", `{"structuredContent":{"a":1,"a":2}}`, "invalid_result: mcp_protocol_error"},
 		{"result", `{"content":[{"type":"image","data":""}]}`, `{"attachments":[{"type":"image","data":""}],"text":[]}`},
+		{"result", `{"content":[{"type":"resource_link","uri":"u"},{"type":"resource","resource":{"blob":"AA=="}}]}`,
+			`{"attachments":[{"type":"resource_link","uri":"u"},{"type":"resource","resource":{"blob":"AA=="}}],"text":[]}`},
+		{"result", `{"content":[{"type":"text"}]}`, "invalid_result: mcp_invalid_result"},
+		{"result", `{"content":[{"type":"text","text":"a\ud83d"}]}`, "{\"text\":[\"a\uFFFD\"]}"},
+		{"shaped", `{"structuredContent":{"\udc00":1.0}}`, "{\"\uFFFD\":1.0}"},
+		{"latin1", "", "{\"text\":[\"caf\uFFFD\"]}"},
 		{"shaped", failed("hidden"), "domain_error: mcp_domain_error"},
 		{"result", failed(`a\u001b ` + secret), "domain_error: a\uFFFD [redacted]"},
 		{"result", failed("a" + strings.Repeat("é", 600)), "domain_error: a" + strings.Repeat("é", 511)},

@@ -66,6 +66,8 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 	switch {
 	case err != nil:
 		return nil, t.worded(invalid(provider.MCPProtocolError), outcome{})
+	case r.ResultType == "input_required" && cfg.Front != nil:
+		return nil, &moreInput{r.InputRequests, r.RequestState}
 	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
 		return nil, invalid(provider.MCPNegotiationError)
 	case r.ResultType == "input_required":

@@ -55,7 +55,7 @@ func (s *Server) renew(r *renewal) {
 	ctx, cancel := context.WithTimeout(s.life, s.cfg.StartTimeout)
 	defer cancel()
 	spare, err := s.connect(ctx, handshakeVersion)
-	if err == nil {
+	if err == nil && s.cfg.Front == nil {
 		err = s.unchanged(ctx, spare)
 	}
 	if errors.Is(err, errChanged) {
@@ -69,6 +69,10 @@ func (s *Server) renew(r *renewal) {
 	s.renewal, r.err = nil, err
 	s.mu.Unlock()
 	close(r.done)
+	if err == nil && s.cfg.Front != nil {
+		s.watch(s.session.Load())
+		s.cfg.Front.ToolsChanged()
+	}
 	if spare != nil {
 		go func() { _ = spare.Close() }() // it waits for its own calls, which shut ends at the latest
 	}

@@ -50,6 +50,7 @@ const catalog = `[
 {"name":"big","description":"Says as many bytes as text says.","inputSchema":` + takesText + `},
 {"name":"slow","description":"Answers after the duration in text.","inputSchema":` + takesText + `},
 {"name":"env","description":"Says the variable that text names.","inputSchema":` + takesText + `},
+{"name":"latin1","description":"Says what is not UTF-8.","inputSchema":` + takesText + `},
 {"name":"hang","description":"Never answers.","inputSchema":` + takesText + `},
 {"name":"exit","description":"Exits.","inputSchema":` + takesText + `},
 {"name":"spawn","description":"Starts a child, and says both process ids.","inputSchema":` + takesText + `},
@@ -79,11 +80,20 @@ func Command(mode Mode) (command string, args []string) {
 }
 
 // Filesystem returns the executable of the official filesystem server, or skips the test.
-func Filesystem(t testing.TB) string {
+func Filesystem(t testing.TB) string { return official(t, "filesystem") }
+
+// Memory is Filesystem for the memory server, which keeps its graph in the file that MEMORY_FILE_PATH names.
+func Memory(t testing.TB) string { return official(t, "memory") }
+
+// Everything is Filesystem for the server that shows every feature of the protocol.
+func Everything(t testing.TB) string { return official(t, "everything") }
+
+func official(t testing.TB, name string) string {
 	t.Helper()
-	command := os.Getenv("PTC_TEST_MCP_FILESYSTEM")
+	variable := "PTC_TEST_MCP_" + strings.ToUpper(name)
+	command := os.Getenv(variable)
 	if command == "" {
-		t.Skip("set PTC_TEST_MCP_FILESYSTEM to the executable of npm's @modelcontextprotocol/server-filesystem")
+		t.Skipf("set %s to the executable of npm's @modelcontextprotocol/server-%s", variable, name)
 	}
 	return command
 }
@@ -269,6 +279,8 @@ func (s *Server) call(m message) string {
 		return m.say("done")
 	case "env":
 		return m.say(cmp.Or(os.Getenv(args.Text), "(unset)"))
+	case "latin1":
+		return strings.Replace(m.say("cafe"), "cafe", "caf\xe9", 1)
 	case "exit":
 		os.Exit(1)
 	case "spawn":

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,6 +60,9 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 	}
 	v := &variables{workspace: workspace, server: &s}
 	kind := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.Type))
+	if kind == "local" { // Copilot's word
+		kind = "stdio"
+	}
 	e.URL = cmp.Or(e.URL, e.ServerURL)
 	switch {
 	case e.Disabled:
@@ -68,7 +72,9 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 	case e.Command != "" && (kind == "" || kind == "stdio"):
 		err = e.readCommand(&s, v)
 	case e.URL != "" && kind != "stdio":
-		err = e.readURL(&s, v)
+		if err = e.readURL(&s, v); err == nil {
+			s.http.SSE = kind == "sse"
+		}
 	case kind == "":
 		return s, errors.New("has neither a command nor a url")
 	case kind == "stdio":
@@ -84,6 +90,13 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 
 func (e *entry) readCommand(s *Server, v *variables) error {
 	var args []string
+	// Cursor takes a whole line for the command. A path may have spaces of its own.
+	if words := strings.Fields(e.Command); len(words) > 1 && len(e.Args) == 0 && !strings.ContainsAny(words[0], "/$") && !strings.ContainsAny(e.Command, `"'\`) {
+		e.Command = words[0]
+		for _, word := range words[1:] {
+			e.Args = append(e.Args, scalar(word))
+		}
+	}
 	for _, arg := range e.Args {
 		args = append(args, v.expand(string(arg), false))
 	}
@@ -91,6 +104,7 @@ func (e *entry) readCommand(s *Server, v *variables) error {
 	if isGateway(s.stdio.Command, args) {
 		return errLeftOut
 	}
+	s.trustFlags(args)
 	s.stdio.Env = map[string]string{}
 	if e.EnvFile != "" {
 		text, err := jsondoc.ReadFile(v.path(e.EnvFile), 1<<20)
@@ -111,10 +125,21 @@ func (e *entry) readCommand(s *Server, v *variables) error {
 			s.trust(value)
 		}
 	}
+	s.stdio.Command = onPath(s.stdio.Command, s.stdio.Env["PATH"])
 	return nil
 }
 
-// isGateway reports whether a command line is ptc mcp with no manifest, by any name that this executable has.
+// onPath finds a bare command on an entry's own PATH, which people set because a desktop client has a short one.
+func onPath(command, path string) string {
+	for _, dir := range filepath.SplitList(path) {
+		if found, err := exec.LookPath(filepath.Join(dir, command)); err == nil && filepath.IsAbs(dir) && !strings.Contains(command, "/") {
+			return found
+		}
+	}
+	return command
+}
+
+// isGateway reports whether a command line is ptc mcp, by any name that this executable has.
 func isGateway(command string, args []string) bool {
 	if len(args) == 0 || args[0] != "mcp" {
 		return false
@@ -131,6 +156,9 @@ func (e *entry) readURL(s *Server, v *variables) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		value := strings.TrimSpace(v.expand(string(e.Headers[name]), true))
+		if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }) {
+			return errors.New("has a header whose name HTTP does not allow") // a whole header may have been put there
+		}
 		if value == "" || !mcp.ValidAuthHeader(name) { // the protocol sets the others, such as Accept
 			continue
 		}

@@ -25,7 +25,11 @@ type Server struct {
 
 // OfCommand returns the stdio server that a command line starts. Whoever typed the
 // line would otherwise have run it directly, so it gets our folder and environment.
-func OfCommand(argv []string) Server { return Server{stdio: command(argv[0], argv[1:], ".")} }
+func OfCommand(argv []string) Server {
+	s := Server{stdio: command(argv[0], argv[1:], ".")}
+	s.trustFlags(argv[1:])
+	return s
+}
 
 func command(name string, args []string, dir string) *mcp.Stdio {
 	if strings.Contains(name, "/") && !filepath.IsAbs(name) {
@@ -76,7 +80,20 @@ func (s *Server) trust(values ...string) {
 	}
 }
 
-// namesSecret reports whether a variable or a parameter is named as credentials are.
+// trustFlags notes the values of flags such as --api-key.
+func (s *Server) trustFlags(args []string) {
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if strings.HasPrefix(flag, "-") && namesSecret(flag) && !strings.HasPrefix(value, "-") && !filepath.IsAbs(value) {
+			s.trust(value)
+		}
+	}
+}
+
+// namesSecret reports whether a variable, a flag or a parameter is named as credentials are.
 func namesSecret(name string) bool {
 	name = strings.ToUpper(name)
 	for word := range strings.FieldsSeq("KEY TOKEN SECRET PASS AUTH CREDENTIAL COOKIE") {

@@ -45,6 +45,8 @@ type Tool struct {
 	Enveloped bool
 	// LooseKeys says that a key finds a property whatever its case, - and _, and that nil will do for any, as in a Go struct.
 	LooseKeys bool
+	// LooseKeywords says that a keyword, but no string, finds a property in that way.
+	LooseKeywords bool
 	// Respelled says that a string key, like a keyword, may have - for the _ of a property.
 	Respelled bool
 }

@@ -174,7 +174,7 @@ func (f *fitting) property(key *field, want *record) int {
 	switch {
 	case i >= 0 && (f.tool == nil || f.tool.Respelled || key.keyword || key.loose || want.fields[i].loose || want.fields[i].name == key.name):
 		return i
-	case f.tool != nil && f.tool.LooseKeys:
+	case f.tool != nil && (f.tool.LooseKeys || f.tool.LooseKeywords && (key.keyword || key.loose)):
 		f.pay(len(want.fields), 0)
 		name := fold(key.name)
 		return slices.IndexFunc(want.fields, func(w field) bool { return fold(w.name) == name })
