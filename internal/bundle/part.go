@@ -65,7 +65,7 @@ func Join(parts ...*Part) *Bundle {
 	for _, p := range parts {
 		b.components = append(b.components, &p.component)
 	}
-	b.hash = hash(b.components)
+	b.scope.Hash = hash(b.components)
 	return b
 }
 

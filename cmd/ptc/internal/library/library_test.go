@@ -308,7 +308,7 @@ func TestSavingFromAProgram(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := env.Eval(t.Context(), `(tool/library.save {:source "(defn f \"Doc.\" [] 1)"})`, nil); err != nil {
+	if _, err := env.NewSession().Eval(t.Context(), `(tool/library.save {:source "(defn f \"Doc.\" [] 1)"})`, nil); err != nil {
 		t.Fatal(err)
 	}
 	r.gives("(lib/f)", "1")
