@@ -120,7 +120,8 @@ func (t *table) leave(s *session) {
 	if s.greeted {
 		patience = t.timeouts.idle
 	}
-	if s.requests--; s.requests == 0 && s.ctx.Err() == nil {
+	s.requests--
+	if s.requests == 0 && s.ctx.Err() == nil {
 		s.expiry = time.AfterFunc(patience, s.cancel)
 	}
 }
