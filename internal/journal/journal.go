@@ -199,7 +199,8 @@ func (j *Journal) await(ctx context.Context, count *int) {
 
 // lower takes one from a count that others may await.
 func (j *Journal) lower(count *int) {
-	if *count--; *count == 0 {
+	*count--
+	if *count == 0 {
 		j.wake()
 	}
 }

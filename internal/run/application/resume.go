@@ -139,7 +139,8 @@ func (j *Journal) finish(o *Outcome, p *publication) {
 		o.Fail(err)
 		return
 	}
-	if p.publishRecord(&o.Envelope); !o.IsOver() || j.Ending() != nil {
+	p.publishRecord(&o.Envelope)
+	if !o.IsOver() || j.Ending() != nil {
 		return
 	}
 	end := ending{Envelope: o.JSON(), Private: o.Run.Class == envelope.Private, Result: string(o.Value()), Prints: o.Prints}
