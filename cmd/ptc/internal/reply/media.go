@@ -27,25 +27,38 @@ func (m *media) take(v value.Value, depth int) (_ value.Value, changed bool) {
 	if depth > maxMediaDepth || len(m.found) == maxMedia {
 		return v, false
 	}
-	replace := func(key, part value.Value) {
-		if part, took := m.take(part, depth+1); took {
-			v, changed = m.h.Assoc(v, key, part), true
-		}
-	}
 	switch {
 	case v.Is(value.KindVector):
-		for i := range v.Len() {
-			replace(value.Int(int64(i)), v.At(i))
-		}
+		return m.takeItems(v, depth)
 	case v.Is(value.KindMap) && m.attach(v):
 		return m.h.Assoc(v, value.FrozenKeyword("data"), value.FrozenString(fmt.Sprintf("(attachment %d)", len(m.found)))), true
 	case v.Is(value.KindMap):
 		keys, vals := m.h.Entries(v)
 		for i := range keys {
-			replace(keys[i], vals[i])
+			if part, took := m.take(vals[i], depth+1); took {
+				v, changed = m.h.Assoc(v, keys[i], part), true
+			}
 		}
 	}
 	return v, changed
+}
+
+func (m *media) takeItems(v value.Value, depth int) (_ value.Value, changed bool) {
+	var copied []value.Value
+	whole := v
+	for i := range v.Len() {
+		item, took := m.take(v.At(i), depth+1)
+		if took && !changed {
+			whole, copied = m.h.MakeVector(v.Len())
+			for j := range copied {
+				copied[j] = v.At(j)
+			}
+		}
+		if changed = changed || took; took {
+			copied[i] = item
+		}
+	}
+	return whole, changed
 }
 
 // attach takes an item that is an image or a sound as MCP writes them, and reports whether it was one.
