@@ -72,7 +72,7 @@ func TestAnImageReachesTheClient(t *testing.T) {
 	if err != nil || len(r.Content) != 2 {
 		t.Fatalf("%+v, %v", r.Content[0], err)
 	}
-	if text, image := r.Content[0].(*mcp.TextContent).Text, r.Content[1].(*mcp.ImageContent); !matches(text, `{:found ["a cat" {…(attachment 1)…`) || string(image.Data) != "PNG" {
+	if text, image := r.Content[0].(*mcp.TextContent).Text, r.Content[1].(*mcp.ImageContent); !matches(text, `{:found ["a cat" {…"data" "(attachment 1)"…`) || string(image.Data) != "PNG" {
 		t.Errorf("%s and %+v", text, image)
 	}
 }

@@ -31,7 +31,11 @@ func (m *media) take(v value.Value, depth int) (_ value.Value, changed bool) {
 	case v.Is(value.KindVector):
 		return m.takeItems(v, depth)
 	case v.Is(value.KindMap) && m.attach(v):
-		return m.h.Assoc(v, value.FrozenKeyword("data"), value.FrozenString(fmt.Sprintf("(attachment %d)", len(m.found)))), true
+		key := value.FrozenString("data")
+		if _, has := m.h.Lookup(v, key); !has {
+			key = value.FrozenKeyword("data")
+		}
+		return m.h.Assoc(v, key, value.FrozenString(fmt.Sprintf("(attachment %d)", len(m.found)))), true
 	case v.Is(value.KindMap):
 		keys, vals := m.h.Entries(v)
 		for i := range keys {
