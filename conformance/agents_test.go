@@ -81,6 +81,8 @@ func TestMaxCallsAndUsage(t *testing.T) {
 		`"capability_refusals":{"$overflow":1,"workflow/limit_exceeded/capability_quota":1,"workflow/protocol_error/invalid_arguments":1}`)
 	has(t, a.Run(0, "replay", "check", "last"), "match")
 
+	has(t, a.Run(0, "doctor", "ptc.json", "--host-config", "host.json", "--connect"), `"usage":{"llm_usage":[{"alias":"model","calls":1,`)
+
 	a.Write("app.clj", `(ns app) (defn run [input] (pmap #(agent.core/run-outcome % {}) ["x"]))`)
 	has(t, a.Run(5, "run", "--envelope", "f.json"), "the cause is capability_quota_exceeded", "max_calls of 2")
 	has(t, a.Read("f.json"), `"cause":"capability_quota_exceeded","code":"workflow_failed"`)

@@ -2,20 +2,25 @@ package install
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // A Report is the result of ptc doctor. Checks has only the providers' rows:
 // the command puts its own before them.
 type Report struct {
-	Checks           []Check      `json:"checks"`
-	ModelAliases     []ModelAlias `json:"model_aliases"`
-	ProviderActivity bool         `json:"provider_activity"`
-	Readiness        string       `json:"readiness"` // "unverified", "ready" or "failed"
+	Checks           []Check         `json:"checks"`
+	ModelAliases     []ModelAlias    `json:"model_aliases"`
+	ProviderActivity bool            `json:"provider_activity"`
+	Readiness        string          `json:"readiness"` // "unverified", "ready" or "failed"
+	Usage            json.RawMessage `json:"usage"`     // of the models' probes
 }
 
 // A Check is a row of a Report.
@@ -64,6 +69,8 @@ func (d *Document) Doctor(ctx context.Context, plan *Plan, o DoctorOptions) (*Re
 		}
 		r.Readiness, r.ProviderActivity = "failed", e.failure.ProviderActivity
 	}
+	slices.SortFunc(e.probed, func(a, b record.ModelUsage) int { return strings.Compare(a.Alias, b.Alias) })
+	r.Usage = canon.Object(record.ByAlias(e.probed)...)
 	for _, in := range d.sorted() {
 		c := e.choiceOf(in)
 		r.Checks = append(r.Checks, e.rows(ctx, in, c)...)
@@ -87,6 +94,7 @@ type examination struct {
 	plan    *Plan
 	passed  map[string]bool // by row name
 	failure *diag.Diagnostic
+	probed  []record.ModelUsage
 }
 
 func rowName(alias, operation string) string { return "provider/" + alias + "/" + operation }
@@ -104,8 +112,12 @@ func (e *examination) connect(ctx context.Context, o Options) error {
 			continue
 		}
 		timed, cancel := context.WithTimeout(ctx, e.plan.limits.Duration(limits.DoctorConnectivityTimeout))
+		sl.supplies.probed = &record.ModelUsage{Alias: sl.Alias, Revision: sl.Revision}
 		err := sl.probe(timed, &sl.supplies)
 		cancel()
+		if sl.model {
+			e.probed = append(e.probed, *sl.supplies.probed)
+		}
 		if err != nil {
 			return sl.explain(opConnectivity, err)
 		}

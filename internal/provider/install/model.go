@@ -48,7 +48,9 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 				return err
 			}
 			defer c.Close(ctx)
-			return c.Probe(ctx)
+			err = c.Probe(ctx)
+			s.probed.Count(err == nil, ctx.Err() != nil, nil)
+			return err
 		}
 		return r
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp"
+	"github.com/ptc/ptc/internal/record"
 )
 
 // Options are what the command line adds to the two documents.
@@ -23,7 +24,8 @@ type Options struct {
 // supplies are what one recipe needs from outside the documents.
 type supplies struct {
 	alias   string
-	secrets map[string]string // by credential name
+	secrets map[string]string  // by credential name
+	probed  *record.ModelUsage // what a model's probe has used
 	grant   *mcp.Grant
 	warn    func(alias, text string)
 	peer    provider.Provider // what the recipe needs, once that is open
