@@ -1,6 +1,9 @@
 package provider
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // An Observer is shown what one call put on the wire and got back, for a
 // private record. Its methods run on the calling goroutine before Call
@@ -18,6 +21,15 @@ type ModelExchange struct {
 	FinishReason string // in the vendor's words
 	Request      []byte // nil if the request was refused before it was sent
 	Response     []byte // as far as it came; not always JSON or UTF-8
+
+	Held     time.Duration  // by a pause, before the first attempt
+	Attempts []ModelAttempt // the fields above are of the last
+}
+
+// A ModelAttempt is one POST.
+type ModelAttempt struct {
+	Status int
+	Wait   time.Duration // that followed it
 }
 
 // An MCPExchange is one tools/call request and its answer, as JSON-RPC messages.

@@ -12,3 +12,16 @@ func TokensOf(response []byte) *Tokens {
 	}
 	return r.Tokens
 }
+
+// Add counts more in t. It writes through neither's TotalCost, so copies of t stay as they were.
+func (t *Tokens) Add(more Tokens) {
+	t.CacheCreation += more.CacheCreation
+	t.CacheRead += more.CacheRead
+	t.Input += more.Input
+	t.Output += more.Output
+	if t.TotalCost == nil {
+		t.TotalCost = more.TotalCost
+	} else if more.TotalCost != nil {
+		t.TotalCost = new(*t.TotalCost + *more.TotalCost)
+	}
+}

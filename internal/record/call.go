@@ -53,6 +53,13 @@ func (r *Recorder) StartCall(place Place, callee Callee) *Call {
 	return c
 }
 
+// Retried says, before Stop, how often a model's request was sent again.
+func (c *Call) Retried(n int) {
+	if c != nil {
+		c.event.Retries = n
+	}
+}
+
 // Stop records how the call ended, and for a model what it used, if it said.
 func (c *Call) Stop(ok bool, tokens *provider.Tokens) {
 	if c == nil {
@@ -93,7 +100,14 @@ func (c *Call) Output(ok bool, envelope []byte) {
 
 // ObserveModel keeps how a model's endpoint answered. The recorder must be private.
 func (c *Call) ObserveModel(x provider.ModelExchange) {
+	var attempts []ModelAttempt
+	if len(x.Attempts) > 1 || len(x.Attempts) == 1 && x.Attempts[0].Wait > 0 {
+		for _, a := range x.Attempts {
+			attempts = append(attempts, ModelAttempt{HTTPStatus: a.Status, WaitMS: a.Wait.Milliseconds()})
+		}
+	}
 	c.r.keep(entry{about: c.about(), payload: &ModelExchange{
+		Attempts: attempts, HeldMS: x.Held.Milliseconds(),
 		RequestHash: x.RequestHash, HTTPStatus: x.Status, FinishReason: x.FinishReason,
 		Request: c.r.wireBody(x.Request), Response: c.r.wireBody(x.Response),
 	}})

@@ -110,6 +110,7 @@ type CapabilityStopped struct {
 	DurationMS int64            `json:"duration_ms"`
 	Model      string           `json:"model,omitzero"` // the alias again, after an error
 	Tokens     *provider.Tokens `json:"usage,omitzero"`
+	Retries    int              `json:"retries,omitzero"`
 }
 
 // WorkflowAnnotation is what a workflow says of itself, in fixed words.

@@ -223,6 +223,15 @@ type ModelExchange struct {
 	FinishReason string `json:"finish_reason" record:"omitzero"`
 	Request      *Body  `json:"request"`
 	Response     *Body  `json:"response"`
+
+	HeldMS   int64          `json:"held_ms,omitzero"`  // by a pause that other calls had been asked for
+	Attempts []ModelAttempt `json:"attempts,omitzero"` // nil if the first settled it; the fields above are of the last
+}
+
+// A ModelAttempt is one POST, and the wait that followed it.
+type ModelAttempt struct {
+	HTTPStatus int   `json:"http_status"` // 0 if none came
+	WaitMS     int64 `json:"wait_ms"`
 }
 
 // A Body is the start of what went on the wire.

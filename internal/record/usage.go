@@ -12,6 +12,7 @@ type Usage struct {
 	Committed                   []string       // the missions that have kept something, sorted
 	SourceChecks                int
 	ProtocolErrors              int
+	Retries                     int // of requests to models
 	Remaining                   time.Duration
 	Closed                      bool // too many protocol errors have ended the run
 	Busy                        bool // a mission is evaluating
@@ -26,6 +27,7 @@ type UsageReport struct {
 	ContinuationBytes int64          `json:"evaluation_continuation_bytes"`
 	Closed            bool           `json:"closed?"`
 	Busy              bool           `json:"evaluation_busy?"`
+	Retries           int            `json:"model_retries,omitzero"`
 	EventsDropped     map[string]int `json:"events_dropped,omitzero"` // by type
 }
 
@@ -59,6 +61,7 @@ func (u *Usage) report() *UsageReport {
 			MemoryBytes: u.Memory.DefinitionBytes, HistoryBytes: u.Memory.HistoryBytes, RemainingMS: u.Remaining.Milliseconds(),
 		},
 		ByMission: u.Evaluations, Committed: u.Committed, ContinuationBytes: u.Memory.total().Bytes, Closed: u.Closed, Busy: u.Busy,
+		Retries: u.Retries,
 	}
 	r.Calls.Workflow, r.Calls.Mission = u.WorkflowCalls, u.MissionCalls
 	return r

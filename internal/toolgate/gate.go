@@ -29,6 +29,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/value"
+	"github.com/ptc/ptc/internal/provider"
 )
 
 // A Gate is a chain of links, or what is left of one. It has no state, so evaluations may share it.
@@ -73,6 +74,8 @@ type Call struct {
 	JSON   []byte      // the arguments, as the tool gets them
 	Answer []byte      // as the tool gave it, unchecked
 	Result value.Value // the answer, as the program gets it
+
+	Effort *provider.Effort // of a model's call; else nil
 
 	steps     []Step
 	work      Work

@@ -90,7 +90,7 @@
 (defn- act [settings action closing?]
   (case (:kind action)
     :provider-error (host-failure :llm-provider-error (:error action))
-    :protocol-error {:end (subject-failure :turn-limit :protocol-error)
+    :protocol-error {:end (subject-failure :turn-limit (if (:ended-early? action) (:reason action) :protocol-error))
                      :type :protocol-error
                      :feedback (agent.feedback/protocol-error action)}
     ;; One character more than is shown tells the feedback that it is cutting.

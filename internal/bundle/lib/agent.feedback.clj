@@ -42,8 +42,10 @@
   "Says what was wrong with a reply that held no usable program."
   [action]
   (str "Nothing ran (" (name (:reason action)) "). "
-       (if (= :program-too-large (:reason action))
-         "Send a shorter program."
+       (case (:reason action)
+         :program-too-large "Send a shorter program."
+         :length "The reply reached its token limit. Think less, and send a shorter program."
+         (:refusal :content_filter) "The reply was refused or filtered. If the task cannot be done, send a program that calls fail."
          "Reply with exactly one call of run_ptc_lisp, whose only argument is the string program.")))
 
 (defn- problem [outcome]

@@ -16,6 +16,8 @@
 (defn- refuse [reason]
   {:kind :protocol-error :reason reason})
 
+(def ^:private ended-early #{"length" "refusal" "content_filter"})
+
 (defn- text? [x]
   (and (string? x) (not (blank? x))))
 
@@ -49,6 +51,7 @@
     (cond
       (not (map? response)) (refuse :invalid-response)
       (= :error (:status response)) {:kind :provider-error :error response}
+      (ended-early (get response "finish_reason")) (assoc (refuse (keyword (get response "finish_reason"))) :ended-early? true)
       (not (vector? calls)) (refuse (if (text? content) :assistant-text-without-tool-call :missing-tool-call))
       (not= 1 (count calls)) (refuse :multiple-or-missing-tool-calls)
       :else (read-call (first calls) content max-chars))))

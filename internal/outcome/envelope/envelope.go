@@ -138,6 +138,7 @@ func (r *Run) usage() canon.Member {
 	return canon.Raw("usage", canon.Object(
 		canon.Raw("capability_calls", canon.Counts(calls)), canon.Raw("events_dropped", canon.Counts(r.Dropped)),
 		canon.Raw("evaluations_by_mission", canon.Counts(u.Evaluations)), canon.Int("subordinate_evaluations", u.TotalEvaluations()),
+		canon.Int("model_retries", u.Retries).If(u.Retries > 0),
 		canon.Int("protocol_errors", u.ProtocolErrors), canon.Int("remaining_ms", u.Remaining.Milliseconds()),
 		canon.Int("evaluation_memory_bytes", u.Memory.DefinitionBytes), canon.Int("evaluation_history_bytes", u.Memory.HistoryBytes),
 		canon.Int("evaluation_continuation_bytes", u.Memory.DefinitionBytes+u.Memory.HistoryBytes)))

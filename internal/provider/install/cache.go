@@ -10,6 +10,7 @@ import (
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/llm"
 )
 
 // A CacheReport is the result of ptc doctor --cache.
@@ -53,7 +54,7 @@ func (d *Document) ProbeCache(ctx context.Context, alias string, o Options) (*Ca
 			request = cacheProbe()
 		}
 		began := time.Now()
-		response, err := model.Ask(ctx, request, d.ceilings.Duration(limits.DoctorConnectivityTimeout))
+		response, err := model.Ask(llm.WithoutRetries(ctx), request, d.ceilings.Duration(limits.DoctorConnectivityTimeout))
 		if err != nil {
 			return nil, err
 		}

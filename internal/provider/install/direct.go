@@ -40,7 +40,7 @@ func (d *Document) OpenModel(ctx context.Context, alias string, private bool, o 
 	return &Model{set: set, choice: plan.choices[0], tool: acquired[0].Provider.Capabilities()[0]}, nil
 }
 
-// Ask sends a request once, and returns the response as a program would get it.
+// Ask sends a request, and returns the response as a program would get it.
 func (m *Model) Ask(ctx context.Context, request []byte, patience time.Duration) ([]byte, error) {
 	timed, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

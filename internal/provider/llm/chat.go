@@ -1,10 +1,8 @@
 package llm
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"io"
+	"math"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
-	"github.com/ptc/ptc/internal/provider/web"
 )
 
 // This file is the chat completions dialect.
@@ -21,6 +18,7 @@ type chatRequest struct {
 	Model               string        `json:"model"`
 	Messages            []chatMessage `json:"messages"`
 	Tools               []tool        `json:"tools,omitempty"`
+	Parallel            *bool         `json:"parallel_tool_calls,omitzero"`
 	Temperature         *float64      `json:"temperature,omitzero"`
 	Seed                *int64        `json:"seed,omitzero"`
 	MaxTokens           *int64        `json:"max_tokens,omitzero"`
@@ -32,9 +30,7 @@ type chatMessage struct {
 	Content    jsontext.Value `json:"content"` // text, marked text, or null beside calls
 	ToolCalls  []chatCall     `json:"tool_calls,omitempty"`
 	ToolCallID string         `json:"tool_call_id,omitzero"`
-
-	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"`
-	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
+	chatThoughts
 }
 
 type chatCall struct {
@@ -46,8 +42,8 @@ type chatCall struct {
 }
 
 func encodeChat(req *request, r route, p Params, cache bool) ([]byte, error) {
-	out := chatRequest{Model: r.model, Tools: req.Tools, Temperature: p.Temperature, Seed: p.Seed, MaxTokens: p.MaxTokens}
-	if r.completionTokens {
+	out := chatRequest{Model: r.model, Tools: req.Tools, Parallel: req.parallel(r), Temperature: p.Temperature, Seed: p.Seed, MaxTokens: p.MaxTokens}
+	if r.quirks.has(completionTokens) {
 		out.MaxTokens, out.MaxCompletionTokens = nil, p.MaxTokens
 	}
 	out.Messages = make([]chatMessage, 0, len(req.Messages)+1)
@@ -69,9 +65,7 @@ func encodeChat(req *request, r route, p Params, cache bool) ([]byte, error) {
 			f := function{Name: c.Name, Arguments: canon.AppendString(nil, string(c.Args))}
 			sent.ToolCalls = append(sent.ToolCalls, chatCall{ID: c.ID, Type: "function", Function: f})
 		}
-		if r.echoes {
-			sent.restoreReasoning(m.ToolCalls)
-		}
+		sent.restoreReasoning(m.ToolCalls, r.quirks)
 		out.Messages = append(out.Messages, sent)
 	}
 	return json.Marshal(&out)
@@ -104,40 +98,56 @@ type chatSaid struct {
 	Content   jsontext.Value `json:"content"` // text, null, or from some servers a list of parts
 	Refusal   string         `json:"refusal"`
 	ToolCalls list[chatCall] `json:"tool_calls"`
-
-	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"`
-	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
+	chatThoughts
 }
 
 type chatUsage struct {
-	Prompt     uint32 `json:"prompt_tokens"`
-	Completion uint32 `json:"completion_tokens"`
-	Details    struct {
-		Read    uint32 `json:"cached_tokens"`
-		Written uint32 `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	Cost *float64 `json:"cost"`
+	Prompt     uint32      `json:"prompt_tokens"`
+	Completion uint32      `json:"completion_tokens"`
+	Details    cacheCounts `json:"prompt_tokens_details"`
+
+	// These are OpenRouter's.
+	Cost        *float64 `json:"cost"`
+	OwnKey      bool     `json:"is_byok"` // Cost is then only its fee
+	CostDetails struct {
+		Upstream *float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+type cacheCounts struct {
+	Read    uint32 `json:"cached_tokens"`
+	Written uint32 `json:"cache_write_tokens"`
+}
+
+func (u *chatUsage) tokens() (provider.Tokens, error) {
+	t := provider.Tokens{Input: uint64(u.Prompt), Output: uint64(u.Completion), CacheRead: uint64(u.Details.Read), CacheCreation: uint64(u.Details.Written)}
+	costs := []*float64{u.Cost}
+	if u.OwnKey {
+		costs = append(costs, u.CostDetails.Upstream)
+	}
+	for _, cost := range costs {
+		if cost != nil && (*cost < 0 || *cost > math.MaxUint32) {
+			return provider.Tokens{}, badUsage()
+		}
+		t.Add(provider.Tokens{TotalCost: cost})
+	}
+	return t, nil
 }
 
 // read decodes body, and copies its usage and finish reason to out.
 func (c *chatReply) read(body []byte, out *response) error {
-	if err := decodeReply(body, c); err != nil {
+	err := decodeReply(body, c)
+	if err == nil && c.Usage != nil {
+		out.Tokens, err = c.Usage.tokens()
+	}
+	if err != nil {
 		return err
 	}
 	if len(c.Choices) > 0 {
-		out.finishReason = cmp.Or(c.Choices[0].FinishReason, out.finishReason)
+		out.stop(cmp.Or(c.Choices[0].FinishReason, out.stopped))
 	}
-	if len(c.Error) > 0 && c.Error.Kind() != 'n' || out.finishReason == "error" {
+	if isSet(c.Error) || out.stopped == "error" {
 		return unavailable(gaveUp)
-	}
-	if u := c.Usage; u != nil {
-		if u.Cost != nil && *u.Cost < 0 {
-			return badUsage()
-		}
-		out.Tokens = provider.Tokens{
-			Input: uint64(u.Prompt), Output: uint64(u.Completion),
-			CacheRead: uint64(u.Details.Read), CacheCreation: uint64(u.Details.Written), TotalCost: u.Cost,
-		}
 	}
 	return nil
 }
@@ -154,109 +164,41 @@ func (s *chatSaid) text() (string, error) {
 	default:
 		err = decodeReply(s.Content, &text)
 	}
-	return cmp.Or(text, s.Refusal), err
+	return text, err
 }
 
-func (r *response) fill(text string, calls []chatCall) *response {
-	if text != "" {
-		r.Content = &text
+func joinText(parts []part) string {
+	var text strings.Builder
+	for _, p := range parts {
+		if p.Type == "text" {
+			text.WriteString(p.Text)
+		}
 	}
-	for _, c := range calls {
-		call := toolCall{ID: c.ID, Name: c.Function.Name}
-		call.Args, call.ArgsError = decodeArgs(c.Function.Arguments)
-		r.ToolCalls = append(r.ToolCalls, call)
-	}
-	if r.finishReason == "length" && len(calls) > 0 {
-		r.ToolCalls[len(calls)-1].abandon()
-	}
-	return r
+	return text.String()
 }
 
-func decodeChat(body []byte) (*response, error) {
+// takeMessage fills in the response from a message whose content is text.
+func (r *response) takeMessage(text string, said *chatSaid) {
+	r.setContent(cmp.Or(text, said.Refusal))
+	if said.Refusal != "" {
+		r.FinishReason = earlyEnds["refusal"]
+	}
+	for i, c := range said.ToolCalls {
+		r.addCall(c.ID, c.Function.Name, c.Function.Arguments, r.FinishReason != "" && i == len(said.ToolCalls)-1)
+	}
+	r.keepReasoning(said)
+}
+
+func decodeChat(body []byte, out *response) error {
 	var reply chatReply
-	var out response
-	if err := reply.read(body, &out); err != nil {
-		return nil, err
+	if err := reply.read(body, out); err != nil {
+		return err
 	}
-	if len(reply.Choices) == 0 || reply.Choices[0].Message == nil {
-		return nil, unavailable(malformed)
+	if len(reply.Choices) == 0 || reply.Choices[0].Message == nil && out.FinishReason == "" { // a filter may leave no message
+		return unavailable(malformed)
 	}
-	said := reply.Choices[0].Message
+	said := cmp.Or(reply.Choices[0].Message, new(chatSaid))
 	text, err := said.text()
-	out.fill(text, said.ToolCalls).keepReasoning(said)
-	return &out, err
-}
-
-// decodeChatStream joins the chunks of a stream. Without its end marker a
-// stream is worth nothing, however whole its last call looks.
-func decodeChatStream(body []byte) (*response, error) {
-	var (
-		out     response
-		content strings.Builder
-		calls   streamedCalls
-	)
-	events := bufio.NewReader(io.MultiReader(bytes.NewReader(body), strings.NewReader("\n")))
-	for {
-		data, err := web.NextEvent(events)
-		if err != nil {
-			return nil, unavailable(cutShort)
-		}
-		if string(data) == "[DONE]" {
-			return out.fill(content.String(), calls.joined()), nil
-		}
-		var chunk chatReply
-		if err := chunk.read(data, &out); err != nil {
-			return nil, err
-		}
-		if len(chunk.Choices) == 0 {
-			continue
-		}
-		delta := &chunk.Choices[0].Delta
-		text, err := delta.text()
-		if err != nil {
-			return nil, err
-		}
-		content.WriteString(text)
-		for _, piece := range delta.ToolCalls {
-			calls.add(piece)
-		}
-		if len(calls.calls) > maxListed {
-			return nil, tooMany()
-		}
-	}
-}
-
-// streamedCalls gathers calls whose arguments come in pieces.
-type streamedCalls struct {
-	calls []chatCall  // Arguments holds the unquoted text so far
-	at    map[int]int // a piece's index → its place in calls
-}
-
-func (s *streamedCalls) add(piece chatCall) {
-	i, ok := s.at[piece.Index]
-	if !ok || piece.ID != "" && piece.ID != s.calls[i].ID { // some servers give every call index 0
-		if s.at == nil {
-			s.at = map[int]int{}
-		}
-		i = len(s.calls)
-		s.at[piece.Index] = i
-		s.calls = append(s.calls, chatCall{ID: piece.ID})
-	}
-	f := &s.calls[i].Function
-	f.Name = cmp.Or(f.Name, piece.Function.Name)
-	switch more := piece.Function.Arguments; more.Kind() {
-	case '"':
-		f.Arguments, _ = jsontext.AppendUnquote(f.Arguments, more) // a bad character becomes U+FFFD
-	case '{':
-		f.Arguments = append(f.Arguments, more...)
-	default:
-	}
-}
-
-func (s *streamedCalls) joined() []chatCall {
-	for i := range s.calls {
-		f := &s.calls[i].Function
-		f.Arguments = canon.AppendString(nil, string(f.Arguments))
-	}
-	return s.calls
+	out.takeMessage(text, said)
+	return err
 }

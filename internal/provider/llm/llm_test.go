@@ -23,16 +23,16 @@ const (
 	pong   = `{"choices":[{"message":{"content":"Pong"},"finish_reason":"stop"}]}`
 )
 
-// A vendor is a loopback model, and a client of it.
-type vendor struct {
+// A rig is a loopback model, and a client of it.
+type rig struct {
 	*Client
 	model *modeltest.Server
 }
 
-func serve(t *testing.T, cfg Config, script modeltest.Script) vendor {
+func serve(t *testing.T, cfg Config, script modeltest.Script) rig {
 	t.Helper()
 	model := modeltest.Start(t, script)
-	return vendor{client(t, cfg, model.URL), model}
+	return rig{client(t, cfg, model.URL), model}
 }
 
 func client(t *testing.T, cfg Config, url string) *Client {
@@ -113,7 +113,7 @@ func TestConversationOnTheWire(t *testing.T) {
 		"openai:m": `{"model":"m",` + tools + `,"messages":[{"role":"system","content":"S"},` + middle + `,{"role":"user","content":"More"}]}`,
 		"openrouter:anthropic/m": `{"model":"anthropic/m",` + tools + `,"messages":[{"role":"system","content":[{"type":"text","text":"S"` + mark + `}]},` +
 			middle + `,{"role":"user","content":[{"type":"text","text":"More"` + mark + `}]}]}`,
-		"anthropic:m": `{"model":"m","max_tokens":4096,"system":[{"type":"text","text":"S"` + mark + `}],
+		"anthropic:m": `{"model":"m","max_tokens":16000,"system":[{"type":"text","text":"S"` + mark + `}],
 			"tools":[{"name":"f","description":"d","input_schema":{"type":"object"}}],"messages":[{"role":"user","content":[{"type":"text","text":"Hi"}]},
 			{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{"n":0}},{"type":"tool_use","id":"b_1","name":"f","input":{}}]},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"1"},{"type":"tool_result","tool_use_id":"b_1","content":""},
@@ -156,17 +156,21 @@ func TestReplies(t *testing.T) {
 	const (
 		none     = `"tokens":{"input":0,"output":0,"cache_read":0,"cache_creation":0}`
 		short    = "unavailable: the reply was cut short retryable"
-		stopped  = `{"content":null,` + none + `,"tool_calls":[{"id":"a","name":"f","args":{},"args_error":"the model stopped before it had written the arguments"}]}`
+		bad      = "unavailable: the reply is not a completion retryable"
+		stopped  = `{"content":null,"finish_reason":"length",` + none + `,"tool_calls":[{"id":"a","name":"f","args":{},"args_error":"the model stopped before it had written the arguments"}]}`
 		streamed = `data: {"choices":[{"delta":{"content":"A","tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":"{\"n\":"}}]}}]}` + "\r\n\r\n" +
 			`data: {"choices":[{"delta":{"content":"B","tool_calls":[{"index":0,"function":{"arguments":"1}"}}]},"finish_reason":"tool_calls"}]}` + "\n\n"
 	)
+	priced := func(byok string) string {
+		return `{"choices":[{"message":{}}],"usage":{"cost":0.5,"cost_details":{"upstream_inference_cost":2},` + byok + `}}`
+	}
 	calls := func(arguments, finish string) string {
 		return `{"choices":[{"finish_reason":"` + finish + `","message":{"content":null,"tool_calls":[{"id":"a","function":{"name":"f","arguments":` + arguments + `}}]}}]}`
 	}
 	for _, row := range [][3]string{
 		{"openrouter:m", `{"choices":[{"message":{"content":"A"}}],"usage":{"prompt_tokens":9,"completion_tokens":2,"cost":0,"prompt_tokens_details":{"cached_tokens":4,"cache_write_tokens":3}}}`,
 			`{"content":"A","tokens":{"input":9,"output":2,"cache_read":4,"cache_creation":3,"total_cost":0}}`},
-		{"openai:m", `{"choices":[{"message":{"content":null,"refusal":"No"}}],"usage":null}`, `{"content":"No",` + none + `}`},
+		{"openai:m", `{"choices":[{"message":{"content":null,"refusal":"No"}}],"usage":null}`, `{"content":"No","finish_reason":"refusal",` + none + `}`},
 		{"openai:m", `{"choices":[{"message":{"content":null,"tool_calls":null}}]}`, `{"content":"",` + none + `}`},
 		{"openai:m", calls(`"{\"n\":9007199254740993}"`, "tool_calls"), `{"content":null,` + none + `,"tool_calls":[{"id":"a","name":"f","args":{"n":9007199254740993}}]}`},
 		{"openai:m", calls(`"{\"n\""`, "stop"), `{"content":null,` + none + `,"tool_calls":[{"id":"a","name":"f","args":{},"args_error":"the arguments are not a JSON object"}]}`},
@@ -183,15 +187,32 @@ func TestReplies(t *testing.T) {
 		{"openai:m", strings.Repeat(" ", 2<<20), "invalid_request: the response is over max_response_bytes (2000)"},
 		{"anthropic:m", `{"type":"message","stop_reason":"tool_use","usage":{"input_tokens":2,"output_tokens":1,"cache_read_input_tokens":4,"cache_creation_input_tokens":3},
 			"content":[{"type":"thinking","thinking":"…"},{"type":"text","text":"A"},{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]}`,
-			`{"content":"A","tokens":{"input":9,"output":1,"cache_read":4,"cache_creation":3},"tool_calls":[{"id":"a","name":"f","args":{"n":1}}]}`},
+			`{"content":"A","tokens":{"input":9,"output":1,"cache_read":4,"cache_creation":3},"tool_calls":[{"id":"a","name":"f","args":{"n":1},
+			"reasoning":{"blocks":[{"thought":{"type":"thinking","thinking":"…"}},{"text":"A"},{"call":true}]}}]}`},
 		{"anthropic:m", `{"type":"message","stop_reason":"max_tokens","content":[{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]}`, stopped},
 		{"anthropic:m", `{"type":"message","content":[`, short},
+		{"anthropic:m", `{"type":"message","stop_reason":"model_context_window_exceeded"}`, `{"content":"","finish_reason":"length",` + none + `}`},
+		{"anthropic:m", `{"type":"message","content":[7]}`, bad},
+		{"anthropic:m", `data: {"type":"content_block_start","content_block":{"type":"tool_use","id":"a","name":"f","input":{}}}` + "\n\n", short},
+		{"anthropic:m", `data: {"type":"content_block_delta","index":3}` + "\n\n", bad},
+		{"anthropic:m", `data: {"type":"content_block_start","content_block":null}` + "\n\n" + `data: {"type":"message_stop"}`, bad},
+		{"anthropic:m", `data: {"type":"message_delta","usage":{"output_tokens":-1}}`, "invalid_request: the reply's usage is not token counts"},
+		{"anthropic:m", `data: {"type":"error"}`, "unavailable: the model's server reported an error retryable"},
+		{"openai:m", `{"choices":[{"finish_reason":"content_filter"}]}`, `{"content":"","finish_reason":"content_filter",` + none + `}`},
+		{"openai:gpt-6", `{"status":"incomplete","output":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]}`, stopped},
+		{"openai:gpt-6", `{"status":"completed","output":[{"type":"reasoning","id":"rs"},{"type":"function_call","id":"fc","call_id":"a","name":"f"}]}`,
+			`{"content":null,` + none + `,"tool_calls":[{"id":"a","name":"f","args":{}}]}`},
+		{"openai:gpt-6", `{"status":"failed"}`, "unavailable: the model's server reported an error retryable"},
+		{"openai:gpt-6", pong, bad},
+		{"openai:gpt-6", `data: {"type":"response.created"}` + "\n\n", short},
+		{"openrouter:m", priced(`"is_byok":true`), `{"content":"","tokens":{"input":0,"output":0,"cache_read":0,"cache_creation":0,"total_cost":2.5}}`},
+		{"openrouter:m", priced(`"is_byok":false`), `{"content":"","tokens":{"input":0,"output":0,"cache_read":0,"cache_creation":0,"total_cost":0.5}}`},
 	} {
 		equal(t, ask(t.Context(), serve(t, Config{Model: row[0]}, modeltest.Raw(200, row[1])).Client, hello), row[2])
 	}
 }
 
-func TestFailuresAreNeverRetried(t *testing.T) {
+func TestFailures(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
 	defer elsewhere.Close()
 	for _, row := range []struct {
@@ -200,12 +221,12 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 		probe   diag.Code
 	}{
 		{modeltest.Raw(401, secret), "authentication_failed: HTTP 401: the credential was refused", diag.AuthenticationRejected},
-		{modeltest.Raw(404, secret), "unavailable: HTTP 404: there is no such model, or no chat endpoint under this URL retryable", diag.ConnectivityRejected},
+		{modeltest.Raw(404, secret), "unavailable: HTTP 404: there is no such model, or no chat endpoint under this URL", diag.ConnectivityRejected},
 		{modeltest.Raw(429, secret), "unavailable: HTTP 429: a rate limit or quota is spent retryable", diag.ConnectivityRateLimited},
 		{modeltest.Raw(503, secret), "unavailable: HTTP 503: the server failed, or is overloaded retryable", diag.ConnectivityUnavailable},
 		{func(w http.ResponseWriter, r modeltest.Request) {
 			http.Redirect(w, r.Request, elsewhere.URL, http.StatusTemporaryRedirect)
-		}, "unavailable: HTTP 307: redirects are not followed retryable", diag.ConnectivityRejected},
+		}, "unavailable: HTTP 307: redirects are not followed", diag.ConnectivityRejected},
 		{func(http.ResponseWriter, modeltest.Request) { panic(http.ErrAbortHandler) }, "unavailable: the connection was lost retryable", diag.ConnectivityUnavailable},
 		{func(w http.ResponseWriter, r modeltest.Request) {
 			w.Header().Set("Content-Length", "999")
@@ -213,7 +234,7 @@ func TestFailuresAreNeverRetried(t *testing.T) {
 		}, "unavailable: the reply was cut short retryable", diag.ConnectivityProtocolError},
 	} {
 		v := serve(t, Config{Model: "openai:m"}, row.handler)
-		equal(t, ask(t.Context(), v.Client, hello), row.call)
+		equal(t, ask(WithoutRetries(t.Context()), v.Client, hello), row.call)
 		if e, ok := errors.AsType[*diag.Diagnostic](v.Probe(t.Context())); !ok || e.Code != row.probe {
 			t.Errorf("Probe: %v, want %s", e, row.probe)
 		}
@@ -228,7 +249,7 @@ func TestUntrustedCertificate(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	equal(t, ask(t.Context(), client(t, Config{Model: "openai:m"}, server.URL), hello), "unavailable: the server's certificate is not trusted retryable not-sent")
+	equal(t, ask(WithoutRetries(t.Context()), client(t, Config{Model: "openai:m"}, server.URL), hello), "unavailable: the server's certificate is not trusted retryable not-sent")
 }
 
 func TestOnlyTheContextEndsACall(t *testing.T) {
@@ -328,6 +349,8 @@ func TestEndlessListsAreRefused(t *testing.T) {
 		{"openai:m", `data: {"choices":[{"delta":{"tool_calls":` + items + "}}]}\n\ndata: [DONE]\n\n"},
 		{"openai:m", strings.Repeat(piece, maxListed/2+1) + "data: [DONE]\n\n"},
 		{"anthropic:m", `{"type":"message","content":` + items + `}`},
+		{"anthropic:m", strings.Repeat(`data: {"type":"content_block_start"}`+"\n\n", maxListed+1)},
+		{"openai:gpt-6", `{"status":"completed","output":` + items + `}`},
 	} {
 		got := ask(t.Context(), serve(t, Config{Model: row[0]}, modeltest.Raw(200, row[1])).Client, hello)
 		if got != "invalid_request: the reply has more than 10000 tool calls or parts" {

@@ -1,6 +1,8 @@
 package llm
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -16,14 +18,16 @@ import (
 // this conversation's next turn picks up.
 const cacheMark = `{"type":"ephemeral"}`
 
-const defaultMaxTokens = 4096 // the most that every model accepts
+var thinkingTypes = []string{"thinking", "redacted_thinking"}
 
 type messagesRequest struct {
 	Model       string         `json:"model"`
 	MaxTokens   int64          `json:"max_tokens"`
+	Stream      bool           `json:"stream,omitzero"`
 	Temperature *float64       `json:"temperature,omitzero"`
 	System      []block        `json:"system,omitempty"`
 	Tools       []messagesTool `json:"tools,omitempty"`
+	ToolChoice  jsontext.Value `json:"tool_choice,omitzero"`
 	Messages    []turn         `json:"messages"`
 }
 
@@ -47,19 +51,33 @@ type block struct {
 	ToolUseID    string         `json:"tool_use_id,omitzero"`
 	Content      *string        `json:"content,omitzero"`
 	CacheControl jsontext.Value `json:"cache_control,omitzero"`
+
+	thought jsontext.Value // in place of all the rest
+}
+
+// MarshalJSONTo writes a thought as it came.
+func (b *block) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if b.thought != nil {
+		return enc.WriteValue(b.thought)
+	}
+	type fields block
+	return json.MarshalEncode(enc, (*fields)(b))
+}
+
+// choose returns max_tokens, and whether to ask for a stream.
+func (o outputLimits) choose(p Params) (tokens int64, streamed bool) {
+	tokens = *cmp.Or(p.MaxTokens, &o.usual)
+	return tokens, o.unstreamed > 0 && tokens > o.unstreamed
 }
 
 func encodeMessages(req *request, r route, p Params, cache bool) ([]byte, error) {
-	out := messagesRequest{Model: r.model, MaxTokens: defaultMaxTokens, Temperature: p.Temperature, System: textBlock(req.System)}
-	if p.MaxTokens != nil {
-		out.MaxTokens = *p.MaxTokens
+	out := messagesRequest{Model: r.model, Temperature: p.Temperature, System: textBlock(req.System)}
+	out.MaxTokens, out.Stream = r.output.choose(p)
+	if req.wantsOneCall() {
+		out.ToolChoice = jsontext.Value(`{"type":"auto","disable_parallel_tool_use":true}`)
 	}
 	for _, t := range req.Tools {
-		f := t.Function
-		if f.Parameters.Kind() != '{' {
-			f.Parameters = jsontext.Value(`{"type":"object"}`)
-		}
-		out.Tools = append(out.Tools, messagesTool{f.Name, f.Description, f.Parameters})
+		out.Tools = append(out.Tools, messagesTool{t.Function.Name, t.Function.Description, t.schema()})
 	}
 	for _, m := range req.Messages {
 		switch m.Role {
@@ -68,9 +86,9 @@ func encodeMessages(req *request, r route, p Params, cache bool) ([]byte, error)
 		case "tool":
 			out.add("user", []block{{Type: "tool_result", ToolUseID: plainID(m.ToolCallID), Content: &m.Content}})
 		default:
-			blocks := textBlock(m.Content)
-			for _, c := range m.ToolCalls {
-				blocks = append(blocks, block{Type: "tool_use", ID: plainID(c.ID), Name: c.Name, Input: c.Args})
+			var blocks []block
+			for _, p := range m.outline(blocksOf, thinkingTypes...) {
+				blocks = append(blocks, p.block())
 			}
 			out.add(m.Role, blocks)
 		}
@@ -82,6 +100,13 @@ func encodeMessages(req *request, r route, p Params, cache bool) ([]byte, error)
 		}
 	}
 	return json.Marshal(&out)
+}
+
+func (p piece) block() block {
+	if p.call != nil {
+		return block{Type: "tool_use", ID: plainID(p.call.ID), Name: p.call.Name, Input: p.call.Args}
+	}
+	return block{Type: "text", Text: p.Text, thought: p.Thought}
 }
 
 // add joins neighbours of one role, since all the results of a turn's calls
@@ -118,61 +143,68 @@ func plainID(id string) string {
 	}, id)
 }
 
-// A part is a block of a reply, without what we do not read.
+// A part is a block of a reply, in any dialect, without what we do not read.
 type part struct {
-	Type  string         `json:"type"`
-	Text  string         `json:"text"`
-	ID    string         `json:"id"`
-	Name  string         `json:"name"`
-	Input jsontext.Value `json:"input"`
+	Type    string         `json:"type"`
+	Text    string         `json:"text"`
+	Refusal string         `json:"refusal"`
+	ID      string         `json:"id"`
+	Name    string         `json:"name"`
+	Input   jsontext.Value `json:"input"`
 }
 
-func joinText(blocks []part) string {
-	var text strings.Builder
-	for _, b := range blocks {
-		if b.Type == "text" {
-			text.WriteString(b.Text)
-		}
-	}
-	return text.String()
+type messagesUsage struct {
+	Uncached uint32 `json:"input_tokens"`
+	Written  uint32 `json:"cache_creation_input_tokens"`
+	Read     uint32 `json:"cache_read_input_tokens"`
+	Output   uint32 `json:"output_tokens"`
 }
 
-func decodeMessages(body []byte) (*response, error) {
-	var reply struct {
-		Type       string     `json:"type"`
-		Content    list[part] `json:"content"`
-		StopReason string     `json:"stop_reason"`
-		Usage      struct {
-			Uncached uint32 `json:"input_tokens"`
-			Written  uint32 `json:"cache_creation_input_tokens"`
-			Read     uint32 `json:"cache_read_input_tokens"`
-			Output   uint32 `json:"output_tokens"`
-		} `json:"usage"`
-	}
-	if err := decodeReply(body, &reply); err != nil {
-		return nil, err
-	}
-	if reply.Type != "message" {
-		return nil, unavailable(malformed)
-	}
-	u := reply.Usage
-	out := &response{finishReason: reply.StopReason, Tokens: provider.Tokens{
+func (u *messagesUsage) tokens() provider.Tokens {
+	return provider.Tokens{
 		Input:  uint64(u.Uncached) + uint64(u.Written) + uint64(u.Read),
 		Output: uint64(u.Output), CacheCreation: uint64(u.Written), CacheRead: uint64(u.Read),
-	}}
-	if text := joinText(reply.Content); text != "" {
-		out.Content = &text
 	}
-	for i, b := range reply.Content {
-		if b.Type != "tool_use" {
-			continue
-		}
-		call := toolCall{ID: b.ID, Name: b.Name}
-		call.Args, call.ArgsError = decodeArgs(b.Input)
-		if i == len(reply.Content)-1 && reply.StopReason != "tool_use" && reply.StopReason != "end_turn" {
-			call.abandon()
-		}
-		out.ToolCalls = append(out.ToolCalls, call)
+}
+
+func decodeMessages(body []byte, out *response) error {
+	var reply struct {
+		Type       string               `json:"type"`
+		Content    list[jsontext.Value] `json:"content"`
+		StopReason string               `json:"stop_reason"`
+		Usage      messagesUsage        `json:"usage"`
 	}
-	return out, nil
+	if err := decodeReply(body, &reply); err != nil {
+		return err
+	}
+	out.Tokens = reply.Usage.tokens()
+	if reply.Type != "message" {
+		return unavailable(malformed)
+	}
+	out.stop(reply.StopReason)
+	return out.takeBlocks(reply.Content)
+}
+
+func (r *response) takeBlocks(blocks []jsontext.Value) error {
+	var pieces []piece
+	var content strings.Builder
+	for i, raw := range blocks {
+		var b part
+		if err := decodeReply(raw, &b); err != nil {
+			return err
+		}
+		switch {
+		case slices.Contains(thinkingTypes, b.Type):
+			pieces = append(pieces, thought(raw))
+		case b.Type == "text":
+			content.WriteString(b.Text)
+			pieces = append(pieces, piece{Text: b.Text})
+		case b.Type == "tool_use":
+			r.addCall(b.ID, b.Name, b.Input, i == len(blocks)-1 && r.stopped != "tool_use" && r.stopped != "end_turn")
+			pieces = append(pieces, piece{Call: true})
+		}
+	}
+	r.setContent(content.String())
+	r.carry(pieces, blocksOf)
+	return nil
 }

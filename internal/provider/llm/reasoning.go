@@ -6,9 +6,20 @@ import "github.com/go-json-experiment/json/jsontext"
 // next request unless it comes back. It travels inside the call, so a program
 // that repeats its calls as it received them need not know of it.
 type reasoning struct {
-	Extra   jsontext.Value `json:"extra_content,omitzero"`     // Gemini's, of the call
-	Content jsontext.Value `json:"reasoning_content,omitzero"` // DeepSeek's, of the message
-	Details jsontext.Value `json:"reasoning_details,omitzero"` // OpenRouter's, of the message
+	Extra jsontext.Value `json:"extra_content,omitzero"` // Gemini's, of the call
+	chatThoughts
+	Blocks []piece `json:"blocks,omitzero"` // of the Messages API; see outline.go
+	Items  []piece `json:"items,omitzero"`  // of the Responses API
+}
+
+func blocksOf(r *reasoning) *[]piece { return &r.Blocks }
+func itemsOf(r *reasoning) *[]piece  { return &r.Items }
+
+// chatThoughts are those of a message in chat completions.
+type chatThoughts struct {
+	ReasoningContent jsontext.Value `json:"reasoning_content,omitzero"` // DeepSeek's
+	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"` // OpenRouter's
+	Reasoning        jsontext.Value `json:"reasoning,omitzero"`         // Ollama's
 }
 
 // keepReasoning gives each call its own, and the first one the message's too.
@@ -22,18 +33,29 @@ func (r *response) keepReasoning(said *chatSaid) {
 	for i, call := range said.ToolCalls {
 		kept := &r.ToolCalls[i].Reasoning
 		kept.Extra = intact(call.Extra)
-		if i == 0 {
-			kept.Content, kept.Details = intact(said.ReasoningContent), intact(said.ReasoningDetails)
+		if i > 0 {
+			continue
+		}
+		kept.ReasoningContent, kept.ReasoningDetails = intact(said.ReasoningContent), intact(said.ReasoningDetails)
+		if kept.ReasoningContent == nil && kept.ReasoningDetails == nil { // beside those it is only a copy
+			kept.Reasoning = intact(said.Reasoning)
 		}
 	}
 }
 
-// restoreReasoning puts it back where it came from.
-func (m *chatMessage) restoreReasoning(calls []pastCall) {
-	for i, call := range calls {
-		m.ToolCalls[i].Extra = call.Reasoning.Extra
-		if i == 0 {
-			m.ReasoningContent, m.ReasoningDetails = call.Reasoning.Content, call.Reasoning.Details
+// restoreReasoning puts back what the route takes, where it came from.
+func (m *chatMessage) restoreReasoning(calls []pastCall, q quirks) {
+	if len(calls) == 0 {
+		return
+	}
+	first := &calls[0].Reasoning
+	if q.has(echoesReasoning) {
+		m.Reasoning = first.Reasoning
+	}
+	if q.has(echoes) {
+		m.ReasoningContent, m.ReasoningDetails = first.ReasoningContent, first.ReasoningDetails
+		for i, call := range calls {
+			m.ToolCalls[i].Extra = call.Reasoning.Extra
 		}
 	}
 }

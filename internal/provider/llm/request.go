@@ -47,6 +47,30 @@ type tool struct {
 	} `json:"function"`
 }
 
+// schema returns the tool's parameters, for a dialect that requires them.
+func (t *tool) schema() jsontext.Value {
+	if t.Function.Parameters.Kind() != '{' {
+		return jsontext.Value(`{"type":"object","properties":{}}`)
+	}
+	return t.Function.Parameters
+}
+
+// agentTool is the one tool of agent.native, which takes one call a turn. It is known by its
+// name, since a new key in the request would change the hashes under which answers are recorded.
+const agentTool = "run_ptc_lisp"
+
+func (r *request) wantsOneCall() bool {
+	return len(r.Tools) == 1 && r.Tools[0].Function.Name == agentTool
+}
+
+// parallel returns parallel_tool_calls, or nil to leave it out.
+func (r *request) parallel(to route) *bool {
+	if r.wantsOneCall() && !to.quirks.has(noParallelField) {
+		return new(false)
+	}
+	return nil
+}
+
 func parseRequest(args []byte) (*request, error) {
 	var r request
 	if err := json.Unmarshal(args, &r); err != nil {

@@ -1,23 +1,29 @@
 package llm
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/provider/web"
 )
 
 // A response is what a program receives, in no vendor's shape.
 type response struct {
 	Content      *string         `json:"content"`
+	FinishReason string          `json:"finish_reason,omitzero"` // only if the reply ended early
 	Tokens       provider.Tokens `json:"tokens"`
 	ToolCalls    []toolCall      `json:"tool_calls,omitempty"`
-	finishReason string
+
+	stopped string // why the reply ended, in the vendor's words
 }
 
 type toolCall struct {
@@ -28,10 +34,22 @@ type toolCall struct {
 	Reasoning reasoning      `json:"reasoning,omitzero"`
 }
 
-// abandon marks a call that the token limit cut off. Servers often close its
-// brackets, so that half a program would look like a whole one.
-func (c *toolCall) abandon() {
-	c.Args, c.ArgsError = jsontext.Value("{}"), "the model stopped before it had written the arguments"
+func (r *response) stop(why string) { r.stopped, r.FinishReason = why, earlyEnds[why] }
+
+func (r *response) setContent(text string) {
+	if text != "" {
+		r.Content = &text
+	}
+}
+
+// addCall drops the arguments of a call that was cut off. Servers often close
+// its brackets, so that half a program would look like a whole one.
+func (r *response) addCall(id, name string, args jsontext.Value, cutOff bool) {
+	call := toolCall{ID: id, Name: name, Args: jsontext.Value("{}"), ArgsError: "the model stopped before it had written the arguments"}
+	if !cutOff {
+		call.Args, call.ArgsError = decodeArgs(args)
+	}
+	r.ToolCalls = append(r.ToolCalls, call)
 }
 
 func (r *response) encode() ([]byte, error) {
@@ -58,6 +76,36 @@ func decodeArgs(raw jsontext.Value) (args jsontext.Value, problem string) {
 		return jsontext.Value("{}"), "the arguments are not a JSON object"
 	}
 	return raw, ""
+}
+
+func isSet(v jsontext.Value) bool { return len(v) > 0 && v.Kind() != 'n' }
+
+// appendText appends what v spells, if it is a string. A bad character becomes U+FFFD.
+func appendText(dst []byte, v jsontext.Value) []byte {
+	if v.Kind() == '"' {
+		dst, _ = jsontext.AppendUnquote(dst, v)
+	}
+	return dst
+}
+
+// An anyText is a string, or "" for a value of any other type.
+type anyText string
+
+func (t *anyText) UnmarshalJSON(v []byte) error {
+	*t = anyText(appendText(nil, v))
+	return nil
+}
+
+// events yields the data of each whole event in a stream.
+func events(body []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		stream := bufio.NewReader(io.MultiReader(bytes.NewReader(body), strings.NewReader("\n")))
+		for {
+			if data, err := web.NextEvent(stream); err != nil || !yield(data) {
+				return
+			}
+		}
+	}
 }
 
 // maxKeys is more than fit in any response. The decoder remembers each, to find a repeated one.

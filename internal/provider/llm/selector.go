@@ -1,68 +1,81 @@
 package llm
 
 import (
-	"cmp"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
 )
 
-// A route is where a selector leads, and the dialect spoken there.
+// A route is where a selector leads, and how a request is spelled there.
 type route struct {
-	base  string
-	model string
-
-	messagesAPI      bool // Anthropic's own shape, not chat completions
-	completionTokens bool // max_tokens is spelled max_completion_tokens
-	cacheMarks       bool // nothing is cached unless the request marks it
-	echoes           bool // a call's reasoning is sent back
-	anonymous        bool // no credential is sent
-	public           bool // the selector may be shown
+	vendor
+	url    *url.URL // the base
+	model  string
+	output outputLimits
 }
 
 func parseSelector(selector string) (route, error) {
 	prefix, model, _ := strings.Cut(selector, ":")
-	var r route
-	switch prefix {
-	case "openai":
-		r = route{base: "https://api.openai.com/v1", public: true, completionTokens: true}
-	case "openrouter":
-		r = route{base: "https://openrouter.ai/api/v1", public: true, echoes: true}
-		r.cacheMarks = strings.HasPrefix(strings.TrimPrefix(model, "~"), "anthropic/")
-	case "anthropic":
-		r = route{base: "https://api.anthropic.com/v1", public: true, messagesAPI: true, cacheMarks: true}
-	case "ollama":
-		r = route{base: "http://localhost:11434/v1", anonymous: true}
-	case "openai-compat":
-		base, name, named := strings.Cut(model, "|")
-		r.base, r.echoes, model = base, true, name
-		if !named {
-			model = "default"
-		}
-	default: // the selector may hold an endpoint, so no error quotes it
-		return r, diag.New(diag.AdapterUnavailable,
+	v, known := vendors[prefix]
+	if !known { // the selector may hold an endpoint, so no error quotes it
+		return route{}, diag.New(diag.AdapterUnavailable,
 			"model must start with openai:, anthropic:, openrouter:, ollama: or openai-compat:")
 	}
-	r.model = model
-	if model == "" {
+	r := route{vendor: v, model: model}
+	if v.base == "" {
+		var named bool
+		if r.base, r.model, named = strings.Cut(model, "|"); !named {
+			r.model = "default"
+		}
+	}
+	if r.model == "" {
 		return r, diag.New(diag.AdapterUnavailable, "the %s selector names no model", prefix)
 	}
-	_, err := r.endpoint("")
+	var err error
+	if r.url, err = parseBase(r.base); err == nil {
+		r.learnNames(prefix, r.url.Hostname())
+	}
 	return r, err
 }
 
-// endpoint returns the URL to post to, under base if that is given.
-func (r route) endpoint(base string) (string, error) {
-	u, err := url.Parse(cmp.Or(base, r.base))
+func parseBase(base string) (*url.URL, error) {
+	u, err := url.Parse(base)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return "", diag.New(diag.AdapterUnavailable,
+		return nil, diag.New(diag.AdapterUnavailable,
 			"write openai-compat:URL|MODEL, with an http or https URL that holds no user name or password")
 	}
-	if r.messagesAPI {
-		return u.JoinPath("messages").String(), nil
+	return u, nil
+}
+
+// A dialect is one shape of request and reply. Its decoders leave in the response what tokens they saw, even if they fail.
+type dialect struct {
+	path                 string
+	encode               func(req *request, r route, p Params, cache bool) ([]byte, error)
+	decode, decodeStream func(body []byte, out *response) error
+}
+
+// dialect returns the one that r's quirks ask for, and the route as it is for that one.
+func (r route) dialect() (dialect, route) {
+	switch {
+	case r.quirks.has(viaMessages):
+		return dialect{"messages", encodeMessages, decodeMessages, decodeMessagesStream}, r
+	case r.quirks.has(viaResponses):
+		return dialect{"responses", encodeResponses, decodeResponses, decodeResponsesStream}, r.outsideDeployment()
 	}
-	return u.JoinPath("chat", "completions").String(), nil
+	return dialect{"chat/completions", encodeChat, decodeChat, decodeChatStream}, r
+}
+
+// outsideDeployment turns Azure's older form, …/openai/deployments/NAME?api-version=…, which has no Responses API, into …/openai/v1.
+func (r route) outsideDeployment() route {
+	folder, name := path.Split(strings.TrimSuffix(r.url.Path, "/"))
+	if root, ok := strings.CutSuffix(folder, "/openai/deployments/"); ok {
+		query := r.url.Query()
+		query.Del("api-version")
+		r.model, r.url = name, &url.URL{Scheme: r.url.Scheme, Host: r.url.Host, Path: root + "/openai/v1", RawQuery: query.Encode()}
+	}
+	return r
 }
 
 // Preflight checks a selector without a credential or the network. It fails

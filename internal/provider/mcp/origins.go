@@ -34,6 +34,7 @@ func newOrigins(h *HTTP) *origins {
 	for _, u := range slices.Concat([]string{h.Endpoint, h.OAuth.Issuer}, h.OAuth.AdditionalOrigins, h.OAuth.PrivateNetworkOrigins) {
 		o.allowed = append(o.allowed, originOf(u))
 	}
+	o.public.Proxy = nil // see throughProxy
 	// The address is checked as it is dialled, so a name can't change its answer in between.
 	o.public.DialContext = (&net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		if to, err := netip.ParseAddrPort(address); err != nil || !isPublic(to.Addr()) {
@@ -70,7 +71,20 @@ func (o *origins) RoundTrip(req *http.Request) (*http.Response, error) {
 	case loopback(req.URL.Hostname()) || slices.Contains(o.private, originOf(address)):
 		return o.open.RoundTrip(req)
 	}
+	if proxy, _ := web.Proxy(req); proxy != nil {
+		return o.throughProxy(req)
+	}
 	return o.public.RoundTrip(req)
+}
+
+// throughProxy checks the address beforehand, since the proxy is the one that dials.
+// A name that only the proxy can resolve passes: the host document has listed it.
+func (o *origins) throughProxy(req *http.Request) (*http.Response, error) {
+	addresses, _ := net.DefaultResolver.LookupNetIP(req.Context(), "ip", req.URL.Hostname())
+	if slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return !isPublic(ip) }) {
+		return nil, errPrivate
+	}
+	return o.open.RoundTrip(req)
 }
 
 func (o *origins) client() *http.Client {

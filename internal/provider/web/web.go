@@ -21,9 +21,11 @@ import (
 )
 
 // NewTransport returns a connection pool for many concurrent calls to one
-// host. It reads nothing from the environment, proxy settings included.
+// host. It reads nothing from the environment but the [Proxy].
 func NewTransport() *http.Transport {
 	return &http.Transport{
+		Proxy:                  Proxy,
+		OnProxyConnectResponse: checkTunnel,
 		DialContext:            new(net.Dialer).DialContext,
 		ForceAttemptHTTP2:      true,
 		MaxIdleConnsPerHost:    1024, // the default of 2 would redial for nearly every parallel call
@@ -91,13 +93,15 @@ func FitsHeader(s string) bool {
 // NotSent reports whether a round trip failed before there was a connection.
 func NotSent(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
-	return ok && op.Op == "dial" || is[*tls.CertificateVerificationError](err)
+	return ok && op.Op == "dial" || is[*tls.CertificateVerificationError](err) || proxyFault(err) != ""
 }
 
 // Describe says why a round trip failed. Unlike err's own text, it names no
 // address and quotes nothing that the other side sent.
 func Describe(err error) string {
 	switch {
+	case proxyFault(err) != "":
+		return proxyFault(err)
 	case is[*net.DNSError](err):
 		return "the host name was not found"
 	case is[*tls.CertificateVerificationError](err):

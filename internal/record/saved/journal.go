@@ -43,6 +43,7 @@ type PromptEnd struct {
 	Reason       string `json:"reason,omitzero"`
 	HTTPStatus   int    `json:"http_status,omitzero"`
 	FinishReason string `json:"finish_reason,omitzero"`
+	Attempts     string `json:"attempts,omitzero"`
 }
 
 // A Line is a step, without its payloads.
@@ -77,7 +78,7 @@ func (r *Run) Journal(q Query) (*Journal, error) {
 	prompts := map[*Step]*int{}
 	for i, s := range r.prompts(entry) {
 		x := cmp.Or(s.Call.Exchange, new(record.ModelExchange))
-		j.Prompts, prompts[s] = append(j.Prompts, PromptEnd{i + 1, r.status(s.Status), s.reason(), x.HTTPStatus, x.FinishReason}), new(i+1)
+		j.Prompts, prompts[s] = append(j.Prompts, PromptEnd{i + 1, r.status(s.Status), s.reason(), x.HTTPStatus, x.FinishReason, x.History()}), new(i+1)
 	}
 	positions := r.positions(entry, prompts)
 	span, n, err := q.span(len(positions), 20)

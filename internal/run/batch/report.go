@@ -194,6 +194,9 @@ func (m *markdown) figures(reports ...*report) {
 		row("Tokens", func(r *report) string { return r.Tokens.text(whole) })
 		table("In all")
 		count("Turns", func(r *report) int { return r.Total.Turns })
+		if some(func(r *report) bool { return r.Total.Retries > 0 }) {
+			count("Retries", func(r *report) int { return r.Total.Retries })
+		}
 		row("Tokens in", func(r *report) string { return atLeast(r.Total.Uncounted, units.Number(r.Total.TokensIn)) })
 		row("Tokens out", func(r *report) string { return atLeast(r.Total.Uncounted, units.Number(r.Total.TokensOut)) })
 		row("Cost", func(r *report) string {

@@ -8,7 +8,8 @@ import (
 
 // spending is what a run asked of models, and what its programs show of their progress.
 type spending struct {
-	Turns     int     `json:"turns,omitzero"` // requests sent to a model
+	Turns     int     `json:"turns,omitzero"`   // requests sent to a model
+	Retries   int     `json:"retries,omitzero"` // of those, which are no turns
 	TokensIn  int64   `json:"tokens_in,omitzero"`
 	TokensOut int64   `json:"tokens_out,omitzero"`
 	Cost      float64 `json:"cost,omitzero"`
@@ -22,6 +23,7 @@ func (s *spending) tokens() int64 { return s.TokensIn + s.TokensOut }
 
 func (s *spending) add(more *spending) {
 	s.Turns += more.Turns
+	s.Retries += more.Retries
 	s.TokensIn += more.TokensIn
 	s.TokensOut += more.TokensOut
 	s.Cost += more.Cost
@@ -32,12 +34,13 @@ func (s *spending) add(more *spending) {
 }
 
 // addTurn counts a request to a model. The reply is nil if none came.
-func (s *spending) addTurn(reply []byte) {
+func (s *spending) addTurn(reply []byte, effort *provider.Effort) {
 	s.Turns++
-	if reply == nil {
+	s.Retries += effort.Retries()
+	tokens := effort.Tokens(reply)
+	if reply == nil && tokens == nil {
 		return
 	}
-	tokens := provider.TokensOf(reply)
 	if tokens == nil {
 		s.Uncounted++
 		s.Unpriced++
@@ -46,9 +49,9 @@ func (s *spending) addTurn(reply []byte) {
 	// The figures are a server's, and must not be able to wrap a total round.
 	s.TokensIn += int64(min(tokens.Input, math.MaxInt32))
 	s.TokensOut += int64(min(tokens.Output, math.MaxInt32))
-	if tokens.TotalCost == nil {
-		s.Unpriced++
-	} else {
+	if tokens.TotalCost != nil {
 		s.Cost += min(max(*tokens.TotalCost, 0), math.MaxInt32)
+	} else if reply != nil {
+		s.Unpriced++
 	}
 }

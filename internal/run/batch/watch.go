@@ -59,7 +59,7 @@ func (w *watch) count(call *toolgate.Call, next toolgate.Gate) error {
 	defer w.mu.Unlock()
 	model := call.Tool.Alias != ""
 	if model {
-		w.spent.addTurn(call.Answer)
+		w.spent.addTurn(call.Answer, call.Effort)
 	}
 	failed, _ := errors.AsType[*provider.Error](err)
 	stopped, _ := errors.AsType[*fault.Error](err)

@@ -13,7 +13,7 @@ import (
 func (r *run) newGate() toolgate.Gate {
 	own := toolgate.Links{
 		Admit:   []toolgate.Link{refuseIfClosed, route, account},
-		Record:  []toolgate.Link{recordCall},
+		Record:  []toolgate.Link{recordCall, countEffort},
 		Outside: []toolgate.Link{stopIfUnrecorded, takeSlot},
 	}
 	if r.Script != nil {

@@ -34,8 +34,9 @@ func recordCall(call *toolgate.Call, next toolgate.Gate) error {
 		trace.Output(err == nil, call.Envelope(err))
 	}
 	var tokens *provider.Tokens
-	if tool.Alias != "" && err == nil {
-		tokens = provider.TokensOf(call.Answer)
+	if tool.Alias != "" {
+		tokens = call.Effort.Tokens(call.Answer)
+		trace.Retried(call.Effort.Retries())
 	}
 	trace.Stop(err == nil, tokens)
 	return err

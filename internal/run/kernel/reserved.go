@@ -84,7 +84,7 @@ func (c *caller) runtimeUsage(t *eval.Thread, args value.Value) (value.Value, er
 		return value.Nil, err
 	}
 	u := c.usage()
-	u.Remaining = c.timing(u.Remaining)
+	u.Remaining, u.Retries = c.timing(u.Remaining), 0 // a replay has no retries, and must see the same
 	usage, err := codec.ParseJSON(&t.Heap, string(u.JSON()), codec.ParseOptions{})
 	if err != nil {
 		return value.Nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
@@ -41,6 +42,8 @@ type run struct {
 	gate   toolgate.Gate
 	turns  queue
 	delays meter.Delays
+
+	retries atomic.Int64 // of requests to models
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int
@@ -155,7 +158,7 @@ func (r *run) remaining() time.Duration { return max(time.Until(r.deadline), 0) 
 func (r *run) usage() record.Usage {
 	u := record.Usage{
 		WorkflowCalls: r.workflowCalls.Counts(), MissionCalls: r.missionCalls.Counts(),
-		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(),
+		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(), Retries: int(r.retries.Load()),
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

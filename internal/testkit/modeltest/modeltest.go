@@ -10,6 +10,7 @@
 //	feedback := model.Requests()[1].Body
 //
 // A script is only a function, so it can also answer by what it was asked, or break the protocol.
+// Those take any request. A [Service] is a script that refuses what a real vendor would, in any of three dialects.
 package modeltest
 
 import (

@@ -20,11 +20,11 @@ func InTurn(scripts ...Script) Script {
 // Program submits a program, as an agent's model does.
 func Program(source string) Script { return Reply{Program: source}.Serve }
 
-// Raw answers with exactly this. A body that starts with "data:" is a stream of events.
+// Raw answers with exactly this. A body that starts with "data:" or "event:" is a stream of events.
 func Raw(status int, body string) Script {
 	return func(w http.ResponseWriter, _ Request) {
 		w.Header().Set("Content-Type", "application/json")
-		if strings.HasPrefix(body, "data:") {
+		if strings.HasPrefix(body, "data:") || strings.HasPrefix(body, "event:") {
 			w.Header().Set("Content-Type", "text/event-stream")
 		}
 		w.WriteHeader(status)

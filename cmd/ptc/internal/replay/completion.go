@@ -13,6 +13,7 @@ import (
 // A reply is a model's response as a program got it, whichever vendor it came from.
 type reply struct {
 	Content   jsontext.Value  `json:"content"`
+	Finish    string          `json:"finish_reason"`
 	Tokens    provider.Tokens `json:"tokens"`
 	ToolCalls []struct {
 		ID        string         `json:"id"`
@@ -22,7 +23,7 @@ type reply struct {
 	} `json:"tool_calls"`
 
 	number    int  // of the replies served
-	truncated bool // the model ran out of tokens
+	truncated bool // the model ran out of tokens, as a record with no Finish has it
 }
 
 // completion returns r in the chat completions dialect.
@@ -68,7 +69,9 @@ func (r *reply) calls(indexed bool) canon.Member {
 
 func (r *reply) finish() canon.Member {
 	switch {
-	case r.truncated:
+	case r.Finish == "refusal" || r.Finish == "content_filter":
+		return canon.Text("finish_reason", "content_filter")
+	case r.Finish == "length" || r.truncated:
 		return canon.Text("finish_reason", "length")
 	case len(r.ToolCalls) > 0:
 		return canon.Text("finish_reason", "tool_calls")

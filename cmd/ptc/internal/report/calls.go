@@ -182,7 +182,7 @@ func (r *report) reply(s *saved.Step, limit int) {
 	if x.HTTPStatus != 0 {
 		status = strconv.Itoa(x.HTTPStatus)
 	}
-	r.facts("model", s.Call.Alias, "usage", tokens(s), "HTTP status", status, "finish reason", x.FinishReason)
+	r.facts("model", s.Call.Alias, "usage", tokens(s), "HTTP status", status, "finish reason", x.FinishReason, "attempts", x.History())
 }
 
 func (r *report) tool(s *saved.Step, limit int) {
