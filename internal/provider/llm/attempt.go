@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -102,7 +103,7 @@ func (a *attempt) refused(h http.Header) {
 	if said := h.Get("X-Should-Retry"); said == "true" || said == "false" {
 		a.again = said == "true"
 	}
-	if said := complaintIn(a.body); said.Type == noQuota || said.Code == noQuota {
+	if said := complaintIn(a.body); slices.Contains(noCredit, said.Type) || slices.Contains(noCredit, string(said.Code)) {
 		a.again, why = false, meaning(http.StatusPaymentRequired)
 	}
 	a.wait, a.named = namedWait(h, time.Now())

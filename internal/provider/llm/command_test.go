@@ -177,7 +177,7 @@ func TestRetriesAreShownAndReplayed(t *testing.T) {
 	a.ptc(0, "run APP --debug --trace-dir traces --envelope envelope.json", "got 42")
 	a.file("envelope.json", `"model_retries":2`, `"workflow/llm-request":4`)
 	a.file("traces/*", `"model_retries":2`, `"retries":2`)
-	a.file(".ptc/debug/*", `"attempts":[{"http_status":429,"wait_ms":`, `{"http_status":503,"wait_ms":`, `{"http_status":200,"wait_ms":0}]`)
+	a.file(".ptc/*", `"attempts":[{"http_status":429,"wait_ms":`, `{"http_status":503,"wait_ms":`, `{"http_status":200,"wait_ms":0}]`)
 	a.ptc(0, "report last --out -", "429, waited")
 	a.ptc(0, "inspect last journal", "429, waited")
 	a.replays("got 42")

@@ -88,8 +88,11 @@ var unwanted = []string{"unsupported", "not supported", "unrecognized", "unknown
 // outputSpent is how OpenAI's reasoning models say, under status 400, that they have used max_tokens.
 const outputSpent = "model output limit was reached"
 
-// noQuota is the type or code of a 429 that no wait will heal.
-const noQuota = "insufficient_quota"
+// noCredit are the types and codes of a 429 that no wait will heal.
+var noCredit = []string{
+	"insufficient_quota", "credit_balance_exhausted",
+	"organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded",
+}
 
 // earlyEnds gives a response's finish_reason for each vendor's word for a reply that is not whole.
 var earlyEnds = map[string]string{

@@ -36,6 +36,7 @@ func TestWhatIsRetried(t *testing.T) {
 		{scripts{soon(402), ok}, "402", "no credit"},
 		{scripts{soon(404), ok}, "404", "under this URL"},
 		{scripts{modeltest.Raw(429, `{"error":{"type":"insufficient_quota","code":429,"param":null}}`), ok}, "429", "no credit"},
+		{scripts{modeltest.Raw(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), ok}, "429", "no credit"},
 		{scripts{modeltest.Raw(400, `{"error":{"param":"max_tokens","message":"It is too large."}}`), ok}, "400", "the server refused the request"},
 		{scripts{modeltest.Raw(400, `{"error":{"param":"max_tokens","message":"Unsupported."}}`), ok}, "400", "the server refused the request"}, // none was sent
 		{scripts{func(http.ResponseWriter, modeltest.Request) { panic(http.ErrAbortHandler) }, ok}, "0", "the connection was lost retryable"},

@@ -110,6 +110,9 @@ func (w *World) complete(out http.ResponseWriter, r modeltest.Request) {
 		return
 	}
 	if status := w.ModelStatus.Load(); status != 0 && (len(request.Messages) > 2 || !strings.Contains(task, "late")) {
+		if status != http.StatusTooManyRequests { // that one would be tried until the deadline
+			out.Header().Set("Retry-After", "0")
+		}
 		out.WriteHeader(int(status))
 		return
 	}

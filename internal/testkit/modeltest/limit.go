@@ -30,7 +30,8 @@ func PerSecond(n int, script Script) Script {
 		if now := time.Since(first).Truncate(time.Second); now != second {
 			second, used = now, 0
 		}
-		if used++; used <= n {
+		used++
+		if used <= n {
 			return "", ""
 		}
 		return "Retry-After", "1"

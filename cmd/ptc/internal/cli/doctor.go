@@ -17,7 +17,7 @@ func doctorCommand() command {
 		about:    "Without --connect or --cache it reads no credential and contacts nothing.",
 		flags: []flag{
 			hostFlag(), envFileFlag(), authorizeFlag(),
-			{name: "connect", help: "Contact each selected provider: one token from a model, discovery from an MCP server"},
+			{name: "connect", help: "Contact each selected provider: one short request to a model, discovery from an MCP server"},
 			{name: "show-model-selectors", help: "Add each model's selector, unless it holds an address"},
 			{name: "cache", value: "ALIAS", help: "Instead, send a model five long prompts, and exit 0 if it caches their prefix"},
 			envelopeFlag(),

@@ -115,7 +115,7 @@ func (r reader) handledErrors() {
 		ending  = "What ended the run"
 		earlier = ending + " | Earlier "
 	)
-	down, up := modeltest.Reply{Status: 503, Text: "overloaded"}, modeltest.Reply{Text: "Hello"}
+	down, up := modeltest.Reply{Status: 404, Text: "no such model"}, modeltest.Reply{Text: "Hello"}
 	type replies = []modeltest.Reply
 	for _, c := range []struct {
 		body    string
