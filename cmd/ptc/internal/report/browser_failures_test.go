@@ -150,7 +150,7 @@ func (r reader) handledErrors() {
 		r.t.Errorf("the command blames it: %s", out)
 	}
 	r.openLast(app)
-	contains(r.t, r.Eval(`$(".verdict .error").innerText`), "HTTP 503")
+	contains(r.t, r.Eval(`$(".verdict .error").innerText`), "HTTP 404")
 }
 
 func (r reader) rejectedResults() {
