@@ -77,8 +77,8 @@ type Call struct {
 
 	Effort *provider.Effort // of a model's call; else nil
 
-	steps     []Step
-	work      Work
-	typed     *Answer // of which Answer is the JSON
-	intercept Interceptor
+	steps        []Step
+	interceptors []Interceptor
+	work         Work
+	typed        *Typed // of which Answer is the JSON
 }

@@ -21,6 +21,12 @@ const (
 	InvalidData           Reason = "invalid_data"
 )
 
+// Faults that only the checker reports, since a run would go on past them.
+const (
+	UnknownKey Reason = "unknown_key"
+	NeverEqual Reason = "never_equal"
+)
+
 // Faults of a running program.
 const (
 	TypeError        Reason = "type_error"
@@ -63,6 +69,13 @@ func (r Reason) Catchable() bool {
 	}
 	return false
 }
+
+// How a run with a journal stops before its end.
+const (
+	Suspended Reason = "suspended"        // it waits for a decision
+	Diverged  Reason = "journal_mismatch" // it does not do again what its journal holds
+	NoJournal Reason = "journal_unavailable"
+)
 
 // Failed is no fault. It is how a Go caller is told that a program ended by (fail value).
 const Failed Reason = "failed"

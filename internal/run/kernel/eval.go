@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -26,7 +27,7 @@ const (
 func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, error) {
 	a, valid := unpack(t, args, "mission", "kind", "source", "program", "params", "observe")
 	mission, kind, source, embedded, params, observe := a[0], name(a[1]), a[2], a[3], a[4], a[5]
-	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound()}
+	j := &job{name: programName, crossing: true, hasParams: !params.IsUnbound(), checked: !observe.IsUnbound()}
 	switch program, isProgram := embedded.Object().(*eval.Program); {
 	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
 		return value.Nil, refusal(badEvalRequest)
@@ -99,26 +100,41 @@ func (c *caller) withParams(t *eval.Thread, data, params value.Value) (value.Val
 func (c *caller) inTurn(t *eval.Thread, e *Evaluation, j *job, work func(context.Context, *Evaluation, *job)) error {
 	j.turn = c.suspendTurn()
 	defer func() { c.turn = j.turn }()
+	request, fate := c.nextRequest()
 	ticket := c.turns.join()
 	defer c.turns.leave(ticket)
 	ctx, cancel := context.WithCancel(t.Context())
 	var once sync.Once
-	err := t.Await(func(context.Context) {
-		once.Do(func() {
-			defer c.turns.leave(ticket)
-			if c.waitFor(ctx, ticket) {
+	hasRun := false
+	ask := func() {
+		defer c.turns.leave(ticket)
+		switch {
+		case fate == wasDropped:
+		case fate != wasBusy && c.waitFor(ctx, ticket):
+			if hasRun = !c.Journal.IsStopping(); hasRun {
 				work(ctx, e, j)
-			} else if ctx.Err() == nil {
-				c.refuse(e, j.env.place, Busy, "admission_timeout",
-					c.overLimitError(fault.Timeout, limits.EvaluationAdmissionTimeout, "the missions were busy for too long"))
 			}
-		})
-	})
+		case ctx.Err() == nil:
+			c.Journal.Note(request, wasBusy)
+			c.refuse(e, j.env.place, Busy, "admission_timeout",
+				c.overLimitError(fault.Timeout, limits.EvaluationAdmissionTimeout, "the missions were busy for too long"))
+		}
+	}
+	err := t.Await(func(context.Context) { once.Do(ask) })
+	if fate == wasCut && t.Err() == nil {
+		t.LeaveCore()
+		once.Do(ask) // the journal lets it get as far as it did, and no further
+	}
 	// If Await gave up, the mission must not outlive it: stop it, and wait for it or keep it from starting.
 	cancel()
 	once.Do(func() {})
-	if err == nil {
-		err = t.Poll()
+	switch {
+	case err == nil:
+		return cmp.Or(c.Journal.Halt(t), t.Poll())
+	case hasRun:
+		c.Journal.Note(request, wasCut)
+	default:
+		c.Journal.Note(request, wasDropped)
 	}
 	return err
 }
@@ -163,6 +179,11 @@ func (e *Evaluation) fields(t *eval.Thread, source string) (toolgate.Fields, err
 		return m.Set("value", v), err
 	case EvaluationError:
 		m.Tag("kind", string(e.Err.Reason)).Set("details", errorDetails(h, e.Err, source).Bool("capability_activity?", e.Called).Done())
+		if e.Findings != nil {
+			m.Set("findings", toolgate.Vector(h, e.Findings, func(found *fault.Error) value.Value {
+				return errorDetails(h, found, source).Tag("kind", string(found.Reason)).Done()
+			}))
+		}
 	case ResultExceeded, LimitExceeded, Busy:
 		m.Tag("kind", string(e.Verdict)).Tag("reason", e.Reason)
 	}

@@ -39,9 +39,10 @@ const (
 type Evaluation struct {
 	ID       string
 	Verdict  Verdict
-	Value    value.Value  // frozen; of Continued, Returned and Failed
-	Err      *fault.Error // of every other verdict
-	Reason   string       // the limit, for ResultExceeded, LimitExceeded and Busy
+	Value    value.Value    // frozen; of Continued, Returned and Failed
+	Err      *fault.Error   // of every other verdict
+	Findings []*fault.Error // if the checker kept it from running; Err is the first
+	Reason   string         // the limit, for ResultExceeded, LimitExceeded and Busy
 	Ran      bool
 	Prints   []string
 	Duration time.Duration
@@ -88,6 +89,8 @@ type job struct {
 	// crossing is set if the value will be handed to the workflow.
 	crossing  bool
 	hasParams bool
+	// checked is set if a finding of the checker is to keep it from running.
+	checked bool
 
 	turn  record.Turn // of the agent that asked for it
 	trace *record.Evaluation
@@ -161,15 +164,21 @@ func (r *run) inMission(ctx context.Context, e *Evaluation, j *job) {
 	var tooLarge Verdict
 	var defined bool
 	host := r.caller(e, j)
+	ctx = host.join(ctx)
 	settings := host.missionSettings(j)
 	settings.Commit = func(k eval.Kept) error {
-		var err error
+		err := host.part.MustFail()
+		if err != nil {
+			return err
+		}
 		kept = record.Memory{Definitions: k.Definitions, DefinitionBytes: k.DefinitionBytes, History: k.History, HistoryBytes: k.HistoryBytes}
 		tooLarge, err = r.checkKept(kept)
 		defined = k.Defined && err == nil
 		return err
 	}
-	host.evaluate(ctx, e, j, state.session, settings)
+	if !j.checked || host.screen(ctx, e, j, state.session, settings) {
+		host.evaluate(ctx, e, j, state.session, settings)
+	}
 	switch {
 	case e.Err == nil && e.Verdict != Failed:
 		r.mu.Lock()
@@ -210,11 +219,14 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 		return err
 	}
 	result, err := session.Eval(ctx, j.source, j.data, settings)
-	e.Ran, e.Prints, e.Activity = true, result.Prints, c.Activity
-	if err == nil {
+	if err != nil {
+		e.Err = fault.From(err)
+	}
+	e.Ran, e.Activity = true, c.Activity
+	if e.Err, e.Prints = c.part.End(&fault.Source{Name: j.name, Text: j.source}, e.Err, result.Prints); e.Err == nil {
 		return
 	}
-	e.Value, e.CapabilityFailure, e.Err = value.Nil, false, fault.From(err)
+	e.Value, e.CapabilityFailure = value.Nil, false
 	if c.Script != nil && (e.Err.Reason == fault.Timeout || e.Err.Reason == fault.Canceled) {
 		e.Err = c.Script.Interrupted(e.ID, e.Err)
 	}
