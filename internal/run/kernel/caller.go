@@ -8,6 +8,7 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/journal"
+	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -28,6 +29,8 @@ type caller struct {
 
 	part     *journal.Evaluation // nil if the run has no journal
 	requests int                 // for the missions
+
+	causes map[[3]string]diag.Cause // of the workflow's failed calls, by kind, reason and details
 }
 
 // Activity is what an evaluation did with its tools.
@@ -85,7 +88,9 @@ func (c *caller) overLimit(reason string) *toolgate.Failure {
 func (c *caller) note(name string, f *toolgate.Failure) *toolgate.Failure {
 	if c.place == record.Workflow {
 		c.lastFailure = c.describe(name, f)
+		c.keepCause(name, f)
 	}
+	c.countRefusal(name, f)
 	if f.Kind == toolgate.ProviderError {
 		c.Denied = c.Denied || f.Reason == string(provider.Denied) ||
 			f.Details == provider.MCPProtocolError || f.Details == provider.MCPNegotiationError

@@ -36,6 +36,7 @@ func recordCall(call *toolgate.Call, next toolgate.Gate) error {
 	var tokens *provider.Tokens
 	if tool.Alias != "" {
 		tokens = call.Effort.Tokens(call.Answer)
+		trace.Finished(provider.FinishOf(call.Answer))
 		trace.Retried(call.Effort.Retries())
 	}
 	trace.Stop(err == nil, tokens)
