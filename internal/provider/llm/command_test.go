@@ -20,6 +20,9 @@ const (
 	azure   = "openai-compat:https://shop.openai.azure.com/openai/v1|"
 	agent   = `(agent.core/run-value "Go." {"max_turns" 4})`
 	request = `(llm/request {:messages [{:role :user :content "Hi"}]})`
+
+	manifest = `{"version":1,"input":{"value":{}},"missions":{"default":{}},"providers":{"workflow":[{"name":"m"}]},
+		"workflow":{"entry":"app/run","components":[{"id":"app","path":"app.clj","dependencies":["agent.core","llm"]},{"library":"agent.core"}]}}`
 )
 
 // An app is a folder whose model is on loopback, under whatever name its selector has.
@@ -34,8 +37,7 @@ func newApp(t testing.TB, selector, params, body string, script modeltest.Script
 	a := &app{TB: t, dir: t.TempDir(), model: modeltest.Start(t, script)}
 	a.env = modeltest.Proxy(t, a.model.Config.Handler, "api.openai.com", "api.anthropic.com", "openrouter.ai", "shop.openai.azure.com")
 	a.write("app.clj", "(ns app) (defn run [input] "+body+")")
-	a.write("ptc.json", `{"version":1,"input":{"value":{}},"missions":{"default":{}},"providers":{"workflow":[{"name":"m"}]},
-		"workflow":{"entry":"app/run","components":[{"id":"app","path":"app.clj","dependencies":["agent.core","llm"]},{"library":"agent.core"}]}}`)
+	a.write("ptc.json", manifest)
 	a.write("host.json", fmt.Sprintf(`{"credentials":{"key":{"literal":%q}},"install":{
 		"m":{"source":"llm","installation_revision":"r1","model":%q,"credential":"key","cache":true,"params":{%s}}}}`,
 		key, strings.Replace(selector, "LOOPBACK", a.model.URL, 1), params))
@@ -138,6 +140,18 @@ func TestAnAgentOnEachService(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Each phase has its own system text, under which the thoughts of the last would be refused.
+func TestPhasesOnClaude(t *testing.T) {
+	t.Parallel()
+	const phased = `(agent.core/run-phased-result-value "Go." {"phases" [{"mission" "default" "max_turns" 1} {"mission" "other" "max_turns" 2}]})`
+	service := modeltest.Service{Vendor: modeltest.Anthropic, Turns: []modeltest.Turn{{Program: "1"}, {}, {Program: "2"}, {Program: "(return 42)"}}}
+	a := newApp(t, "anthropic:claude-opus-5", "", phased, service.Serve)
+	a.write("shop.clj", `(ns shop {:visibility :prompt}) (defn total "The cost." [n] n)`)
+	a.write("ptc.json", strings.Replace(manifest, `"default":{}`, `"default":{},"other":{"components":[{"id":"shop","path":"shop.clj"}]}`, 1))
+	a.ptc(0, "run APP", "42")
+	a.has(a.model.Requests()[2].Body, []string{"shop/total", `"signature"`})
 }
 
 func TestOllama(t *testing.T) {

@@ -188,7 +188,7 @@ func TestReplies(t *testing.T) {
 		{"anthropic:m", `{"type":"message","stop_reason":"tool_use","usage":{"input_tokens":2,"output_tokens":1,"cache_read_input_tokens":4,"cache_creation_input_tokens":3},
 			"content":[{"type":"thinking","thinking":"…"},{"type":"text","text":"A"},{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]}`,
 			`{"content":"A","tokens":{"input":9,"output":1,"cache_read":4,"cache_creation":3},"tool_calls":[{"id":"a","name":"f","args":{"n":1},
-			"reasoning":{"blocks":[{"thought":{"type":"thinking","thinking":"…"}},{"text":"A"},{"call":true}]}}]}`},
+			"reasoning":{"blocks":[{"thought":{"type":"thinking","thinking":"…"}},{"text":"A"},{"call":true}],"under":"12ae32cb1ec02d01"}}]}`},
 		{"anthropic:m", `{"type":"message","stop_reason":"max_tokens","content":[{"type":"tool_use","id":"a","name":"f","input":{"n":1}}]}`, stopped},
 		{"anthropic:m", `{"type":"message","content":[`, short},
 		{"anthropic:m", `{"type":"message","stop_reason":"model_context_window_exceeded"}`, `{"content":"","finish_reason":"length",` + none + `}`},

@@ -79,6 +79,7 @@ func encodeMessages(req *request, r route, p Params, cache bool) ([]byte, error)
 	for _, t := range req.Tools {
 		out.Tools = append(out.Tools, messagesTool{t.Function.Name, t.Function.Description, t.schema()})
 	}
+	req.dropStaleThoughts()
 	for _, m := range req.Messages {
 		switch m.Role {
 		case "system":

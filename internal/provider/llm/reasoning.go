@@ -9,6 +9,7 @@ type reasoning struct {
 	Extra jsontext.Value `json:"extra_content,omitzero"` // Gemini's, of the call
 	chatThoughts
 	Blocks []piece `json:"blocks,omitzero"` // of the Messages API; see outline.go
+	Under  string  `json:"under,omitzero"`  // the setting in which Blocks were signed
 	Items  []piece `json:"items,omitzero"`  // of the Responses API
 }
 

@@ -57,6 +57,7 @@ func (c *Client) complete(ctx context.Context, req *request, params Params, wire
 				c.quirks.Store(uint32(q)) // only now is the lesson known to be right
 			}
 			a.Tokens, wire.FinishReason = spent, a.stopped
+			a.noteSetting(req)
 			return &a.response, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()

@@ -45,6 +45,10 @@ func (p prefix) with(block object) prefix {
 	return append(p, block)
 }
 
+func hasBlock(blocks []object, kind string) bool {
+	return slices.ContainsFunc(blocks, func(b object) bool { return b["type"] == kind })
+}
+
 // check returns the prefix of the reply, and the turn that it is.
 func (q *messagesRequest) check() (before prefix, n int, no *refusal) {
 	const unstreamed = 21_333 // the SDKs enforce this, and not the service
@@ -60,6 +64,12 @@ func (q *messagesRequest) check() (before prefix, n int, no *refusal) {
 	for _, block := range q.System {
 		before = before.with(block)
 	}
+	turnBegan := -1 // a tool's result goes on with a turn, and only the last turn needs its thinking
+	for i, m := range q.Messages {
+		if m.Role == "user" && hasBlock(m.Content, "text") {
+			turnBegan = i
+		}
+	}
 	for i, m := range q.Messages {
 		for j, block := range m.Content {
 			switch kind := block["type"]; {
@@ -69,7 +79,7 @@ func (q *messagesRequest) check() (before prefix, n int, no *refusal) {
 				no = refusef("", "messages.%d.content.%d: text content blocks must be non-empty", i, j)
 			case kind == "thinking" && block["signature"] != seal(before, block["thinking"]), kind == "redacted_thinking" && block["data"] != seal(before):
 				no = refusef("", "messages.%d.content.%d: this block, or something before it, has been modified", i, j)
-			case kind == "tool_use" && !slices.ContainsFunc(m.Content[:j], func(b object) bool { return b["type"] == "thinking" }):
+			case kind == "tool_use" && i > turnBegan && !hasBlock(m.Content[:j], "thinking"):
 				no = refusef("", "messages.%d.content.%d: the call has lost its thinking", i, j)
 			case m.Role == "user":
 				n++
