@@ -5,26 +5,30 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 )
 
-const maxCatalogBytes = 8 << 20
-
 // A weight is the size of a catalog so far.
 type weight struct{ bytes, marks int }
 
-func (w *weight) add(object []byte) error {
+// heaviest bounds a greeting's keys and values, and a whole catalog.
+func (c *Config) heaviest() weight {
+	if c.Front != nil {
+		return weight{64 << 20, 3_000_000}
+	}
+	return weight{8 << 20, 300_000}
+}
+
+func (w *weight) add(object []byte, most weight) error {
 	w.bytes, w.marks = w.bytes+len(object), w.marks+outlineOf(object).marks
-	if w.bytes > maxCatalogBytes || w.marks > maxStartMarks {
-		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", maxCatalogBytes, maxStartMarks)
+	if w.bytes > most.bytes || w.marks > most.marks {
+		return badCatalog("the server's list of tools is over %d bytes or %d keys and values", most.bytes, most.marks)
 	}
 	return nil
 }
@@ -83,7 +87,7 @@ func (s *Server) acquire(ctx context.Context) error {
 	byName := func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) }
 	tools := s.cfg.Tools
 	if s.cfg.MapAll {
-		tools = mapAll(catalog)
+		tools = mapAll(catalog, "")
 	}
 	var bound weight // references have been written out in these
 	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
@@ -97,7 +101,7 @@ func (s *Server) acquire(ctx context.Context) error {
 		}
 		capability, acquired, err := s.bind(tool, listed)
 		if err == nil {
-			err = cmp.Or(bound.add(capability.InputSchema), bound.add(capability.OutputSchema))
+			err = cmp.Or(bound.add(capability.InputSchema, s.cfg.heaviest()), bound.add(capability.OutputSchema, s.cfg.heaviest()))
 		}
 		if err != nil {
 			return err
@@ -119,20 +123,6 @@ func (s *Server) acquire(ctx context.Context) error {
 	}
 	s.acquisition, err = json.Marshal(&got)
 	return err
-}
-
-// mapAll keeps each name, but for the characters that MCP advises against, which a program could not write.
-func mapAll(catalog map[string]listing) (tools []Tool) {
-	writable := func(r rune) rune {
-		if strings.ContainsRune(jsondoc.Alphanumeric+"._-", r) {
-			return r
-		}
-		return '_'
-	}
-	for name := range catalog {
-		tools = append(tools, Tool{Upstream: name, Name: strings.Map(writable, name), Effect: provider.Unknown, ModelVisible: true, BoundedFeedback: true})
-	}
-	return tools
 }
 
 func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {
@@ -174,7 +164,7 @@ func (s *Server) identify(ctx context.Context, from *session, id *SnapshotIdenti
 	tool := &boundTool{Tool: Tool{Upstream: id.Tool, Effect: provider.Read}, server: s, structured: listed.structured()}
 	timed, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
 	defer cancel()
-	result, err := tool.result(ctx, timed, tool.send(timed, from, []byte("{}")))
+	result, err := tool.result(ctx, timed, tool.send(timed, from, &request{args: []byte("{}")}))
 	if err != nil {
 		return "", diag.New(diag.ProviderUnavailable, "the snapshot_identity call to %q failed: %v", id.Tool, err)
 	}
