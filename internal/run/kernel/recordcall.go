@@ -33,12 +33,11 @@ func recordCall(call *toolgate.Call, next toolgate.Gate) error {
 	if private {
 		trace.Output(err == nil, call.Envelope(err))
 	}
-	if tool.Alias != "" && err == nil {
-		trace.Finished(provider.FinishOf(call.Answer))
-	}
 	var tokens *provider.Tokens
-	if tool.Alias != "" && err == nil {
-		tokens = provider.TokensOf(call.Answer)
+	if tool.Alias != "" {
+		tokens = call.Effort.Tokens(call.Answer)
+		trace.Finished(provider.FinishOf(call.Answer))
+		trace.Retried(call.Effort.Retries())
 	}
 	trace.Stop(err == nil, tokens)
 	return err

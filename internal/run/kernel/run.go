@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
@@ -49,6 +50,8 @@ type run struct {
 	delays meter.Delays
 	// journalID, if set, names the one evaluation that the journal is of, whose id differs in each attempt.
 	journalID string
+
+	retries atomic.Int64 // of requests to models
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int
@@ -165,7 +168,7 @@ func (r *run) remaining() time.Duration { return max(time.Until(r.deadline), 0) 
 func (r *run) usage() record.Usage {
 	u := record.Usage{
 		WorkflowCalls: r.workflowCalls.Counts(), MissionCalls: r.missionCalls.Counts(),
-		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(),
+		Remaining: r.remaining(), Closed: r.closed(), Busy: r.turns.busy(), Retries: int(r.retries.Load()),
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
