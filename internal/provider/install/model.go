@@ -48,8 +48,9 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 				return err
 			}
 			defer c.Close(ctx)
-			err = c.Probe(ctx)
-			s.probed.Count(err == nil, ctx.Err() != nil, nil)
+			effort := new(provider.Effort)
+			err = c.Probe(provider.WithEffort(ctx, effort))
+			s.probed.Count(err == nil, ctx.Err() != nil, effort.Tokens(nil))
 			return err
 		}
 		return r
