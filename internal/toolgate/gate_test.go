@@ -168,6 +168,7 @@ func TestKeys(t *testing.T) {
 		{provider.Capability{InputSchema: listed, Respelled: true}, `{"dry-run" true "dry_run" false}`, `{"dry-run":true,"dry_run":false}`},
 		{provider.Capability{InputSchema: untyped, Respelled: true}, `{:dry-run true "max-hits" 1}`, `{"dry-run":true,"max-hits":1}`},
 		{provider.Capability{Respelled: true}, `{"dry-run" true}`, `{"dry-run":true}`},
+		{provider.Capability{InputSchema: []byte(`{"type":"object"}`)}, `{:any 1}`, `{"any":1}`},
 		{loose, `{:repo-name 1}`, `{"repoName":1}`},
 		{loose, `{:maxHits 1}`, `{"max_hits":1}`},
 		{loose, `{:rows [{:due-by 1}]}`, `{"rows":[{"dueBy":1}]}`},

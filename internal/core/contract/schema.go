@@ -55,7 +55,12 @@ func ToolSchema(json []byte) (*Schema, error) {
 		return nil, err
 	}
 	_, told := r.get(doc, Hyphenated)
-	return &Schema{root: r.schema(doc, "", 1), listing: r.listing(doc, !told)}, nil
+	root := r.schema(doc, "", 1)
+	// Closed, a root that says nothing of its keys could only be empty, which no tool means by it.
+	_, lists := r.get(doc, "properties")
+	_, decides := r.get(doc, "additionalProperties")
+	root.closed = root.closed && (lists || decides)
+	return &Schema{root: root, listing: r.listing(doc, !told)}, nil
 }
 
 // WithinSubset returns the first thing in a schema that ToolSchema would leave unchecked, or nil.

@@ -85,12 +85,8 @@ func (s *Server) acquire(ctx context.Context) error {
 		got.ServerInfoHash = hashOf(text)
 	}
 	byName := func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) }
-	tools := s.cfg.Tools
-	if s.cfg.MapAll {
-		tools = mapAll(catalog, "")
-	}
 	var bound weight // references have been written out in these
-	for _, tool := range slices.SortedFunc(slices.Values(tools), byName) {
+	for _, tool := range slices.SortedFunc(slices.Values(s.cfg.Tools), byName) {
 		listed, ok := catalog[tool.Upstream]
 		if !ok {
 			return diag.New(diag.ProviderProtocolError, "the server has no tool %q; it has %.64q", tool.Upstream, slices.Sorted(maps.Keys(catalog))).
@@ -126,19 +122,19 @@ func (s *Server) acquire(ctx context.Context) error {
 }
 
 func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acquiredTool, err error) {
-	input, err := adaptSchema(listed.InputSchema, policy{close: true, respell: !s.cfg.MapAll})
+	input, err := adaptSchema(listed.InputSchema, policy{close: true, respell: true})
 	if err != nil {
 		return c, a, badCatalog("the input schema of %q is unusable: %v", tool.Upstream, err)
 	}
 	var root struct {
 		Type string `json:"type"`
 	}
-	if json.Unmarshal(input.schema, &root) == nil && root.Type != "" && root.Type != "object" && !s.cfg.MapAll {
+	if json.Unmarshal(input.schema, &root) == nil && root.Type != "" && root.Type != "object" {
 		return c, a, badCatalog("the input schema of %q admits no object, so no call could pass it", tool.Upstream)
 	}
 	var output adapted
 	if listed.structured() {
-		if output, err = adaptSchema(listed.OutputSchema, policy{close: !s.cfg.MapAll}); err != nil {
+		if output, err = adaptSchema(listed.OutputSchema, policy{close: true}); err != nil {
 			return c, a, badCatalog("the output schema of %q is unusable: %v", tool.Upstream, err)
 		}
 	}
@@ -146,7 +142,7 @@ func (s *Server) bind(tool Tool, listed listing) (c provider.Capability, a acqui
 	c = provider.Capability{
 		Name: tool.Name, Description: cmp.Or(tool.Description, listed.Description), Effect: tool.Effect, ModelVisible: tool.ModelVisible,
 		InputSchema: input.schema, OutputSchema: output.schema, OffSchema: invalid("mcp_invalid_result"),
-		ExactKeys: s.cfg.MapAll, Respelled: input.spelling != nil, Call: bound.call,
+		Respelled: input.spelling != nil, Call: bound.call,
 	}
 	a = acquiredTool{
 		Name: tool.Name, Effect: tool.Effect, ErrorFeedback: "closed", ModelVisible: tool.ModelVisible,

@@ -18,10 +18,7 @@ type Config struct {
 
 	Tools    []Tool // every mapping of the host document, withheld ones too
 	Snapshot *SnapshotIdentity
-	// MapAll stands in for Tools: all that the server lists is visible, under its own name, with an unknown effect.
-	// Nobody has chosen our rules for it, so keys reach it as written, and its results may have unlisted ones.
-	MapAll bool
-	// Front, beside MapAll, is for a server that we stand in front of for an MCP client.
+	// Front stands in for both, for a server that we stand in front of: all that it lists is visible.
 	Front *Front
 
 	// StartTimeout covers the handshake, the catalog and the snapshot call. It
@@ -68,7 +65,7 @@ type Stdio struct {
 	Dir                string            // "cwd", resolved against the host document's folder
 	Env                map[string]string // variable → its secret; no name is a ReservedVariable
 	InheritEnvironment bool
-	Attached           bool              // it gets our whole environment under Env, and our stderr unless there is a Log
+	Attached           bool              // it gets our whole environment under Env
 	Log                func(line string) // is given its stderr, without secrets; may be nil
 	Grace              time.Duration     // between closing stdin, SIGTERM and SIGKILL
 	StderrBytes        int               // how much is kept to explain a failure to start
@@ -154,7 +151,7 @@ func (c *Config) discoveryTimeout() time.Duration {
 
 // startLimit names the time that start-up has, and its key.
 func (c *Config) startLimit() string {
-	if c.MapAll {
+	if c.Front != nil {
 		return c.StartTimeout.String()
 	}
 	key := "ceilings.timeout_ms"

@@ -188,7 +188,8 @@ func Probe(ctx context.Context, cfg Config) error {
 // Their schemas are the server's, in canonical JSON, less default, $schema and
 // x-… members, and with plain objects closed. They may use any keyword: the gate
 // checks those it knows. Since the gate turns - into _ in every key of a call,
-// an input schema spells its properties so, and Call turns them back.
+// an input schema spells its properties so, and Call turns them back. A fronted
+// server's keep their defaults and their own spelling.
 //
 // A failed call is Retryable only if the tool's effect is read.
 func (s *Server) Capabilities() []provider.Capability { return slices.Clone(s.capabilities) }

@@ -73,9 +73,6 @@ func startProcess(cfg *Stdio, path string, secrets []string) (*process, error) {
 		Path: path, Args: append([]string{path}, cfg.Args...), Dir: cfg.Dir, Env: cfg.environment(),
 		Stdin: inR, Stdout: outW, Stderr: errW, SysProcAttr: ownGroup(),
 	}
-	if cfg.Attached && cfg.Log == nil {
-		p.cmd.Stderr = os.Stderr
-	}
 	err := errors.Join(err1, err2, err3)
 	if err == nil {
 		started := make(chan error)

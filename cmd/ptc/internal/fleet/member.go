@@ -143,7 +143,7 @@ func (f *Fleet) describe(m *member) {
 
 func (f *Fleet) config(m *member, stale chan<- struct{}) mcp.Config {
 	cfg := mcp.Config{
-		HTTP: m.http, MapAll: true, StartTimeout: startTimeout, MaxCatalogTools: maxTools,
+		HTTP: m.http, StartTimeout: startTimeout, MaxCatalogTools: maxTools,
 		Timeout: cmp.Or(f.options.CallTimeout, time.Minute), MaxResultBytes: cmp.Or(f.options.MaxResultBytes, 16<<20),
 		Front: &mcp.Front{Secrets: m.secrets, ToolsChanged: func() {
 			select {
