@@ -127,7 +127,8 @@ func TestSchemaRefusals(t *testing.T) {
 func TestSchemaCheck(t *testing.T) {
 	h := value.NewHeap(t.Context(), meter.Limits{})
 	for _, c := range []struct{ schema, json, want string }{
-		{`{"type":"object"}`, `{"x":1}`, "additionalProperties@"},
+		{`{"type":"object"}`, `{"x":1}`, ""},
+		{`{"type":"object","properties":{}}`, `{"x":1}`, "additionalProperties@"},
 		{`{"type":"object","additionalProperties":true}`, `{"x":1}`, ""},
 		{object1(`{"type":"integer","enum":[5]}`), `{"a":5.0}`, ""},
 		{object1(`{"type":"integer"}`), `{"a":5.5}`, "type@/a"},

@@ -31,7 +31,8 @@ func (c *clock) pause() (resume func()) {
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.pauses--; c.pauses == 0 {
+		c.pauses--
+		if c.pauses == 0 {
 			c.timer.Reset(c.timeout)
 		}
 	}
