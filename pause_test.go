@@ -369,3 +369,27 @@ func BenchmarkResume(b *testing.B) {
 		}
 	})
 }
+
+func TestATurnGoesOnInARestoredSession(t *testing.T) {
+	w := &till{asks: isWrite}
+	s := envOf(t, w.config()).NewSession()
+	if _, err := s.Eval(t.Context(), `(def paid (atom [])) (defn pay [n] (swap! paid conj (:n (tool/pay {:n n})))) (iterate inc 1) 20`, nil); err != nil {
+		t.Fatal(err)
+	}
+	_, err := s.Eval(t.Context(), `(run! pay (take 2 (iterate inc *1))) @paid`, nil)
+	var r ptc.Result
+	for ptc.PauseOf(err) != nil {
+		p := stored(t, err)
+		saved, saveErr := s.Save(t.Context())
+		if saveErr == nil {
+			s, saveErr = envOf(t, w.config()).RestoreSession(t.Context(), saved)
+		}
+		if saveErr != nil {
+			t.Fatal(saveErr)
+		}
+		r, err = s.Resume(t.Context(), p, approveAll(p)...)
+	}
+	if err != nil || r.Value.String() != "[40 42]" || !slices.Equal(w.calls, []string{"pay20", "pay21"}) {
+		t.Errorf("got %v, %v, having called %v", r.Value, err, w.calls)
+	}
+}

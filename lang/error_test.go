@@ -51,7 +51,7 @@ func TestErrorsTeach(t *testing.T) {
 
 func TestWhatIsLeftOutHasAHint(t *testing.T) {
 	const names = `defmacro eval ref binding add-watch defrecord defprotocol
-		derive meta with-meta future slurp spit time unchecked-add java.io.File.`
+		derive meta with-meta future slurp spit locking unchecked-add-int java.io.File.`
 	for name := range strings.FieldsSeq(names) {
 		if _, e := evaluate(t, "("+name+" 1)"); e == nil || e.Reason != lang.UnboundVar || e.Hint == "" || strings.Contains(e.Hint, "did you mean") {
 			t.Errorf("%s: got %#v", name, e)

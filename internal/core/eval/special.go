@@ -59,6 +59,7 @@ var SpecialForms = []SpecialForm{
 
 	{"with-precision", "digits (:rounding MODE)? body…", "Rounds the body's arithmetic on decimals to so many significant digits, by HALF_UP unless told."},
 	{"with-out-str", "body…", "Runs the body, and returns what it prints as a string."},
+	{"time", "body…", "Runs the body, prints how long that took, and returns its value."},
 	{"do", "body…", "Runs the forms in turn, and returns the last value."},
 	{"comment", "form…", "Runs nothing, and returns nil."},
 	{"quote", "form", "Returns the form as data. It is also written 'form."},

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/codec"
@@ -109,6 +110,17 @@ func spaced(t *eval.Thread, a eval.Args, quotes bool, end string) (value.Value, 
 
 // WithOutStr takes the body of a with-out-str as a function.
 var WithOutStr = eval.Builtin{Traits: callsFirst, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) { return t.Capture(a[0]) }}
+
+// Time takes the body of a time as a function.
+var Time = eval.Builtin{Traits: eval.Traits{Calls: callsFirst.Calls, Effects: true}, Fn: func(t *eval.Thread, a eval.Args) (value.Value, error) {
+	began := t.Now()
+	v, err := t.Apply(a[0], nil, nil)
+	if err != nil {
+		return value.Nil, err
+	}
+	t.Hold(v)
+	return v, t.Print(fmt.Sprintf("\"Elapsed time: %.3f msecs\"\n", t.Now().Sub(began).Seconds()*1000))
+}}
 
 // printer returns a builtin that prints its arguments, and then end. Only with-out-str gets them whole.
 func printer(quotes bool, end string) eval.Func {

@@ -28,7 +28,7 @@ func hidden() map[string]*eval.Builtin {
 		"form with-precision": &WithPrecision, "form with-out-str": &WithOutStr, "form map": &MapLiteral, "form set": &SetLiteral,
 		"form return": &Return, "form fail": &Fail, "form no match": &NoMatch, "form assert": &AssertionFailed,
 		"form catch": &Catches, "form resume": &Resume, "form defmulti": &DefMulti, "form defmethod": &DefMethod,
-		"form lazy-seq": &LazySeq, "form range": &Naturals, "form delay": &Delay,
+		"form lazy-seq": &LazySeq, "form range": &Naturals, "form delay": &Delay, "form time": &Time,
 		"pattern item": &PatternItem, "pattern rest": &PatternRest, "pattern options": &PatternOptions,
 		"loop items": &Items, "loop pieces": &Pieces, "loop step": &FoldStep, "loop entries": &Entries,
 		"edit assoc": &assocOwned, "edit assoc-in": &assocAtKeys, "edit update-in": &updateAtKeys,

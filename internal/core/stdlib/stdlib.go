@@ -27,6 +27,7 @@ var Table = sync.OnceValue(func() *eval.Table {
 		{Title: "Decimals", Builtins: decimals, Later: javaDecimals},
 		{Title: "Chance", Builtins: chance, Later: javaChance},
 		{Title: "Bits", Builtins: bitwise},
+		{Title: "Arithmetic that wraps around", Builtins: unchecked},
 		{Title: "Comparison", Builtins: comparison},
 		{Title: "Predicates and types", Builtins: predicates},
 

@@ -159,7 +159,11 @@ func (p *parser) condpClauses(f *form, clauses []form, predicate, v *ir.Variable
 	var kids []*ir.Node
 	for ok := p.enter(f); ok && len(clauses) >= 2; clauses = clauses[2:] {
 		at := clauses[0].Start
-		answer := p.Node(ir.Call, at, p.Use(predicate, at), p.expr(&clauses[0]), p.Use(v, at))
+		test := p.expr
+		if f.Items[1].Name() == "instance?" {
+			test = p.classOrItem
+		}
+		answer := p.Node(ir.Call, at, p.Use(predicate, at), test(&clauses[0]), p.Use(v, at))
 		if clauses[1].Keyword() == ">>" && len(clauses) > 2 {
 			r, steps := p.Temporary(nil, answer)
 			passed := p.Node(ir.Call, at, p.expr(&clauses[2]), p.Use(r, at))

@@ -53,8 +53,8 @@ func leftOut(name string) string {
 		return "write pow"
 	case "length", "len", "size":
 		return "write count"
-	case "time", "locking":
-		return "nothing is timed or locked: write the forms in a do"
+	case "locking":
+		return "nothing is locked: write the forms in a do"
 	case "*out*", "*err*", "tap>":
 		return "there is one place to print to: use println, or with-out-str for the text"
 	case "use", "refer":
@@ -77,7 +77,7 @@ func leftOut(name string) string {
 	}
 	switch {
 	case strings.HasPrefix(name, "unchecked-"):
-		return "integers grow instead of wrapping: use + - * and then mod or bit-and"
+		return "use unchecked-add, unchecked-multiply and the like, and then unchecked-int for 32 bits"
 	case strings.HasSuffix(name, "Exception."), strings.HasSuffix(name, "Error."):
 		return `write (ex-info "message" {:key value}) or (Exception. "message")`
 	case strings.HasSuffix(name, "."):

@@ -18,6 +18,8 @@ func macro(name string) parseFunc {
 		return wrapping(&stdlib.Delay)
 	case "with-out-str":
 		return wrapping(&stdlib.WithOutStr)
+	case "time":
+		return wrapping(&stdlib.Time)
 	case "lazy-cat":
 		return (*parser).lazyCat
 	case "while":
