@@ -63,7 +63,7 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 	if kind == "local" { // Copilot's word
 		kind = "stdio"
 	}
-	e.URL = cmp.Or(e.URL, e.ServerURL)
+	e.Command, e.URL = strings.TrimSpace(e.Command), cmp.Or(e.URL, e.ServerURL)
 	switch {
 	case e.Disabled:
 		return s, errLeftOut

@@ -21,6 +21,8 @@ const (
 	maxFileBytes = 64 << 20 // ~/.claude.json also holds its owner's history
 	// frontedVariable lists the files that the ptc processes above this one have read.
 	frontedVariable = "PTC_MCP_FRONTED"
+	// alreadyFronted is what a ptc says as it stops, and how the one above knows it through any wrapper.
+	alreadyFronted = "ptc is already in front of these servers, and one of them is ptc again"
 )
 
 // A document is any client's file, as far as it concerns us.
@@ -53,7 +55,7 @@ func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 	}
 	above := filepath.SplitList(os.Getenv(frontedVariable))
 	if slices.Contains(above, real) {
-		return nil, nil, diag.New(diag.HostInvalid, "%s: ptc is already in front of these servers, and one of them is ptc again", path)
+		return nil, nil, diag.New(diag.HostInvalid, "%s: %s", path, alreadyFronted)
 	}
 	listed, err := parse(path, text)
 	if err != nil {

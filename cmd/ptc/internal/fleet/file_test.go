@@ -122,7 +122,9 @@ func TestPtcBehindAWrapperStops(t *testing.T) {
 	path := write(t, t.TempDir()+"/f", fmt.Sprintf(`{"servers": {"a": {"command": %q, "args": [%q, %q]}}}`, command, args[0], args[1]))
 	servers, _, _ := ReadFile(path)
 	t.Setenv(frontedVariable, strings.Trim(call(t.Context(), start(t, Options{}, servers...), "a.env", text(frontedVariable)), `"`))
-	contains(t, summary(path), "ptc is already in front of these servers")
+	said := summary(path)
+	contains(t, said, "ptc is already in front of these servers")
+	equal(t, *start(t, Options{}, behind("echo '"+said+"' >&2; exit 3", servers[0])).State(t.Context()), "{[] []}")
 }
 
 func TestHeadersAreSent(t *testing.T) {

@@ -284,8 +284,13 @@ func TestDeadServerIsStartedAgain(t *testing.T) {
 func TestFailedServerIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	gate := filepath.Join(t.TempDir(), "gate")
-	f := start(t, Options{}, behind("[ -e "+gate+" ] || exit 1", mock("m", mcptest.Modern)))
-	contains(t, f.State(t.Context()).Troubles, "did not start")
+	f := start(t, Options{}, behind("echo $$ >&2; [ -e "+gate+" ] || exit 1", mock("m", mcptest.Modern)))
+	first := f.State(t.Context())
+	contains(t, first.Troubles, "did not start")
+	time.Sleep(firstBackOff)
+	f.State(t.Context())
+	f.Wait(t.Context())
+	equal(t, f.State(t.Context()) == first, "true")
 	write(t, gate, "")
 	eventually(t, "it is up", func() bool { return f.State(t.Context()).Troubles == nil })
 }

@@ -34,6 +34,8 @@ type member struct {
 	server  *mcp.Server // nil unless it is up
 	running Running
 	why     string // its trouble, or ""
+	failure string // of the last start, in our words alone
+	isPtc   bool   // behind a wrapper, so it is left out for good
 
 	starting bool
 	settled  chan struct{} // closed when the latest start has ended
@@ -59,7 +61,7 @@ func (f *Fleet) revive(m *member) {
 			m.why, m.patience = "has stopped, and is starting again", time.Now().Add(patience)
 		}
 	}
-	if m.server == nil && !m.starting && f.life.Err() == nil && !time.Now().Before(m.due) {
+	if m.server == nil && !m.starting && !m.isPtc && f.life.Err() == nil && !time.Now().Before(m.due) {
 		f.launch(m)
 	}
 }
@@ -80,14 +82,10 @@ func (f *Fleet) tend(m *member) {
 	server, err := mcp.Open(f.life, f.config(m, stale))
 	f.mu.Lock()
 	if err == nil {
-		m.server, m.upSince = server, time.Now()
+		m.server, m.upSince, m.failure = server, time.Now(), ""
 		f.describe(m)
 	} else {
-		was := m.why
-		m.fail("did not start: " + explain(err))
-		if m.why != was {
-			f.state = nil
-		}
+		f.refuse(m, err)
 	}
 	m.starting = false
 	close(m.settled)
@@ -110,6 +108,20 @@ func (f *Fleet) tend(m *member) {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	_ = server.Close(ctx) // it reports only that it could not be polite
+}
+
+// refuse notes that a start has failed. It needs f.mu.
+func (f *Fleet) refuse(m *member, err error) {
+	switch d, ok := errors.AsType[*diag.Diagnostic](err); {
+	case !ok: // we are closing
+	case strings.Contains(d.Why.Detail, alreadyFronted):
+		m.why, m.isPtc, f.state = "", true, nil
+	case d.Why.Message == m.failure: // what it printed may differ by a mere time of day
+		m.fail(m.why)
+	default:
+		m.fail("did not start: " + explain(d))
+		m.failure, f.state = d.Why.Message, nil
+	}
 }
 
 // relist reports whether the owner must be told. If the list cannot be read, the old one stays.
