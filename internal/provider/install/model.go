@@ -48,7 +48,10 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 				return err
 			}
 			defer c.Close(ctx)
-			return c.Probe(ctx)
+			effort := new(provider.Effort)
+			err = c.Probe(provider.WithEffort(ctx, effort))
+			s.probed.Count(err == nil, ctx.Err() != nil, effort.Tokens(nil))
+			return err
 		}
 		return r
 	}
