@@ -64,7 +64,7 @@ type Journal struct {
 	unwritten   []*Evaluation // those with new readings
 	readings    int
 	facts       map[string]string
-	pending     []Pending // at the last pause, and not yet decided
+	pending     []Pending // at the last pause, and neither sent nor answered since
 	prints      int
 	heard       int // the prints of earlier attempts
 	end         jsontext.Value
@@ -199,7 +199,8 @@ func (j *Journal) await(ctx context.Context, count *int) {
 
 // lower takes one from a count that others may await.
 func (j *Journal) lower(count *int) {
-	if *count--; *count == 0 {
+	*count--
+	if *count == 0 {
 		j.wake()
 	}
 }
