@@ -22,7 +22,7 @@ func (env *environment) describer() func(name string) (check.Tool, bool) {
 		}
 		described := check.Tool{
 			Input: check.FromContract(tool.InputSchema, tool.Input), Output: check.FromContract(tool.OutputSchema, tool.Output),
-			Enveloped: !env.plain, Respelled: tool.Respelled,
+			Enveloped: !env.plain, Respelled: tool.Respelled, LooseKeywords: tool.LooseKeywords,
 		}
 		known.Store(name, described)
 		return described, true

@@ -52,7 +52,7 @@ func TestInFrontOfTheOfficialServers(t *testing.T) {
 		`(map #(or (:type %) :text) (tool/everything.get-tiny-image {}))`, `[:text "image" :text]`,
 		`(map :type (rest (tool/everything.get-resource-links {:count 2})))`, `["resource_link" "resource_link"]`,
 		`(number? (:temperature (tool/everything.get-structured-content {:location "Chicago"})))`, "true")
-	paused := c.eval(`(tool/memory.create_entities {:entities [{:name "notes" :entityType "folder" :observations [(str (count (range 3)) " files")]}]})
+	paused := c.eval(`(tool/memory.create_entities {:entities [{:name "notes" :entity-type "folder" :observations [(str (count (range 3)) " files")]}]})
 		(-> (tool/memory.read_graph {}) :entities first :observations)`)
 	c.expect(c.approve(c.expect(paused, "paused…memory.create_entities…"), ""), `["3 files"]…`)
 	if text, err := os.ReadFile(filepath.Join(dir, "2.txt")); string(text) != "é 2" {
