@@ -2,9 +2,8 @@ package ptc
 
 import (
 	"errors"
-	"maps"
-	"slices"
 
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/goval"
@@ -17,21 +16,25 @@ import (
 // A host serves the tool calls of one evaluation. Unlike a manifest's kernel,
 // which answers with envelopes, it gives plain values and raises errors.
 type host struct {
+	*guide
 	env      *Env
+	answers  *catalog.Answers // those of its session, or else own
+	own      catalog.Answers
 	quota    toolgate.Quota
 	settings eval.Settings
 	journal  *journal.Evaluation // nil unless the Env is Resumable
 }
 
-func (h *host) Grants(name string) bool { return h.env.tools[name] != nil }
-
-func (h *host) ToolNames() []string { return slices.Sorted(maps.Keys(h.env.tools)) }
+func (h *host) LastAnswer(tool string) string { return h.answers.Last("", tool) }
 
 func (h *host) CallTool(t *eval.Thread, name string, args value.Value) (value.Value, error) {
 	call := &toolgate.Call{Thread: t, Quota: &h.quota, Tool: h.env.tools[name], Args: args}
 	err := h.env.gate.Pass(call)
 	f, ok := err.(*toolgate.Failure) //nolint:errorlint // the gate never wraps its own
 	switch {
+	case err == nil:
+		h.answers.Note("", name, call.Result)
+		return call.Result, nil
 	case !ok:
 		return call.Result, err
 	case f.Kind == toolgate.LimitExceeded:

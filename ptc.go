@@ -20,6 +20,7 @@ import (
 	"github.com/ptc/ptc/components"
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/bytecode"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -68,6 +69,7 @@ type Config struct {
 type Env struct {
 	limits   Limits
 	tools    toolbox
+	guide    *guide
 	gate     toolgate.Gate
 	hooks    Hooks
 	settings eval.Settings // of an evaluation that calls no tool and no hook
@@ -106,6 +108,8 @@ func New(c Config) (*Env, error) {
 		world:    sync.OnceValue(func() check.World { return worldOf(&c, tools) }),
 		isTyped:  c.Input != nil,
 	}
+	e.guide = &guide{tools: tools, catalog: sync.OnceValue(func() *catalog.Catalog { return catalogOf(c.Tools) })}
+	e.settings.Host = e.guide
 	if c.Resumable {
 		if err := e.makeResumable(b); err != nil {
 			return nil, fmt.Errorf("ptc: %w", err)
@@ -116,8 +120,8 @@ func New(c Config) (*Env, error) {
 
 // settingsFor returns those of an evaluation that may call tools and hooks, and so needs its own.
 func (e *Env) settingsFor(ctx context.Context) *eval.Settings {
-	h := &host{env: e, settings: e.settings}
-	h.settings.Host = h
+	h := &host{guide: e.guide, env: e, settings: e.settings}
+	h.settings.Host, h.answers = h, &h.own
 	e.limits.setQuota(&h.quota)
 	e.hooks.bind(ctx, &h.settings)
 	return &h.settings
@@ -204,6 +208,8 @@ type Session struct {
 	env    *Env
 	turns  *machine.Session
 	inputs inputs
+	// A Resumable Env leaves these empty: a turn that goes on elsewhere must see what it saw.
+	answers catalog.Answers
 }
 
 // NewSession returns a session with no definitions. It needs no closing.
@@ -221,7 +227,9 @@ func (s *Session) Eval(ctx context.Context, source string, data any) (Result, er
 	if s.env.header != nil {
 		return s.env.runResumably(ctx, sessionTurn, source, v, s.turns.Eval)
 	}
-	r, err := s.turns.Eval(ctx, source, v, s.env.settingsFor(ctx))
+	settings := s.env.settingsFor(ctx)
+	settings.Host.(*host).answers = &s.answers
+	r, err := s.turns.Eval(ctx, source, v, settings)
 	return resultOf(&r), errorOf(&r, err)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
@@ -118,19 +119,33 @@ func textOf(v value.Value) string {
 	return v.Text()
 }
 
-// api is a mission's namespaces and entries, without the tools that the text leaves out.
-// Its data is left out too, since fixtures are older than the listing of it.
+// api is a mission's namespaces and entries. Fixtures are older than the listing of its data, and of tools beside
+// functions. So the data is left out, and beside functions so is each tool that their documentation does not name.
 func (p *phrase) api() []string {
 	described, _ := codec.ParseJSON(p.Heap, textOf(p.args[0]), codec.ParseOptions{}) // bad JSON describes nothing
-	all := p.facts(described, "namespaces")
-	for _, entry := range p.items(described, "entries") {
+	entries := p.items(described, "entries")
+	nameOf := func(entry value.Value) string {
 		name, _, _ := strings.Cut(strings.TrimPrefix(textOf(p.get(entry, "form")), "("), " ")
-		if strings.HasPrefix(name, "data/") {
+		return name
+	}
+	var docs []string
+	for _, namespace := range p.items(described, "namespaces") {
+		docs = append(docs, textOf(p.get(namespace, "doc")))
+	}
+	hasFunctions := false
+	for _, entry := range entries {
+		if !strings.HasPrefix(nameOf(entry), "tool/") {
+			docs = append(docs, textOf(p.get(entry, "form")), textOf(p.get(entry, "docs")))
+			hasFunctions = hasFunctions || textOf(p.get(entry, "kind")) == "call"
+		}
+	}
+	all, documentation := p.facts(described, "namespaces"), strings.Join(docs, "\n")
+	for _, entry := range entries {
+		name := nameOf(entry)
+		if strings.HasPrefix(name, "data/") || strings.HasPrefix(name, "tool/") && hasFunctions && !strings.Contains(documentation, name) {
 			continue
 		}
-		if !strings.HasPrefix(name, "tool/") || strings.Contains(p.text, name) {
-			all = append(all, p.facts(entry, "form", "contract", "effect", "docs")...)
-		}
+		all = append(all, p.facts(entry, "form", "contract", "effect", "docs")...)
 	}
 	return all
 }
@@ -180,13 +195,18 @@ func (p *phrase) violations() (all []string) {
 func (p *phrase) prints(outcome value.Value) string {
 	var all []string
 	for _, line := range p.items(outcome, "prints") {
-		all = append(all, p.printed(textOf(line)))
+		if !catalog.IsListing(textOf(line)) { // which only words the value of apropos
+			all = append(all, p.printed(textOf(line)))
+		}
 	}
 	return sum(all...)
 }
 
-// printed takes what doc prints of the language for the name that it documents.
+// printed takes what doc prints of the language, or of a tool, for the name that it documents.
 func (p *phrase) printed(text string) string {
+	if tool := catalog.Documented(text); tool != "" {
+		return tool
+	}
 	name := strings.TrimPrefix(text, "(")
 	if end := strings.IndexAny(name, " )\n"); end >= 0 {
 		name = name[:end]

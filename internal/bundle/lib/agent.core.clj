@@ -55,6 +55,7 @@
      :max-transcript (within config :max-transcript-chars 1000000 262144)
      :max-observation (within config :max-observation-chars 65536 2048)
      :check-result? (:check-result? options)
+     :result-schema (when (or (:check-result? options) (:ends-run? options)) (tool/kernel-result-schema {}))
      :provider-failure? (:provider-failure? options)}))
 
 (defn- prompt-state [state]
@@ -203,7 +204,9 @@
 ;; It gives the agent's :end, or else the :messages and the :turn with which the next phase starts.
 (defn- run-phase [settings config first-turn messages]
   (let [max-turns (:max-turns settings)
-        config (cond-> config (:index settings) (assoc "mission" (:mission settings) "max_turns" max-turns))]
+        config (cond-> config
+                 (:index settings) (assoc "mission" (:mission settings) "max_turns" max-turns)
+                 (and (:result-schema settings) (not (:early? settings))) (assoc "result_schema" (:result-schema settings)))]
     (loop [turn 0
            state (prompt-state (agent.prompt/initial-state config))
            messages messages
@@ -266,5 +269,6 @@
   "Runs an agent, and ends the workflow with {:ok true :value v}, or with v if result_envelope is false."
   {:signature "(task :string, config {model :string?, mission :string?, max_turns :int?, max_program_chars :int?, max_transcript_chars :int?, max_observation_chars :int?, consolidate_at_turns_remaining :int?, result_envelope :bool?}) -> :any"}
   [task config]
-  (let [value (value-of (converse task config (one-phase config) {}))]
-    (return (if (false? (:result-envelope config)) value (result/ok value)))))
+  (let [bare? (false? (:result-envelope config))
+        value (value-of (converse task config (one-phase config) {:ends-run? bare?}))]
+    (return (if bare? value (result/ok value)))))

@@ -13,7 +13,7 @@
   "PTC-Lisp is Clojure without macros, records or I/O.
 - JSON has string keys. (:unit-price m) also finds \"unit-price\" and \"unit_price\", and assoc, update, dissoc and merge change the key that it finds.
 - str/, set/, java.time, json/parse-string, json/generate-string and csv/ need no require. There are also sum, avg, (sum-by key coll), avg-by, min-by and max-by.
-- (describe x) outlines large data. (doc \"name\") and (apropos \"text\") look things up. (pmap f coll) overlaps tool calls.
+- (describe x) outlines large data. (doc \"name\") and (apropos \"text\") look things up, tools too. (pmap f coll) overlaps tool calls.
 - Filter and aggregate in the program, and look only at what you need.
 
 These answers are not Clojure's:
@@ -71,14 +71,8 @@ Where that type is any, v is often {\"text\" [string ...]}.")
 (defn- raw-tool? [entry]
   (starts-with? (:form entry) "(tool/"))
 
-;; Functions are there to stand in front of the tools, so once there is one, the tools are not shown.
-(defn- shown [entries]
-  (if (some #(and (= "call" (:kind %)) (not (raw-tool? %))) entries)
-    (remove raw-tool? entries)
-    entries))
-
 (defn- api-text [context]
-  (let [entries (shown (:entries context))]
+  (let [entries (:entries context)]
     (if (empty? entries)
       "There is no API beyond the language."
       (join "\n\n"
@@ -92,12 +86,17 @@ Where that type is any, v is often {\"text\" [string ...]}.")
   [context]
   (str language "\n\n" (api-text (json/parse-string context))))
 
+(defn- result-text [schema]
+  (when schema
+    (str "\n\nThe value that you return must fit this JSON Schema, with its keys spelled as they are here:\n" schema)))
+
 (defn initial-state
-  "Returns the state from which the prompt is rendered. A mission's API never changes, so it is worded here, once."
+  "Returns the state from which the prompt is rendered. A mission's API never changes, so it is worded here, once.
+  The config's result_schema, if it has one, is the JSON text of the contract that the returned value must meet."
   [config]
   (let [context (kernel/mission-model-context (or (get config "mission") "default"))]
     (if (string? context)
-      {:text (str rules "\n\n" (reference context))}
+      {:text (str rules "\n\n" (reference context) (result-text (get config "result_schema")))}
       (fail context))))
 
 (defn render

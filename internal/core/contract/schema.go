@@ -23,8 +23,12 @@ const (
 // A Schema is a JSON Schema, read. It is immutable.
 type Schema struct {
 	root    *Type
-	listing *listing // of a ToolSchema
+	listing *listing    // of a ToolSchema
+	doc     value.Value // of a contract
 }
+
+// JSON returns a contract as canonical JSON.
+func (s *Schema) JSON() string { return string(literal(s.doc)) }
 
 // Type returns the type of the root. That of a union or a reference is any object.
 func (s *Schema) Type() *Type { return s.root }
@@ -44,7 +48,7 @@ func ParseSchema(json []byte) (*Schema, error) {
 		r.refuse("", `the root must have "type": "object", or be a union of objects or a reference to one`)
 	}
 	root.kind = object
-	return &Schema{root: root}, r.refusal
+	return &Schema{root: root, doc: doc}, r.refusal
 }
 
 // ToolSchema reads the schema of a tool. It keeps what the subset covers and

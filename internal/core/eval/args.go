@@ -39,6 +39,7 @@ func Mismatch(got value.Value, need string) *fault.Error {
 		e.WithClass(fault.NullPointer).Cause = ErrNil
 	} else if !got.IsFunction() && got.Role() == value.NoCell {
 		e.Detail = got.Brief()
+		e.Clue = shapeClue(got, need, e.Detail)
 	}
 	return e
 }
@@ -67,27 +68,6 @@ var ErrNil error = errNil{}
 type errNil struct{}
 
 func (errNil) Error() string { return "unexpected nil" }
-
-// MissClue says how a missed key could explain a nil. It names keys, and no values.
-func MissClue(miss value.Miss) string {
-	return "the nil may come from reading " + miss.Key.Brief() + ": " + KeysOf(miss.Map, "that map")
-}
-
-// KeysOf says which keys a map, or nil, has.
-func KeysOf(m value.Value, subject string) string {
-	const most = 12
-	if m.Len() == 0 {
-		return subject + " is empty"
-	}
-	text := subject + " has the keys"
-	for _, key := range m.SomeKeys(most) {
-		text += " " + key.Brief()
-	}
-	if m.Len() > most {
-		text += " …"
-	}
-	return text
-}
 
 // Int returns argument i as a count or index. A float is truncated, and what
 // is too large is clamped, far from overflow and beyond any length.

@@ -71,11 +71,6 @@ type Host interface {
 	CallTool(t *Thread, name string, args value.Value) (value.Value, error)
 }
 
-// A ToolLister is a Host that can say what it grants, for the hint of an error.
-type ToolLister interface {
-	ToolNames() []string // sorted
-}
-
 // A Panic is what Await recovered.
 type Panic struct{ Text string }
 

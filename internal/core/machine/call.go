@@ -157,7 +157,7 @@ func (m *machine) lookUp(f value.Value, args eval.Args) (value.Value, error) {
 	if f.Is(value.KindKeyword) {
 		coll, key = key, coll
 	} else if f.Is(value.KindVector) && !key.IsInt() {
-		return value.Nil, eval.Mismatch(key, "a vector is called with an index")
+		return value.Nil, eval.NotAnIndex(f, key, "a vector is called with an index")
 	}
 	v, ok := m.Get(coll, key)
 	if !ok && len(args) == 2 {

@@ -77,8 +77,8 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 	if !ok || e.Place.Source != nil || e.Builtin != "" {
 		return err
 	}
-	if miss := m.LastMiss(); e.Cause == eval.ErrNil && !miss.Map.IsNil() { //nolint:errorlint // it is never wrapped
-		e.Clue = eval.MissClue(miss)
+	if e.Cause == eval.ErrNil { //nolint:errorlint // it is never wrapped
+		e.Clue = eval.NilClue(m.LastMiss())
 	}
 	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && e.AmongSeveral && b.Args != "" {
 		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order

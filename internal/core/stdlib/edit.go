@@ -256,7 +256,7 @@ func setKey(t *eval.Thread, coll, key, val value.Value) (value.Value, error) {
 	case !coll.Is(value.KindVector):
 		return value.Nil, eval.Mismatch(coll, "only a map or a vector has keys to set")
 	case !key.IsInt():
-		return value.Nil, wantIndex(key)
+		return value.Nil, wantIndex(coll, key)
 	case key.Int() < 0 || key.Int() > int64(coll.Len()):
 		return value.Nil, fault.New(fault.RuntimeError, "the index is out of range").WithClass(fault.IndexOutOfBounds).
 			WithDetail("%d in a vector of %d", key.Int(), coll.Len())
@@ -264,8 +264,8 @@ func setKey(t *eval.Thread, coll, key, val value.Value) (value.Value, error) {
 	return t.SetAt(coll.AsVector(), int(key.Int()), val), nil
 }
 
-func wantIndex(key value.Value) error {
-	return hintAtQuot(eval.Mismatch(key, "the key of a vector must be an integer").WithClass(fault.IllegalArgument), key)
+func wantIndex(vector, key value.Value) error {
+	return hintAtQuot(eval.NotAnIndex(vector, key, "the key of a vector must be an integer").WithClass(fault.IllegalArgument), key)
 }
 
 func assocKeys(t *eval.Thread, a eval.Args) (value.Value, error) {

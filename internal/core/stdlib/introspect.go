@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
@@ -15,21 +16,21 @@ import (
 var introspection = []eval.Builtin{{
 	Name:     "dir",
 	Args:     "[] [ns]",
-	Doc:      "Returns the sorted namespaces of the components in reach, or the exports of one.",
+	Doc:      "Returns the sorted namespaces of the components in reach, or the exports of one. Given \"tool\" or the name of a server, it returns tools.",
 	Examples: examples{{Source: `(dir "no.such.component")`, Want: `[]`}},
 	Fn:       listExports,
 	Traits:   takesName,
 }, {
 	Name:     "apropos",
 	Args:     "[text]",
-	Doc:      "Returns the sorted exports and builtins whose name or documentation contains text, in any letter case.",
+	Doc:      "Prints the 15 tools and exports that best match the words of text, with how to call each. Returns their names, and then the other exports and builtins whose name or documentation contains text, sorted. Letter case does not matter.",
 	Examples: examples{{Source: `(apropos "PARSE-LINES")`, Want: `["json/parse-lines"]`}},
 	Fn:       apropos,
 	Traits:   hasEffects,
 }, {
 	Name:     "doc",
 	Args:     "[ref]",
-	Doc:      "Prints how to call an export or a builtin, and what it does.",
+	Doc:      "Prints how to call a tool, an export or a builtin, and what it does. Where a tool declares no result, it outlines the last one.",
 	Examples: examples{{Source: `(doc map)`, Want: `nil`}},
 	Fn:       refPrinter(documentationOf, "No documentation found for "),
 	Traits:   takesName,
@@ -60,6 +61,9 @@ var introspection = []eval.Builtin{{
 
 // refArg returns the first argument, which names something.
 func refArg(t *eval.Thread, a eval.Args) (string, error) {
+	if name, isTool := ToolName(a[0]); isTool {
+		return catalog.Prefix + name, t.Alloc(16 + len(name))
+	}
 	if !a[0].Is(value.KindString) && !a[0].Is(value.KindSymbol) {
 		return "", a.Want(0, "a string or a symbol")
 	}
@@ -132,43 +136,10 @@ func listExports(t *eval.Thread, a eval.Args) (value.Value, error) {
 	for _, d := range exportsIn(t, name) {
 		refs = append(refs, d.Ref())
 	}
+	if refs == nil {
+		refs = toolRefs(t, name)
+	}
 	return stringVector(t, refs)
-}
-
-func apropos(t *eval.Thread, a eval.Args) (value.Value, error) {
-	const longestDoc = 1 << 20 // no source is longer
-	text, err := refArg(t, a)
-	if err != nil || len(text) > longestDoc || strings.TrimSpace(text) == "" {
-		return value.EmptyVector, err
-	}
-	lower := func(s string) string {
-		if t.Step(1+len(s)/8) != nil || t.Alloc(16+2*len(s)) != nil {
-			return ""
-		}
-		return strings.ToLower(s)
-	}
-	if text = lower(text); t.Err() != nil {
-		return value.Nil, t.Err()
-	}
-	var found []string
-	consider := func(name, doc string) {
-		if strings.Contains(lower(name), text) || strings.Contains(lower(doc), text) {
-			found = append(found, name)
-		}
-	}
-	for _, d := range exportsIn(t, namespaceNames(t)...) {
-		consider(d.Ref(), d.Doc)
-	}
-	for _, topic := range t.Builtins.Topics() {
-		for i := range topic.Builtins {
-			consider(topic.Builtins[i].Name, topic.Builtins[i].Doc)
-		}
-	}
-	for _, f := range eval.SpecialForms {
-		consider(f.Name, f.Doc)
-	}
-	slices.Sort(found)
-	return stringVector(t, slices.Compact(found))
 }
 
 // refPrinter returns a builtin that prints what find has on a ref, or says that it has nothing.
@@ -216,7 +187,7 @@ func documentationOf(t *eval.Thread, ref string) string {
 	if ns := t.Scope.Namespace(ref); ns != nil {
 		return entry([]string{ns.Name}, ns.Doc)
 	}
-	return ""
+	return toolDocumentation(t, ref)
 }
 
 // sourceOfRef shows only what the program could run: its exports, and all that they use.

@@ -37,10 +37,14 @@ var jsonText = []eval.Builtin{{
 
 func jsonReader(parse func(*value.Heap, string, codec.ParseOptions) (value.Value, error)) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
-		if !a[0].Is(value.KindString) {
-			return value.Nil, nil
+		v, err := value.Nil, error(nil)
+		if a[0].Is(value.KindString) {
+			v, err = parse(&t.Heap, a[0].Text(), codec.ParseOptions{Keywords: len(a) > 1 && a[1].Truthy()})
 		}
-		return parse(&t.Heap, a[0].Text(), codec.ParseOptions{Keywords: len(a) > 1 && a[1].Truthy()})
+		if v.IsNil() && !a[0].IsNil() && (!a[0].Is(value.KindString) || a[0].Text() != "null") {
+			t.MissParse(a[0])
+		}
+		return v, err
 	}
 }
 

@@ -106,7 +106,7 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 	}
 	if !coll.Is(value.KindMap) {
 		if coll.Is(value.KindVector) && !key.IsInt() { // or else f would fail first, over a nil
-			return value.Nil, wantIndex(key)
+			return value.Nil, wantIndex(coll, key)
 		}
 		child, _ := t.Get(coll, key)
 		child, err := e.below(t.Vouch(coll, key, child), path, depth+1)
@@ -138,7 +138,7 @@ func (e *pathEdit) below(coll value.Value, path []value.Value, depth int) (value
 func explainAbsence(t *eval.Thread, err error, coll, key value.Value) {
 	if e, ok := err.(*fault.Error); ok && e.Cause == eval.ErrNil && t.Err() == nil { //nolint:errorlint // neither is ever wrapped
 		e.Hint = "give an absent key a default, as in (fnil inc 0)"
-		e.Clue = eval.MissClue(value.Miss{Map: t.Delete(coll.Shared(), key), Key: key})
+		e.Clue = eval.MissClue(value.Miss{In: value.GlanceAt(t.Delete(coll.Shared(), key)), Key: key})
 	}
 }
 

@@ -158,6 +158,7 @@ func explainUnordered(err error, x, y value.Value) error {
 	}
 	e.Detail = x.Brief() + " and " + y.Brief()
 	if x.Is(value.KindMap) {
+		e.Clue = eval.KeysOf(x, "the first")
 		return e.WithHint("order maps by a key: (sort-by :name rows)")
 	}
 	return e.WithHint("make the keys one type, as with str or parse-double")

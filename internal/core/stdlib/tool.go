@@ -1,8 +1,7 @@
 package stdlib
 
 import (
-	"strings"
-
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
@@ -23,19 +22,9 @@ func ToolName(v value.Value) (string, bool) {
 
 // UnknownTool is the error for naming a tool that host, which may be nil, does not grant.
 func UnknownTool(host eval.Host, name string) *fault.Error {
-	const listed = 40
 	name = value.Clip(name, 80)
 	e := fault.New(fault.UnknownTool, "there is no tool/%s here", name)
-	lister, ok := host.(eval.ToolLister)
-	if !ok {
-		return e
-	}
-	names := lister.ToolNames()
-	if near := fault.Nearest(name, names); near != "" {
-		return e.WithHint("did you mean tool/%s?", near)
-	} else if len(names) > 0 && len(names) <= listed {
-		e.Hint = "the tools are tool/" + strings.Join(names, " tool/")
-	}
+	e.Hint = catalog.Of(host).Advice(name)
 	return e
 }
 

@@ -89,7 +89,7 @@ func (h *Heap) forget() {
 	if h.Memo != nil {
 		h.Memo = nil
 	}
-	if h.miss.Map.p != nil {
+	if h.miss.IsKnown() {
 		h.miss = Miss{}
 	}
 	if h.cursor.text.p != nil {

@@ -25,6 +25,8 @@ func (h *Heap) Get(coll, key Value) (Value, bool) {
 	case KindVector, KindString:
 		if key.IsInt() {
 			return h.Nth(coll, key.Int())
+		} else if key.IsName() {
+			h.miss = Miss{GlanceAt(coll), key}
 		}
 	case KindObject:
 		if coll.Role() == Transient {
@@ -38,7 +40,7 @@ func (h *Heap) getFromMap(m, key Value, depth int) (Value, bool) {
 	if key.IsName() {
 		_, val := h.findName(m, key)
 		if val == nil {
-			h.miss = Miss{m, key}
+			h.miss = Miss{Glance{m, -1}, key}
 			return Nil, false
 		}
 		return *val, true
@@ -63,10 +65,19 @@ func (h *Heap) getFromMap(m, key Value, depth int) (Value, bool) {
 	return m, true
 }
 
-// A Miss is a lookup by name that found nothing.
-type Miss struct{ Map, Key Value }
+// A Miss is a lookup by name that found nothing or, with a nil Key, a parse that gave nothing.
+type Miss struct {
+	In  Glance
+	Key Value
+}
 
-// LastMiss returns the latest Miss, which often explains a nil. Its Map is nil if none is known.
+// IsKnown reports whether m is not the zero Miss.
+func (m Miss) IsKnown() bool { return !m.Key.IsNil() || m.In.Items != 0 || !m.In.Value.IsNil() }
+
+// MissParse notes that v could not be parsed.
+func (h *Heap) MissParse(v Value) { h.miss = Miss{In: GlanceAt(v)} }
+
+// LastMiss returns the latest Miss, which often explains a nil.
 func (h *Heap) LastMiss() Miss { return h.miss }
 
 // A Site is a place in a program that reads one name from many maps. It
@@ -98,7 +109,7 @@ func (h *Heap) Field(s *Site, m Value) (Value, bool) {
 	}
 	i := h.indexOfName(m.keys(), s.Key)
 	if i < 0 {
-		h.miss = Miss{m, s.Key}
+		h.miss = Miss{Glance{m, -1}, s.Key}
 		return Nil, false
 	}
 	if id := m.shape().identify(); id != 0 {

@@ -58,7 +58,7 @@ func (c *caller) CallTool(t *eval.Thread, name string, args value.Value) (value.
 	case failed:
 		v = c.note(name, f).Envelope(&t.Heap)
 	case err != nil || tool.Unrecorded:
-		return value.Nil, err
+		return v, err
 	case !tool.Served(): // a reserved tool makes its own envelope, if it has one
 		v = ok(t, v)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -32,7 +33,9 @@ func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, erro
 	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
 		return value.Nil, refusal(badEvalRequest)
 	case kind == "source" && source.Is(value.KindString) && embedded.IsUnbound():
-		j.source = source.Text()
+		if j.source = source.Text(); j.checked { // it is a model's
+			j.source = syntax.Unfenced(j.source)
+		}
 	case kind == "embedded" && isProgram && source.IsUnbound():
 		j.source = program.Source
 	default:
@@ -224,7 +227,7 @@ func (c *caller) checkSource(t *eval.Thread, args value.Value) (value.Value, err
 		return value.Nil, err
 	}
 	if !a[2].IsUnbound() && e.Reason == "" {
-		e.Err = cmp.Or(unlessTerminal(j.source), e.Err)
+		e.Err = cmp.Or(unlessTerminal(syntax.Unfenced(j.source)), e.Err)
 	}
 	m := toolgate.NewFields(&t.Heap).Int("source_bytes", int64(len(j.source)))
 	if len(j.source) <= c.limits.Int(limits.SubordinateSourceBytes) {

@@ -12,7 +12,7 @@ import (
 // newGate returns the gate of all the run's calls: the kernel's links, and after them those of its Options.
 func (r *run) newGate() toolgate.Gate {
 	own := toolgate.Links{
-		Admit:   []toolgate.Link{refuseIfClosed, route, account},
+		Admit:   []toolgate.Link{refuseIfClosed, route, account, noteAnswer},
 		Record:  []toolgate.Link{countModel, recordCall},
 		Outside: []toolgate.Link{stopIfUnrecorded, takeSlot},
 	}

@@ -16,14 +16,6 @@ import (
 
 func (env *environment) api() *brief.API { return &brief.API{Bundle: env.bundle, Tools: env.tools} }
 
-// ToolNames implements eval.ToolLister. A model reads the hint, so it names no hidden tool.
-func (env *environment) ToolNames() (names []string) {
-	for _, tool := range env.api().VisibleTools() {
-		names = append(names, tool.Name)
-	}
-	return names
-}
-
 func schemaMember(key string, schema []byte) canon.Member {
 	if schema == nil {
 		return canon.Raw(key, []byte("null"))

@@ -28,6 +28,7 @@ import (
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/contract"
@@ -90,6 +91,7 @@ type environment struct {
 	place  record.Place
 	bundle *bundle.Bundle
 	data   value.Value // of a mission
+	plain  bool        // its tools give plain values, and not envelopes
 
 	reserved []*toolgate.Tool
 	tools    map[string]*toolgate.Tool // of providers
@@ -100,6 +102,7 @@ type environment struct {
 
 	inventory, modelContext func() string                        // of a mission
 	describe                func(tool string) (check.Tool, bool) // likewise
+	catalog                 func() *catalog.Catalog              // likewise
 }
 
 // tool returns the tool of that name, or nil if env is not granted one.
@@ -178,7 +181,7 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
 		env.data = withData(h, m.Data, "input", value.Nil)
 	}
-	env.describe = env.describer()
+	env.describe, env.catalog = env.describer(), sync.OnceValue(env.newCatalog)
 	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
 	env.modelContext = sync.OnceValue(func() string { return env.writeModelContext(&k.limits, m.Data) })
 	return env

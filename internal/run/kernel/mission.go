@@ -45,6 +45,7 @@ type Evaluation struct {
 	Reason   string         // the limit, for ResultExceeded, LimitExceeded and Busy
 	Ran      bool
 	Prints   []string
+	Clue     string // why Value may be nil, if a lookup missed
 	Duration time.Duration
 
 	Activity
@@ -208,6 +209,7 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 	limit := max(c.limits[limits.TerminalResultBytes], c.limits[limits.EvaluationHistoryBytes])
 	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
 		e.Verdict = map[eval.Status]Verdict{eval.OK: Continued, eval.Returned: Returned, eval.Failed: Failed}[status]
+		e.Clue = eval.BlankClue(t, v)
 		if status == eval.Failed {
 			e.failStack = t.Exit.Stack
 		}

@@ -32,6 +32,7 @@ var (
 		reserve("kernel-default-model", (*caller).defaultModel),
 		reserve("workflow-annotate", (*caller).annotate),
 		{Capability: provider.Capability{Name: "kernel-note"}, Serve: agentNote, Unrecorded: true},
+		{Capability: provider.Capability{Name: "kernel-result-schema"}, Serve: resultSchema, Unrecorded: true},
 	}, commonTools...)
 )
 
@@ -188,6 +189,14 @@ func (c *caller) resultContract(t *eval.Thread, args value.Value) (value.Value, 
 			Set("violations", toolgate.Vector(&t.Heap, broken, func(v contract.Violation) value.Value { return violation(t, &v) })).Done())
 	}
 	return ok(t, answer.Done()), nil
+}
+
+// resultSchema gives the text of the result contract, or nil. It leaves no event, so that older records of agents still match.
+func resultSchema(t *eval.Thread, _ value.Value) (value.Value, error) {
+	if schema := callerOf(t).result; schema != nil {
+		return t.NewString(schema.JSON()), t.Err()
+	}
+	return value.Nil, nil
 }
 
 // checkResult returns v as the run would publish it, and how that breaks the contract.

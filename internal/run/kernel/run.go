@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -43,9 +44,10 @@ type run struct {
 	*Kernel
 	Options
 	*budget
-	gate   toolgate.Gate
-	turns  queue
-	delays meter.Delays
+	gate    toolgate.Gate
+	turns   queue
+	delays  meter.Delays
+	answers catalog.Answers
 
 	mu       sync.Mutex // guards the counts here and in budget, and what missions keep
 	serial   int

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/version"
@@ -124,7 +125,9 @@ func (l likeness) restateOutcome(was, now *saved.Evaluation) {
 		names := func(doc []string) bool { return strings.Contains(was, doc[1]) && strings.Contains(now, doc[1]) }
 		return ours || slices.ContainsFunc(documented, names) || l.text(was, now) || l.text(was, asWords(now))
 	}
-	if slices.EqualFunc(was.Prints, now.Prints, alike) {
+	// In an older record, apropos printed nothing.
+	unlisted := func(prints []string) []string { return slices.DeleteFunc(slices.Clone(prints), catalog.IsListing) }
+	if slices.EqualFunc(unlisted(was.Prints), unlisted(now.Prints), alike) {
 		was.Prints = now.Prints
 	}
 	if l.book.Fits(was.FailValue, now.FailValue, verbatim) {
