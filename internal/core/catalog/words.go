@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// stems returns the stems of the words in text, with a space on both sides of each, so that a search is strings.Contains.
+// stems returns the stems of the words in text, with a space on both sides of each.
 // A word in camelCase counts both whole and in its parts, since GitHub is one word and readFile is two.
 func stems(text string) string {
 	out := append(make([]byte, 0, len(text)+2), ' ')
@@ -46,6 +46,9 @@ func appendStem(out []byte, word string) []byte {
 			c += 'a' - 'A'
 		}
 		out = append(out, c)
+	}
+	if last := out[len(out)-1]; last != 's' && last != 'e' && last != 'd' && last != 'g' { // as with most words
+		return append(out, ' ')
 	}
 	cut := func(ending string, leaving int) bool {
 		rest := len(out) - len(ending)
@@ -130,7 +133,8 @@ func (t term) fit(stems string) int {
 			fit = 2
 		}
 	}
-	if fit == 0 && slices.ContainsFunc(t.alike, func(other string) bool { return strings.Contains(stems, other) }) {
+	isHad := func(other string) bool { return term{whole: other}.fit(stems) == 4 }
+	if fit == 0 && slices.ContainsFunc(t.alike, isHad) {
 		return 2
 	}
 	return fit

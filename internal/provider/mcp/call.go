@@ -10,16 +10,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/web"
 )
-
-const maxFeedbackBytes = 1024
 
 // A boundTool is a mapping joined to what the catalog says of it.
 type boundTool struct {
@@ -32,44 +27,76 @@ type boundTool struct {
 func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.RawMessage, error) {
 	s := t.server
 	if !s.Alive() {
-		return nil, &provider.Error{Reason: provider.TransportError, Details: "mcp_transport_closed", NotSent: true}
+		return nil, t.worded(&provider.Error{Reason: provider.TransportError, Details: "mcp_transport_closed", NotSent: true}, outcome{})
 	}
 	args, err := t.spelling.restore(args)
 	if err != nil {
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the arguments are not JSON", NotSent: true}
 	}
-	timed, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
-	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	timed, clock := startClock(ctx, s.cfg.Timeout)
+	defer clock.stop()
+	defer context.AfterFunc(s.life, clock.stop)()
+	r := &request{args: args, caller: s.cfg.ear.join(timed, clock)}
+	defer s.cfg.ear.leave(r.caller)
+	for round := 1; ; round++ {
+		o := t.round(ctx, timed, r)
+		more, ok := errors.AsType[*moreInput](o.rejection)
+		if !ok {
+			return t.result(ctx, timed, o)
+		}
+		if err := r.supply(more, round); err != nil {
+			return nil, err
+		}
+		if timed.Err() != nil {
+			return t.result(ctx, timed, outcome{sent: true})
+		}
+	}
+}
 
-	from, o := t.attempt(timed, args)
+// A request is what is sent for a call.
+type request struct {
+	args   stdjson.RawMessage
+	caller *caller // nil unless the server is fronted
+
+	// These answer the last round's input_required.
+	responses sdk.InputResponseMap
+	state     string
+}
+
+// round sends r, and once more if that is safe and may help.
+func (t *boundTool) round(ctx, timed context.Context, r *request) outcome {
+	from, o := t.attempt(timed, r)
 	if t.repeats(from, o) && timed.Err() == nil {
 		first := o
-		if _, o = t.attempt(timed, args); !o.sent && first.sent {
+		if _, o = t.attempt(timed, r); !o.sent && first.sent {
 			first.fault = o.fault
 			o = first
 		} else if first.id != o.id { // a record tells a call's exchanges apart by their ids
-			s.observe(ctx, first)
+			t.server.observe(ctx, first)
 		}
 	}
-	s.observe(ctx, o)
-	return t.result(ctx, timed, o)
+	t.server.observe(ctx, o)
+	return o
 }
 
 // attempt sends the call once. The session is nil if there was none to be had.
-func (t *boundTool) attempt(ctx context.Context, args stdjson.RawMessage) (*session, outcome) {
+func (t *boundTool) attempt(ctx context.Context, r *request) (*session, outcome) {
 	from, err := t.server.current(ctx)
 	if err != nil {
 		return nil, outcome{fault: faultOf(err)}
 	}
-	return from, t.send(ctx, from, args)
+	return from, t.send(ctx, from, r)
 }
 
-func (t *boundTool) send(ctx context.Context, from *session, args stdjson.RawMessage) outcome {
+func (t *boundTool) send(ctx context.Context, from *session, r *request) outcome {
 	ctx, ex := newExchange(ctx)
-	ex.digest = t.value
+	ex.digest, ex.caller = t.value, r.caller
+	meta := sdk.Meta{"traceparent": traceparent()}
+	if r.caller != nil && r.caller.listener != nil {
+		meta["progressToken"] = r.caller.token
+	}
 	// The exchange says more, and more exactly, than CallTool's own results.
-	_, _ = from.CallTool(ctx, &sdk.CallToolParams{Name: t.Upstream, Arguments: args, Meta: sdk.Meta{"traceparent": traceparent()}})
+	_, _ = from.CallTool(ctx, &sdk.CallToolParams{Name: t.Upstream, Arguments: r.args, Meta: meta, InputResponses: r.responses, RequestState: r.state})
 	o := ex.outcome()
 	if errors.Is(o.fault, errDropped) {
 		from.dropped.Store(true)
@@ -106,9 +133,9 @@ func (t *boundTool) result(ctx, timed context.Context, o outcome) (stdjson.RawMe
 	case !o.answered && ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	failure := t.failure(o, errors.Is(timed.Err(), context.DeadlineExceeded))
+	failure := t.failure(o, errors.Is(context.Cause(timed), context.DeadlineExceeded))
 	failure.NotSent = !o.sent
-	return nil, failure
+	return nil, t.worded(failure, o)
 }
 
 func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
@@ -137,100 +164,6 @@ func (t *boundTool) failure(o outcome, timedOut bool) *provider.Error {
 
 func invalid(details string) *provider.Error {
 	return &provider.Error{Reason: provider.InvalidResult, Details: details}
-}
-
-type toolResult struct {
-	ResultType string `json:"resultType"`
-	IsError    bool   `json:"isError"`
-	Content    []struct {
-		Type     string    `json:"type"`
-		Text     *string   `json:"text"`
-		Resource *resource `json:"resource"`
-	} `json:"content"`
-	Structured    jsontext.Value `json:"structuredContent"`
-	InputRequests jsontext.Value `json:"inputRequests"`
-	Task          jsontext.Value `json:"task"`
-}
-
-type resource struct {
-	MIMEType string  `json:"mimeType,omitzero"`
-	Text     *string `json:"text"`
-	URI      string  `json:"uri"`
-}
-
-// value turns a tools/call result into what the program receives.
-func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
-	var r toolResult
-	if json.Unmarshal(raw, &r) != nil {
-		return nil, invalid(provider.MCPProtocolError)
-	}
-	switch {
-	case r.ResultType == "input_required" && outlineOf(r.InputRequests).marks > 0:
-		return nil, invalid(provider.MCPNegotiationError)
-	case r.ResultType == "input_required":
-		return nil, &provider.Error{Reason: provider.Denied, Details: "mcp_input_required_refused"}
-	case r.ResultType != "" && r.ResultType != "complete", r.Task.Kind() == '{':
-		return nil, invalid("mcp_unsupported_result")
-	case r.IsError:
-		return nil, &provider.Error{Reason: provider.DomainError, Details: t.feedback(&r)}
-	}
-	out := []byte(r.Structured)
-	if !t.structured {
-		out = r.plain()
-	}
-	switch out = t.server.cfg.redactAnswer(out); {
-	case out == nil:
-		return nil, invalid("mcp_invalid_result")
-	case len(out) <= t.server.cfg.MaxResultBytes:
-		return out, nil
-	}
-	// The server's spaces and escapes do not count against the ceiling.
-	if out, err := canon.AsWritten(out); err == nil && len(out) <= t.server.cfg.MaxResultBytes {
-		return out, nil
-	}
-	return nil, invalid("mcp_response_exceeded")
-}
-
-// plain returns the text and embedded text resources, or nil if there is
-// content of any other kind.
-func (r *toolResult) plain() []byte {
-	var v struct {
-		Resources []*resource `json:"resources,omitempty"`
-		Text      []string    `json:"text"`
-	}
-	for _, c := range r.Content {
-		switch {
-		case c.Type == "text" && c.Text != nil:
-			v.Text = append(v.Text, *c.Text)
-		case c.Type == "resource" && c.Resource != nil && c.Resource.Text != nil:
-			v.Resources = append(v.Resources, c.Resource)
-		default:
-			return nil
-		}
-	}
-	out, _ := json.Marshal(&v) // strings that were just decoded
-	return out
-}
-
-func (t *boundTool) feedback(r *toolResult) string {
-	var texts []string
-	for _, c := range r.Content {
-		if t.BoundedFeedback && c.Type == "text" && c.Text != nil && *c.Text != "" {
-			texts = append(texts, *c.Text)
-		}
-	}
-	if len(texts) == 0 {
-		return "mcp_domain_error"
-	}
-	text := printable(provider.Redact([]byte(strings.Join(texts, " ")), t.server.cfg.secrets()...), "")
-	if len(text) <= maxFeedbackBytes {
-		return text
-	}
-	end := maxFeedbackBytes
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
 }
 
 // printable replaces control characters, except those in keep, with U+FFFD.

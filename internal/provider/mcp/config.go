@@ -21,6 +21,8 @@ type Config struct {
 	// MapAll stands in for Tools: all that the server lists is visible, under its own name, with an unknown effect.
 	// Nobody has chosen our rules for it, so keys reach it as written, and its results may have unlisted ones.
 	MapAll bool
+	// Front, beside MapAll, is for a server that we stand in front of for an MCP client.
+	Front *Front
 
 	// StartTimeout covers the handshake, the catalog and the snapshot call. It
 	// is start_timeout_ms for stdio, and for HTTP the host's own timeout_ms.
@@ -30,6 +32,16 @@ type Config struct {
 	MaxResultBytes  int // of a result as the program receives it
 
 	Warn func(text string) // is told of a tool that is skipped; may be nil
+
+	ear *ear // of an open server, if it is fronted
+}
+
+// Front makes a Server behave as its own clients expect. A call gives its plain value, and fails in the server's words.
+// The server's hints say which tools only read, and it may speak to the provider.Listener of a call.
+type Front struct {
+	Prefix       string   // of each tool's name
+	Secrets      []string // in the place of all that the transport holds, since most of that is settings
+	ToolsChanged func()   // says that it is time to Relist; it must not block
 }
 
 // A Tool maps one of the server's tools to a capability.
@@ -56,14 +68,16 @@ type Stdio struct {
 	Dir                string            // "cwd", resolved against the host document's folder
 	Env                map[string]string // variable → its secret; no name is a ReservedVariable
 	InheritEnvironment bool
-	Attached           bool          // it gets our whole environment, in place of the two above, and our stderr
-	Grace              time.Duration // between closing stdin, SIGTERM and SIGKILL
-	StderrBytes        int           // how much is kept to explain a failure to start
+	Attached           bool              // it gets our whole environment under Env, and our stderr unless there is a Log
+	Log                func(line string) // is given its stderr, without secrets; may be nil
+	Grace              time.Duration     // between closing stdin, SIGTERM and SIGKILL
+	StderrBytes        int               // how much is kept to explain a failure to start
 }
 
 // HTTP is a server reached over streamable HTTP. It has Auth or OAuth, or neither.
 type HTTP struct {
-	Endpoint string // a ValidEndpoint
+	Endpoint string // a ValidEndpoint, or for a fronted server any HTTP URL
+	SSE      bool   // it has the transport of 2024-11-05; only for a fronted server, which may turn out to have the other
 	Auth     []Auth
 	OAuth    *OAuth
 	Grant    *Grant // from Authorize; without one, an OAuth server is authorization_required
@@ -121,10 +135,28 @@ func (a Auth) set(h http.Header) {
 
 // wireLimit bounds one message. A server may send a result twice, as text and
 // as structure, and escape every character that is not ASCII.
-func (c *Config) wireLimit() int { return 8*c.MaxResultBytes + 1<<20 }
+// A fronted one may list all its tools on one page.
+func (c *Config) wireLimit() int {
+	if c.Front != nil {
+		return max(4*c.MaxResultBytes, c.heaviest().bytes)
+	}
+	return 8*c.MaxResultBytes + 1<<20
+}
+
+// discoveryTimeout is how long a child's silence may last before it is taken for an older server.
+// A fronted one has minutes to start, and somebody is waiting.
+func (c *Config) discoveryTimeout() time.Duration {
+	if c.Front != nil {
+		return min(c.StartTimeout/2, 3*time.Second)
+	}
+	return c.StartTimeout / 2
+}
 
 // startLimit names the time that start-up has, and its key.
 func (c *Config) startLimit() string {
+	if c.MapAll {
+		return c.StartTimeout.String()
+	}
 	key := "ceilings.timeout_ms"
 	if c.Stdio != nil {
 		key = "transport.start_timeout_ms"
