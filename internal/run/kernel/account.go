@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -18,21 +19,24 @@ type accounts struct {
 	unusable int // replies in which an agent found no call
 }
 
-// countModel is the link that adds up what each model has used.
+// countModel is the link that gives a model's call its Effort, and adds up what each model has used.
 func countModel(call *toolgate.Call, next toolgate.Gate) error {
-	err := next.Pass(call)
 	tool := call.Tool
 	if tool.Alias == "" {
-		return err
+		return next.Pass(call)
 	}
-	var tokens *provider.Tokens
-	if err == nil {
-		tokens = provider.TokensOf(call.Answer)
-	}
+	effort := new(provider.Effort)
+	call.Effort = effort
+	call.Around(func(ctx context.Context, proceed func(context.Context) error) error {
+		return proceed(provider.WithEffort(ctx, effort))
+	})
+	err := next.Pass(call)
+	tokens := effort.Tokens(call.Answer)
 	f, failed := errors.AsType[*toolgate.Failure](err)
 	cutShort := err != nil && (!failed || f.Kind == toolgate.Timeout)
 
 	c := callerOf(call.Thread)
+	c.retries.Add(int64(effort.Retries()))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.accounts.models[tool.Alias] == nil {
