@@ -27,7 +27,8 @@ func (v Value) outline(b []byte, end, depth int) []byte {
 			if len(b) > end {
 				return
 			}
-			if shown++; shown > 1 {
+			shown++
+			if shown > 1 {
 				b = append(b, ", "...)
 			}
 			// A member leaves room for the keys that follow it.
