@@ -29,6 +29,7 @@ import (
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/core/bytecode"
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/compile/check"
 	"github.com/ptc/ptc/internal/core/contract"
@@ -105,6 +106,7 @@ type environment struct {
 	described               func() *brief.API                    // of a mission, with its data
 	inventory, modelContext func() string                        // of a mission
 	describe                func(tool string) (check.Tool, bool) // likewise
+	catalog                 func() *catalog.Catalog              // likewise
 }
 
 // tool returns the tool of that name, or nil if env is not granted one.
@@ -183,7 +185,7 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
 		env.data = withData(h, m.Data, "input", value.Nil)
 	}
-	env.describe = env.describer()
+	env.describe, env.catalog = env.describer(), sync.OnceValue(env.newCatalog)
 	env.inventory = sync.OnceValue(func() string { return env.writeInventory(&k.limits) })
 	env.described = func() *brief.API { return env.apiWith(m.Data) }
 	env.modelContext = sync.OnceValue(func() string { return env.described().Context(limitsMember(&k.limits)) })
