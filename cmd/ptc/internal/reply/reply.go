@@ -45,6 +45,9 @@ func Text(e *kernel.Evaluation) string {
 		if parts = append(parts, text); rest != "" {
 			parts = append(parts, cutNote(e, rest))
 		}
+		if e.Clue != "" {
+			parts = append(parts, "hint: "+Cut(e.Clue, MaxErrorBytes))
+		}
 	}
 	text := strings.Join(parts, "\n")
 	if len(e.Prints) == 0 {
