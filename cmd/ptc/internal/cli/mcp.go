@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -86,6 +87,10 @@ func (c *call) checkMCPFlags() error {
 		if c.has(name) && !c.has("manifest") {
 			return c.command.misuse("--%s needs --manifest", name)
 		}
+	}
+	if c.has("manifest") && slices.ContainsFunc(c.flags["allow-writes"], func(pattern string) bool { return pattern != "*" }) {
+		return diag.New(diag.ConflictingArguments, "--allow-writes=PATTERN and --manifest cannot be given together").
+			WithHint("a manifest's writes are all made without a question, so grant only those in it")
 	}
 	for _, name := range [...]string{"servers", "url", "allow-writes", "read-only", "library", "listen"} {
 		if c.has(name) && c.has("debug") {

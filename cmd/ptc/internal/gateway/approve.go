@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -29,8 +30,7 @@ const (
 func (c *client) askAbout(ctx context.Context, x *exchange, p *program) bool {
 	for len(p.pending) > 0 {
 		tool := p.pending[0].Tool
-		isOfTool := func(call journal.Pending) bool { return call.Tool == tool }
-		calls := slices.DeleteFunc(slices.Clone(p.pending), func(call journal.Pending) bool { return !isOfTool(call) })
+		calls := fitting(slices.DeleteFunc(slices.Clone(p.pending), func(call journal.Pending) bool { return call.Tool != tool }))
 		if x.asked++; x.roundTrips && x.asked > maxRoundTrips {
 			return false
 		}
@@ -38,14 +38,40 @@ func (c *client) askAbout(ctx context.Context, x *exchange, p *program) bool {
 		if answer == nil {
 			return false
 		}
-		isApproved := answer.Action == "accept"
-		p.trusted[tool] = isApproved && answer.Content["all"] == true
-		for _, call := range calls {
-			p.decisions = append(p.decisions, journal.Decision{Pending: call, IsApproval: isApproved, Reason: "the person did not approve it"})
-		}
-		p.pending = slices.DeleteFunc(p.pending, isOfTool)
+		p.decide(calls, answer.Action == "accept", answer.Content["all"] == true)
 	}
 	return true
+}
+
+// decide settles some pending calls. An approval for later calls covers those of the same tools that wait unshown too.
+func (p *program) decide(calls []journal.Pending, isApproval, later bool) {
+	for _, call := range calls {
+		p.trusted[call.Tool] = isApproval && later
+	}
+	p.pending = slices.DeleteFunc(p.pending, func(call journal.Pending) bool {
+		isSettled := slices.ContainsFunc(calls, func(other journal.Pending) bool {
+			return other.Tool == call.Tool && (p.trusted[call.Tool] || other.Evaluation == call.Evaluation && other.Call == call.Call)
+		})
+		if isSettled {
+			d := journal.Decision{Pending: call, IsApproval: isApproval}
+			if !isApproval {
+				d.Reason = "the person did not approve it"
+			}
+			p.decisions = append(p.decisions, d)
+		}
+		return isSettled
+	})
+}
+
+// fitting returns as many calls as one question or reply can show, and at least one. The others are asked about later.
+func fitting(calls []journal.Pending) []journal.Pending {
+	room := reply.MaxValueBytes
+	for i, call := range calls {
+		if room -= len(call.Tool) + len(shown(call.Arguments)); room < 0 && i > 0 {
+			return calls[:i]
+		}
+	}
+	return calls
 }
 
 func questionOn(calls []journal.Pending) *mcp.ElicitParams {
@@ -83,17 +109,35 @@ func shown(arguments []byte) []byte {
 	return bytes.TrimSpace(out.Bytes())
 }
 
+// portable quotes each integer that a float would round, since most clients read and write again all numbers as floats.
+func portable(arguments []byte) jsontext.Value {
+	var out []byte
+	copied := 0
+	dec := jsontext.NewDecoder(bytes.NewReader(arguments))
+	for token, err := dec.ReadToken(); err == nil; token, err = dec.ReadToken() {
+		if token.Kind() != '0' {
+			continue
+		}
+		digits, end := token.String(), int(dec.InputOffset())
+		if f, _ := strconv.ParseFloat(digits, 64); !strings.ContainsAny(digits, ".eE") && strconv.FormatFloat(f, 'f', -1, 64) != digits {
+			out, copied = strconv.AppendQuote(append(out, arguments[copied:end-len(digits)]...), digits), end
+		}
+	}
+	return append(out, arguments[copied:]...)
+}
+
 // park keeps a program for the second tool, and returns the reply that says so.
 func (c *client) park(p *program) *mcp.CallToolResult {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.paused = append(slices.Delete(c.paused, 0, max(len(c.paused)-maxPaused+1, 0)), p)
-	calls := canon.Array(p.pending, func(call journal.Pending) []byte {
-		return canon.Ordered(canon.Text("tool", call.Tool), canon.Raw("arguments", shown(call.Arguments)))
+	first := fitting(p.pending)
+	calls := canon.Array(first, func(call journal.Pending) []byte {
+		return canon.Ordered(canon.Text("tool", call.Tool), canon.Raw("arguments", portable(shown(call.Arguments))))
 	})
 	text := fmt.Sprintf("paused: the program waits before %s that may change something.\n"+
 		"To ask the person and go on, call %s with exactly this:\n%s",
-		units.Count(len(p.pending), "call"), approveName, canon.Object(canon.Raw("calls", calls)))
+		units.Count(len(first), "call"), approveName, canon.Object(canon.Raw("calls", calls)))
 	return p.ledger.addTo(reply.Result(text, false))
 }
 
@@ -117,9 +161,8 @@ type givenCall struct {
 
 func (g givenCall) is(call journal.Pending) bool {
 	same := func(arguments []byte) bool {
-		a, err := canon.Exact(g.Arguments)
-		b, _ := canon.Exact(arguments)
-		return err == nil && bytes.Equal(a, b)
+		a, b := portable(g.Arguments), portable(arguments)
+		return a.Canonicalize() == nil && b.Canonicalize() == nil && bytes.Equal(a, b)
 	}
 	return strings.TrimPrefix(g.Tool, "tool/") == call.Tool && (same(shown(call.Arguments)) || same(call.Arguments))
 }
@@ -148,10 +191,7 @@ func (c *client) unpark(given []givenCall, later bool) *program {
 		if approved == nil {
 			continue
 		}
-		for _, call := range approved {
-			p.decisions = append(p.decisions, journal.Decision{Pending: call, IsApproval: true})
-			p.trusted[call.Tool] = later
-		}
+		p.decide(approved, true, later)
 		c.paused = slices.Delete(c.paused, i, i+1)
 		return p
 	}

@@ -1,10 +1,15 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -111,4 +116,115 @@ func TestWritesCanBeSettledInAdvance(t *testing.T) {
 	if tool := c.tool(); !tool.Annotations.ReadOnlyHint || strings.Contains(tool.Description, "refund") {
 		t.Errorf("%+v\n%s", tool.Annotations, tool.Description)
 	}
+}
+
+func TestAClientMayRespellNumbers(t *testing.T) {
+	t.Parallel()
+	d := newDepot(t)
+	d.AddTool(&mcp.Tool{Name: "put", InputSchema: json.RawMessage(`{"type":"object"}`)},
+		func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return says("got " + string(r.Params.Arguments)), nil
+		})
+	c := d.connect(nil, "")
+	paused := c.expect(c.eval(`(tool/shop.put {:n [1.0 1e3 1e20 1e-7 -0.0 9007199254740993]})`), `paused…,"9007199254740993"]…`)
+	send := func(numbers string) string {
+		return c.call(t.Context(), approveName, json.RawMessage(`{"calls":[{"tool":"shop.put","arguments":{"n":[`+numbers+`]}}]}`))
+	}
+	c.expect(send(`1,1000,100000000000000000000,1e-7,0,9007199254740992`), "! Nothing ran…")
+	c.expect(send(`1,1001,100000000000000000000,1e-7,0,"9007199254740993"`), "! Nothing ran…")
+	c.expect(send(`1,1000,100000000000000000000,1e-7,0,"9007199254740993"`), `"got …,9007199254740993]…1 write sent…`)
+	c.expect(c.approve(paused, ""), "! Nothing ran…")
+}
+
+func TestManyLongCallsAreAskedAboutInTurn(t *testing.T) {
+	t.Parallel()
+	const program = `(count (pmap #(tool/shop.notify {:id % :text (apply str (repeat 3900 "x"))}) (range 8)))`
+	d := newDepot(t)
+	c := d.connect(nil, "")
+	second := c.expect(c.approve(c.expect(c.eval(program), "paused: …5 calls…"), ""), "paused: …3 calls…5 writes sent…")
+	c.expect(c.approve(second, ""), "8\n8 writes sent…")
+	c.expect(c.approve(c.eval(program), `,"also_later_calls":true`), "8\n8 writes sent…")
+
+	for all, want := range map[bool]string{false: "5 3 ", true: "5 "} {
+		asked := ""
+		d.connect(&mcp.ClientOptions{ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			asked += fmt.Sprint(strings.Count(r.Params.Message, "\n\n"), " ")
+			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"all": all}}, nil
+		}}, "").converse(program, "8\n8 writes sent…")
+		c.expect(asked, want)
+	}
+}
+
+func TestACanceledProgramEndsAndItsWritesAreTold(t *testing.T) {
+	t.Parallel()
+	d := newDepot(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	c := d.connect(&mcp.ClientOptions{ElicitationHandler: func(asking context.Context, _ *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		cancel()
+		<-asking.Done()
+		return nil, asking.Err()
+	}}, "2025-11-25", "--allow-writes=shop.notify")
+	c.send(ctx, map[string]string{"program": `(tool/shop.notify {:id 1}) (tool/shop.refund {:id 2})`})
+	got := "1"
+	for deadline := time.Now().Add(time.Minute); got == "1" && time.Now().Before(deadline); { // nothing says when a cancellation has arrived
+		got = c.eval(`1`)
+	}
+	c.expect(got, "1\nEarlier, program … was canceled after 1 write sent…shop.notify…")
+	c.converse(`1`, "1")
+	c.expect(c.call(t.Context(), approveName, json.RawMessage(`{"calls":[{"tool":"shop.refund","arguments":{"id":2}}]}`)), "! Nothing ran…")
+	d.expect(`notify {"id":1}`)
+}
+
+func TestDroppedQuestionsGiveWay(t *testing.T) {
+	t.Parallel()
+	c, ended := &client{}, 0
+	var states []string
+	for range maxOpenQuestions + 2 {
+		states = append(states, c.putOff(&exchange{cancel: func() { ended++ }}, &question{}).RequestState)
+	}
+	for i, state := range states {
+		if isOpen := c.takeExchange(state) != nil; isOpen != (i >= 2) || ended != 2 {
+			t.Errorf("question %d is open: %v; %d have ended", i, isOpen, ended)
+		}
+	}
+}
+
+func TestAProgramThatHasWrittenIsNotToBeSentAgain(t *testing.T) {
+	t.Parallel()
+	c := newDepot(t).connect(nil, "", "--allow-writes=shop.notify")
+	c.eval(`(def id 1)`)
+	paused := c.eval(`(tool/shop.notify {:id 5}) (tool/shop.refund {:id id})`)
+	c.eval(`(def id 2)`)
+	c.expect(c.approve(paused, ""), "! error: journal_mismatch…a program for the rest…1 write sent…")
+}
+
+func TestWriteFlagsWithAManifest(t *testing.T) {
+	t.Parallel()
+	dir := shop(t, "")
+	if out, _ := ptcMCP(t, dir, "--manifest", "project.json", "--allow-writes=t.big").CombinedOutput(); !strings.Contains(string(out), "cannot be given together") {
+		t.Errorf("a pattern gave %s", out)
+	}
+	host := filepath.Join(dir, "host.json")
+	text, _ := os.ReadFile(host)
+	if err := os.WriteFile(host, bytes.Replace(text, []byte(`"write"`), []byte(`"write","model_visible":true`), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c := connect(t, dir, "--manifest", "project.json", "--mission", "tools", "--read-only")
+	if described := c.tool().Description; strings.Contains(described, "exit") || !strings.Contains(described, "t.big") {
+		t.Error(described)
+	}
+	c.converse(`(:reason (tool/t.exit {}))`, ":declined\n1 call failed…")
+}
+
+func TestAWriteUnderWayAtAPauseIsMadeOnce(t *testing.T) {
+	t.Parallel()
+	d := newDepot(t)
+	d.add("ship", "Takes a while.", false, func(context.Context, *mcp.CallToolRequest) *mcp.CallToolResult {
+		time.Sleep(200 * time.Millisecond)
+		return says("shipped")
+	})
+	c := d.connect(nil, "", "--allow-writes=shop.ship")
+	paused := c.expect(c.eval(`(pmap #(if (= % 1) (tool/shop.ship {:id %}) (tool/shop.refund {:id %})) [1 2])`), "paused: …1 call…")
+	c.expect(c.approve(paused, ""), `["shipped" {"id" 2}]`+"\n2 writes sent…")
+	d.expect(`ship {"id":1}`, `refund {"id":2}`)
 }

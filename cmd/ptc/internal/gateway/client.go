@@ -41,12 +41,13 @@ type client struct {
 	kept    *reads // of the last program, if that failed
 
 	mu        sync.Mutex
-	paused    []*program           // oldest first
-	exchanges map[string]*exchange // that wait for an answer, by their request state
+	paused    []*program  // oldest first
+	exchanges []*exchange // that wait for an answer, oldest first
+	untold    []string    // what canceled programs wrote, for the next reply
 }
 
 func newClient(g *Gateway, server *mcp.Server) *client {
-	c := &client{Gateway: g, server: server, turn: make(chan struct{}, 1), exchanges: map[string]*exchange{}}
+	c := &client{Gateway: g, server: server, turn: make(chan struct{}, 1)}
 	c.ctx, c.cancel = context.WithCancel(g.ctx)
 	return c
 }
@@ -104,7 +105,7 @@ func (c *client) open(w *world) {
 		return
 	}
 	options := &kernel.Options{Checked: true, LineChars: reply.MaxValueBytes, Links: toolgate.Links{
-		Admit:   []toolgate.Link{func(call *toolgate.Call, next toolgate.Gate) error { return c.running.ledger.noteFailure(call, next) }},
+		Admit:   []toolgate.Link{func(call *toolgate.Call, next toolgate.Gate) error { return c.running.ledger.noteFailure(call, next) }, omitNils},
 		Outside: []toolgate.Link{c.guard},
 	}}
 	if c.DebugDir != "" {

@@ -39,6 +39,12 @@ func (w *world) describe(ctx context.Context, writes Policy) error {
 	for _, tool := range api.Tools {
 		w.asks = w.asks || tool.Effect != provider.Read && writes.asks(tool.Name)
 	}
+	if writes.ReadOnly {
+		reads := *api
+		reads.Tools = maps.Clone(api.Tools)
+		maps.DeleteFunc(reads.Tools, func(_ string, t *toolgate.Tool) bool { return t.Effect != provider.Read })
+		api = &reads
+	}
 	head := w.head(api)
 	w.manual = sync.OnceValue(func() string {
 		const most = 32_000

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,9 +27,11 @@ type exchange struct {
 	progress  chan *mcp.ProgressNotificationParams
 	done      chan *mcp.CallToolResult
 
-	asked    int       // by the work, of approvals
-	open     *question // that the client has been given as a result
-	reported float64   // the progress so far
+	asked    int         // by the work, of approvals
+	open     *question   // that the client has been given as a result
+	state    string      // that the answer to it will come with
+	patience *time.Timer // for that answer
+	reported float64     // the progress so far
 }
 
 type question struct {
@@ -122,13 +125,15 @@ func (x *exchange) report(ctx context.Context, r *mcp.CallToolRequest, p *mcp.Pr
 func (c *client) putOff(x *exchange, q *question) *mcp.CallToolResult {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// A client does not say that it has dropped a question, so the oldest gives way.
 	if len(c.exchanges) >= maxOpenQuestions {
-		x.cancel()
-		return reply.Result("The program was stopped, since too many questions are open. Its earlier calls have been made.", true)
+		c.exchanges[0].patience.Stop()
+		c.exchanges[0].cancel()
+		c.exchanges = slices.Delete(c.exchanges, 0, 1)
 	}
 	state := rand.Text()
-	x.open, c.exchanges[state] = q, x
-	time.AfterFunc(questionPatience, func() {
+	x.open, x.state, c.exchanges = q, state, append(c.exchanges, x)
+	x.patience = time.AfterFunc(questionPatience, func() {
 		if unanswered := c.takeExchange(state); unanswered != nil {
 			unanswered.cancel()
 		}
@@ -139,8 +144,13 @@ func (c *client) putOff(x *exchange, q *question) *mcp.CallToolResult {
 func (c *client) takeExchange(state string) *exchange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	x := c.exchanges[state]
-	delete(c.exchanges, state)
+	at := slices.IndexFunc(c.exchanges, func(x *exchange) bool { return x.state == state })
+	if at < 0 {
+		return nil
+	}
+	x := c.exchanges[at]
+	c.exchanges = slices.Delete(c.exchanges, at, at+1)
+	x.patience.Stop()
 	return x
 }
 

@@ -77,10 +77,14 @@ func (l *ledger) hasWritten() bool {
 	return len(l.writes) > 0
 }
 
-func (l *ledger) addTo(r *mcp.CallToolResult) *mcp.CallToolResult {
+func (l *ledger) listWrites() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	appendText(r, list(l.writes, "write", " sent, and not undone:"))
+	return list(l.writes, "write", " sent, and not undone:")
+}
+
+func (l *ledger) addTo(r *mcp.CallToolResult) *mcp.CallToolResult {
+	appendText(r, l.listWrites())
 	appendText(r, list(l.failures, "call", " failed:"))
 	return r
 }

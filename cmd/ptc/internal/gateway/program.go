@@ -3,7 +3,9 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -55,14 +57,39 @@ func (*store) Sync() error { return nil }
 
 // pursue runs a program until it ends, or pauses with nobody to ask.
 func (c *client) pursue(ctx context.Context, x *exchange, p *program) *mcp.CallToolResult {
-	for {
-		if end := c.attempt(ctx, p); end != nil {
-			return end
-		}
-		if !c.askAbout(ctx, x, p) {
-			return c.park(p)
-		}
+	end := c.attempt(ctx, p)
+	for end == nil && c.askAbout(ctx, x, p) {
+		end = c.attempt(ctx, p)
 	}
+	if ctx.Err() != nil {
+		c.noteCanceled(p)
+		return canceled()
+	}
+	if end == nil {
+		end = c.park(p)
+	}
+	c.tellCanceled(end)
+	return end
+}
+
+func canceled() *mcp.CallToolResult { return reply.Result("The call was canceled.", true) }
+
+// noteCanceled keeps the writes of a program whose reply nobody will read, lest the model make them again.
+func (c *client) noteCanceled(p *program) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p.ledger.hasWritten() {
+		c.untold = append(slices.Delete(c.untold, 0, max(len(c.untold)-maxPaused+1, 0)), p.name+" was canceled after "+p.ledger.listWrites())
+	}
+}
+
+func (c *client) tellCanceled(r *mcp.CallToolResult) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, text := range c.untold {
+		appendText(r, "Earlier, "+text)
+	}
+	c.untold = nil
 }
 
 // attempt returns nil if the program has paused. Other programs may run while it waits.
@@ -73,7 +100,7 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return reply.Result("The call was canceled.", true)
+		return canceled()
 	}
 	w, err := c.worldFor(ctx, p.source)
 	if err != nil {
@@ -129,7 +156,7 @@ func (c *client) conclude(w *world, p *program, e *kernel.Evaluation) *mcp.CallT
 		e.Value, media = reply.TakeMedia(e.Value)
 	}
 	if e.Err != nil {
-		e.Err = reworded(e.Err)
+		e.Err = reworded(e.Err, p.ledger.hasWritten())
 	}
 	text := reply.Text(e)
 	for _, trouble := range w.missing(p.source) {
@@ -138,7 +165,7 @@ func (c *client) conclude(w *world, p *program, e *kernel.Evaluation) *mcp.CallT
 	switch {
 	case p.reads.count() == 0: // a look at doc between two tries changes nothing
 	case failed:
-		c.kept = p.reads
+		c.kept, p.reads.failedAt = p.reads, time.Now()
 	default:
 		c.kept = nil
 	}
@@ -181,12 +208,16 @@ func appendText(r *mcp.CallToolResult, text string) {
 }
 
 // reworded gives the journal's errors the advice that fits a model.
-func reworded(e *fault.Error) *fault.Error {
+func reworded(e *fault.Error, hasWritten bool) *fault.Error {
 	switch e.Reason {
 	case fault.Suspended:
 		return fault.New(fault.NoJournal, "the program has read too much to wait for approval of a write").WithHint("read in one program, and write in the next")
 	case fault.Diverged:
-		return e.WithHint("what it relies on, such as *1 or a definition, has changed while it waited; the approved calls were not made, so send it again")
+		const why = "what it relies on, such as *1 or a definition, has changed while it waited; "
+		if hasWritten {
+			return e.WithHint(why + "only the writes listed below were made, so send a program for the rest")
+		}
+		return e.WithHint(why + "the approved calls were not made, so send it again")
 	}
 	return e
 }

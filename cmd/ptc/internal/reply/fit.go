@@ -3,7 +3,9 @@ package reply
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/value"
@@ -43,6 +45,8 @@ func (f *fitter) show(v value.Value, room int, path []string) string {
 		return "[" + f.showItems(v, room, path) + "]"
 	case v.Is(value.KindSet):
 		return "#{" + f.showItems(v, room, path) + "}"
+	default:
+		f.cutAt("(str %s)", path) // only a string can be read in parts
 	}
 	f.cutAt("%s", path)
 	return "…"
@@ -70,13 +74,14 @@ func (f *fitter) showString(s string, room int, path []string) string {
 	}
 }
 
-// showItems gives whole items, unless even the first is too long.
+// showItems gives whole items, and the start of one that is too long if it is the first, or the last after a few short ones.
 func (f *fitter) showItems(v value.Value, room int, path []string) string {
 	var items []string
+	half := room / 2
 	for item := range f.h.All(v) {
 		text, fits := f.whole(item, room)
-		if !fits && items == nil && v.Is(value.KindVector) {
-			items = append(items, f.show(item, room, append(slices.Clone(path), "0")))
+		if at := len(items); !fits && v.Is(value.KindVector) && (at == 0 || at == v.Len()-1 && room > half) {
+			items = append(items, f.show(item, room, append(slices.Clone(path), strconv.Itoa(at))))
 		}
 		if !fits {
 			break
@@ -114,10 +119,20 @@ func (f *fitter) showMap(m value.Value, room int, path []string) string {
 	}
 	for i, name := range names {
 		if texts[i] == "" {
-			texts[i] = f.show(vals[i], room/long, append(slices.Clone(path), name))
+			texts[i] = f.show(vals[i], room/long, append(slices.Clone(path), f.keyExpression(keys[i], name)))
 			room, long = room-len(texts[i]), long-1
 		}
 		texts[i] = name + " " + texts[i]
 	}
 	return "{" + strings.Join(f.withMore(texts, len(keys), path), " ") + "}"
+}
+
+// keyExpression returns what gives a key. A keyword made from data, such as a column's name, may not read as it prints.
+func (f *fitter) keyExpression(key value.Value, printed string) string {
+	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("-_0123456789", r) }
+	if !key.Is(value.KindKeyword) || key.Text() != "" && !strings.ContainsFunc(key.Text(), isOdd) {
+		return printed
+	}
+	name, _ := f.whole(value.FrozenString(key.Text()), 8*MaxValueBytes) // it fitted without escapes
+	return "(keyword " + name + ")"
 }
