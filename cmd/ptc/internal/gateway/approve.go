@@ -31,7 +31,8 @@ func (c *client) askAbout(ctx context.Context, x *exchange, p *program) bool {
 	for len(p.pending) > 0 {
 		tool := p.pending[0].Tool
 		calls := fitting(slices.DeleteFunc(slices.Clone(p.pending), func(call journal.Pending) bool { return call.Tool != tool }))
-		if x.asked++; x.roundTrips && x.asked > maxRoundTrips {
+		x.asked++
+		if x.roundTrips && x.asked > maxRoundTrips {
 			return false
 		}
 		answer := x.ask(ctx, questionOn(calls))

@@ -69,7 +69,8 @@ func (d *depot) expect(want ...string) {
 	d.t.Helper()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if slices.Sort(d.calls); !slices.Equal(d.calls, slices.Sorted(slices.Values(want))) {
+	slices.Sort(d.calls)
+	if !slices.Equal(d.calls, slices.Sorted(slices.Values(want))) {
 		d.t.Errorf("the server saw %q, want %q", d.calls, want)
 	}
 	d.calls = nil

@@ -187,7 +187,8 @@ func some(items []string, between string, room int) string {
 	}
 	n := 0
 	for size := ending + len(items[0]); size <= room; size += len(between) + len(items[n]) {
-		if n++; n == len(items) {
+		n++
+		if n == len(items) {
 			break
 		}
 	}
