@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/limits"
+	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
 	"github.com/ptc/ptc/internal/core/meter"
@@ -45,9 +46,10 @@ type run struct {
 	*Kernel
 	Options
 	*budget
-	gate   toolgate.Gate
-	turns  queue
-	delays meter.Delays
+	gate    toolgate.Gate
+	turns   queue
+	delays  meter.Delays
+	answers catalog.Answers
 	// journalID, if set, names the one evaluation that the journal is of, whose id differs in each attempt.
 	journalID string
 
