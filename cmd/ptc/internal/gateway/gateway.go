@@ -10,7 +10,7 @@
 //	program.go   one program, through its pauses
 //	approve.go   asking the person before a write
 //	ledger.go    what a program wrote, and which calls failed
-//	reads.go     answers that its next try may use
+//	reads.go     help with reads: answers that its next try may use, and nil arguments
 package gateway
 
 import (
