@@ -79,7 +79,7 @@ func ExampleError_Explain() {
 	//  --> 1:19
 	// 1 | (defn tax [order] (* 0.2 (:amont order)))
 	//   |                   ^
-	// hint: the nil may come from reading :amont: that map has the keys :id :amount
+	// hint: the nil may come from reading :amont: that map has the keys :id :amount; did you mean :amount?
 	//   in tax, at 1:19
 	//   in the top level, at 2:1
 }

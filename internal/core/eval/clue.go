@@ -117,19 +117,20 @@ func betterKey(m, missed value.Value) string {
 		return ""
 	}
 	var names []string
+	var keys []value.Value
 	for _, key := range m.SomeKeys(most) {
 		if !key.IsName() {
 			continue
 		} else if isSpellingOf(key, missed) {
 			return "; did you mean " + key.Brief() + "?"
 		}
-		names = append(names, key.Text())
+		names, keys = append(names, key.Text()), append(keys, key)
 	}
 	if path := value.Beneath(m, func(key value.Value) bool { return isSpellingOf(key, missed) }); path != nil {
 		return "; there is one further down, at [" + strings.Join(path, " ") + "]"
 	}
 	if near := fault.Nearest(missed.Text(), names); near != "" {
-		return "; did you mean " + strconv.Quote(near) + "?"
+		return "; did you mean " + keys[slices.Index(names, near)].Brief() + "?"
 	}
 	return ""
 }

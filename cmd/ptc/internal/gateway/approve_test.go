@@ -228,3 +228,17 @@ func TestAWriteUnderWayAtAPauseIsMadeOnce(t *testing.T) {
 	c.expect(c.approve(paused, ""), `["shipped" {"id" 2}]`+"\n2 writes sent…")
 	d.expect(`ship {"id":1}`, `refund {"id":2}`)
 }
+
+func TestAPausedProgramNeverGetsAnothersLastValue(t *testing.T) {
+	t.Parallel()
+	d := newDepot(t)
+	c := d.connect(nil, "")
+	const program = `(tool/shop.refund {:id 1}) (count *1)`
+	c.eval(`[1 2 3]`)
+	c.expect(c.approve(c.eval(program), ""), "3\n…")
+	c.eval(`[1 2 3]`)
+	paused := c.eval(program)
+	c.eval(`"another value"`)
+	c.expect(c.approve(paused, ""), "! error: …*1…not made.")
+	d.expect(`refund {"id":1}`)
+}

@@ -33,10 +33,11 @@ type client struct {
 	cancel  context.CancelFunc
 	offered offer // the gateway's lock guards it
 
-	turn    chan struct{} // guards the next five; not a mutex, so that a canceled call stops waiting
+	turn    chan struct{} // guards the fields below it; not a mutex, so that a canceled call stops waiting
 	session *kernel.Session
 	record  *debugrecord.Record
 	count   int
+	values  int // that programs have left as *1
 	running *program
 	kept    *reads // of the last program, if that failed
 

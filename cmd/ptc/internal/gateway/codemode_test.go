@@ -66,7 +66,7 @@ func TestThePromptIsTrue(t *testing.T) {
 		"are in key order":                           {`(map ffirst [#{[2] [1]} (assoc {} 2 0 1 0) (group-by - [-2 -1]) (frequencies [2 1])])`, "[1 1 1 1]"},
 		"(keys {}) is []":                            {`(keys {})`, "[]"},
 		"nth gives nil and subs gives what there is": {`[(nth [] 1) (subs "ab" 1 9)]`, `[nil "b"]`},
-		"nil for bad JSON":                           {`(json/parse-string "{")`, "nil"},
+		"nil for bad JSON":                           {`(json/parse-string "{")`, "nil\nhint: …not JSON…"},
 		"str/, set/":                                 {`[(str/upper-case "a") (clojure.string/trim " a") (set/union #{1} #{1})]`, `["A" "a" #{1}]`},
 		"csv/ need no require":                       {`(csv/parse-string "a\n1")`, `[{"a" "1"}]`},
 		"java.time":                                  {`(map str [(LocalDate/parse "2024-02-29") (Instant/parse "2024-01-01T00:00:00Z")])`, `["2024-02-29" "2024-01-01T00:00:00Z"]`},

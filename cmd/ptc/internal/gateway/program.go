@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -22,6 +23,7 @@ import (
 type program struct {
 	name, source string
 	reuses       bool // the reads of the last that failed
+	values       int  // the client's when it began
 
 	stored    store // its journal
 	pending   []journal.Pending
@@ -92,6 +94,8 @@ func (c *client) tellCanceled(r *mcp.CallToolResult) {
 	c.untold = nil
 }
 
+var history = regexp.MustCompile(`\*[123]\b`)
+
 // attempt returns nil if the program has paused. Other programs may run while it waits.
 func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	select {
@@ -110,6 +114,11 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	if p.name == "" {
 		c.count++
 		p.name, p.reads = "program "+strconv.Itoa(c.count), c.readsFor(p)
+		p.values = c.values
+	}
+	if p.values != c.values && history.MatchString(p.source) {
+		const text = "error: the program cannot go on: it reads *1, *2 or *3, and other programs have changed those while it waited.\nThe pending calls were not made."
+		return p.ledger.addTo(reply.Result(text, true))
 	}
 	j, err := c.journalOf(ctx, w, p)
 	if err != nil {
@@ -118,6 +127,9 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	c.running, p.ledger.failures = p, nil // each attempt meets them again
 	e := c.session.EvalOver(ctx, j, w.mission, p.name, p.source)
 	c.running = nil
+	if e.Verdict == kernel.Continued {
+		c.values++
+	}
 	if j != nil {
 		j.Close()
 	}
