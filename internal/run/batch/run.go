@@ -9,12 +9,12 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/units"
 	"github.com/ptc/ptc/internal/safefile"
@@ -55,14 +55,9 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	_, _ = os.Remove(f.path(reportJSON)), os.Remove(f.path(reportText))
 
 	s.inputs, s.began = newLines(inputs), time.Now()
-	// With little alive, the collector would stop every core each few hundred runs. These pages are never
-	// touched. Go clears the whole of an allocation that reuses any page, so they come in pieces.
-	var ballast [64][]byte
-	for i := range ballast {
-		ballast[i] = make([]byte, 256<<10)
-	}
+	release := meter.Ballast() // or the collector would stop every core each few hundred runs
 	s.watch(ctx, c.Err)
-	runtime.KeepAlive(&ballast)
+	release()
 	r, err := f.report(s.summary)
 	if err != nil {
 		return false, err

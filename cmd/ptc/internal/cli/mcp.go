@@ -16,6 +16,7 @@ import (
 	"github.com/ptc/ptc/cmd/ptc/internal/mcpserver"
 	"github.com/ptc/ptc/cmd/ptc/internal/repl"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/application"
 )
@@ -74,6 +75,7 @@ func serveMCP(ctx context.Context, c *call) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	defer meter.Ballast()() // the SDK makes 32 KiB of garbage for each value that it decodes
 	g, err := gateway.New(ctx, source, options)
 	if err != nil {
 		return err
