@@ -33,7 +33,7 @@ func TestPureSandbox(t *testing.T) {
 		`(defn down [n] (inc (down n))) (down 1)`, "! error: …",
 		`(tool/read {})`, "! error: unknown_tool…",
 		`(twice 4)`, "8",
-		`(:nmae (json/parse-string "{\"name\":1}"))`, "nil\nhint: …name…",
+		`(:names (json/parse-string "{\"name\":1}"))`, "nil\nhint: …name…",
 		"```clojure\n(twice 5)\n```", "10",
 		" ", tool.Description)
 	for _, args := range []string{"code", "Program"} {
