@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -137,3 +138,25 @@ func TestStoppingAnywhereAmongWorkersAndMissions(t *testing.T) {
 }
 
 type roundKey struct{}
+
+func TestFixturesKeepTheirPlaceAcrossAPause(t *testing.T) {
+	const request = `{"messages":[{"content":"next","role":"user"}]}`
+	path := manifest(t, `(let [ask #(:content (:value (tool/llm-request {:messages [{:role "user" :content "next"}]})))] [(ask) (:status (tool/pay {})) (ask)])`,
+		`,"providers":{"workflow":[{"name":"model"},{"name":"go","config":{"allow":["pay"]}}]}`)
+	dir := filepath.Dir(path)
+	write(t, dir, "replies.jsonl", fmt.Sprintf(`{"schema_version":1,"request_hash":"sha256:%x","responses":[{"content":"one"},{"content":"two"}]}`, sha256.Sum256([]byte(request))))
+	host := write(t, dir, "host.json", `{"install":{"model":{"source":"llm_replay","installation_revision":"r1","fixtures":"replies.jsonl"}}}`)
+	a, err := app.Load(t.Context(), path, app.Config{Host: host, Tools: map[string][]ptc.Tool{"go": {echo("pay", ptc.Write)}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer a.Close()
+	journal := filepath.Join(dir, "journal")
+	o, err := a.Start(t.Context(), nil, app.Journal{Dir: journal, AskBeforeWrites: true})
+	if len(o.Pending) == 1 {
+		o, err = a.Resume(t.Context(), journal, o.Pending[0].Approve())
+	}
+	if err != nil || string(o.Result) != `["one","ok","two"]` {
+		t.Errorf("got %s, %v", o.Result, err)
+	}
+}
