@@ -168,8 +168,9 @@ func (p *Program) Run(ctx context.Context, data any) (Result, error) {
 	}
 	callsTools := len(p.code.Parts().Tools) > 0
 	if callsTools && p.env.header != nil {
-		defer bench.release()
-		return p.env.runResumably(ctx, programRun, p.source, v, p.evaluate)
+		r, err := p.env.runResumably(ctx, programRun, p.source, v, p.evaluate)
+		bench.release()
+		return r, err
 	}
 	settings := &p.env.settings
 	if callsTools || p.env.hooks.needContext() {

@@ -372,3 +372,10 @@ func TestABatchTakesARunThatEndedAsItEnded(t *testing.T) {
 	batchtest.Contains(t, w.Read("out/results.jsonl"), "run_timeout")
 	w.expectCalls(map[string]int{"a": 1, "hold": 1})
 }
+
+func TestTheReportOfAPauseIsNoFailure(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("input.json", `{"save":"a"}`)
+	w.ptc(75, runAsk+" --debug")
+	w.ptc(0, "report last --out -", "<title>Paused", "The run pauses: tool/save waits")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 )
@@ -46,6 +47,9 @@ type Summary struct {
 
 // Duration returns how long the run took, or has been seen to take.
 func (s *Summary) Duration() time.Duration { return max(s.End.Sub(s.Start), 0) }
+
+// Paused reports whether the record is of an attempt that stopped for a decision.
+func (s *Summary) Paused() bool { return s.Reason == string(fault.Suspended) }
 
 // Unstarted reports whether the run failed before any of its code ran.
 func (s *Summary) Unstarted() bool { return s.Phase != "" }

@@ -98,6 +98,8 @@ func Outcome(run *saved.Summary) (class, word string) {
 		return good, "Succeeded"
 	case run.Status == saved.Unfinished:
 		return open, "Unfinished"
+	case run.Paused():
+		return open, "Paused"
 	case run.Unstarted():
 		return bad, "Did not start"
 	}

@@ -29,6 +29,8 @@ func (r *report) verdict() {
 		r.ending(entry)
 	case run.Unstarted():
 		r.refusal()
+	case run.Paused():
+		r.Put(`<p>The run waits for a decision on a call. When it goes on, it makes a new record, which holds all of this one.</p>`)
 	case run.Status == saved.Unfinished:
 		r.Put(`<p>The record ends before the run does. It was killed, or is still going.</p>`)
 		r.explain("Under way", b.cause)
