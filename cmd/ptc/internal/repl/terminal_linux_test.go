@@ -128,6 +128,7 @@ func TestCtrlCEndsOnlyTheForm(t *testing.T) {
 	p := sit(t, home)
 	p.ask("(def n 1)", "#'n")
 	p.press("(def n\r", "...> ")
+	p.press("77", "77") // the editor shows its prompt a moment before it takes Ctrl-C as a key
 	p.press(ctrlC, "ptc> ")
 	const endless = "(do (def n 2) (loop [] (recur)))"
 	p.press(endless + "\r")
