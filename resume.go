@@ -12,7 +12,6 @@ import (
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/image"
 	"github.com/ptc/ptc/internal/core/machine"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/toolgate"
@@ -72,7 +71,7 @@ func (e *Env) resume(ctx context.Context, p *Pause, decisions []Decision, kind r
 	if part := a.Changed(e.parts); part != "" {
 		return refused(fault.Diverged, "%s has changed since the run began", part)
 	}
-	if err := a.readInputs(ctx); err != nil {
+	if err := a.readInputs(); err != nil {
 		return refused(fault.NoJournal, "the pause cannot be read: %v", err)
 	}
 	if err := e.decide(ctx, a.Journal, decisions); err != nil {
@@ -150,7 +149,7 @@ func (a *attempt) run(ctx context.Context, evaluate evaluator) (Result, error) {
 	why := a.Finish()
 	a.wentOn = a.HasCaughtUp()
 	if why != nil && why.Reason == fault.Suspended {
-		return a.suspended(ctx, &r, fault.From(err))
+		return a.suspended(&r, fault.From(err))
 	}
 	a.Close()
 	if why != nil && (err == nil || fault.From(err).Reason != why.Reason) {
@@ -167,8 +166,8 @@ func errorOrNil(why *fault.Error) error {
 }
 
 // suspended keeps the prints back. The run's last Result has them all.
-func (a *attempt) suspended(ctx context.Context, r *machine.Result, why *fault.Error) (Result, error) {
-	err := a.keepInputs(ctx)
+func (a *attempt) suspended(r *machine.Result, why *fault.Error) (Result, error) {
+	err := a.keepInputs()
 	a.Close()
 	if err != nil {
 		return refused(fault.NoJournal, "the run cannot be paused: %v", err)
@@ -182,11 +181,11 @@ func (a *attempt) suspended(ctx context.Context, r *machine.Result, why *fault.E
 	return result, lang.ErrorOf(why)
 }
 
-func (a *attempt) keepInputs(ctx context.Context) error {
+func (a *attempt) keepInputs() error {
 	if a.Fact(kindFact) != "" {
 		return nil
 	}
-	data, err := image.AppendData(imageHeap(ctx), nil, a.data)
+	data, err := image.AppendData(journal.NewHeap(), nil, a.data)
 	if err != nil {
 		return err
 	}
@@ -194,20 +193,16 @@ func (a *attempt) keepInputs(ctx context.Context) error {
 	return cmp.Or(a.Mark(kindFact, string(a.kind)), a.Mark(dataFact, encode(data)), a.Mark(programFact, encode([]byte(a.source))))
 }
 
-func (a *attempt) readInputs(ctx context.Context) error {
+func (a *attempt) readInputs() error {
 	source, sourceErr := base64.StdEncoding.DecodeString(a.Fact(programFact))
 	data, err := base64.StdEncoding.DecodeString(a.Fact(dataFact))
 	if err = errors.Join(sourceErr, err); err != nil {
 		return err
 	}
-	h := imageHeap(ctx)
+	h := journal.NewHeap()
 	a.source = string(source)
 	if a.data, err = image.ReadData(h, data); err != nil {
 		return err
 	}
 	return h.Freeze(a.data)
-}
-
-func imageHeap(ctx context.Context) *value.Heap {
-	return value.NewHeap(context.WithoutCancel(ctx), meter.Limits{HeapBytes: 4 * journal.MaxBytes})
 }

@@ -101,7 +101,7 @@ func (j *Journal) replyOf(answer toolgate.Answer, err error) *record {
 	r := new(record)
 	if err == nil && answer.Typed != nil {
 		r.Size = answer.Typed.Bytes
-		r.Image, err = image.AppendData(scratchHeap(), nil, answer.Typed.Value)
+		r.Image, err = image.AppendData(NewHeap(), nil, answer.Typed.Value)
 	}
 	switch {
 	case err != nil:
@@ -168,7 +168,7 @@ func (r *record) reply() (toolgate.Answer, error) {
 	case r.Image == nil:
 		return toolgate.Answer{JSON: r.Value}, nil
 	}
-	v, err := image.ReadData(scratchHeap(), r.Image)
+	v, err := image.ReadData(NewHeap(), r.Image)
 	if err != nil {
 		return toolgate.Answer{}, errBadImage
 	}
@@ -187,6 +187,7 @@ func (c *call) replay(gc *toolgate.Call) error {
 	return gc.Replay(answer, err)
 }
 
-func scratchHeap() *value.Heap {
+// NewHeap returns a heap with room for any value that a journal can hold.
+func NewHeap() *value.Heap {
 	return value.NewHeap(context.Background(), meter.Limits{HeapBytes: 4 * MaxBytes})
 }

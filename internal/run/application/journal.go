@@ -15,7 +15,6 @@ import (
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/image"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
@@ -97,7 +96,7 @@ func (a *App) header(r *Request) (_ *journal.Header, err error) {
 		}
 	}
 	if err == nil {
-		o.Input, err = image.AppendData(inputHeap(), nil, input)
+		o.Input, err = image.AppendData(journal.NewHeap(), nil, input)
 	}
 	h := &journal.Header{Parts: a.parts()}
 	if err == nil {
@@ -207,7 +206,7 @@ func (j *Journal) admit(ctx context.Context, a *App, input value.Value) (value.V
 	if part := j.Changed(a.parts()); part != "" {
 		return value.Nil, changed(part)
 	}
-	h := inputHeap()
+	h := journal.NewHeap()
 	stored, err := image.ReadData(h, j.origin.Input)
 	if err == nil {
 		err = h.Freeze(stored)
@@ -232,10 +231,6 @@ func (j *Journal) admit(ctx context.Context, a *App, input value.Value) (value.V
 }
 
 func inputDigest(input value.Value) string {
-	text, _ := codec.AppendCanonical(inputHeap(), nil, input, codec.Result, math.MaxInt32) // it came from JSON
+	text, _ := codec.AppendCanonical(journal.NewHeap(), nil, input, codec.Result, math.MaxInt32) // it came from JSON
 	return canon.Sum(text)
-}
-
-func inputHeap() *value.Heap {
-	return value.NewHeap(context.Background(), meter.Limits{HeapBytes: 4 * journal.MaxBytes})
 }
