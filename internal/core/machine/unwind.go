@@ -87,6 +87,7 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 	if b.Name != "" && e.Reason.Catchable() {
 		e.Message = b.Name + ": " + e.Message
 	}
+	m.Tick(len(e.Clue) / 4) // it may quote dozens of keys
 	return e
 }
 

@@ -130,11 +130,13 @@ func (m *Meter) Untrip() {
 	m.Resume(m.Balance())
 }
 
-// Descend trips m if data being traversed has reached depth MaxDataDepth, and pays a step.
+// Descend trips m if data being traversed has reached depth MaxDataDepth. It pays a step,
+// and more where Go's stack must grow.
 func (m *Meter) Descend(depth int) error {
 	if depth > MaxDataDepth {
 		return m.Trip(fault.New(fault.DepthExceeded, "data is nested more than %d levels deep", MaxDataDepth))
 	}
-	m.StackBytes = max(m.StackBytes, depth*levelBytes)
-	return m.Step(1)
+	grown := max(depth*levelBytes-m.StackBytes, 0)
+	m.StackBytes += grown
+	return m.Step(1 + grown/128)
 }

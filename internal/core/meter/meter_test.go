@@ -58,7 +58,7 @@ func TestTrippingSticks(t *testing.T) {
 }
 
 func TestStartForgetsTheLastEvaluation(t *testing.T) {
-	m := started(t.Context(), Limits{Steps: 1, HeapBytes: quota}, new(heap))
+	m := started(t.Context(), Limits{Steps: 5, HeapBytes: quota}, new(heap))
 	granted(t, m.Alloc(quota))
 	granted(t, m.Alloc(quota))
 	granted(t, m.Descend(1))
@@ -85,7 +85,7 @@ func TestDepth(t *testing.T) {
 	granted(t, m.Descend(MaxDataDepth))
 	granted(t, m.Descend(1))
 	equal(t, "stack", m.StackBytes, MaxDataDepth*levelBytes)
-	equal(t, "steps", m.Steps(), 2)
+	equal(t, "steps", m.Steps(), 2+MaxDataDepth*4)
 	refused(t, m.Descend(MaxDataDepth+1), fault.DepthExceeded)
 	refused(t, m.Err(), fault.DepthExceeded)
 }

@@ -297,7 +297,7 @@ func textDifference(fold func(rune) rune) eval.Func {
 		other := a[1].Text()
 		for _, r := range paidRunes(&t.Heap, a[0].Text()) {
 			o, size := utf8.DecodeRuneInString(other)
-			if size > 0 && fold(r) != fold(o) {
+			if size > 0 && r != o && fold(r) != fold(o) {
 				return value.Int(int64(fold(r) - fold(o))), nil
 			}
 			other = other[size:]

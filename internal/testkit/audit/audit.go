@@ -4,7 +4,7 @@
 //
 // Time is judged against a yardstick taken in the same run, so a slow machine
 // changes nothing. A busy one does not either: work that seems not to have paid
-// is measured again with more care, and its least cost counts.
+// is measured again with more care, beside a new yardstick, and its least cost counts.
 package audit
 
 import (
@@ -26,17 +26,18 @@ type Cost struct {
 	Time               time.Duration
 	Steps              int64
 
-	free int64 // steps allowed for what costs none: walking the heap, and leaving after a limit
+	step time.Duration // the yardstick
+	free int64         // steps allowed for what costs none: walking the heap, and leaving after a limit
 }
 
 // Unpaid says what c did not pay for, if anything. The margins allow for Go's
 // size classes and growing slices, for wording an error, and for steps that differ in weight.
 func (c Cost) Unpaid() error {
-	switch step := stepTime(); {
+	switch {
 	case c.Allocated > 3*c.Charged+32<<10:
 		return fmt.Errorf("allocated %d bytes, and was charged %d", c.Allocated, c.Charged)
-	case c.Time > 25*step*time.Duration(c.Steps+c.free+100):
-		return fmt.Errorf("took %v, the time of %d steps, and paid %d", c.Time, c.Time/step, c.Steps)
+	case c.Time > 25*c.step*time.Duration(c.Steps+c.free+100):
+		return fmt.Errorf("took %v, the time of %d steps, and paid %d", c.Time, c.Time/c.step, c.Steps)
 	}
 	return nil
 }
@@ -47,11 +48,13 @@ type Measure func(h *value.Heap, work func())
 // Of returns the cost of what trial gives to its Measure. It may call trial several times.
 func Of(trial func(Measure)) Cost {
 	c := measure(trial, roughlyAllocated)
+	c.step = firstStepTime()
 	for try := 0; try < 12 && c.Unpaid() != nil; try++ {
 		percent := debug.SetGCPercent(-1)
 		again := measure(trial, allocated)
 		debug.SetGCPercent(percent)
 		c.Allocated, c.Time = min(c.Allocated, again.Allocated), min(c.Time, again.Time)
+		c.step = max(c.step, stepTime()) // the machine may have slowed since the first
 	}
 	return c
 }
@@ -71,8 +74,10 @@ func measure(trial func(Measure), gauge func() int64) (c Cost) {
 	return c
 }
 
+var firstStepTime = sync.OnceValue(stepTime)
+
 // stepTime is the yardstick: the time of a step that allocates.
-var stepTime = sync.OnceValue(func() time.Duration {
+func stepTime() time.Duration {
 	least, items := time.Duration(math.MaxInt64), make([]*[4]*int, 1000)
 	for range 50 {
 		start := time.Now()
@@ -82,7 +87,7 @@ var stepTime = sync.OnceValue(func() time.Duration {
 		least = min(least, time.Since(start)/time.Duration(len(items)))
 	}
 	return max(least, 20)
-})
+}
 
 // roughlyAllocated is cheap, but counts small objects a span at a time.
 func roughlyAllocated() int64 {
