@@ -81,11 +81,16 @@ func BlankClue(t *Thread, result value.Value) string {
 
 // MissClue says how a miss could explain a nil.
 func MissClue(miss value.Miss) string {
-	in, key := miss.In, miss.Key.Brief()
 	if miss.Key.IsNil() {
-		return "the nil may come from parsing JSON: " + unparsed(in)
+		return "the nil may come from parsing JSON: " + unparsed(miss.In)
 	}
-	text := "the nil may come from reading " + key
+	return "the nil may come from " + misreading(miss)
+}
+
+// misreading says what a key was read from, and what was probably meant.
+func misreading(miss value.Miss) string {
+	in, key := miss.In, miss.Key.Brief()
+	text := "reading " + key
 	switch {
 	case in.Is(value.KindMap):
 		return text + ": " + KeysOf(in.Value, "that map") + betterKey(in.Value, miss.Key)
@@ -133,6 +138,23 @@ func betterKey(m, missed value.Value) string {
 		return "; did you mean " + keys[slices.Index(names, near)].Brief() + "?"
 	}
 	return ""
+}
+
+// Slip returns an error if a failed read of key from an item cannot have been meant:
+// the item is no map, or has the key in another spelling, or further down.
+func Slip(t *Thread, item, key value.Value) error {
+	const searchSteps = 64
+	if err := t.Step(searchSteps); err != nil {
+		return err
+	}
+	meant := func(k value.Value) bool { return isSpellingOf(k, key) }
+	if item.Is(value.KindMap) && !slices.ContainsFunc(item.SomeKeys(shownKeys), meant) && value.Beneath(item, meant) == nil {
+		return nil
+	}
+	e := fault.New(fault.TypeError, "no item has this key")
+	e.Detail = key.Brief()
+	e.Clue = "it is " + misreading(value.Miss{In: value.GlanceAt(item), Key: key})
+	return e
 }
 
 // isSpellingOf reports whether two keys differ at most in letter case, - and _.

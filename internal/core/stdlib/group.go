@@ -27,7 +27,7 @@ var grouping = []eval.Builtin{{
 }, {
 	Name:     "sum-by",
 	Args:     "[key coll]",
-	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path.",
+	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path. It is an error if the items have the key only in another spelling, or further down.",
 	Examples: examples{{Source: `(sum-by :n [{:n 1} {} {:n 2}])`, Want: `3`}},
 	Fn:       sumItems,
 	Traits:   callsFirst,
@@ -131,7 +131,28 @@ func totalOf(t *eval.Thread, a eval.Args) (total value.Value, count int, err err
 			return value.Nil, 0, err
 		}
 	}
+	if count == 0 && sel.mode == byName && t.Err() == nil {
+		return total, 0, misreadField(t, coll, sel.site.Key)
+	}
 	return total, count, t.Err()
+}
+
+// misreadField explains why no row gave a number for key, if that is a slip and not sparse data.
+// Otherwise the slip would pass for a total of 0.
+func misreadField(t *eval.Thread, rows, key value.Value) error {
+	var first value.Value
+	for row := range t.All(rows) {
+		if _, found := t.Get(row, key); found || t.Step(1) != nil {
+			return t.Err()
+		}
+		if first.IsNil() {
+			first = row
+		}
+	}
+	if first.IsNil() {
+		return t.Err()
+	}
+	return eval.Slip(t, first, key)
 }
 
 func sumItems(t *eval.Thread, a eval.Args) (value.Value, error) {
