@@ -41,7 +41,7 @@ func mustBuild(t testing.TB, components ...Component) *Bundle {
 // evaluate returns the printed value of source, or its error.
 func evaluate(ctx context.Context, b *Bundle, source string) (printed string) {
 	_, err := machine.NewSession().Eval(ctx, source, value.Nil, &eval.Settings{
-		Scope: b.Scope(), Host: silentHost{},
+		Scope: b.Scope(), Host: absentHost{},
 		Deliver: func(t *eval.Thread, v value.Value, _ eval.Status) (err error) {
 			printed, err = codec.Printed(&t.Heap, v, 1000)
 			return err
@@ -57,7 +57,7 @@ func TestWhatCompiles(t *testing.T) {
 	for _, c := range []struct{ app, call, want string }{
 		{"\ufeff(ns app \"Doc.\"\r\n {:x 1} (:require [clojure.string :as s] [lib :as l] clojure.set))\r\n(comment (boom))(defn f [] (s/join (l/pair 1 2)))", "(app/f)", `"12"`},
 		{`(ns app) (def a (twice lib/limit)) (def b (inc a)) (defn- twice [x] (* 2 x))`, "[app/b (app/b)]", "[21 21]"},
-		{`(ns app) (def c "not a doc") (def m {:type 1}) (def d [(tool/x {}) data/input])`, "[app/c app/m app/d]", `["not a doc" {:type 1} [nil nil]]`},
+		{`(ns app) (def c "not a doc") (def m {:type 1}) (def d {:f #(tool/x data/input)})`, "[app/c app/m (keys app/d)]", `["not a doc" {:type 1} [:f]]`},
 		{`(ns app) (defn f ([] (f 1)) ([x & more] (count more))) (defn g [] {:a 1})`, "[(app/f) (app/f 1 2) (app/g)]", "[0 1 {:a 1}]"},
 		{`(ns app) (def ^:private k 1) (defn f [] (app/g k)) (defn g [x] x)`, "(app/f)", "1"},
 		{`(ns app) (defn count [x] :mine) (defn f [] count)`, "(def count 1) ((app/f) 0)", ":mine"},
@@ -102,6 +102,8 @@ func TestFaults(t *testing.T) {
 		{`(ns app) (defn f {:requires ["x"]} [] 1)`, CompileFailed, "tool:notes.read"},
 		{`(ns app) (defn f {:signature "(a :int) -> :int"} [& a] 1)`, CompileFailed, "without &"},
 		{"(ns app) (def a b) (def b 1)", CompileFailed, "unbound_var"},
+		{"(ns app) (def a (count data/rows))", CompileFailed, "no tools and no data"},
+		{"(ns app) (defn- rows [] (tool/x {})) (def a (rows))", CompileFailed, "no tools and no data"},
 		{"(ns app) (def a (return 1))", CompileFailed, "return or fail"},
 		{"(ns app) (def a (lib/pair 1 2))", CompileFailed, "lib/pair of a dependency"},
 		{"(ns app) (def a (range 99999999))", CompileFailed, "memory_exceeded"},

@@ -119,7 +119,7 @@ func (f *file) dependencyHint(namespace string) string {
 
 func (c *compilation) define(ctx context.Context, m *member, site *expand.Member, scope *eval.Scope) error {
 	settings := &eval.Settings{
-		Name: c.Name, Scope: scope, Host: silentHost{},
+		Name: c.Name, Scope: scope, Host: absentHost{}, StrictData: true,
 		Limits:  meter.Limits{Timeout: time.Hour, HeapBytes: workingBytes}, // the context has the deadline, if there is one
 		Deliver: func(t *eval.Thread, v value.Value, status eval.Status) error { return c.deliver(t, m, v, status) },
 	}
@@ -139,7 +139,12 @@ func (c *compilation) define(ctx context.Context, m *member, site *expand.Member
 				withHint("make it a function")
 		}
 	}
-	if _, err := machine.Run(ctx, program, value.Nil, settings); err != nil {
+	_, err = machine.Run(ctx, program, value.Nil, settings)
+	switch {
+	case errors.Is(err, eval.ErrNoData), errors.Is(err, errNoTools):
+		return c.fail(m.form, &m.value, "the constant %s is computed while compiling, when there are no tools and no data", m.Ref()).
+			withHint("make it a function")
+	case err != nil:
 		return c.refused(err, m.form)
 	}
 	return nil
@@ -186,13 +191,17 @@ func (c *compilation) deliver(t *eval.Thread, m *member, v value.Value, status e
 	return t.Freeze(m.Exported)
 }
 
-// silentHost answers the tool calls of a constant, for nothing is granted while compiling.
-type silentHost struct{}
+// absentHost lets a constant name any tool, for a function in it may call one later, but call none.
+type absentHost struct{}
 
-func (silentHost) Grants(string) bool { return true }
+var errNoTools = errors.New("no tool can be called while compiling")
 
-func (silentHost) CallTool(*eval.Thread, string, value.Value) (value.Value, error) {
-	return value.Nil, nil
+func (absentHost) Grants(string) bool { return true }
+
+func (absentHost) CallTool(*eval.Thread, string, value.Value) (value.Value, error) {
+	e := fault.New(fault.UnknownTool, "%v", errNoTools)
+	e.Cause = errNoTools
+	return value.Nil, e
 }
 
 // refused reports an error of the compiler or the VM, in the top-level form top.

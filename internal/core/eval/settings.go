@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -51,6 +52,9 @@ type Settings struct {
 	// Commit, if set, may refuse the turn of a session, given what it would keep.
 	Commit func(kept Kept) error
 }
+
+// ErrNoData is the cause of the error that StrictData asks for.
+var ErrNoData = errors.New("no such data")
 
 // A Status says how an evaluation ended.
 type Status string

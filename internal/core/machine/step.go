@@ -150,7 +150,9 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		site := value.StaticOf[value.Site](pc.K)
 		v, ok := m.Field(site, m.data)
 		if !ok && m.StrictData {
-			return v, fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80)).WithHint("%s", eval.KeysOf(m.data, "the data"))
+			e := fault.New(fault.RuntimeError, "there is no data/%s", value.Clip(site.Key.Text(), 80))
+			e.Cause = eval.ErrNoData
+			return v, e.WithHint("%s", eval.KeysOf(m.data, "the data"))
 		}
 		return v, nil
 	case op.Recent:

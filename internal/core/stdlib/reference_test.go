@@ -16,9 +16,9 @@ var update = flag.Bool("update", false, "rewrite docs/functions.md")
 const (
 	referenceFile    = "../../../docs/functions.md"
 	referenceCommand = "go test ./internal/core/stdlib -run TestReference -update"
-	referenceIntro   = `<!-- Generated from the declarations in internal/core/stdlib by: ` + referenceCommand + ` -->
+	referenceIntro   = `# Functions
 
-# Functions
+<!-- Generated from the declarations in internal/core/stdlib by: ` + referenceCommand + ` -->
 
 Every builtin of [the language](language.md). In a program, ` + "`(doc name)`" + ` prints an entry and ` + "`(apropos \"text\")`" + ` searches them.
 Tests run all the examples.
