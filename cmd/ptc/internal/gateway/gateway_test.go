@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -225,4 +227,17 @@ func TestEachClientOverHTTPHasItsOwnSession(t *testing.T) {
 	first.expect(first.approve(paused, ""), `{"id" 1}…`)
 	first.converse("mine", "1")
 	second.converse("mine", "! error: unbound_var…")
+}
+
+func TestASearchWaitsForAServerThatIsStarting(t *testing.T) {
+	t.Parallel()
+	gate := filepath.Join(t.TempDir(), "gate")
+	command, args := mcptest.Command(mcptest.Modern)
+	script := []string{"-c", `until [ -e "$0" ]; do sleep 0.1; done; exec "$@"`, gate, command}
+	c := inFrontOf(t, map[string]serverEntry{"late": {Command: "sh", Args: append(script, args...)}})
+	c.expect(c.tool().Description, "…late is still starting…")
+	if err := os.WriteFile(gate, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c.converse(`(apropos "digest")`, "…tool/late.digest…")
 }

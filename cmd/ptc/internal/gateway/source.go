@@ -206,10 +206,13 @@ func (s *Servers) recorder(ref string, sink record.Sink) *record.Recorder {
 
 func (s *Servers) close() error { return s.fleet.Close() }
 
-// missing returns the troubles of the servers whose tools a program names.
+// missing returns the troubles of the servers that a program may need: those whose tools it names,
+// and those still starting if it searches the tools or calls a saved function.
 func (w *world) missing(program string) []fleet.Trouble {
+	needsAny := slices.ContainsFunc([]string{"(apropos", "(dir", "(doc", "lib/"}, func(s string) bool { return strings.Contains(program, s) })
 	return slices.DeleteFunc(slices.Clone(w.troubles), func(t fleet.Trouble) bool {
-		return t.Name != "" && !strings.Contains(program, "tool/"+t.Name+".")
+		isNeeded := t.Name == "" || strings.Contains(program, "tool/"+t.Name+".") || needsAny && isStarting(t)
+		return !isNeeded
 	})
 }
 
