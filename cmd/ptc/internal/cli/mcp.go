@@ -38,13 +38,14 @@ func mcpCommand() command {
 			{name: "read-only", help: "Refuse every call that is not a read"},
 			{name: "library", value: "DIR", help: "Load the functions saved in DIR, and let the model save more"},
 			{name: "listen", value: "ADDRESS", help: "Serve streamable HTTP in place of stdio, to clients that have the token"},
+			{name: "eval", short: "e", value: "PROGRAM", repeats: true, help: "Serve no client: run a program, and print the reply that a model would get"},
 			{name: "debug-dir", value: "DIR", help: "Record every program and call in DIR, for the report and the viewer"},
 			{name: "manifest", value: "FILE", help: "The manifest or project file that declares the mission"},
 			{name: "mission", value: "NAME", help: `The mission to serve; by default the only one, or "default"`},
 			{name: "debug", value: "DIR", help: "Serve the inspect_* and mutate_* tools, over the debug records in DIR"},
 			hostFlag(), envFileFlag(), authorizeFlag(),
 		},
-		exclusive: [][]string{{"debug", "mission"}, {"servers", "url", "manifest"}, {"allow-writes", "read-only"}, {"library", "manifest"}},
+		exclusive: [][]string{{"debug", "mission"}, {"servers", "url", "manifest"}, {"allow-writes", "read-only"}, {"library", "manifest"}, {"eval", "listen"}},
 		run:       serveMCP,
 	}
 }
@@ -94,7 +95,7 @@ func (c *call) checkMCPFlags() error {
 		return diag.New(diag.ConflictingArguments, "--allow-writes=PATTERN and --manifest cannot be given together").
 			WithHint("a manifest's writes are all made without a question, so grant only those in it")
 	}
-	for _, name := range [...]string{"servers", "url", "allow-writes", "read-only", "library", "listen"} {
+	for _, name := range [...]string{"servers", "url", "allow-writes", "read-only", "library", "listen", "eval"} {
 		if c.has(name) && c.has("debug") {
 			return diag.New(diag.ConflictingArguments, "--debug and --%s cannot be given together", name).WithHint("--debug-dir records a gateway's programs")
 		}
@@ -133,6 +134,9 @@ func (c *call) toolSource(ctx context.Context) (_ gateway.Source, err error) {
 
 // transport returns what serves a gateway. It takes the address now, so that no server is started in vain.
 func (c *call) transport() (func(context.Context, *gateway.Gateway) error, error) {
+	if c.has("eval") {
+		return c.tryPrograms, nil
+	}
 	if !c.has("listen") {
 		return func(ctx context.Context, g *gateway.Gateway) error {
 			server, end := g.Open()
@@ -156,6 +160,29 @@ func (c *call) transport() (func(context.Context, *gateway.Gateway) error, error
 		}
 		return l.Serve(ctx, g.Open)
 	}, err
+}
+
+// tryPrograms runs the programs of the command line in one session, until one fails.
+func (c *call) tryPrograms(ctx context.Context, g *gateway.Gateway) error {
+	terminal, err := g.Terminal(ctx, c.stdin, c.stderr)
+	if err != nil {
+		return err
+	}
+	defer terminal.Close()
+	for _, program := range c.flags["eval"] {
+		reply, ok, err := terminal.Run(ctx, program)
+		if err != nil {
+			c.note("error: the program got no reply: %v\n", err)
+			return exitStatus(1)
+		}
+		if err := c.print("%s", reply); err != nil {
+			return err
+		}
+		if !ok {
+			return exitStatus(1)
+		}
+	}
+	return nil
 }
 
 func (c *call) serveDebugger(ctx context.Context) error {

@@ -11,6 +11,7 @@
 //	approve.go   asking the person before a write
 //	ledger.go    what a program wrote, and which calls failed
 //	reads.go     help with reads: answers that its next try may use, and nil arguments
+//	terminal.go  a client for a person, to try programs
 package gateway
 
 import (
