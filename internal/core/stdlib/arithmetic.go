@@ -156,6 +156,8 @@ func foldNumbers(t *eval.Thread, a eval.Args, op operator) (value.Value, error) 
 func wantNumber(a eval.Args, i int) *fault.Error {
 	e := a.Want(i, "a number")
 	switch {
+	case a[i].Is(value.KindString) && e.Clue != "":
+		e.AmongSeveral = false // the clue says what to write, and the order is not at fault
 	case a[i].Is(value.KindString):
 		e.Hint = "parse-long and parse-double read a number from text, and str joins text"
 	case isDate(a[i]):
