@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptc/ptc/internal/testkit/mcptest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -42,26 +43,44 @@ func blocks(text, language string) []string {
 	return found
 }
 
-// TestTranscripts runs each page's console blocks in turn, beside a copy of the examples. In an answer, … is any text.
+// step matches a console block, or a block that the reader is told to save "as `NAME`:".
+var step = regexp.MustCompile("(?s)```console(\n.*?)\n```|\\sas\\s`([^`]+)`:\n\n```[a-z]*\n(.*?\n)```")
+
+// TestTranscripts does what each page tells its reader to, in a new folder. In an answer, … is any text.
 func TestTranscripts(t *testing.T) {
+	checkout, _ := filepath.Abs("..")
 	forPages(t, func(t *testing.T, _, text string) {
-		transcript := strings.Join(blocks(text, "console"), "")
-		if transcript == "" {
-			return
-		}
 		dir := t.TempDir()
-		if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")); err != nil {
-			t.Fatal(err)
+		if strings.Contains(strings.Join(blocks(text, "console"), ""), "examples/") {
+			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")); err != nil {
+				t.Fatal(err)
+			}
 		}
-		testbin.Console(t, dir, transcript)
+		var env []string
+		if strings.Contains(text, "$ go ") {
+			env = append(os.Environ(), "PTC="+checkout)
+		}
+		for _, m := range step.FindAllStringSubmatch(text, -1) {
+			transcript, name, content := m[1], m[2], m[3]
+			if name == "" {
+				testbin.Console(t, dir, transcript, env...)
+				continue
+			}
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if strings.Contains(content, `"npx"`) {
+				t.Setenv("PATH", mcptest.NPX(t)+":"+os.Getenv("PATH"))
+			}
+		}
 	})
 }
 
-// TestPrograms runs each whole Go program, and compares what it prints with its Output comment.
+// TestPrograms runs each whole Go program that has an Output comment, and compares what it prints.
 func TestPrograms(t *testing.T) {
 	forPages(t, func(t *testing.T, _, text string) {
 		for _, source := range blocks(text, "go") {
-			if !strings.HasPrefix(source, "\npackage main") {
+			if !strings.HasPrefix(source, "\npackage main") || !strings.Contains(source, "// Output:") {
 				continue
 			}
 			path := filepath.Join(t.TempDir(), "main.go")

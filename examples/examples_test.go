@@ -34,12 +34,7 @@ func copyOf(t *testing.T, name string) *copied {
 // offline has npx start the installed server, and not download one.
 func (c *copied) offline() *copied {
 	if strings.Contains(c.read("host.json"), `"npx"`) {
-		bin := c.t.TempDir()
-		script := "#!/bin/sh\nshift 2\nexec '" + mcptest.Filesystem(c.t) + "' \"$@\"\n"
-		if err := os.WriteFile(filepath.Join(bin, "npx"), []byte(script), 0o700); err != nil { //nolint:gosec // it must run
-			c.t.Fatal(err)
-		}
-		c.path = bin + ":" + c.path
+		c.path = mcptest.NPX(c.t) + ":" + c.path
 	}
 	return c
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,6 +82,16 @@ func Command(mode Mode) (command string, args []string) {
 
 // Filesystem returns the executable of the official filesystem server, or skips the test.
 func Filesystem(t testing.TB) string { return official(t, "filesystem") }
+
+// NPX returns a folder for PATH, whose "npx -y PACKAGE" starts the installed filesystem server and downloads nothing.
+func NPX(t testing.TB) string {
+	dir := t.TempDir()
+	script := "#!/bin/sh\nshift 2\nexec '" + Filesystem(t) + "' \"$@\"\n"
+	if err := os.WriteFile(filepath.Join(dir, "npx"), []byte(script), 0o700); err != nil { //nolint:gosec // it must run
+		t.Fatal(err)
+	}
+	return dir
+}
 
 // Memory is Filesystem for the memory server, which keeps its graph in the file that MEMORY_FILE_PATH names.
 func Memory(t testing.TB) string { return official(t, "memory") }
