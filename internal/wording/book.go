@@ -28,6 +28,8 @@ type Book struct {
 	heard  map[string]string // by mission: a digest of its tools' answers so far
 	causes map[string]string // by evaluation: the meaning of its error
 	shown  map[string]bool   // the evaluations whose outcomes have been worded
+
+	unchecked map[string]bool // by source
 }
 
 // What a run words past maxBytes counts as the user's text.
@@ -116,4 +118,30 @@ func (b *Book) Shown(evaluation string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.shown[evaluation]
+}
+
+// LeaveUnchecked enters programs that were run as written when their answers were stored.
+// To take off a fence or refuse a finding now would give the model's later replies another past.
+func (b *Book) LeaveUnchecked(sources ...string) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.unchecked == nil {
+		b.unchecked = map[string]bool{}
+	}
+	for _, source := range sources {
+		b.unchecked[source] = true
+	}
+}
+
+// Unchecked reports whether LeaveUnchecked has entered a program.
+func (b *Book) Unchecked(source string) bool {
+	if b == nil {
+		return false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.unchecked[source]
 }

@@ -27,7 +27,8 @@ type phrase struct {
 
 // phrases has every function of the shipped libraries that words something for a model, and the facts that it puts into words.
 var phrases = map[string]func(p *phrase) []string{
-	"agent.prompt/reference":          (*phrase).api,
+	"kernel/mission-model-context":    func(p *phrase) []string { return p.api(p.text) },
+	"agent.prompt/reference":          func(p *phrase) []string { return p.api(textOf(p.args[0])) },
 	"agent.prompt/initial-state":      (*phrase).inner,
 	"agent.native/tool-schema":        func(*phrase) []string { return nil },
 	"agent.feedback/turn-budget":      (*phrase).budget,
@@ -121,8 +122,8 @@ func textOf(v value.Value) string {
 
 // api is a mission's namespaces and entries. Fixtures are older than the listing of its data, and of tools beside
 // functions. So the data is left out, and beside functions so is each tool that their documentation does not name.
-func (p *phrase) api() []string {
-	described, _ := codec.ParseJSON(p.Heap, textOf(p.args[0]), codec.ParseOptions{}) // bad JSON describes nothing
+func (p *phrase) api(json string) []string {
+	described, _ := codec.ParseJSON(p.Heap, json, codec.ParseOptions{}) // bad JSON describes nothing
 	entries := p.items(described, "entries")
 	nameOf := func(entry value.Value) string {
 		name, _, _ := strings.Cut(strings.TrimPrefix(textOf(p.get(entry, "form")), "("), " ")

@@ -33,7 +33,8 @@ func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, erro
 	case !valid || !observe.IsUnbound() && (!observe.IsInt() || observe.Int() < 1):
 		return value.Nil, refusal(badEvalRequest)
 	case kind == "source" && source.Is(value.KindString) && embedded.IsUnbound():
-		if j.source = source.Text(); j.checked { // it is a model's
+		j.source = source.Text()
+		if j.checked = j.checked && !c.Wording.Unchecked(j.source); j.checked { // it is a model's
 			j.source = syntax.Unfenced(j.source)
 		}
 	case kind == "embedded" && isProgram && source.IsUnbound():

@@ -236,7 +236,7 @@ func replayUpgrade(ctx context.Context, c *call) error {
 			fmt.Fprintf(&said, "; a copy of the old file ends in %s", replay.BackupSuffix)
 		}
 		if f.Unasked > 0 {
-			fmt.Fprintf(&said, "; the run did not ask for %d more", f.Unasked)
+			fmt.Fprintf(&said, "; the run did not ask for %d more, so unless they are of other runs, it ends sooner than the recorded one", f.Unasked)
 		}
 		said.WriteString("\n")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/config/manifest"
+	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
@@ -64,6 +65,7 @@ func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved
 		diag.From(err).Private = run.Private && diag.From(err).Code != diag.ApplicationChanged
 		return nil, err
 	}
+	book.LeaveUnchecked(ranAsWritten(run)...)
 	var lines bytes.Buffer
 	options := &kernel.Options{Input: input, Script: s, Wording: book, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
 	if run.EntryCall() != nil {
@@ -85,6 +87,20 @@ func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved
 		return nil, diag.From(err)
 	}
 	return again, nil
+}
+
+// ranAsWritten returns the programs that are known to have met no checker: the first release's, and any that kept its fence.
+func ranAsWritten(run *saved.Run) (sources []string) {
+	for _, s := range run.Steps {
+		if e := s.Evaluation; e != nil && (ofFirstRelease(run) || syntax.Unfenced(e.Source) != e.Source) {
+			sources = append(sources, e.Source)
+		}
+	}
+	return sources
+}
+
+func ofFirstRelease(run *saved.Run) bool {
+	return run.Origin != nil && run.Origin.Version == version.First
 }
 
 // giveReads gives a session the namespace entry, if the recorded one had it. Its tools too answer from the record.
@@ -161,7 +177,7 @@ func onlyMission(run *saved.Run) string {
 
 // respelled reports whether a recorded tool's keys were matched to its schema. The first release did not say, and respelled them all.
 func respelled(run *saved.Run, tool *provider.Capability) bool {
-	return tool.Respelled || run.Origin.Version == version.First
+	return tool.Respelled || ofFirstRelease(run)
 }
 
 // overrideOf returns the path of the descriptor that a run had, or "". One that is gone is taken to have moved with the manifest.

@@ -19,7 +19,6 @@ import (
 	"github.com/ptc/ptc/internal/record/saved"
 	"github.com/ptc/ptc/internal/safefile"
 	"github.com/ptc/ptc/internal/toolgate"
-	"github.com/ptc/ptc/internal/version"
 	"github.com/ptc/ptc/internal/wording"
 )
 
@@ -37,7 +36,7 @@ type Export struct {
 // Rekeyed returns run with the hashes by which this release finds fixtures. A record of
 // the first release lacks them, and only a replay can supply them: false says that none could.
 func Rekeyed(ctx context.Context, run *saved.Run) (*saved.Run, bool) {
-	if !slices.ContainsFunc(run.Steps, isCall) || run.Origin == nil || run.Origin.Version != version.First {
+	if !slices.ContainsFunc(run.Steps, isCall) || !ofFirstRelease(run) {
 		return run, true
 	}
 	if Flaw(run) == nil {
@@ -56,7 +55,7 @@ func keyIn(book *wording.Book, request []byte) string {
 
 // Fixtures returns one llm_replay file, with no name, that holds the replies of all the run's models.
 func Fixtures(run *saved.Run) (*Export, error) {
-	var sheet fixtures.Sheet
+	sheet := fixtures.Sheet{Unchecked: ofFirstRelease(run)}
 	e, asked := new(Export), map[string]string{}
 	for _, s := range run.Steps {
 		if s.Kind != saved.KindModel {
@@ -138,7 +137,7 @@ func Offline(run *saved.Run) (*Export, error) {
 
 // install adds the fixtures of one provider, and returns its installation.
 func (e *Export) install(run *saved.Run, p *record.Provider) ([]byte, error) {
-	var sheet fixtures.Sheet
+	sheet := fixtures.Sheet{Unchecked: ofFirstRelease(run)}
 	for _, s := range run.Steps {
 		if served(p, s) {
 			e.add(&sheet, s)

@@ -41,3 +41,22 @@ func TestAProgramThatRanUncheckedRunsAgainInItsReplay(t *testing.T) {
 	w.write("unchecked.inspection.jsonl", string(record))
 	says(t, w.ptc(0, "replay check unchecked.inspection.jsonl --manifest ptc.json"), "match: 2 prompts")
 }
+
+func TestProgramsOfTheFirstReleaseStayUnchecked(t *testing.T) {
+	const want = `{"answer":{"ticket":"ok","units":3},"planned":1}`
+	w := newWorld(t, slipping)
+	w.must(os.CopyFS(w.dir+"/old", os.DirFS("../../../../conformance/stored/v1-unchecked")))
+	w.dir += "/old"
+	w.must(os.Chmod(w.dir, 0o700))
+	w.edit("agent.inspection.jsonl", `"/shop/`, `"`+w.dir+"/")
+	w.ptc(0, "replay export agent.inspection.jsonl --out-dir again")
+	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json"), want)
+
+	w.edit("again/model.fixtures.jsonl", `"unchecked":true,`, "")
+	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json"), `"fenced"`)
+
+	// With no fence the program takes a ticket, and so leaves none for the later one.
+	w.edit("offline/model.fixtures.jsonl", "```clojure", "")
+	w.edit("offline/model.fixtures.jsonl", "(return :fenced)\\n```", "")
+	says(t, w.ptc(1, "replay upgrade ptc.json --host-config offline/ptc-host.json"), "no line for its call 3, of tool/ticket")
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/ptc/ptc/internal/core/catalog"
 	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/saved"
-	"github.com/ptc/ptc/internal/version"
 	"github.com/ptc/ptc/internal/wording"
 )
 
@@ -29,7 +28,7 @@ type likeness struct {
 }
 
 func likenessTo(run *saved.Run, book *wording.Book) likeness {
-	if run.Origin.Version == version.First {
+	if ofFirstRelease(run) {
 		return likeness{book, asFirstShown}
 	}
 	return likeness{book, verbatim}
