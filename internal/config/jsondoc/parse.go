@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -179,28 +180,55 @@ func unquote(quoted string) string {
 // NotJSON returns the diagnostic for text that stops being JSON at p. It
 // names the usual slips, and quotes nothing.
 func (r Rules) NotJSON(p fault.Place) *diag.Diagnostic {
-	text := p.Source.Text
-	before, after := strings.TrimRight(text[:p.Offset], space), strings.TrimLeft(text[p.Offset:], space)
+	switch text := p.Source.Text; {
+	case isUTF16(text):
+		return diag.New(r.Syntax, "%s is saved as UTF-16", p.Source.Name).In(r.Source).WithHint("save it as UTF-8")
+	case strings.Trim(text, space) == "":
+		return diag.New(r.Syntax, "%s is empty", p.Source.Name).In(r.Source)
+	}
+	var message string
+	message, p.Offset = slip(p.Source.Text, p.Offset)
+	return r.Fail(r.Syntax, p, "%s", message)
+}
+
+// NotJSONLine is NotJSON for one line of JSON Lines, which stops being JSON at offset.
+func NotJSONLine(line []byte, offset int64) error {
+	text := strings.TrimRight(string(line), space)
+	switch {
+	case isUTF16(text):
+		return errors.New("the text is saved as UTF-16; save it as UTF-8")
+	case strings.Contains(text, "}\r{"):
+		return errors.New("lines end in a carriage return alone; end them with LF or CR LF")
+	}
+	message, at := slip(text, min(int(offset), len(text)))
+	return fmt.Errorf("not JSON at byte %d: %s", at+1, message)
+}
+
+func isUTF16(text string) bool {
+	return strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") || strings.IndexByte(text[:min(len(text), 2)], 0) >= 0
+}
+
+// slip guesses why text stops being JSON at offset, and says where to look.
+func slip(text string, offset int) (string, int) {
+	before, after := strings.TrimRight(text[:offset], space), strings.TrimLeft(text[offset:], space)
 	closes := func(s string) bool { return startsWith(strings.TrimLeft(s, space), "]}") }
 	first, size := utf8.DecodeRuneInString(after)
 	message := "this is not valid JSON"
 	switch {
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") || strings.IndexByte(text[:min(len(text), 2)], 0) >= 0:
-		return diag.New(r.Syntax, "%s is saved as UTF-16", p.Source.Name).In(r.Source).WithHint("save it as UTF-8")
-	case before == "" && after == "":
-		return diag.New(r.Syntax, "%s is empty", p.Source.Name).In(r.Source)
 	case after == "":
-		p.Offset, message = len(before), "the text ends before every quote and bracket is closed"
+		offset, message = len(before), "the text ends before every quote and bracket is closed"
 	case first == utf8.RuneError && size == 1:
 		message = "this byte is not UTF-8; save the file as UTF-8"
 	case jsontext.Value(before).IsValid(jsontext.AllowDuplicateNames(true)):
 		message = "text follows the end of the JSON value, and a document holds only one"
-	case inString(text[:p.Offset]):
+	case inString(text[:offset]):
 		message = `a string needs its closing quote on the same line, and \\ for a backslash`
+	case unicode.In(first, unicode.Z, unicode.Cf):
+		message = "an invisible character, such as a no-break space, is not JSON; remove it"
 	case first == ',' && closes(after[1:]):
 		message = "JSON allows no comma before a closing bracket"
 	case strings.HasSuffix(before, ",") && closes(after):
-		p.Offset, message = len(before)-1, "JSON allows no comma before a closing bracket"
+		offset, message = len(before)-1, "JSON allows no comma before a closing bracket"
 	case strings.HasPrefix(after, "```"):
 		message = "this is a Markdown fence: remove its two lines"
 	case before == "" && startsWith(after, "(;"):
@@ -220,7 +248,7 @@ func (r Rules) NotJSON(p fault.Place) *diag.Diagnostic {
 	case unicode.IsLetter(first) || endsWith(before, Lower):
 		message = "keys and strings need double quotes; the only bare words are true, false and null"
 	}
-	return r.Fail(r.Syntax, p, "%s", message)
+	return message, offset
 }
 
 // inString reports whether text, which is JSON as far as it goes, ends inside a string.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/ptc/ptc/internal/core/fault"
@@ -116,6 +117,9 @@ func NewCSVReader(h *value.Heap, in io.Reader, separator Separator) (*CSVReader,
 		return nil, r.fail("the header has no comma, but seems to have another separator").
 			WithHint("give {:separator %q}, or to ptc eval --separator %[1]q; for just one column, give a comma", other)
 	}
+	// Whoever writes "a, b" means no space in the cells below it either.
+	r.csv.TrimLeadingSpace = len(cells) > 1 && !unicode.IsSpace(r.csv.Comma) &&
+		!slices.ContainsFunc(cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
 	return r, r.setHeader(cells)
 }
 
@@ -203,6 +207,7 @@ func (r *CSVReader) cells() ([]string, error) {
 		if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) {
 			return nil, r.fail(notUTF8)
 		}
+		cells[0] = strings.TrimPrefix(cells[0], byteOrderMark) // files that were joined have one each
 		if filled(cells) > 0 {
 			return cells, nil
 		}
@@ -232,6 +237,10 @@ func badQuote(err error) error {
 	if errors.Is(err, csv.ErrBareQuote) {
 		e.Message = "a cell has a double quote, but does not start with one"
 	}
+	suspects := "the separator"
+	if bad.StartLine == 1 { // which is the whole text, if its lines end in CR alone
+		suspects += ", and that lines end in LF or CR LF"
+	}
 	return e.WithDetail("line %d", bad.StartLine).
-		WithHint(`check the separator; or put the whole cell in double quotes, and write each one inside it as ""`)
+		WithHint(`check %s; or put the whole cell in double quotes, and write each one inside it as ""`, suspects)
 }

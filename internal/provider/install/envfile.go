@@ -7,13 +7,13 @@ import (
 	"github.com/ptc/ptc/internal/config/jsondoc"
 )
 
-// ParseEnv reads NAME=VALUE lines. Nothing is expanded or unescaped, since a
-// secret may hold any character, and no error quotes a line.
-func ParseEnv(text string) (map[string]string, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, jsondoc.BOM))
+// ParseEnv reads NAME=VALUE lines, and no error quotes one. A secret may hold any character, so nothing is
+// expanded. Only the given escapes, each followed by its meaning, are replaced, and only in double quotes.
+func ParseEnv(text string, escapes ...string) (map[string]string, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	variables := map[string]string{}
 	for number := 1; text != ""; number++ {
-		line, rest, _ := strings.Cut(text, "\n")
+		line, rest, _ := strings.Cut(strings.TrimPrefix(text, jsondoc.BOM), "\n") // files that were joined have one each
 		if bare := strings.TrimSpace(line); bare == "" || bare[0] == '#' {
 			text = rest
 			continue
@@ -24,6 +24,9 @@ func ParseEnv(text string) (map[string]string, error) {
 			return nil, fmt.Errorf("line %d is not NAME=VALUE in UTF-8; a value of several lines needs quotes", number)
 		}
 		value := strings.TrimSpace(right)
+		if strings.IndexAny(value, "“‘") == 0 {
+			return nil, fmt.Errorf("line %d: the value starts with a curly quote; put straight ones round it", number)
+		}
 		if value == "" || value[0] != '"' && value[0] != '\'' {
 			variables[name], text = withoutComment(right), rest
 			continue
@@ -38,6 +41,9 @@ func ParseEnv(text string) (map[string]string, error) {
 		after, rest, _ := strings.Cut(rest, "\n")
 		if after = strings.TrimSpace(after); after != "" && after[0] != '#' {
 			return nil, fmt.Errorf("line %d: the quoted value ends on line %d, and only a comment may follow it", number, last)
+		}
+		if quote == `"` {
+			value = strings.NewReplacer(escapes...).Replace(value)
 		}
 		variables[name], text, number = value, rest, last
 	}

@@ -19,9 +19,10 @@ func TestEnvValuesOfSeveralLines(t *testing.T) {
 
 func TestEnvErrorsNameLinesAndNoValue(t *testing.T) {
 	for file, want := range map[string]string{
-		"A='1\n2'\nB=\"hush\nC=3\n":  "line 3: the quote is never closed",
-		"A=\"hush\nB=\"hush\"\n":     "line 1: the quoted value ends on line 2",
-		"A=\"1\n2\"\nB=-----\nhush/": "line 4 is not NAME=VALUE",
+		"A='1\n2'\nB=\"hush\nC=3\n":   "line 3: the quote is never closed",
+		"A=\"hush\nB=\"hush\"\n":      "line 1: the quoted value ends on line 2",
+		"A=\"1\n2\"\nB=-----\nhush/":  "line 4 is not NAME=VALUE",
+		"\ufeffA=1\n\ufeffB=“hush”\n": "line 2: the value starts with a curly quote",
 	} {
 		if _, err := ParseEnv(file); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q gave %v", file, err)

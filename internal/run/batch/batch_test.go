@@ -249,6 +249,18 @@ func TestInterrupts(t *testing.T) {
 	}
 }
 
+func TestResultsThatAnEditorHasSaved(t *testing.T) {
+	w := newWorld(t, "", `{}`, `{"value":2}`)
+	w.batch().Expect(0)
+	first, _, _ := strings.Cut(w.Read("out/results.jsonl"), "\n")
+	edited := "\ufeff" + first + "\r\n\r\n"
+	w.Write("out/results.jsonl", edited)
+	w.batch("--resume").Expect(0, "2 of 2")
+	if added, kept := strings.CutPrefix(w.Read("out/results.jsonl"), edited); !kept || strings.Count(added, "\n") != 1 {
+		t.Errorf("the results are now %q", w.Read("out/results.jsonl"))
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	w := newWorld(t, "", `{}`, `{"value":2}`)
 	for flags, want := range map[string]string{

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -317,7 +318,8 @@ func (j *journal) read(path string, accept func(line []byte) bool) error {
 		if err != nil {
 			return unreadable(path, err)
 		}
-		if !accept(line) {
+		// People delete results in an editor, which may leave a blank line or add a byte order mark.
+		if text := bytes.TrimPrefix(line, []byte(jsondoc.BOM)); len(bytes.TrimSpace(text)) > 0 && !accept(text) {
 			return diag.New(diag.InvalidArguments, "%s:%d: the line is damaged, or repeats a run", path, number).WithHint("delete the line, and --resume does its run again")
 		}
 		j.size += int64(len(line))

@@ -172,7 +172,7 @@ func (c *call) readFlag(flag string) (name string, text []byte, err error) {
 		text, err = jsondoc.ReadAll("stdin", c.stdin, evalproto.MaxBytes)
 		return "stdin", text, err
 	}
-	text, err = jsondoc.ReadFile(name, evalproto.MaxBytes)
+	text, err = jsondoc.ReadFileOrPipe(name, evalproto.MaxBytes)
 	return name, text, err
 }
 

@@ -119,6 +119,9 @@ func (c *call) toolSource(ctx context.Context) (_ gateway.Source, err error) {
 		return gateway.Mission(app, mission), err
 	case c.has("servers"):
 		s.Servers, s.Skipped, err = fleet.ReadFile(c.flag("servers"))
+		if err == nil && len(s.Servers)+len(s.Skipped) == 0 {
+			c.note("warning: %s has no server that is enabled in this folder\n", fault.Printable(c.flag("servers")))
+		}
 	case c.has("url"):
 		s.Servers = make([]fleet.Server, 1)
 		s.Servers[0], err = fleet.OfURL(c.flag("url"))

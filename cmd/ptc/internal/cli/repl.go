@@ -179,7 +179,7 @@ func (c *call) replForms() (forms []repl.Form, err error) {
 		if kind == repl.Stdin {
 			text, err = jsondoc.ReadAll(name, c.stdin, repl.MaxSource)
 		} else {
-			text, err = jsondoc.ReadFile(name, repl.MaxSource)
+			text, err = jsondoc.ReadFileOrPipe(name, repl.MaxSource)
 		}
 		if kind == repl.Setup || strings.TrimSpace(string(text)) != "" {
 			forms = append(forms, repl.Form{Kind: kind, Name: name, Source: string(text)})

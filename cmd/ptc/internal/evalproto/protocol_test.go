@@ -86,9 +86,9 @@ func TestReplies(t *testing.T) {
 func TestBadRequestsEndNothing(t *testing.T) {
 	const invalid = `"status":"error","prints":[],"error":{"reason":"invalid_request","message":"`
 	converse(t, nil, [][2]string{
-		{`(+ 1 2)`, invalid + "the line is not JSON"},
-		{`{"source":"1"} {}`, invalid + "the line is not JSON"},
-		{"{\"source\":\"\xff\"}", invalid + "the line is not JSON"},
+		{`(+ 1 2)`, invalid + "not JSON at byte"},
+		{`{"source":"1"} {}`, invalid + "not JSON at byte"},
+		{"{\"source\":\"\xff\"}", invalid + "not JSON at byte"},
 		{`[]`, invalid + "a request is a JSON object"},
 		{`null`, invalid + `\"source\" is missing`},
 		{`{"source":1,"id":7}`, `{"id":7,` + invalid + "/source must be a string"},

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/machine"
@@ -54,7 +55,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, ceilings meter.Limi
 	s := server{ceilings, map[string]*machine.Session{}}
 	for lines := bufio.NewReaderSize(in, 64<<10); ; {
 		line, err := readLine(lines)
-		if line = bytes.TrimPrefix(line, []byte("\ufeff")); len(bytes.TrimSpace(line)) > 0 {
+		if line = bytes.TrimPrefix(line, []byte(jsondoc.BOM)); len(bytes.TrimSpace(line)) > 0 {
 			if _, err := out.Write(s.answer(ctx, line).Line()); err != nil {
 				return err
 			}
@@ -129,7 +130,7 @@ func (r *request) decode(line []byte) error {
 		}
 		_ = json.Unmarshal(line, &only, lenient) // it may come after the fault
 		r.ID = only.ID
-		return reword(err)
+		return reword(err, line)
 	}
 	for _, limit := range [...]*int64{r.Limits.TimeoutMS, r.Limits.HeapBytes, r.Limits.Steps} {
 		if limit != nil && *limit <= 0 {
@@ -151,9 +152,9 @@ func (r *request) decode(line []byte) error {
 }
 
 // reword keeps Go's type names out of a decoding error.
-func reword(err error) error {
+func reword(err error, line []byte) error {
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("the line is not JSON: %w, at byte %d", e.Err, e.ByteOffset)
+		return jsondoc.NotJSONLine(line, e.ByteOffset)
 	}
 	e, ok := errors.AsType[*json.SemanticError](err)
 	switch {

@@ -24,6 +24,11 @@ func TestFilter(t *testing.T) {
 		{"--in json", `data/in`, `{"a": null}`, "{\"a\" nil}\n", "", 0},
 		{"--in jsonl --out jsonl", `(reverse data/in)`, "{\"a\":1}\r\n\r\n[2]", "[2]\n{\"a\":1}\n", "", 0},
 		{"--in lines --out json", `data/in`, "a\r\n\nb", "[\"a\",\"\",\"b\"]\n", "", 0},
+		{"--in lines --out json", `data/in`, "\ufeffa\n\ufeffb\rc", "[\"a\",\"b\\rc\"]\n", "", 0},
+		{"--in jsonl", `data/in`, "\ufeff1\r\n\ufeff2\r\n", "[1 2]\n", "", 0},
+		{"--in csv", `(map :a data/in)`, "\ufeffa,b\n1,2\n\ufeffa,b\n", "[\"1\" \"a\"]\n", "", 0},
+		{"--in csv", `(mapcat vals data/in)`, "a, b, c\n1, 2, \" x, y\"\n", "[\"1\" \"2\" \" x, y\"]\n", "", 0},
+		{"--in csv", `(mapcat vals data/in)`, "a,b\n1, 2\n", "[\"1\" \" 2\"]\n", "", 0},
 		{"--in csv --out json", `data/in`, "", "[]\n", "", 0},
 		{"--in csv --out csv", `data/in`, "\ufeff\"b\",a\r\n\r\n-1.5,=x\r\n,\r\n2", "b,a\n-1.5,'=x\n2,\n", "", 0},
 		{`--in csv --out csv --separator \t`, `data/in`, "a\tb\n1,5\t2\n", "a\tb\n1,5\t2\n", "", 0},
@@ -49,6 +54,8 @@ func TestFilter(t *testing.T) {
 		{"--in jsonl", `1`, "1\n\n{\n", "", "stdin: line 3, column 2", 1},
 		{"--in lines", `1`, "a\n\xe9\n", "", "line 2: the text is not valid UTF-8", 1},
 		{"--in csv", `1`, "a,b\n\"x\ny\",2\n1,2,3\n", "", "more cells than the header: line 4", 1},
+		{"--in lines", `1`, "a\rb\r", "", "carriage return alone", 1},
+		{"--in csv", `1`, "a,b\r\"x\",2\r", "", "lines end in LF or CR LF", 1},
 		{"--in csv", `1`, "a;b\n1;2\n", "", `--separator ";"`, 1},
 		{"--in jsonl --each", `(inc data/in)`, "1\n\n\"x\"\n3\n", "2\n", "stdin: line 3: type_error", 1},
 		{"--in jsonl --each --out csv", `data/in`, "{\"a\":1}\n{\"b\":2}\n", "a\n1\n", "line 2: runtime_error: a row has a key that the header lacks", 1},
@@ -69,6 +76,14 @@ func TestFilter(t *testing.T) {
 		if stdout.String() != c.stdout || !strings.Contains(stderr.String(), c.stderr) || cmd.ProcessState.ExitCode() != c.status {
 			t.Errorf("%s %s: %v, with %q and the errors %q", c.flags, c.source, cmd.ProcessState, &stdout, &stderr)
 		}
+	}
+}
+
+func TestDataMayBeAPipe(t *testing.T) {
+	cmd := command(t, "--data /dev/stdin", "data/a")
+	cmd.Stdin = strings.NewReader(`{"a": 1}`)
+	if out, err := cmd.CombinedOutput(); string(out) != "1\n" {
+		t.Errorf("got %q, %v", out, err)
 	}
 }
 

@@ -112,8 +112,12 @@ func (l *lines) read() (string, error) {
 	line, err := l.text.ReadString('\n')
 	if line != "" && errors.Is(err, io.EOF) {
 		err = nil
+		if l.n == 0 && strings.Contains(strings.TrimRight(line, "\r"), "\r") {
+			return "", errors.New("lines end in a carriage return alone\nhint: end them with LF or CR LF")
+		}
 	}
 	l.n++
+	line = strings.TrimPrefix(line, jsondoc.BOM) // files that were joined have one each
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), err
 }
 

@@ -2,13 +2,13 @@ package fleet
 
 import "bytes"
 
-// withoutComments returns text with spaces for its comments and trailing commas, so that every offset stays.
+// withoutComments returns text with spaces for its comments and trailing commas, so that every offset and line stays.
 func withoutComments(text []byte) []byte {
 	text = bytes.Clone(text)
 	comma := -1 // with nothing of weight after it so far
 	for i := 0; i < len(text); i++ {
 		if n := commentLength(text[i:]); n > 0 {
-			copy(text[i:], bytes.Repeat([]byte(" "), n))
+			blank(text[i : i+n])
 			i += n - 1
 			continue
 		}
@@ -32,6 +32,14 @@ func withoutComments(text []byte) []byte {
 		comma = -1
 	}
 	return text
+}
+
+func blank(comment []byte) {
+	for i, c := range comment {
+		if c != '\n' && c != '\r' {
+			comment[i] = ' '
+		}
+	}
 }
 
 // commentLength returns that of the comment that text starts with, or 0. One that is never closed is none.

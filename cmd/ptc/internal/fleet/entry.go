@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,6 +27,7 @@ var errLeftOut = errors.New("is disabled, or is ptc itself")
 type entry struct {
 	Type     string `json:"type"`
 	Disabled bool   `json:"disabled"`
+	Enabled  *bool  `json:"enabled"`
 
 	Command string             `json:"command"`
 	Args    []scalar           `json:"args"`
@@ -52,9 +54,12 @@ func (s *scalar) UnmarshalJSON(raw []byte) error {
 // readEntry fails with words that continue the server's name.
 func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 	var e entry
-	if shape, ok := errors.AsType[*json.SemanticError](json.Unmarshal(raw, &e, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))); ok {
-		if shape.JSONPointer == "" {
+	if shape, ok := errors.AsType[*json.SemanticError](unmarshal(raw, &e)); ok {
+		switch {
+		case shape.JSONPointer == "":
 			return s, errors.New("is not an object")
+		case !utf8.Valid(raw):
+			return s, errors.New("has text that is not UTF-8; save the file as UTF-8")
 		}
 		return s, fmt.Errorf("has the wrong type of value at %.64s", shape.JSONPointer[1:])
 	}
@@ -65,7 +70,7 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 	}
 	e.Command, e.URL = strings.TrimSpace(e.Command), cmp.Or(e.URL, e.ServerURL)
 	switch {
-	case e.Disabled:
+	case e.Disabled, e.Enabled != nil && !*e.Enabled:
 		return s, errLeftOut
 	case !slices.Contains([]string{"", "stdio", "http", "streamablehttp", "sse"}, kind):
 		return s, fmt.Errorf("has the type %.32q, and ptc knows stdio, http and sse", e.Type)
@@ -109,7 +114,7 @@ func (e *entry) readCommand(s *Server, v *variables) error {
 	if e.EnvFile != "" {
 		text, err := jsondoc.ReadFile(v.path(e.EnvFile), 1<<20)
 		if err == nil {
-			s.stdio.Env, err = install.ParseEnv(string(text))
+			s.stdio.Env, err = install.ParseEnv(string(text), `\n`, "\n", `\r`, "\r") // as the editors read it
 		}
 		if err != nil {
 			return fmt.Errorf("has an envFile that cannot be read: %w", err)

@@ -84,18 +84,17 @@ func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 }
 
 func parse(path string, text []byte) (entries, error) {
-	text = bytes.TrimPrefix(text, []byte(jsondoc.BOM))
-	// The file holds credentials, so a fault gives its place and quotes nothing.
-	fail := func(offset int64, why string) error {
-		at := fault.Place{Source: &fault.Source{Name: path, Text: string(text)}, Offset: min(int(offset), len(text))}
-		return diag.New(diag.HostInvalid, "%s: %s", at, why)
+	text = withoutComments(bytes.TrimPrefix(text, []byte(jsondoc.BOM)))
+	rules := jsondoc.Rules{Syntax: diag.HostInvalid, Secret: true}
+	at := func(offset int64) fault.Place {
+		return fault.Place{Source: &fault.Source{Name: path, Text: string(text)}, Offset: min(int(offset), len(text))}
 	}
 	var d document
-	err := json.Unmarshal(withoutComments(text), &d, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := unmarshal(text, &d)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return nil, fail(syntax.ByteOffset, "this is not JSON in UTF-8")
+		return nil, rules.NotJSON(at(syntax.ByteOffset))
 	} else if shape, ok := errors.AsType[*json.SemanticError](err); ok {
-		return nil, fail(shape.ByteOffset, "this has the wrong type: servers are listed by name, as in "+example)
+		return nil, rules.Fail(diag.HostInvalid, at(shape.ByteOffset), "this has the wrong type: servers are listed by name, as in %s", example)
 	}
 	all := entries{}
 	found := d.Projects != nil
@@ -122,6 +121,11 @@ func parse(path string, text []byte) (entries, error) {
 			return all, nil
 		}
 	}
+}
+
+// unmarshal passes over keys that only a client knows. So it takes ours in any letter case, or they would be lost in silence.
+func unmarshal(text []byte, into any) error {
+	return json.Unmarshal(text, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
 }
 
 const example = `{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}`

@@ -70,9 +70,12 @@ func TestFiles(t *testing.T) {
 		{"f", `{"mcpServers": {"a.b": {}, "a b": {}, "a_b": {"disabled": true}, "": 7}}`, "_2 is not an object; a_b_2 has neither a command nor a url; a_b_3 has neither a command nor a url"},
 		{"f", `{"mcpServers": {}}`, ""},
 		{"f", `{"a": {"command": "x"}}`, "~/f has neither mcpServers nor servers"},
-		{"f", "{\"mcpServers\": {\n  \"a\": {\"env\": " + secret + "}}}", "~/f:2:16: this is not JSON in UTF-8"},
-		{"f", `{"servers": {} /* open`, "~/f:1:16: this is not JSON in UTF-8"},
-		{"f", ``, "~/f:1:1: this is not JSON in UTF-8"},
+		{"f", "{\"mcpServers\": {\n  \"a\": {\"env\": " + secret + "}}}", "~/f:2:16: keys and strings need double quotes; the only bare words are true, false and null"},
+		{"f", `{"servers": {} /* open`, "~/f:1:16: JSON has no comments"},
+		{"f", ``, "~/f is empty"},
+		{"f", "/* two\nlines */ {\"servers\": {\"a\": {} \"b\": {}}}", "~/f:2:31: a comma or colon is missing before this"},
+		{"f", "\xff\xfe{\x00}\x00", "~/f is saved as UTF-16"},
+		{"f", `{"mcpservers": {"a": {"Command": "x", "ENV": {"k": "v"}}}}`, "a: x [] in ~/work/sub map[k:v] []"},
 		{"f", `{"servers": []}`, "~/f:1:13: this has the wrong type: servers are listed by name, as in " + example},
 	} {
 		equal(t, summary(write(t, filepath.Join(home, row[0]), row[1])), row[2])
@@ -83,6 +86,7 @@ func TestFiles(t *testing.T) {
 func TestEntries(t *testing.T) {
 	home := atTestHome(t)
 	self, _ := os.Executable()
+	write(t, home+"/breaks.env", `A="1\n2"`+"\n"+`B='1\n2'`+"\n"+`C=1\n2`)
 	if err := os.Chmod(write(t, home+"/bin/sh", ""), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -100,6 +104,9 @@ func TestEntries(t *testing.T) {
 		{`"command": "/My Apps/x"`, "a: /My Apps/x [] in ~/work/sub map[] []"},
 		{`"command": "sh", "env": {"PATH": "/none:${HOME}/bin"}`, "a: ~/bin/sh [] in ~/work/sub map[PATH:/none:~/bin] []"},
 		{`"command": "x", "disabled": true, "args": ["${UNSET}"]`, ""},
+		{`"command": "x", "enabled": false`, ""},
+		{`"command": "x", "args": ["caf` + "\xe9" + `"]`, "a has text that is not UTF-8; save the file as UTF-8"},
+		{`"command": "x", "envFile": "~/breaks.env"`, "a: x [] in ~/work/sub map[A:1\n2 B:1\\n2 C:1\\n2] []"},
 		{`"command": "/bin/ptc", "args": ["mcp", "--servers", "${UNSET}"]`, ""},
 		{`"command": "` + self + `", "args": ["mcp"]`, ""},
 		{`"command": "x", "env": {"T": "${UNSET}"}`, "a needs the variable UNSET, which is not set"},

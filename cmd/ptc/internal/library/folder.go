@@ -1,12 +1,14 @@
 package library
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -40,6 +42,7 @@ func scan(dir string, known []file) ([]file, error) {
 	if err != nil {
 		return nil, jsondoc.FileError("its folder", err)
 	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNames(a.Name(), b.Name()) })
 	before := make(map[string]file, len(known))
 	for _, f := range known {
 		before[f.name] = f
@@ -56,6 +59,12 @@ func scan(dir string, known []file) ([]file, error) {
 		}
 	}
 	return files, nil
+}
+
+// compareNames puts "a.clj" before "a copy.clj", since of two files with one function the first is kept.
+func compareNames(a, b string) int {
+	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+	return cmp.Or(strings.Compare(stem(a), stem(b)), strings.Compare(a, b))
 }
 
 func read(dir, name string, known file) file {

@@ -330,3 +330,8 @@ func BenchmarkLoadUnchanged(b *testing.B) {
 		r.Load(b.Context(), grants)
 	}
 }
+
+func TestACopyOfAFileDoesNotDisplaceIt(t *testing.T) {
+	r := open(t, "hi.clj", `(defn hi "Hi." [] 1)`, "hi copy.clj", `(defn hi "Hi." [] 2)`, "hi (1).clj", `(defn hi "Hi." [] 3)`)
+	r.gives(`(lib/hi)`, "1")
+}

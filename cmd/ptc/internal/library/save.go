@@ -137,7 +137,7 @@ func place(ctx context.Context, files []file, f function) (all []file, next, old
 		files = slices.Delete(slices.Clone(files), at, at+1)
 	}
 	all = append(slices.Clone(files), file{content: next})
-	slices.SortFunc(all, func(a, b file) int { return strings.Compare(a.name, b.name) }) // as scan will find them
+	slices.SortFunc(all, func(a, b file) int { return compareNames(a.name, b.name) }) // as scan will find them
 	return all, next, old, nil
 }
 
