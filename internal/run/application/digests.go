@@ -1,6 +1,7 @@
 package application
 
 import (
+	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/record"
@@ -67,6 +68,9 @@ func (a *App) describe(c *Config) record.Origin {
 	o.Label, o.Entry, o.Limits = a.Manifest.Name, a.config.Entry, a.config.Limits.ByKey()
 	return o
 }
+
+// Override returns the override as it was applied, and so with its target, or nil.
+func (a *App) Override() *bundle.Override { return a.config.Override }
 
 // Identify returns the content digest of a manifest and its override, which may be "",
 // and whether the manifest makes runs private. It is for one who has no host document.

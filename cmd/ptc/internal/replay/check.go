@@ -143,9 +143,8 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 		}
 	}
 	path := cmp.Or(o.Manifest, run.Origin.Manifest)
-	override := overrideOf(run.Origin, path)
-	app, err := application.Unhosted(ctx, path, override, enforced)
-	if err = unchanged(run, app, override, err); err == nil && o.Override != "" {
+	app, err := application.Unhosted(ctx, path, overrideOf(run.Origin, path), enforced)
+	if err = unchanged(run, app, err); err == nil && o.Override != "" {
 		app, err = application.Unhosted(ctx, path, o.Override, enforced)
 	}
 	if err != nil {
@@ -197,8 +196,8 @@ func Input(ctx context.Context, run *saved.Run, app *application.App) (value.Val
 	return app.Manifest.ParseInput(ctx, "the recorded input", run.Input)
 }
 
-// unchanged fails unless app, which loading with that override gave with the error loading, is the application that run ran.
-func unchanged(run *saved.Run, app *application.App, override string, loading error) error {
+// unchanged fails unless app, which loading gave with the error loading, is the application that run ran.
+func unchanged(run *saved.Run, app *application.App, loading error) error {
 	const hint = "restore it, or name a copy with --manifest; to try a change, materialize it as an override"
 	if loading != nil {
 		d := diag.From(loading)
@@ -210,9 +209,8 @@ func unchanged(run *saved.Run, app *application.App, override string, loading er
 	}
 	m, digest := app.Manifest, app.ContentDigest()
 	if digest != run.Origin.ContentDigest && digest != "" {
-		o, _ := manifest.ReadOverride(override) // nil for none; loading has read it
 		m = withLibrariesOf(run, *m)
-		digest = m.ContentDigest(o)
+		digest = m.ContentDigest(app.Override())
 	}
 	if digest == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
 		return nil
@@ -264,7 +262,7 @@ func Resume(ctx context.Context, run *saved.Run, n int, app *application.App, re
 	case !answered(all[:n]):
 		return nil, incomplete("the record ends before form %d does", n)
 	}
-	if err := unchanged(run, app, run.Origin.Override, nil); err != nil {
+	if err := unchanged(run, app, nil); err != nil {
 		return nil, err
 	}
 	input, err := Input(ctx, run, app)

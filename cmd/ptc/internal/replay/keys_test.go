@@ -119,7 +119,7 @@ func TestUpgradeOfCallsThatWereWrittenOtherwise(t *testing.T) {
 	old := w.read(file)
 
 	submits(now[0], `(tool/keys {:free {:n (str (/ 2 2))}})`)
-	says(t, w.ptc(1, upgrade), "call 2, of tool/keys", "other arguments than under ptc "+version.First, "record the run again")
+	says(t, w.ptc(1, upgrade), "call 2, of tool/keys", "other calls than under ptc "+version.First, "record the run again")
 	if w.read(file) != old {
 		t.Fatal("a refusal changed the file")
 	}

@@ -111,6 +111,17 @@ func TestALoopOfTheUsersOwn(t *testing.T) {
 	}
 }
 
+func TestAnOverrideWithNoTargetReplaysInALaterRelease(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`1`, "")
+	flag := w.candidate(`2`)
+	_, descriptor, _ := strings.Cut(flag, w.dir+"/")
+	w.edit(descriptor, `,"target":{"environment":"workflow"}`, "")
+	w.ptc(0, live+"--debug", flag)
+	w.binary = testbin.Reworded(t)
+	says(t, w.ptc(0, "replay check last"), "match")
+}
+
 // stored returns a world of what a release stored, under a later and reworded one.
 func stored(t *testing.T, folder string, model modeltest.Script) *world {
 	w := newWorld(t, model)
