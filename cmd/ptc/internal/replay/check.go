@@ -13,6 +13,7 @@ import (
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/config/manifest"
+	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
@@ -64,6 +65,7 @@ func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved
 		diag.From(err).Private = run.Private && diag.From(err).Code != diag.ApplicationChanged
 		return nil, err
 	}
+	book.LeaveUnchecked(ranAsWritten(run)...)
 	var lines bytes.Buffer
 	options := &kernel.Options{Input: input, Script: s, Wording: book, Recorder: record.New("replay", "replay", record.Sink{Inspection: &lines})}
 	if run.EntryCall() != nil {
@@ -85,6 +87,20 @@ func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved
 		return nil, diag.From(err)
 	}
 	return again, nil
+}
+
+// ranAsWritten returns the programs that are known to have met no checker: the first release's, and any that kept its fence.
+func ranAsWritten(run *saved.Run) (sources []string) {
+	for _, s := range run.Steps {
+		if e := s.Evaluation; e != nil && (ofFirstRelease(run) || syntax.Unfenced(e.Source) != e.Source) {
+			sources = append(sources, e.Source)
+		}
+	}
+	return sources
+}
+
+func ofFirstRelease(run *saved.Run) bool {
+	return run.Origin != nil && run.Origin.Version == version.First
 }
 
 // giveReads gives a session the namespace entry, if the recorded one had it. Its tools too answer from the record.
@@ -127,9 +143,8 @@ func rebuild(ctx context.Context, run *saved.Run, o Options) (*kernel.Kernel, va
 		}
 	}
 	path := cmp.Or(o.Manifest, run.Origin.Manifest)
-	override := overrideOf(run.Origin, path)
-	app, err := application.Unhosted(ctx, path, override, enforced)
-	if err = unchanged(run, app, override, err); err == nil && o.Override != "" {
+	app, err := application.Unhosted(ctx, path, overrideOf(run.Origin, path), enforced)
+	if err = unchanged(run, app, err); err == nil && o.Override != "" {
 		app, err = application.Unhosted(ctx, path, o.Override, enforced)
 	}
 	if err != nil {
@@ -161,7 +176,7 @@ func onlyMission(run *saved.Run) string {
 
 // respelled reports whether a recorded tool's keys were matched to its schema. The first release did not say, and respelled them all.
 func respelled(run *saved.Run, tool *provider.Capability) bool {
-	return tool.Respelled || run.Origin.Version == version.First
+	return tool.Respelled || ofFirstRelease(run)
 }
 
 // overrideOf returns the path of the descriptor that a run had, or "". One that is gone is taken to have moved with the manifest.
@@ -181,8 +196,8 @@ func Input(ctx context.Context, run *saved.Run, app *application.App) (value.Val
 	return app.Manifest.ParseInput(ctx, "the recorded input", run.Input)
 }
 
-// unchanged fails unless app, which loading with that override gave with the error loading, is the application that run ran.
-func unchanged(run *saved.Run, app *application.App, override string, loading error) error {
+// unchanged fails unless app, which loading gave with the error loading, is the application that run ran.
+func unchanged(run *saved.Run, app *application.App, loading error) error {
 	const hint = "restore it, or name a copy with --manifest; to try a change, materialize it as an override"
 	if loading != nil {
 		d := diag.From(loading)
@@ -194,9 +209,8 @@ func unchanged(run *saved.Run, app *application.App, override string, loading er
 	}
 	m, digest := app.Manifest, app.ContentDigest()
 	if digest != run.Origin.ContentDigest && digest != "" {
-		o, _ := manifest.ReadOverride(override) // nil for none; loading has read it
 		m = withLibrariesOf(run, *m)
-		digest = m.ContentDigest(o)
+		digest = m.ContentDigest(app.Override())
 	}
 	if digest == run.Origin.ContentDigest && (run.Origin.Manifest != "" || run.Components == nil) {
 		return nil
@@ -248,7 +262,7 @@ func Resume(ctx context.Context, run *saved.Run, n int, app *application.App, re
 	case !answered(all[:n]):
 		return nil, incomplete("the record ends before form %d does", n)
 	}
-	if err := unchanged(run, app, run.Origin.Override, nil); err != nil {
+	if err := unchanged(run, app, nil); err != nil {
 		return nil, err
 	}
 	input, err := Input(ctx, run, app)
