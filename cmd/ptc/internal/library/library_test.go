@@ -163,7 +163,7 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		`(defn f "Doc." [] 1) (f)`:                        "top level",
 		`(defn f "Doc." [] 1) (defn g [] 1)`:              "write defn-",
 		`(def x (lib/low)) (defn f "Doc." [] x)`:          "computed while compiling",
-		`(def x (tool/echo.say {})) (defn f "Doc." [] x)`: "computed when the library loads",
+		`(def x (tool/echo.say {})) (defn f "Doc." [] x)`: "no tools and no data",
 		`(ns other) (defn f "Doc." [] 1)`:                 "needs no ns form",
 		`(defn ../f "Doc." [] 1)`:                         "lower-case letters",
 		`(defn a/f "Doc." [] 1)`:                          "lower-case letters",

@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ptc/ptc/internal/bundle"
-	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/safefile"
 )
@@ -163,17 +161,6 @@ func judge(name string, before, after *build, grants func(string) bool) error {
 	}
 	if missing := lacking(after.needs[name], grants); len(missing) > 0 {
 		return refusal("%s", notGranted(missing))
-	}
-	return checkConstants(after.parts[slices.Index(after.names, name)])
-}
-
-// checkConstants refuses a def that calls a tool. That works in a session, but in a component it would quietly get nil.
-func checkConstants(part *bundle.Part) error {
-	definitions := bundle.Join(part).Scope().Namespace(namespace).Definitions
-	for _, name := range slices.Sorted(maps.Keys(definitions)) {
-		if d := definitions[name]; d.Constant && len(d.Tools) > 0 && !d.Value.Is(value.KindClosure) {
-			return refusal("the def %s is computed when the library loads, so it cannot use tool/%s; make it a function, with defn-", name, d.Tools[0])
-		}
 	}
 	return nil
 }
