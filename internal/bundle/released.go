@@ -35,6 +35,22 @@ var released = map[string]map[string]outline{
 		"runtime":        {"c2e7f483942bcccd43b1834d8c49bffa28888496a9d698c1e0fa55fb96ff52da", nil},
 		"workflow.event": {"1eb6c5c1b0bc6726437df5787ecb3cbc1449cb5ac7b2fec3bb89a0e8b98b3afc", nil},
 	},
+	"0.2.0": {
+		"agent.core":     {"2b47d433698492e0597eb4f9cfd2699ab9484fdb50087005fbfad957eb1103ef", []string{"agent.feedback", "agent.native", "agent.prompt", "agent.retry", "kernel", "llm", "result", "workflow.event"}},
+		"agent.feedback": {"3561081d4f181e01746462244d65bcf1e5ec9597fa21974ffaa105d6ec956759", nil},
+		"agent.main":     {"0ff5a07fa730a223a2e3eee0ad28626b0face2a644546b89b6b06f514540e7db", []string{"agent.core"}},
+		"agent.native":   {"e166ddc8a9c9cc96ced4e0aa275b2a9aaf6eb535569f50313a0144c19f5284d8", nil},
+		"agent.prompt":   {"1e8db7eebf8c8697e511356564b2d06ccc7911d1953de4a86245b44955607de2", []string{"kernel"}},
+		"agent.retry":    {"d866613f91c23e864114681aa1907147b937dab39a3821b7f7c47b7e08ee86f8", nil},
+		"analysis":       {"a044b5e5f3ed369880e0d9895b09e504dd2bd1bc85b9a8e92181c4a1aeae1582", []string{"cap"}},
+		"cap":            {"f8a88cbd4f0c2fe9c7872bae7df0720c068f9092c8f76a231ec05e378ccec559", nil},
+		"debug.nav":      {"f5b4431e17aea3a448998446133e28de44f14ce052f8fbcbb2c0e28180c9ca3d", []string{"cap"}},
+		"kernel":         {"2ba88b52d0b5738db56725d3e9fc07ee6e390a91ade7bb60cab1d33bbb5edb4e", nil},
+		"llm":            {"bf2d5d7acceab80b11e1db8d783397264f0145802f315abd6dc8c16253f7972c", nil},
+		"result":         {"a474c3ca785bbe0e2733c582d9fb60863b4b84a52240bacf79f0cd7ee76967b8", nil},
+		"runtime":        {"c2e7f483942bcccd43b1834d8c49bffa28888496a9d698c1e0fa55fb96ff52da", nil},
+		"workflow.event": {"8e64a4b00a0478b10fcc8f3a56f7ed091f6b706823308520436afed05d1c55fb", nil},
+	},
 }
 
 // Shipped reports whether c is a library as this release has it, and so no part of an application's own code.
