@@ -52,8 +52,6 @@ type Store interface {
 // A Journal serves one attempt at a run. It is safe for concurrent use, and the methods that a run calls do nothing on nil.
 type Journal struct {
 	Header
-	// Redact, if set, removes credentials from what a tool has said, before the program or the journal gets it.
-	Redact func(text []byte, isJSON bool) []byte
 	// Spares, if set, names the tools that AskBeforeWrites does not ask about.
 	Spares func(tool string) bool
 

@@ -188,10 +188,10 @@ func (j *Journal) recordOf(d *Decision) *record {
 	case d.IsApproval:
 		return &record{Type: approvedRecord, Evaluation: d.Evaluation, Call: d.Call}
 	case d.Answer != nil:
-		r = j.replyOf(*d.Answer, nil)
+		r = replyOf(*d.Answer, nil)
 	default:
 		notSent := !j.find(d.Evaluation, d.Call).wasSent
-		r = j.replyOf(toolgate.Answer{}, &provider.Error{Reason: provider.Declined, Details: d.Reason, NotSent: notSent})
+		r = replyOf(toolgate.Answer{}, &provider.Error{Reason: provider.Declined, Details: d.Reason, NotSent: notSent})
 	}
 	r.Type, r.Evaluation, r.Call = decidedRecord, d.Evaluation, d.Call
 	return r

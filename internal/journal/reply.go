@@ -67,10 +67,7 @@ func (c *call) keep(ctx context.Context, answer toolgate.Answer, err error, limi
 	case err == nil && int64(len(answer.JSON)) > limit:
 		err = toolgate.ErrOversized
 	}
-	r := j.replyOf(answer, err)
-	if j.Redact != nil {
-		answer, err = r.reply()
-	}
+	r := replyOf(answer, err)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if r.Type, r.Call = answerRecord, c.number; j.out.store != nil {
@@ -97,7 +94,7 @@ const (
 // maxDetails is more than the gate passes on.
 const maxDetails = 8 << 10
 
-func (j *Journal) replyOf(answer toolgate.Answer, err error) *record {
+func replyOf(answer toolgate.Answer, err error) *record {
 	r := new(record)
 	if err == nil && answer.Typed != nil {
 		r.Size = answer.Typed.Bytes
@@ -106,12 +103,12 @@ func (j *Journal) replyOf(answer toolgate.Answer, err error) *record {
 	switch {
 	case err != nil:
 		r = &record{Failure: failureOf(err)}
-		details := string(j.redact([]byte(r.Failure.Details), false))
+		details := r.Failure.Details
 		r.Failure.Details = strings.ToValidUTF8(details[:min(len(details), maxDetails)], "\ufffd")
 	case isJSON(answer.JSON):
-		r.Value = j.redact(answer.JSON, true)
+		r.Value = answer.JSON
 	default:
-		r.Bytes = j.redact(answer.JSON, false)
+		r.Bytes = answer.JSON
 	}
 	return r
 }
@@ -123,13 +120,6 @@ func isJSON(text []byte) bool {
 		return false
 	}
 	return len(text) < shallow || jsontext.Value("["+string(text)+"]").IsValid()
-}
-
-func (j *Journal) redact(text []byte, isJSON bool) []byte {
-	if j.Redact == nil {
-		return text
-	}
-	return j.Redact(text, isJSON)
 }
 
 func failureOf(err error) *failure {

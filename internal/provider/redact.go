@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	maxLayers = 8
 )
 
-// Redact returns text without the secrets, however they are escaped, and without
+// Redact returns text without the secrets, however they are escaped or in base64, and without
 // the start of one that the text or an ellipsis cuts off. It leaves text itself alone.
 func Redact(text []byte, secrets ...string) []byte {
 	return search{forms: formsOf(secrets), mayBeCut: true}.redact(text)
@@ -44,7 +45,10 @@ func RedactJSON(json []byte, secrets ...string) []byte {
 			}
 			continue
 		}
-		literal, _ := dec.ReadValue() // the next token reports a failure
+		literal, err := dec.ReadValue()
+		if err != nil {
+			return append(clean, json[copied:]...)
+		}
 		text := []byte(literal)
 		if literal.Kind() == '"' {
 			text, _ = jsontext.AppendUnquote(nil, literal) // a bad character becomes U+FFFD
@@ -81,6 +85,7 @@ func formsOf(secrets []string) (forms [][]byte) {
 	}
 	for _, secret := range secrets {
 		add(secret)
+		forms = append(forms, inBase64(secret)...)
 		if strings.Contains(secret, " ") {
 			add(strings.ReplaceAll(secret, " ", "+")) // as a form is posted
 		}
@@ -89,6 +94,24 @@ func formsOf(secrets []string) (forms [][]byte) {
 			if line = strings.TrimSpace(line); line != secret && !strings.HasPrefix(line, "-----") {
 				add(line)
 			}
+		}
+	}
+	return forms
+}
+
+// inBase64 returns the digits that stand for a secret, wherever in a group of three bytes it starts.
+// Those at its two ends also depend on what is beside it, and are left out.
+func inBase64(secret string) (forms [][]byte) {
+	if len(secret) < minSecretBytes {
+		return nil
+	}
+	for before := range 3 {
+		text := append(make([]byte, before), secret...)
+		first, end := (8*before+5)/6, 8*len(text)/6
+		standard := base64.StdEncoding.AppendEncode(nil, text)[first:end]
+		forms = append(forms, standard)
+		if bytes.ContainsAny(standard, "+/") {
+			forms = append(forms, base64.URLEncoding.AppendEncode(nil, text)[first:end])
 		}
 	}
 	return forms
@@ -142,6 +165,10 @@ func (s search) find(text []byte, layers int) []span {
 }
 
 func (s search) appendMatches(found []span, text, form []byte) []span {
+	shortest := minSecretBytes
+	if scheme := bytes.Index(form, []byte("://")); scheme >= 0 && scheme < len("mongodb+srv:") {
+		shortest += scheme + len("://") // the start of an address gives nothing away
+	}
 	for from := 0; ; {
 		skipped := bytes.Index(text[from:], form[:minSecretBytes])
 		if skipped < 0 {
@@ -154,7 +181,7 @@ func (s search) appendMatches(found []span, text, form []byte) []span {
 		}
 		// The start of an escape that was cut may have matched by chance.
 		escape := from + max(bytes.LastIndexAny(text[from:to], `\%&`), 0)
-		if to-from < len(form) && !s.cutAt(text[to:]) && !s.cutAt(text[escape:]) {
+		if to-from < len(form) && (to-from < shortest || !s.cutAt(text[to:]) && !s.cutAt(text[escape:])) {
 			from++
 			continue
 		}

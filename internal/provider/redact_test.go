@@ -1,11 +1,13 @@
 package provider
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -27,9 +29,10 @@ func TestRedact(t *testing.T) {
 		`got sk-live\/Canary5521\u00`:                     `got [redacted]\u00`,
 		`["sk-live/Can…" "sk-live/Canar..."]`:             `["[redacted]…" "[redacted]..."]`,
 		"log:   AQEFAASCBKcwggSjAgEAAoIB\n-----END KEY--": "log:   [redacted]\n-----END KEY--",
+		"see https://... or https://hooks.test/T1…":       "see https://... or [redacted]…",
 		"sk-live/Other, x, 100% & \\":                     "sk-live/Other, x, 100% & \\",
 	} {
-		if got := Redact([]byte(text), key, pem, "x"); string(got) != want {
+		if got := Redact([]byte(text), key, pem, "x", "https://hooks.test/T1/B2"); string(got) != want {
 			t.Errorf("%s\ngot  %s\nwant %s", text, got, want)
 		}
 	}
@@ -39,10 +42,32 @@ func TestRedactJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"a": ["sk-live\/Canary5521==", "\u00e9", 1.50]}`:       `{"a": ["[redacted]", "\u00e9", 1.50]}`,
 		`{"sk-live/Canary5521==":1,"sk-live%2FCanary5521==":{}}`: `{"[redacted] 1":1,"[redacted] 2":{}}`,
-		`[12345678,"sk-live/Can"]`:                               `["[redacted]","sk-live/Can"]`,
+		`[12345678,"cut`:           `["[redacted]","cut`,
+		`[12345678,"sk-live/Can"]`: `["[redacted]","sk-live/Can"]`,
 	} {
 		if got := RedactJSON([]byte(text), key, "12345678"); string(got) != want {
 			t.Errorf("%s\ngot  %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestRedactSeesThroughBase64(t *testing.T) {
+	const secret = "sk-live/Canary>>>???5521"
+	for before := range 60 {
+		plain := []byte(strings.Repeat("x", before) + secret + " and so on")
+		standard, wrapped := base64.StdEncoding.EncodeToString(plain), ""
+		for line := range slices.Chunk([]byte(standard), 60) {
+			wrapped += string(line) + []string{"\n", "\r\n"}[before%2]
+		}
+		for _, echo := range []string{standard, wrapped, url.QueryEscape(standard), base64.RawURLEncoding.EncodeToString(plain)} {
+			quoted, _ := json.Marshal(echo)
+			got := string(RedactJSON(quoted, secret))
+			if strings.Count(got, redacted) != 1 || len(got) > len(quoted)+len(redacted)-len(secret) || !jsontext.Value(got).IsValid() {
+				t.Errorf("%s gave %s", quoted, got)
+			}
+			if got := Redact([]byte(echo), "another-key-5521"); string(got) != echo {
+				t.Errorf("%q holds another secret, and gave %q", echo, got)
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -10,7 +11,7 @@ import (
 )
 
 // This file undoes the escapes in which a secret may come back: those of JSON
-// and of string literals, of URLs, and of HTML.
+// and of string literals, of URLs, and of HTML, and the line breaks in base64.
 
 func beginsEscape(c byte) bool { return c == '\\' || c == '%' || c == '&' }
 
@@ -56,6 +57,11 @@ func escapedSpans(text []byte, spans []span) []span {
 func eachEscape(text []byte, visit func(at span, meaning []byte)) {
 	var buffer [utf8.UTFMax]byte
 	for i := 0; i < len(text); i++ {
+		if text[i] == '\n' {
+			if from := len(bytes.TrimSuffix(text[:i], []byte("\r"))); endsInBase64(text[:from]) {
+				visit(span{from, i + 1}, nil)
+			}
+		}
 		if !beginsEscape(text[i]) {
 			continue
 		}
@@ -64,6 +70,20 @@ func eachEscape(text []byte, visit func(at span, meaning []byte)) {
 			i += size - 1
 		}
 	}
+}
+
+// endsInBase64 reports whether text ends in a whole line of it. Encoders break at 60, 64 or 76 digits.
+func endsInBase64(text []byte) bool {
+	const shortestLine = 60
+	if len(text) < shortestLine {
+		return false
+	}
+	for _, c := range slices.Backward(text[len(text)-shortestLine:]) {
+		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '+' && c != '/' {
+			return false
+		}
+	}
+	return true
 }
 
 // readEscape appends the meaning of the escape that text begins with. Its size is 0 if there is none.

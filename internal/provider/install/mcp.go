@@ -52,7 +52,7 @@ func readMCP(d *Document, n jsondoc.Node) driver {
 		}
 		return r
 	}
-	return driver{credentials: via.credentials, narrow: narrow, preflight: func() error { return mcp.Preflight(via.bind(new(supplies))) }}
+	return driver{credentials: via.credentials, secrets: via.secrets, narrow: narrow, preflight: func() error { return mcp.Preflight(via.bind(new(supplies))) }}
 }
 
 func readTools(n jsondoc.Node) []mcp.Tool {

@@ -27,6 +27,7 @@ func readLLM(d *Document, n jsondoc.Node) driver {
 		callBytes("max_response_bytes", 1_000_000, limits.CapabilityResultBytes))
 
 	dr := driver{credentials: []string{key}, preflight: func() error { return llm.Preflight(installed.Model) }}
+	dr.secrets = func(s *supplies) []string { return []string{s.secrets[key]} }
 	if llm.Public(installed.Model) {
 		dr.selector = installed.Model
 	}

@@ -65,7 +65,11 @@ func (p *Plan) prepare(ctx context.Context, o Options, passed func(alias, operat
 			return nil, c.explain(opCredentials, err)
 		}
 		passed(c.Alias, opCredentials)
-		s.slots = append(s.slots, &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets, warn: o.Warn}})
+		sl := &slot{choice: c, supplies: supplies{alias: c.Alias, secrets: v.secrets, warn: o.Warn}}
+		s.slots = append(s.slots, sl)
+		if c.secrets != nil {
+			s.secrets = append(s.secrets, c.secrets(&sl.supplies)...)
+		}
 	}
 	for _, sl := range s.slots {
 		if sl.authorize != nil && !slices.Contains(o.Authorize, sl.Alias) {

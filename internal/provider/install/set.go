@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 // A Set holds a plan's providers. Any number of runs may share it at once.
 type Set struct {
+	secrets []string // of all the slots
 	cleanup time.Duration
 	advice  string // on raising cleanup
 
@@ -44,16 +44,48 @@ type Acquired struct {
 	perRun bool
 }
 
-// Secrets returns the credentials that were read and the OAuth tokens in use, so that a record can leave them out.
+// Secrets returns the credentials that are no mere settings, and the OAuth tokens in use.
 func (s *Set) Secrets() []string {
-	if len(s.slots) == 0 {
-		return nil
-	}
-	all := slices.Collect(maps.Values(s.slots[0].supplies.secrets)) // the slots share them
+	all := slices.Clip(s.secrets)
 	for _, sl := range s.slots {
 		all = append(all, sl.supplies.grant.Secrets()...)
 	}
 	return all
+}
+
+// Tools returns the capabilities of a, whose answers hold no secret of the Set.
+// One provider may come upon another's, as a server of files does in an env file.
+func (s *Set) Tools(a *Acquired) []provider.Capability {
+	tools := a.Provider.Capabilities()
+	if len(s.Secrets()) == 0 {
+		return tools
+	}
+	tools = slices.Clone(tools)
+	for i, tool := range tools {
+		tools[i].Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+			answer, err := tool.Call(ctx, args)
+			secrets := provider.Unmistakable(s.Secrets()...)
+			return provider.RedactJSON(answer, secrets...), redactError(err, secrets)
+		}
+	}
+	return tools
+}
+
+// redactError returns err itself unless its words hold a secret.
+func redactError(err error, secrets []string) error {
+	if err == nil {
+		return nil
+	}
+	failure := provider.Error{Reason: provider.DomainError, Details: err.Error()}
+	if e, ok := errors.AsType[*provider.Error](err); ok {
+		failure = *e
+	}
+	safe := string(provider.Redact([]byte(failure.Details), secrets...))
+	if safe == failure.Details {
+		return err
+	}
+	failure.Details = safe
+	return &failure
 }
 
 // Stale reports whether another run needs a new Acquire: the provider has died, or keeps state for each run.

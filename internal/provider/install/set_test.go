@@ -98,7 +98,7 @@ func TestRunsShareASet(t *testing.T) {
 			wantCall(t, all[0], provider.ModelRequest, hello, "once")
 			wantCall(t, all[0], provider.ModelRequest, hello, "used up")
 			wantCall(t, all[1], provider.ModelRequest, hello, "temperature:0,seed:0")
-			wantCall(t, all[2], "t.env", `{"text":"TOKEN"}`, secret)
+			wantCall(t, all[2], "t.env", `{"text":"TOKEN"}`, "[redacted]")
 			wantCall(t, all[2], "t.big", `{}`, "no such tool")
 		})
 	}

@@ -61,6 +61,8 @@ type driver struct {
 	credentials []string // the names of those it needs
 	selector    string   // of a model, if it may be shown
 
+	// secrets returns what of its credentials is to be redacted. It is nil if it has none.
+	secrets func(*supplies) []string
 	// preflight checks this machine. It has no credential, and starts nothing.
 	preflight func() error
 	// narrow reads a manifest's config, and touches nothing else.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp"
 )
 
@@ -19,6 +20,7 @@ type transport struct {
 	credentials []string
 	oauth       bool
 	bind        func(*supplies) mcp.Config // puts the secrets in
+	secrets     func(*supplies) []string   // see driver
 }
 
 func (d *Document) readTransport(n jsondoc.Node, timeout time.Duration) transport {
@@ -50,9 +52,16 @@ func (d *Document) readStdio(n jsondoc.Node) transport {
 		}
 		bindings[variable] = d.binding(m.Object("binding").Need("binding"))
 	}
-	return transport{credentials: slices.Sorted(maps.Values(bindings)), bind: func(s *supplies) mcp.Config {
+	secrets := func(s *supplies) (all []string) {
+		for variable, name := range bindings {
+			v := provider.Variable{Names: []string{variable, name}, Value: s.secrets[name], Literal: d.credentials[name].literal != ""}
+			all = append(all, v.Secrets()...)
+		}
+		return all
+	}
+	return transport{credentials: slices.Sorted(maps.Values(bindings)), secrets: secrets, bind: func(s *supplies) mcp.Config {
 		bound := stdio
-		bound.Env = map[string]string{}
+		bound.Env, bound.Secrets = map[string]string{}, secrets(s)
 		for variable, name := range bindings {
 			bound.Env[variable] = s.secrets[name]
 		}
@@ -87,6 +96,16 @@ func (d *Document) readHTTP(n jsondoc.Node, timeout time.Duration) transport {
 			bound.OAuth.ClientSecret = s.secrets[oauth.ClientSecret]
 		}
 		return mcp.Config{HTTP: &bound, StartTimeout: timeout}
+	}
+	t.secrets = func(s *supplies) (all []string) {
+		bound := t.bind(s).HTTP
+		for _, a := range bound.Auth {
+			all = append(all, a.Secrets()...)
+		}
+		if oauth != nil {
+			all = append(all, bound.OAuth.ClientSecret)
+		}
+		return all
 	}
 	return t
 }

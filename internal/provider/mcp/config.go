@@ -63,7 +63,8 @@ type Stdio struct {
 	Command            string // absolute, or a bare name on PATH
 	Args               []string
 	Dir                string            // "cwd", resolved against the host document's folder
-	Env                map[string]string // variable → its secret; no name is a ReservedVariable
+	Env                map[string]string // no name is a ReservedVariable
+	Secrets            []string          // those in Env, which also carries settings
 	InheritEnvironment bool
 	Attached           bool              // it gets our whole environment under Env
 	Log                func(line string) // is given its stderr, without secrets; may be nil

@@ -35,7 +35,7 @@ func base() Config {
 
 func overStdio(t *testing.T, mode mcptest.Mode) Config {
 	cfg := base()
-	cfg.Stdio = &Stdio{Dir: t.TempDir(), Env: map[string]string{"TOKEN": secret}, Grace: 50 * time.Millisecond, StderrBytes: 4096}
+	cfg.Stdio = &Stdio{Dir: t.TempDir(), Env: map[string]string{"TOKEN": secret}, Secrets: []string{secret}, Grace: 50 * time.Millisecond, StderrBytes: 4096}
 	cfg.Stdio.Command, cfg.Stdio.Args = mcptest.Command(mode)
 	return cfg
 }

@@ -2,8 +2,6 @@ package mcp
 
 import (
 	"encoding/base64"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,17 +15,23 @@ func (c *Config) secrets() []string {
 		return c.Front.Secrets
 	}
 	if c.Stdio != nil {
-		return slices.Collect(maps.Values(c.Stdio.Env))
+		return c.Stdio.Secrets
 	}
 	all := c.HTTP.Grant.Secrets()
 	for _, a := range c.HTTP.Auth {
-		all = append(all, a.Secret)
-		if pair, err := base64.StdEncoding.DecodeString(a.Secret); a.Scheme == "basic" && err == nil {
-			_, password, _ := strings.Cut(string(pair), ":")
-			all = append(all, string(pair), password)
-		}
+		all = append(all, a.Secrets()...)
 	}
 	return all
+}
+
+// Secrets returns the secret, and what a basic one decodes to.
+func (a Auth) Secrets() []string {
+	pair, err := base64.StdEncoding.DecodeString(a.Secret)
+	if a.Scheme != "basic" || err != nil {
+		return []string{a.Secret}
+	}
+	_, password, _ := strings.Cut(string(pair), ":")
+	return []string{a.Secret, string(pair), password}
 }
 
 // redactMessage removes the secrets from a message for the record. It need not be JSON.
@@ -40,10 +44,6 @@ func (c *Config) redactMessage(message []byte) []byte {
 }
 
 // redactAnswer removes the secrets from JSON that a program or a model is to see.
-// A child's variables stay, for they also carry settings, such as a folder that its answers name.
 func (c *Config) redactAnswer(json []byte) []byte {
-	if c.Stdio != nil && c.Front == nil {
-		return json
-	}
 	return provider.RedactJSON(json, provider.Unmistakable(c.secrets()...)...)
 }

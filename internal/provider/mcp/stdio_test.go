@@ -37,7 +37,7 @@ func TestChildEnvironment(t *testing.T) {
 		cfg := overStdio(t, mcptest.Modern)
 		cfg.Stdio.InheritEnvironment = inherit
 		s := start(t, cfg)
-		for name, want := range map[string]string{"TOKEN": secret, "LC_ALL": "C.UTF-8", "USER": user, "OTHER_KEY": "(unset)"} {
+		for name, want := range map[string]string{"TOKEN": "[redacted]", "LC_ALL": "C.UTF-8", "USER": user, "OTHER_KEY": "(unset)"} {
 			equal(t, said(t, s, "t.env", name), want)
 		}
 	}

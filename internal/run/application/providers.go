@@ -111,7 +111,7 @@ func (a *App) assemble(ctx context.Context, set *install.Set) (*kernel.Kernel, e
 	for _, p := range providers {
 		config.Providers = append(config.Providers, kernel.Provider{Running: p.Provider, Snapshot: p.Snapshot, Selector: p.Selector, Provider: record.Provider{
 			Alias: p.Alias, Revision: p.Revision, Destination: string(p.Destination),
-			Model: p.Model, Default: p.Default, MaxCalls: p.MaxCalls, Tools: p.Provider.Capabilities(),
+			Model: p.Model, Default: p.Default, MaxCalls: p.MaxCalls, Tools: set.Tools(&p),
 		}})
 	}
 	k, err := kernel.New(&config)

@@ -16,7 +16,6 @@ import (
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
-	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/run/kernel"
 	"github.com/ptc/ptc/internal/toolgate"
 )
@@ -51,7 +50,7 @@ func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decisio
 		o.Pending = pending
 		return o
 	}
-	a.attach(ctx, j)
+	j.Start(ctx, j.file)
 	if err := j.Decide(decisions); errors.Is(err, journal.ErrNotPending) {
 		return a.Refuse(&r, diag.New(diag.JournalMismatch, "%v", err))
 	} else if err != nil {
@@ -71,17 +70,6 @@ func (o *Outcome) code() diag.Code {
 		return ""
 	}
 	return o.Errors[0].Code
-}
-
-func (a *App) attach(ctx context.Context, j *Journal) {
-	j.Start(ctx, j.file)
-	j.Redact = func(text []byte, isJSON bool) []byte {
-		secrets := provider.Unmistakable(a.secrets()...)
-		if isJSON {
-			return provider.RedactJSON(text, secrets...)
-		}
-		return provider.Redact(text, secrets...)
-	}
 }
 
 // publishing is the fact that a run's files may exist.

@@ -126,9 +126,7 @@ func (e *entry) readCommand(s *Server, v *variables) error {
 		}
 	}
 	for name, value := range s.stdio.Env {
-		if namesSecret(name) && !filepath.IsAbs(value) {
-			s.trust(value)
-		}
+		s.trustVariable(name, value, true) // expand has seen to what was not
 	}
 	s.stdio.Command = onPath(s.stdio.Command, s.stdio.Env["PATH"])
 	return nil

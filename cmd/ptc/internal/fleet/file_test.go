@@ -96,6 +96,8 @@ func TestEntries(t *testing.T) {
 		{`"command": "x", "env": {"GH_TOKEN": "literal-123", "TEAM": "setting-123"}`, "a: x [] in ~/work/sub map[GH_TOKEN:literal-123 TEAM:setting-123] [literal-123]"},
 		{`"command": "x", "args": ["--api-key", "literal-123", "--token=literal-456", "--team", "setting-123"]`,
 			"a: x [--api-key literal-123 --token=literal-456 --team setting-123] in ~/work/sub map[] [literal-123 literal-456]"},
+		{`"command": "x", "args": ["pg://me:literal-123@h", "X-Key: literal-456"]`, "a: x [pg://me:literal-123@h X-Key: literal-456] in ~/work/sub map[] [literal-123 literal-456]"},
+		{`"command": "x", "env": {"KEY": "/literal-123"}`, "a: x [] in ~/work/sub map[KEY:/literal-123] [/literal-123]"},
 		{`"command": "x", "envFile": ".env", "env": {"A": "2"}`, "a: x [] in ~/work/sub map[A:2 API_KEY:sk-canary-771] [sk-canary-771]"},
 		{`"type": "sse", "serverUrl": "http://h.test/sse?apiKey=literal-123"`, "a: http://h.test/sse?apiKey=literal-123 true [] [literal-123]"},
 		{`"type": "streamable-http", "url": "https://h.test", "headers": {"Authorization": "Bearer literal-123", "Accept": "*/*", "Api-Version": "2022-11-28"}`,

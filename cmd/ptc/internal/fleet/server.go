@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +63,7 @@ func (s *Server) setURL(address string) error {
 		s.trust(password, pair)
 	}
 	for name, values := range u.Query() {
-		if namesSecret(name) {
+		if provider.NamesSecret(name) {
 			s.trust(values...)
 		}
 	}
@@ -74,32 +75,26 @@ func (s *Server) setURL(address string) error {
 // trust notes secrets. A word that honest data could hold by chance is none.
 func (s *Server) trust(values ...string) {
 	for _, value := range provider.Unmistakable(values...) {
-		if len(value) >= 8 {
+		if len(value) >= 8 && !slices.Contains(s.secrets, value) {
 			s.secrets = append(s.secrets, value)
 		}
 	}
 }
 
-// trustFlags notes the values of flags such as --api-key.
+func (s *Server) trustVariable(name, value string, literal bool) {
+	s.trust(provider.Variable{Names: []string{name}, Value: value, Literal: literal}.Secrets()...)
+}
+
+// trustFlags notes the values of flags such as --api-key, and the password in an address.
 func (s *Server) trustFlags(args []string) {
 	for i, arg := range args {
 		flag, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if strings.HasPrefix(flag, "-") && namesSecret(flag) && !strings.HasPrefix(value, "-") && !filepath.IsAbs(value) {
-			s.trust(value)
+		if strings.HasPrefix(flag, "-") && provider.NamesSecret(flag) && !strings.HasPrefix(value, "-") {
+			s.trustVariable(flag, value, true)
 		}
+		s.trust(provider.SecretsWithin(arg)...)
 	}
-}
-
-// namesSecret reports whether a variable, a flag or a parameter is named as credentials are.
-func namesSecret(name string) bool {
-	name = strings.ToUpper(name)
-	for word := range strings.FieldsSeq("KEY TOKEN SECRET PASS AUTH CREDENTIAL COOKIE") {
-		if strings.Contains(name, word) {
-			return true
-		}
-	}
-	return strings.HasSuffix(name, "_PAT")
 }
