@@ -16,6 +16,7 @@ type outline struct {
 	// These are about the members of the outermost object.
 	id                        []byte // as written, less any quotes
 	versioned, method, exotic bool   // it has jsonrpc; has method; has a key that no message has
+	result, refusal           bool   // it has result; has error
 	oddID                     bool   // an id may be an array or an object
 
 	begun, prose      bool // prose is text that does not begin as an object
@@ -93,7 +94,11 @@ func (o *outline) beginValue() {
 		o.versioned = true
 	case "method":
 		o.method = true
-	case "result", "error", "params":
+	case "result":
+		o.result = true
+	case "error":
+		o.refusal = true
+	case "params":
 	default:
 		o.exotic = true
 	}
@@ -122,6 +127,18 @@ func (o *outline) answers() (jsonrpc.ID, bool) {
 	}
 	id, err := jsonrpc.MakeID(n)
 	return id, err == nil
+}
+
+// isStray reports whether text, whose id cannot be told, is a reply all the same, and no line of a log.
+func (o *outline) isStray(text []byte) bool {
+	whole := o.depth == 0 && !o.inString
+	switch {
+	case o.method, !o.versioned && (o.exotic || whole):
+		return false
+	case o.refusal && whole: // JSON-RPC gives no id with these two: it could not parse the request, or found it invalid
+		return bytes.Contains(text, []byte("-32700")) || bytes.Contains(text, []byte("-32600"))
+	}
+	return o.result || o.refusal
 }
 
 // lastObject splits off the object that a line ends with, if something else comes before it.

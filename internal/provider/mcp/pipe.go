@@ -25,17 +25,19 @@ type pipe struct {
 
 	mu      sync.Mutex
 	pending map[jsonrpc.ID]*exchange
+	strays  strays
 }
 
 // newPipe returns a pipe that calls onGone when it is lost.
 func newPipe(cfg *Config, onGone func()) *pipe {
 	c := &pipe{cfg: cfg, onGone: onGone, pending: map[jsonrpc.ID]*exchange{}, outgoing: make(chan []byte), incoming: make(chan jsonrpc.Message)}
+	c.strays.excused = true // an older server may make anything of our first request
 	c.gone, c.end = context.WithCancel(context.Background())
 	return c
 }
 
 // receive passes on a message. One that is unusable fails the request that it was
-// meant for. If that cannot be told it fails none: many servers log to stdout.
+// meant for. What is no reply fails none: many servers log to stdout.
 func (c *pipe) receive(text []byte, o *outline) {
 	if c.cfg.ear.takes(text, o, nil, c.post) {
 		return
@@ -47,20 +49,31 @@ func (c *pipe) receive(text []byte, o *outline) {
 		}
 	}
 	id, isReply := o.answers()
-	if !isReply {
+	if !isReply && !o.isStray(text) {
 		return
 	}
 	c.mu.Lock()
-	ex := c.pending[id]
-	delete(c.pending, id)
+	var ex *exchange
+	if isReply {
+		ex = c.pending[id]
+		delete(c.pending, id)
+		c.strays.clear(id)
+	} else {
+		c.strays.add(text, c.pending)
+	}
+	spoiled, stray := c.strays.take(c.pending)
 	c.mu.Unlock()
 	if ex != nil {
 		c.deliver(ex.answer(c.cfg, text, o))
+	}
+	for _, ex := range spoiled {
+		c.deliver(ex.answer(c.cfg, stray, outlineOf(stray)))
 	}
 }
 
 // post sends a message of which the SDK knows nothing.
 func (c *pipe) post(text []byte) {
+	c.excuse()
 	select {
 	case c.outgoing <- append(text, '\n'):
 	case <-c.gone.Done():
@@ -78,7 +91,15 @@ func (c *pipe) forget(id jsonrpc.ID, ex *exchange) {
 	defer c.mu.Unlock()
 	if c.pending[id] == ex {
 		delete(c.pending, id)
+		c.strays = strays{excused: true} // one may have been its reply, or that may yet come
 	}
+}
+
+// excuse precedes a message that wants no reply, which a careless server may give one.
+func (c *pipe) excuse() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.strays.excused = true
 }
 
 func (c *pipe) deliver(msg jsonrpc.Message) {
@@ -141,6 +162,8 @@ func (c *pipeConn) Write(ctx context.Context, msg jsonrpc.Message) error {
 		c.pipe.pending[id] = ex
 		c.pipe.mu.Unlock()
 		context.AfterFunc(ctx, func() { c.pipe.forget(id, ex) })
+	} else {
+		c.pipe.excuse()
 	}
 	select {
 	case c.pipe.outgoing <- append(text, '\n'):

@@ -157,10 +157,31 @@ func TestABadLineFailsOnlyItsOwnCall(t *testing.T) {
 		"Listening…\n" + `{"level":"info"}` + "\n" + `{"jsonrpc":"2.0","id":null,"error":{}}` + "\n\n" + good: answered,
 		"50%" + good: answered,
 		`{"jsonrpc":"2.0","id":0,"result":{"cont` + good: answered,
+		`{"result":"ok"}` + "\n" + good:                  answered,
 	} {
 		equal(t, call(t.Context(), s, "t.line", line), want)
 	}
 	equal(t, call(t.Context(), s, "t.big", "2000000"), "invalid_result: mcp_response_exceeded")
 	cancel()
 	equal(t, <-bystander, context.Canceled.Error())
+}
+
+func TestAReplyWithNoIDFailsTheCallThatIsLeft(t *testing.T) {
+	const malformed = "invalid_result: mcp_protocol_error"
+	s := start(t, overStdio(t, mcptest.Modern))
+	for _, line := range []string{
+		`{"jsonrpc":"2.0","result":{"content":[]}}`,
+		`{"result":{"content":[{"text":"a 5" nail"}]},"jsonrpc":"2.0","id":ID}`,
+		`{"result":{"content":[{"text":"two` + "\n" + `lines"}]},"jsonrpc":"2.0","id":ID}`,
+		`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}`,
+	} {
+		equal(t, call(t.Context(), s, "t.line", line), malformed)
+	}
+
+	// The stray could be for either call, until this one gets its own answer.
+	other := make(chan string)
+	go func() { other <- call(t.Context(), s, "t.hang", "other") }()
+	eventually(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "other") })
+	equal(t, call(t.Context(), s, "t.line", `{"jsonrpc":"2.0","result":{}}`+"\n"+`{"jsonrpc":"2.0","id":ID,"result":{"content":[]}}`), `{"text":[]}`)
+	equal(t, <-other, malformed)
 }
