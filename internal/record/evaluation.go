@@ -38,6 +38,9 @@ func (r *Recorder) StartEvaluation(id string, place Place, source string, turn T
 	e := &Evaluation{r: r, id: id, place: place, start: time.Now()}
 	r.mu.Lock()
 	e.isEntry = place == Workflow && source == "" && r.evaluations == 0
+	if e.isEntry {
+		r.entry = id
+	}
 	r.evaluations++
 	if place == Workflow {
 		r.workflow = id

@@ -53,6 +53,10 @@ type Sink struct {
 	RecordBytes, InspectionBytes   int64
 	// Bytes bounds the two streams together. Short lines may pass it by an eighth.
 	Bytes int64
+
+	// Hold, if not nil, is handed the last lines of a run that has succeeded, for an
+	// owner that may yet fail to deliver it. It calls end once, with that failure or nil.
+	Hold func(end func(failure *Refusal))
 }
 
 // A Recorder writes the record of one run. It may be used from many goroutines.
@@ -75,6 +79,7 @@ type Recorder struct {
 	evaluations   int
 	conversations int
 	workflow      string // the id of its evaluation under way, or ""
+	entry         string // the id of the evaluation that calls the entry, or ""
 	stopped       bool
 	err           error
 }

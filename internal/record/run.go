@@ -194,11 +194,37 @@ func (r *Recorder) StopRun(s *Stop) {
 	}
 	r.each(func(o *output) {
 		r.stopped = true
-		if o.Inspection != nil {
-			r.stopInspection(o) // first, so that a trace that has stopped vouches for both
+		if o.Hold == nil || s.Reason != "" {
+			r.stop(o, last)
+			return
 		}
-		if o.Trace != nil {
-			r.stopTrace(o, last)
-		}
+		o.Hold(func(failure *Refusal) { r.stopLate(o, *last, failure) })
 	})
+}
+
+func (r *Recorder) stop(o *output, last *RunStopped) {
+	if o.Inspection != nil {
+		r.stopInspection(o) // first, so that a trace that has stopped vouches for both
+	}
+	if o.Trace != nil {
+		r.stopTrace(o, last)
+	}
+}
+
+// stopLate ends an output that was held. After a failure it keeps the result, and ends as that failure.
+func (r *Recorder) stopLate(o *output, last RunStopped, failure *Refusal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if failure != nil {
+		last.Outcome, last.Reason, last.ResultHash = status(false), failure.Code, ""
+	}
+	if failure != nil && o.Inspection != nil {
+		details := ErrorDetails{Message: failure.Summary}
+		if failure.Why != nil {
+			details.Message += ": " + failure.Why.Text()
+		}
+		p := &ExecutionError{Where: Workflow.where(), Code: failure.Code, Reason: failure.Code, Details: encode(details)}
+		r.writeRecord(o, r.lines.record(o.records+1, entry{payload: p, about: Correlation{EvaluationID: r.entry}}, r.redacted(p)))
+	}
+	r.stop(o, &last)
 }

@@ -2,7 +2,7 @@ package record
 
 import "github.com/ptc/ptc/internal/core/fault"
 
-// A Refusal is why a run never began to evaluate.
+// A Refusal is why a run never began to evaluate, or why its result was not delivered.
 type Refusal struct {
 	Phase, Code string       // the diagnostic's, which a trace may hold
 	Summary     string       // its first line

@@ -315,3 +315,24 @@ func TestRecordingREPL(t *testing.T) {
 	}
 	contains(t, app.Run(1, "repl", "--debug", "-e", "1", "-e", "(fail :why)"), "journal --text --entry 2")
 }
+
+func TestARecordEndsAsItsCommandDoes(t *testing.T) {
+	t.Parallel()
+	app := agenttest.New(t, reply{Program: `(return 7)`})
+	unread, stdout, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stdout.Close()
+	unread.Close()
+	cmd := app.Command("run", "--debug")
+	cmd.Stdout = stdout
+	if cmd.Run() == nil {
+		t.Error("the result had nowhere to go, and the command succeeded")
+	}
+	if run := last(t, app); run.Status != saved.Failed || run.Reason != "result_publication_failed" || run.Result == nil {
+		t.Errorf("the record says %+v", run.Summary)
+	}
+	contains(t, app.Read(".ptc/*.report.html"), "standard output: broken pipe", "Unpublished result")
+	contains(t, app.Run(0, "replay", "check", "last"), "the same result")
+}

@@ -102,7 +102,8 @@ type call struct {
 	stdout   io.Writer
 	stderr   io.Writer
 
-	values bool // show run-time values in an explanation
+	values  bool             // show run-time values in an explanation
+	failure *diag.Diagnostic // the first that conclude has shown
 
 	journal string // the folder of a run that has one
 	pending []journal.Pending

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/debugrecord"
 	"github.com/ptc/ptc/internal/record/saved"
 )
@@ -36,6 +39,30 @@ func (c *call) startRecording(a *attempt) {
 	if a.record != nil {
 		c.sayRecording(a.record)
 	}
+}
+
+// sinks returns where the run of a is recorded. That record is left open
+// for endAttempt, since the command can still fail once the run is over.
+func (a *attempt) sinks() []record.Sink {
+	if a.record == nil {
+		return nil
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or a closed pipe would kill us before then
+	sink := a.record.Sink
+	sink.Hold = func(end func(*record.Refusal)) { a.end = end }
+	return []record.Sink{sink}
+}
+
+// endAttempt ends the record of a run as the command has ended.
+func (c *call) endAttempt(a *attempt) {
+	switch d := c.failure; {
+	case a.end == nil:
+	case d == nil:
+		a.end(nil)
+	default:
+		a.end(&record.Refusal{Code: string(d.Code), Summary: d.Headline(), Why: d.Why})
+	}
+	c.endRecording(a.record)
 }
 
 // openRecord creates the files of the debug record. If it cannot, it says why and returns nil.

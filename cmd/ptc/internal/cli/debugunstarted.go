@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/record/debugrecord"
 	"github.com/ptc/ptc/internal/run/application"
 )
@@ -9,9 +10,10 @@ import (
 // An attempt is how far a run or a session has got, and its debug record.
 type attempt struct {
 	config application.Config
-	app    *application.App    // nil until it has loaded
-	record *debugrecord.Record // nil until it begins
-	asked  bool                // for the record, which may have been refused
+	app    *application.App      // nil until it has loaded
+	record *debugrecord.Record   // nil until it begins
+	asked  bool                  // for the record, which may have been refused
+	end    func(*record.Refusal) // writes its last lines, if they were held
 }
 
 // recordUnstarted records why an attempt never started, so that "last" is not the run before it.

@@ -60,7 +60,8 @@ func (c *call) conclude(e *envelope.Envelope, work func() (line []byte, err erro
 	if len(failures) == 0 {
 		return nil
 	}
-	return exitStatus(failures[0].Code.Entry().Exit)
+	c.failure = failures[0]
+	return exitStatus(c.failure.Code.Entry().Exit)
 }
 
 // answer is conclude for a command whose result is what it prints.

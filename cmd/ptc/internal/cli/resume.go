@@ -10,7 +10,6 @@ import (
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
-	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/application"
 	"github.com/ptc/ptc/internal/safefile"
 )
@@ -61,7 +60,7 @@ func resume(ctx context.Context, c *call) error {
 	request.Last, c.values, c.journal = true, c.debugging(), j.Dir()
 
 	a, e := &attempt{config: config}, request.Unstarted()
-	defer func() { c.endRecording(a.record) }()
+	defer c.endAttempt(a)
 	return c.conclude(&e, func() ([]byte, error) {
 		defer func() { c.renewEnvelope(request.ProjectEnvelope, &e) }()
 		if o := j.Outcome(); o != nil {
@@ -75,9 +74,7 @@ func resume(ctx context.Context, c *call) error {
 		if c.debugging() && (len(decisions) > 0 || !j.IsAtRest()) {
 			c.startRecording(a)
 		}
-		if a.record != nil {
-			request.Sinks = []record.Sink{a.record.Sink}
-		}
+		request.Sinks = a.sinks()
 		ctx, stop := interruptible(ctx)
 		defer stop()
 		return c.show(app.Resume(ctx, request, decisions), &e, app.Private()), nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/outcome/envelope"
-	"github.com/ptc/ptc/internal/record"
 	"github.com/ptc/ptc/internal/run/application"
 )
 
@@ -66,7 +65,7 @@ func run(ctx context.Context, c *call) error {
 		TraceDir: c.flag("trace-dir"), Inspection: c.flag("inspect"),
 	}}
 	a, e := &attempt{config: config}, request.Unstarted()
-	defer func() { c.endRecording(a.record) }() // after a failure has been shown
+	defer c.endAttempt(a) // after a failure has been shown
 	err := c.runAttempt(ctx, a, request, &e)
 	if err != nil && e.Run.Execution == envelope.NotStarted {
 		c.recordUnstarted(a, diag.From(cmp.Or(e.Err(), err)))
@@ -101,9 +100,7 @@ func (c *call) runAttempt(ctx context.Context, a *attempt, request application.R
 		if c.debugging() {
 			c.startRecording(a)
 		}
-		if a.record != nil {
-			request.Sinks = []record.Sink{a.record.Sink}
-		}
+		request.Sinks = a.sinks()
 		// Until now a signal could simply end the process, even while it waited for input.
 		ctx, stop := interruptible(ctx)
 		defer stop()
