@@ -82,13 +82,13 @@ func (c *call) saveReport(run *saved.Run) {
 	c.note("debug: the report is %s\n", fault.Printable(path))
 }
 
-// browse has the desktop open an address or an absolute path, and does not wait for it.
-func (c *call) browse(address string) {
+// browse has the desktop open an absolute path, and does not wait for it.
+func (c *call) browse(path string) {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
 	}
-	cmd := exec.Command(opener, address) //nolint:gosec,noctx // the browser outlives us
+	cmd := exec.Command(opener, path) //nolint:gosec,noctx // the browser outlives us
 	if err := cmd.Start(); err != nil {
 		c.note("warning: no browser was opened: %v\n", err)
 		return

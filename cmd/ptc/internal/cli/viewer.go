@@ -60,7 +60,11 @@ func serveViewer(ctx context.Context, c *call) error {
 		return err
 	}
 	if open && !c.has("no-open") {
-		c.browse(v.URL())
+		if page, err := v.Doorway(); err != nil {
+			c.note("warning: no browser was opened: %v\n", err)
+		} else {
+			c.browse(page)
+		}
 	}
 	return v.Serve(ctx)
 }

@@ -25,6 +25,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/htmlpage"
@@ -32,6 +33,7 @@ import (
 	"github.com/ptc/ptc/cmd/ptc/internal/report"
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/record/saved"
+	"github.com/ptc/ptc/internal/safefile"
 )
 
 var (
@@ -60,11 +62,13 @@ type Viewer struct {
 	listener net.Listener
 	token    string
 	analyst  analyst
+
+	closeDoorway func()
 }
 
 // Listen checks what there is to serve, and takes the port. If that fails, the error is a *net.OpError.
 func Listen(ctx context.Context, config Config) (*Viewer, error) {
-	v := &Viewer{config: config, token: rand.Text()}
+	v := &Viewer{config: config, token: rand.Text(), closeDoorway: func() {}}
 	_, err := os.ReadDir(config.Traces)
 	if err != nil {
 		return nil, jsondoc.FileError(config.Traces, err)
@@ -105,6 +109,27 @@ func (v *Viewer) URL() string {
 	return "http://127.0.0.1:" + port + v.address("/")
 }
 
+// Doorway writes an owner-only page that leads to the list, and returns its absolute path. A browser is
+// given that, since all users can read its command line. The page goes when it has served, or at the end.
+func (v *Viewer) Doorway() (path string, err error) {
+	page := `<!doctype html><meta http-equiv="refresh" content="0;url=` + v.URL() + `"><a href="` + v.URL() + `">ptc viewer</a>`
+	// A confined browser has a temporary folder of its own, so that comes last.
+	for _, folder := range []string{v.config.Traces, os.TempDir()} {
+		var to *safefile.Destination
+		if path, err = filepath.Abs(filepath.Join(folder, ".ptc-viewer-"+rand.Text()+".html")); err == nil {
+			to, err = safefile.Check(path)
+		}
+		if err == nil {
+			err = to.Write([]byte(page), safefile.OwnerOnly)
+		}
+		if err == nil {
+			v.closeDoorway = sync.OnceFunc(func() { _ = os.Remove(path) }) // its token ends with us anyway
+			return path, nil
+		}
+	}
+	return "", err
+}
+
 // address returns the address of one of our pages, with the token and the names and values in query.
 func (v *Viewer) address(path string, query ...string) string {
 	values := url.Values{"token": {v.token}}
@@ -129,6 +154,7 @@ func (v *Viewer) Serve(ctx context.Context) error {
 	server := &http.Server{Handler: v.guard(routes), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // Serve reports what matters
 	defer v.analyst.reset()
+	defer v.closeDoorway()
 	if err := server.Serve(v.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
@@ -151,6 +177,7 @@ func (v *Viewer) guard(next http.Handler) http.Handler {
 		case !localhttp.SameToken(r.URL.Query().Get("token"), v.token):
 			http.Error(w, "Open the whole address that ptc viewer printed, with its token.", http.StatusForbidden)
 		default:
+			v.closeDoorway()
 			next.ServeHTTP(w, r)
 		}
 	})

@@ -273,6 +273,7 @@ func TestOpensABrowser(t *testing.T) {
 		}
 	}
 	await(app.Run(0, "report", "last", "--open"))
+	app.Write("opened", "")
 	cmd := app.Command("viewer", "--port", "0")
 	out, err := cmd.StdoutPipe()
 	must(t, err)
@@ -280,7 +281,24 @@ func TestOpensABrowser(t *testing.T) {
 	t.Cleanup(func() { _ = cmd.Wait() })
 	address, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
-	await(address)
+	await(".html\n")
+
+	// The opener's command line names a page, and only that has the token.
+	address, doorway := strings.TrimSpace(address), strings.TrimSpace(app.Read("opened"))
+	page, err := os.ReadFile(doorway)
+	must(t, err)
+	contains(t, string(page), "url="+address+`"`)
+	if info, err := os.Stat(doorway); err != nil || info.Mode() != 0o600 {
+		t.Errorf("the page is not owner-only: %v, %v", info, err)
+	}
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+	must(t, err)
+	reply, err := http.DefaultClient.Do(request)
+	must(t, err)
+	must(t, reply.Body.Close())
+	if _, err := os.Stat(doorway); err == nil {
+		t.Error("the page outlived the first visit")
+	}
 }
 
 // manyRuns returns an application whose folder "traces" has n copies of the trace of a nine-turn run, each under its own id.
