@@ -30,6 +30,12 @@ func (e *Evaluation) Outcome(o *Outcome) {
 	})
 }
 
+// A Chance is what an evaluation met that would differ in another run: the time, and random numbers.
+type Chance struct {
+	Clock []time.Time `json:"clock,omitzero"`
+	Seed  string      `json:"seed,omitzero"`
+}
+
 // Clock returns the clock for the evaluation's program: now, which may be nil
 // for the real one, with its readings kept if a sink is private.
 func (e *Evaluation) Clock(now func() time.Time) func() time.Time {

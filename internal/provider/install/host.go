@@ -25,6 +25,7 @@ import (
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/config/limits"
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/record"
 )
 
 const (
@@ -41,6 +42,7 @@ type Document struct {
 	install     map[string]*installation
 	credentials map[string]credential
 	ceilings    limits.Set
+	recorded    map[string]record.Chance
 }
 
 // An Installation is what may be said in public of an alias: a row of ptc models.
@@ -97,11 +99,12 @@ func Load(path string) (*Document, error) {
 		return nil, err
 	}
 	d := &Document{folder: string(folder), ceilings: limits.Ceilings()}
-	root := doc.Root().Object("$schema", "install", "credentials", "limits", "runtime")
+	root := doc.Root().Object("$schema", "install", "credentials", "limits", "recorded", "runtime")
 	root.Get("$schema").Text(1, 2048)
 	root.Get("runtime").Object("stdio_launcher").Get("stdio_launcher").Text(1, maxPathBytes)
 	d.credentials = readNamed(root.Get("credentials"), maxCredentials, func(_ string, n jsondoc.Node) credential { return d.readCredential(n) })
 	d.install = readNamed(root.Need("install"), maxAliases, d.readInstallation)
+	d.recorded = readNamed(root.Get("recorded"), MaxRecorded, readChance)
 	if err := doc.Err(); err != nil {
 		return nil, err
 	}

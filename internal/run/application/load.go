@@ -174,6 +174,7 @@ func (a *App) checkIdentity(traced bool) error {
 func (a *App) compile(ctx context.Context) (err error) {
 	m, c := a.Manifest, &a.config
 	c.Entry, c.Limits, c.Result, c.Labels = m.Entry, m.Providers.Limits, m.ResultContract.Schema, m.Labels
+	c.Recorded = a.Host.Recorded()
 	if c.Workflow, err = bundle.Build(ctx, m.Workflow.Components...); err != nil {
 		return diag.From(err)
 	}

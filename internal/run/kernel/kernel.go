@@ -54,6 +54,9 @@ type Config struct {
 	// Providers go to the workflow, or to the missions that name them.
 	Providers []Provider
 
+	// Recorded gives evaluations, by their ids, the time and the chance of the run whose answers the providers repeat.
+	Recorded map[string]record.Chance
+
 	// The rest is only for the trace's first event.
 	Labels   []byte           // canonical JSON, with name, model and provider as fingerprints
 	Override *bundle.Override // as applied
@@ -86,6 +89,7 @@ type Kernel struct {
 	workflow *environment
 	missions map[string]*environment
 	hasTools bool
+	recorded map[string]record.Chance
 	start    func() *record.Start
 }
 
@@ -132,7 +136,7 @@ func (env *environment) String() string {
 // New checks that every environment is granted the tools that its components
 // need, and that the entry can be called. Its error is a *diag.Diagnostic.
 func New(c *Config) (*Kernel, error) {
-	k := &Kernel{limits: c.Limits, result: c.Result, missions: map[string]*environment{}, hasTools: len(c.Providers) > 0}
+	k := &Kernel{limits: c.Limits, result: c.Result, missions: map[string]*environment{}, hasTools: len(c.Providers) > 0, recorded: c.Recorded}
 	k.workflow = &environment{bundle: c.Workflow, reserved: workflowTools}
 	names := slices.Sorted(maps.Keys(c.Missions))
 	for _, name := range names {

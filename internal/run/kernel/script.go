@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -39,15 +40,31 @@ func (s *Session) DropScript() {
 
 // clock returns what the evaluation's program reads the time from, or nil for the real clock.
 func (c *caller) clock() func() time.Time {
-	if c.Script == nil {
-		return c.trace.Clock(c.part.Clock(c.Clock))
+	if c.Script != nil {
+		return c.trace.Clock(func() time.Time { return c.Script.Now(c.id) })
 	}
-	return c.trace.Clock(func() time.Time { return c.Script.Now(c.id) })
+	now := c.Clock
+	if readings := c.recorded[c.id].Clock; readings != nil {
+		now = playback(readings)
+	}
+	return c.trace.Clock(c.part.Clock(now))
+}
+
+// playback returns a clock that gives the readings, and then runs on from the last, since a program may be waiting for it.
+func playback(readings []time.Time) func() time.Time {
+	var last, given time.Time
+	return func() time.Time {
+		if len(readings) == 0 {
+			return last.Add(time.Since(given))
+		}
+		last, given, readings = readings[0], time.Now(), readings[1:]
+		return last
+	}
 }
 
 // seed returns the seed of the evaluation's random numbers, and records it.
 func (c *caller) seed() string {
-	seed := c.part.Seed(eval.NewSeed)
+	seed := c.part.Seed(func() string { return cmp.Or(c.recorded[c.id].Seed, eval.NewSeed()) })
 	if c.Script != nil {
 		seed = c.Script.Seed(c.id)
 	}

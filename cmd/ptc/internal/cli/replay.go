@@ -200,6 +200,9 @@ func replayExport(ctx context.Context, c *call) error {
 	if export.LeftOut > 0 {
 		c.note("warning: calls left out, since no fixture can fail as they did: %d\n", export.LeftOut)
 	}
+	if export.Unrepeatable {
+		c.note("warning: a call that depends on the clock or on random numbers may find no fixture; only --out-dir keeps those, up to %d readings\n", install.MaxRecorded)
+	}
 	return c.print("answers written to %s: %d\n", fault.Printable(path), export.Answers)
 }
 

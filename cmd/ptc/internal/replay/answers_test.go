@@ -32,6 +32,27 @@ func TestExportedFolderRunsAlone(t *testing.T) {
 	says(t, w.ptc(0, "run ptc.json --host-config offline/ptc-host.json"), "no fixture has request_hash sha256:", "not_found", "invalid_arguments")
 }
 
+func TestExportKeepsTimeAndChance(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`[(ask (str (Instant/now) (random-uuid))) (:value (run-program "[(rand) (System/currentTimeMillis)]")) (str (Instant/now))]`, "")
+	want := w.ptc(0, live+"--inspect r.inspection.jsonl")
+	says(t, w.ptc(0, "replay export r.inspection.jsonl --out f.jsonl"), "warning: a call that depends on the clock")
+	if got := w.ptc(0, "replay export r.inspection.jsonl --out-dir offline"); strings.Contains(got, "warning") {
+		t.Error(got)
+	}
+	for _, flags := range []string{"", " --journal j"} {
+		if got := w.ptc(0, "run ptc.json --host-config offline/ptc-host.json"+flags); got != want {
+			t.Errorf("got  %swant %s", got, want)
+		}
+	}
+
+	// The clock goes on after its last reading, however many the record had.
+	w.workflow(`(let [end (+ 20 (System/currentTimeMillis))] (dotimes [_ 3000] (Instant/now)) (while (< (System/currentTimeMillis) end)) (ask "x"))`, "")
+	w.ptc(0, live+"--inspect many.inspection.jsonl")
+	says(t, w.ptc(0, "replay export many.inspection.jsonl --out-dir many"), "up to 2048 readings")
+	says(t, w.ptc(0, "run ptc.json --host-config many/ptc-host.json"), "reply 2")
+}
+
 func TestExportedFile(t *testing.T) {
 	w := newWorld(t, failing)
 	w.workflow(`[(ask "a") (ask "refuse") (ask "b") (ask "a")]`, "")

@@ -31,6 +31,8 @@ type Export struct {
 	Answers int
 	// LeftOut counts the calls whose ending no fixture can say: a model's failure, or no answer in time.
 	LeftOut int
+	// Unrepeatable says that the run read the clock or drew random numbers, and the files do not have all of that.
+	Unrepeatable bool
 }
 
 // Rekeyed returns run with the hashes by which this release finds fixtures. A record of
@@ -72,7 +74,29 @@ func Fixtures(run *saved.Run) (*Export, error) {
 	if e.Answers == 0 {
 		return nil, noReplies(run)
 	}
+	recorded, whole := chanceOf(run)
+	e.Unrepeatable = len(recorded) > 0 || !whole
 	return e, e.file("", &sheet)
+}
+
+// chanceOf returns the times and seeds that the run's evaluations got, as many as a host document takes.
+func chanceOf(run *saved.Run) (recorded []canon.Member, whole bool) {
+	room, whole := install.MaxRecorded, true
+	for _, s := range run.Steps {
+		e := s.Evaluation
+		if e == nil || e.Clock == nil && e.Seed == "" {
+			continue
+		}
+		if room == 0 {
+			return recorded, false
+		}
+		kept := e.Clock[:min(len(e.Clock), room)]
+		room -= max(len(kept), 1)
+		whole = whole && len(kept) == len(e.Clock)
+		text, _ := json.Marshal(record.Chance{Clock: kept, Seed: e.Seed}) // it was read from JSON
+		recorded = append(recorded, canon.Raw(s.ID, text))
+	}
+	return recorded, whole
 }
 
 func noReplies(run *saved.Run) error {
@@ -129,7 +153,12 @@ func Offline(run *saved.Run) (*Export, error) {
 		n, known := run.Origin.Limits[l.String()]
 		ceilings = append(ceilings, canon.Int(l.String(), n).If(known && n != defaults[l]))
 	}
-	doc := jsontext.Value(canon.Object(canon.Raw("install", canon.Object(aliases...)), canon.Raw("limits", canon.Object(ceilings...))))
+	recorded, whole := chanceOf(run)
+	e.Unrepeatable = !whole
+	doc := jsontext.Value(canon.Object(
+		canon.Raw("install", canon.Object(aliases...)), canon.Raw("limits", canon.Object(ceilings...)),
+		canon.Raw("recorded", canon.Object(recorded...)).If(recorded != nil),
+	))
 	err := doc.Indent(jsontext.WithIndent("  "))
 	e.Files = append(e.Files, safefile.File{Name: HostName, Data: append(doc, '\n')})
 	return e, err
