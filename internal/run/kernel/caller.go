@@ -51,6 +51,9 @@ func (c *caller) CallTool(t *eval.Thread, name string, args value.Value) (value.
 	if tool == nil {
 		return value.Nil, fault.New(fault.UnknownTool, "tool/%s is not granted to %v", name, c.environment)
 	}
+	if late := c.overran(); late != nil && !tool.Served() {
+		return value.Nil, t.Trip(late)
+	}
 	call := &toolgate.Call{Thread: t, Mission: string(c.place), Quota: c.quota(c.place), Tool: tool, Args: args}
 	err := c.gate.Pass(call)
 	v := call.Result

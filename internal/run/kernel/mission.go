@@ -208,6 +208,9 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 	// Whatever could be kept, or be a result, can be handed over.
 	limit := max(c.limits[limits.TerminalResultBytes], c.limits[limits.EvaluationHistoryBytes])
 	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) (err error) {
+		if late := c.overran(); late != nil {
+			return t.Trip(late)
+		}
 		e.Verdict = map[eval.Status]Verdict{eval.OK: Continued, eval.Returned: Returned, eval.Failed: Failed}[status]
 		e.Clue = eval.BlankClue(t, v)
 		if status == eval.Failed {
@@ -222,7 +225,7 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 	}
 	result, err := session.Eval(ctx, j.source, j.data, settings)
 	if err != nil {
-		e.Err = fault.From(err)
+		e.Err = cmp.Or(c.overran(), fault.From(err))
 	}
 	e.Ran, e.Activity = true, c.Activity
 	if e.Err, e.Prints = c.part.End(&fault.Source{Name: j.name, Text: j.source}, e.Err, result.Prints); e.Err == nil {

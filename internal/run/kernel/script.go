@@ -26,6 +26,8 @@ type Script interface {
 	// Interrupted may reword the timeout or cancellation that has ended an
 	// evaluation, since where that strikes is a matter of chance.
 	Interrupted(evaluation string, why *fault.Error) *fault.Error
+	// Overran reports whether an evaluation's time ran out before it got any further than its calls so far.
+	Overran(evaluation string) bool
 	// RanDespite reports whether a program was run although it has this first finding, as by a release that did not find it.
 	RanDespite(evaluation string, finding *fault.Error) bool
 }
@@ -88,6 +90,14 @@ func (c *caller) sleep(t *eval.Thread, d time.Duration) error {
 		c.trace.LastSleep(c.sleeps)
 	}
 	return err
+}
+
+// overran returns the timeout of a program that a script, which does not wait, has let go too far. Otherwise it is nil.
+func (c *caller) overran() *fault.Error {
+	if c.Script == nil || !c.Script.Overran(c.id) {
+		return nil
+	}
+	return fault.New(fault.Timeout, "the time had run out")
 }
 
 // timing returns a measured time as the program is to see it.

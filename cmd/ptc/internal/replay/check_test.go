@@ -40,6 +40,7 @@ func twoTurns(source string) modeltest.Script {
 
 func TestCheckMatches(t *testing.T) {
 	const agent = `(agent.core/run-value "Go." {})`
+	const lateWork = `(Thread/sleep 985) (dotimes [i 3000000] (str i))` // a replay does not sleep, and so has time for it
 	for _, c := range []struct {
 		name, body, limits string
 		model              modeltest.Script
@@ -71,6 +72,9 @@ func TestCheckMatches(t *testing.T) {
 		{"a program that waits too long", agent, `"evaluation_timeout_ms": 300`, twoTurns("(pmap (fn [_] (tool/hang {})) [1 2])"), 0, "2 prompts, 2 tool calls"},
 		{"a program that never ends", agent, `"evaluation_timeout_ms": 200`,
 			twoTurns("(defn f [n] (str n))\n(loop [n 0]\n (f n)\n (count (range 9))\n (recur (inc n)))"), 0, "2 prompts"},
+		{"time that runs out before a program ends", agent, `"evaluation_timeout_ms": 1000`, twoTurns(lateWork + "(println 1) (return 1)"), 0, "2 prompts"},
+		{"time that runs out before a call", agent, `"evaluation_timeout_ms": 1000`, twoTurns("(tool/ticket {})" + lateWork + "(tool/ticket {})"), 0, "2 prompts"},
+		{"time that runs out before an error", agent, `"evaluation_timeout_ms": 1000`, twoTurns(lateWork + `(throw (ex-info "no" {}))`), 0, "2 prompts"},
 		{"a model that takes the run's time", `(ask "hang")`, `"run_duration_ms": 1500`, failing, 6, "the same failure"},
 		{"a tool that takes the workflow's time", `[(run-program "(tool/hang {})") (ask "x")]`, `"workflow_timeout_ms": 500`, counting, 6, "0 prompts"},
 	} {

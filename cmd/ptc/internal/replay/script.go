@@ -29,6 +29,7 @@ type script struct {
 	mu      sync.Mutex
 	answers map[question][]*answer // in the order they were asked for
 	waiting []*answer              // all that have not been given, in that order too
+	given   map[string]int         // answers so far, by evaluation
 	read    map[string]int         // readings of the clock so far, by evaluation
 	timed   map[string]int         // and timings
 	cancel  context.CancelFunc     // of the outermost evaluation
@@ -43,7 +44,7 @@ type answer struct {
 }
 
 func newScript(run *saved.Run) *script {
-	s := &script{run: run, scenes: scenesOf(run), answers: map[question][]*answer{}, read: map[string]int{}, timed: map[string]int{}}
+	s := &script{run: run, scenes: scenesOf(run), answers: map[question][]*answer{}, given: map[string]int{}, read: map[string]int{}, timed: map[string]int{}}
 	owners := map[*saved.Step]*scene{}
 	for _, in := range s.byID {
 		for _, call := range in.calls {
@@ -81,6 +82,7 @@ func (s *script) take(q question) *answer {
 		return nil
 	}
 	a := s.answers[q][0]
+	s.given[a.in.ID]++
 	i := slices.Index(s.waiting, a)
 	s.answers[q], s.waiting = s.answers[q][1:], slices.Delete(s.waiting, i, i+1)
 	return a
@@ -190,6 +192,17 @@ func (s *script) Interrupted(evaluation string, why *fault.Error) *fault.Error {
 		e.Stack = append(e.Stack, fault.Frame{Function: frame.Function, Place: s.place(frame.Place)})
 	}
 	return e
+}
+
+// Overran holds only for the unchanged application, since a candidate may be the quicker.
+func (s *script) Overran(evaluation string) bool {
+	in := s.byID[evaluation]
+	if s.like == nil || in.reason() != fault.Timeout || in.IsEntryCall() {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.given[evaluation] >= len(in.calls)
 }
 
 // RanDespite takes a program as refused if it ended at the finding, having done nothing. Had it run that far, nobody could tell.
