@@ -97,16 +97,7 @@ func (d *Document) readHTTP(n jsondoc.Node, timeout time.Duration) transport {
 		}
 		return mcp.Config{HTTP: &bound, StartTimeout: timeout}
 	}
-	t.secrets = func(s *supplies) (all []string) {
-		bound := t.bind(s).HTTP
-		for _, a := range bound.Auth {
-			all = append(all, a.Secrets()...)
-		}
-		if oauth != nil {
-			all = append(all, bound.OAuth.ClientSecret)
-		}
-		return all
-	}
+	t.secrets = func(s *supplies) []string { return t.bind(s).HTTP.Secrets() }
 	return t
 }
 

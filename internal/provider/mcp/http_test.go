@@ -175,3 +175,9 @@ func TestAnAnswerLosesTheCredentialOfItsRequest(t *testing.T) {
 	equal(t, said(t, s, "t.result", `{"content":[{"type":"text","text":"you are `+escaped+`"}]}`), "you are [redacted]")
 	equal(t, call(t.Context(), s, "t.shaped", `{"structuredContent":{"key":"`+secret+`"}}`), `{"key":"[redacted]"}`)
 }
+
+func TestAnAnswerLosesTheKeyInItsAddress(t *testing.T) {
+	cfg := overHTTP(t, &mcptest.Server{Mode: mcptest.Modern})
+	cfg.HTTP.Endpoint += "/?api_key=other-key-771"
+	equal(t, said(t, start(t, cfg), "t.result", `{"content":[{"type":"text","text":"other-key-771"}]}`), "[redacted]")
+}

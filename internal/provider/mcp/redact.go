@@ -17,21 +17,26 @@ func (c *Config) secrets() []string {
 	if c.Stdio != nil {
 		return c.Stdio.Secrets
 	}
-	all := c.HTTP.Grant.Secrets()
-	for _, a := range c.HTTP.Auth {
-		all = append(all, a.Secrets()...)
-	}
-	return all
+	return c.HTTP.Secrets()
 }
 
-// Secrets returns the secret, and what a basic one decodes to.
-func (a Auth) Secrets() []string {
-	pair, err := base64.StdEncoding.DecodeString(a.Secret)
-	if a.Scheme != "basic" || err != nil {
-		return []string{a.Secret}
+// Secrets returns all that is sent to prove who we are, and what a basic credential decodes to.
+func (h *HTTP) Secrets() []string {
+	all := h.Grant.Secrets()
+	if strings.Contains(h.Endpoint, "?") {
+		all = append(all, provider.SecretsWithin(h.Endpoint)...)
 	}
-	_, password, _ := strings.Cut(string(pair), ":")
-	return []string{a.Secret, string(pair), password}
+	if h.OAuth != nil {
+		all = append(all, h.OAuth.ClientSecret)
+	}
+	for _, a := range h.Auth {
+		all = append(all, a.Secret)
+		if pair, err := base64.StdEncoding.DecodeString(a.Secret); a.Scheme == "basic" && err == nil {
+			_, password, _ := strings.Cut(string(pair), ":")
+			all = append(all, string(pair), password)
+		}
+	}
+	return all
 }
 
 // redactMessage removes the secrets from a message for the record. It need not be JSON.
