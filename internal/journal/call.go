@@ -72,8 +72,10 @@ func (e *Evaluation) Pass(gc *toolgate.Call, next toolgate.Gate, say func(kind, 
 	return j.suspend(t)
 }
 
-// HasNextAnswer reports whether an earlier attempt has had the answer to the evaluation's next call.
-func (e *Evaluation) HasNextAnswer() bool { return e.asked < e.stored && e.calls[e.asked].reply != nil }
+// HasNextAnswer reports whether an earlier attempt has had its tool's answer to the evaluation's next call.
+func (e *Evaluation) HasNextAnswer() bool {
+	return e.asked < e.stored && e.calls[e.asked].reply != nil && e.calls[e.asked].reply.Type == answerRecord
+}
 
 // Sleep serves Thread/sleep. One that an earlier attempt has finished takes no time.
 func (e *Evaluation) Sleep(t *eval.Thread, d time.Duration) error {

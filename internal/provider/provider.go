@@ -56,7 +56,7 @@ type Capability struct {
 	LooseKeywords bool `json:"-"`
 	// Respelled says that the tool may have a - in the name of a property, so keys are first matched to InputSchema by AsListed.
 	Respelled bool `json:"respelled,omitzero"`
-	// Replayed says of a model that it looks its answers up by what a request means, which the run must then keep track of.
+	// Replayed says that fixtures answer, each in its turn. A model's are found by what a request means. The run must keep track of both.
 	Replayed bool `json:"-"`
 
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.

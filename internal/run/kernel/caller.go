@@ -22,10 +22,11 @@ type caller struct {
 	Activity
 	id          string
 	trace       *record.Evaluation
-	turn        record.Turn // of the agent that is running; see suspendTurn
-	answer      value.Value // of the last call
-	lastFailure string      // the last failed call or refused evaluation, in words that hold no run-time value
-	sleeps      int         // that have ended
+	turn        record.Turn     // of the agent that is running; see suspendTurn
+	answer      value.Value     // of the last call
+	lastFailure string          // the last failed call or refused evaluation, in words that hold no run-time value
+	sleeps      int             // that have ended
+	lastFixture <-chan struct{} // is closed when the latest call of a fixture has ended
 
 	part     *journal.Evaluation // nil if the run has no journal
 	requests int                 // for the missions

@@ -14,10 +14,10 @@ func (r *run) newGate() toolgate.Gate {
 	own := toolgate.Links{
 		Admit:   []toolgate.Link{refuseIfClosed, route, account, noteAnswer},
 		Record:  []toolgate.Link{countModel, recordCall},
-		Outside: []toolgate.Link{stopIfUnrecorded, takeSlot},
+		Outside: []toolgate.Link{stopIfUnrecorded, keepOrder, takeSlot},
 	}
 	if r.Journal != nil {
-		own.Outside = []toolgate.Link{stopIfUnrecorded, passJournal, takeSlot}
+		own.Outside = []toolgate.Link{stopIfUnrecorded, passJournal, keepOrder, takeSlot}
 	}
 	if r.Script != nil {
 		own.Outside = append(own.Outside, r.Script.Answer)
@@ -53,6 +53,29 @@ func account(call *toolgate.Call, next toolgate.Gate) error {
 		c.Recorder.LimitExceeded(c.place, f.Reason)
 	}
 	return err
+}
+
+// keepOrder makes the calls of fixtures in the program's order, since identical ones get their responses in turn.
+func keepOrder(call *toolgate.Call, next toolgate.Gate) error {
+	if !call.Tool.Replayed {
+		return next.Pass(call)
+	}
+	c := callerOf(call.Thread)
+	before := c.lastFixture
+	mine, done := context.WithCancel(context.Background())
+	defer done() // in case the step never runs
+	c.lastFixture = mine.Done()
+	call.Around(func(ctx context.Context, proceed func(context.Context) error) error {
+		defer done()
+		if before != nil {
+			select {
+			case <-before:
+			case <-ctx.Done():
+			}
+		}
+		return proceed(ctx)
+	})
+	return next.Pass(call)
 }
 
 // takeSlot bounds the calls under way at once. The others wait.

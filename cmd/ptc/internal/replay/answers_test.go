@@ -32,6 +32,28 @@ func TestExportedFolderRunsAlone(t *testing.T) {
 	says(t, w.ptc(0, "run ptc.json --host-config offline/ptc-host.json"), "no fixture has request_hash sha256:", "not_found", "invalid_arguments")
 }
 
+func TestExportKeepsTheOrderOfIdenticalCalls(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`[(pmap (fn [_] (ask "next")) (range 16)) (:value (run-program "(pmap (fn [_] (tool/ticket {})) (range 16))"))]`, "")
+	want := w.ptc(0, live+"--inspect r.inspection.jsonl")
+	w.ptc(0, "replay export r.inspection.jsonl --out-dir offline")
+	if got := w.ptc(0, "run ptc.json --host-config offline/ptc-host.json"); got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
+func TestExportedToolsKeepTheirPlaceAcrossAPause(t *testing.T) {
+	w := newWorld(t, counting)
+	w.workflow(`(:value (run-program "[(tool/ticket {}) (tool/ticket {})]"))`, "")
+	want := w.ptc(0, live+"--inspect r.inspection.jsonl")
+	w.ptc(0, "replay export r.inspection.jsonl --out-dir offline")
+	w.ptc(75, "run ptc.json --host-config offline/ptc-host.json --journal j --ask-before-writes")
+	w.ptc(75, "resume j --approve")
+	if got := w.ptc(0, "resume j --approve"); got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
 func TestExportKeepsTimeAndChance(t *testing.T) {
 	w := newWorld(t, counting)
 	w.workflow(`[(ask (str (Instant/now) (random-uuid))) (:value (run-program "[(rand) (System/currentTimeMillis)]")) (str (Instant/now))]`, "")
