@@ -44,6 +44,8 @@ type Job struct {
 	Note func() error
 	// Noted says that an earlier process called Note for this Ref, and got no result.
 	Noted bool
+
+	spend func(reply *spending) // is told of each request to a model; may be nil
 }
 
 // A Runner does a job, here or elsewhere. A run that fails is a Result, as is one that met a Fault. An error
@@ -59,6 +61,7 @@ type session struct {
 	folder *folder
 	runner Runner
 	began  time.Time
+	lost   spending // on the runs that earlier processes never ended
 
 	mu       sync.Mutex
 	inputs   *lines
@@ -120,7 +123,9 @@ func (s *session) advance() bool {
 
 // ceiling returns why the batch may spend no more, or nil. A reply that hides its price could pass any ceiling.
 func (s *session) ceiling() error {
-	switch spent := &s.summary.spent; {
+	spent := s.lost
+	spent.add(&s.summary.spent)
+	switch {
 	case s.MaxTokens > 0 && spent.tokens() >= s.MaxTokens:
 		return fmt.Errorf("%d tokens are spent, and --max-tokens is %d", spent.tokens(), s.MaxTokens)
 	case s.MaxTokens > 0 && spent.Uncounted > 0:
@@ -173,7 +178,14 @@ func (s *session) attempt(ctx context.Context, j *Job) (*Result, error) {
 		}
 	}
 	j.Ref, j.Noted, j.Note = envelope.NewRef(), false, func() error { return s.folder.note(j.Key, j.Ref) }
+	j.spend = s.spend
 	return s.runner(ctx, j)
+}
+
+func (s *session) spend(reply *spending) {
+	if err := s.folder.spend(reply); err != nil {
+		s.stop(err)
+	}
 }
 
 var errUnfinished = errors.New("the run met a fault, and is safe to repeat")

@@ -309,6 +309,17 @@ func TestCeilings(t *testing.T) {
 	batchtest.Contains(t, w.Read("other/report.md"), "| Cost | not stated |")
 }
 
+func TestCeilingsCountAKilledRun(t *testing.T) {
+	w := newWorld(t, "", `{"task":"(return 1)"}`, `{"task":"1 | (return (tool/look {:name \"hold\"}))"}`)
+	p := w.batch("--max-in-flight", "1")
+	w.awaitHeld(p, 1)
+	p.Kill()
+	w.Release()
+	w.batch("--resume", "--max-tokens", "45").Expect(1, "1 of 2", "45 tokens are spent")
+	w.batch("--resume", "--max-cost", "0.75").Expect(1, "1 of 2", "the cost so far is 0.75,")
+	w.batch("--resume", "--max-cost", "1").Expect(0, "2 of 2")
+}
+
 func TestFaultsThatStopTheBatch(t *testing.T) {
 	w := newWorld(t, "", `{"value":1}`)
 	w.batch("--repeat", "40", "--trace-dir", "ptc.json").Expect(1, "40 not run", "invalid_trace_destination")

@@ -34,6 +34,7 @@ const (
 	resultsFile = "results.jsonl"
 	startedFile = "started.jsonl"
 	faultsFile  = "faults.jsonl"
+	spentFile   = "spent.jsonl"
 	reportJSON  = "report.json"
 	reportText  = "report.md"
 )
@@ -69,7 +70,7 @@ type folder struct {
 	setbacks map[Key]setbacks
 	outdated bool // some of its results are faults; see migrate
 
-	results, started, faults, pending journal
+	results, started, faults, spent, pending journal
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -186,7 +187,7 @@ func (f *folder) claim() error {
 	// The results are locked last, so that they cannot be a file that migrate has just replaced.
 	err := f.started.claim(f.path(startedFile), 0)
 	if err == nil {
-		err = cmp.Or(f.results.claim(f.path(resultsFile), 0), f.faults.claim(f.path(faultsFile), os.O_CREATE))
+		err = cmp.Or(f.results.claim(f.path(resultsFile), 0), f.faults.claim(f.path(faultsFile), os.O_CREATE), f.spent.claim(f.path(spentFile), os.O_CREATE))
 	}
 	switch {
 	case errors.Is(err, syscall.EWOULDBLOCK):
@@ -274,7 +275,7 @@ func (f *folder) eachInput(visit func(line int, text []byte) bool) error {
 }
 
 func (f *folder) close() {
-	for _, j := range []*journal{&f.results, &f.started, &f.faults, &f.pending} {
+	for _, j := range []*journal{&f.results, &f.started, &f.faults, &f.spent, &f.pending} {
 		_ = j.file.Close() // what matters has been synced
 	}
 }

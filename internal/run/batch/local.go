@@ -44,7 +44,7 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	}
 	w := new(watch)
 	if j.Journal == "" {
-		w.note = sync.OnceValue(j.Note)
+		w.note, w.spend = sync.OnceValue(j.Note), j.spend
 	}
 	request := application.Request{Ref: j.Ref, Destinations: l.destinations(j.Ref), Tally: new(kernel.Tally), Links: w.links()}
 	var want expectation

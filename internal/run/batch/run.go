@@ -43,6 +43,9 @@ func Run(ctx context.Context, o *Options, runner Runner, c Console) (passed bool
 	if s.summary, err = f.take(); err != nil {
 		return false, err
 	}
+	if s.lost, err = f.unaccounted(&s.summary.spent); err != nil {
+		return false, err
+	}
 	if err := f.beginPending(); err != nil {
 		return false, err
 	}

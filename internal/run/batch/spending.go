@@ -3,6 +3,8 @@ package batch
 import (
 	"math"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/ptc/ptc/internal/provider"
 )
 
@@ -54,4 +56,26 @@ func (s *spending) addTurn(reply []byte, effort *provider.Effort) {
 	} else if reply != nil {
 		s.Unpriced++
 	}
+}
+
+// spend notes one reply at once, since a run that is killed or canceled leaves no other account.
+func (f *folder) spend(reply *spending) error {
+	line, err := json.Marshal(reply)
+	if err != nil {
+		return err
+	}
+	return f.spent.append(append(line, '\n'))
+}
+
+// unaccounted returns what earlier processes have spent beyond known, on runs that never ended.
+func (f *folder) unaccounted(known *spending) (spending, error) {
+	var all spending
+	err := f.spent.read(f.path(spentFile), func(line []byte) bool {
+		var reply spending
+		if json.Unmarshal(line, &reply) == nil { // a damaged line is no reason to stop a batch
+			all.add(&reply)
+		}
+		return true
+	})
+	return spending{TokensIn: max(all.tokens()-known.tokens(), 0), Cost: max(all.Cost-known.Cost, 0)}, err
 }

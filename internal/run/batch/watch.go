@@ -17,7 +17,8 @@ import (
 
 // A watch is a batch's links in the gate of one run, and what they have seen.
 type watch struct {
-	note  func() error // says in the folder that the run is about to write; only the first call does; nil if a journal sees to that
+	note  func() error    // says in the folder that the run is about to write; only the first call does; nil if a journal sees to that
+	spend func(*spending) // likewise, what a request has cost; a run with a journal goes on, and counts it then
 	wrote atomic.Bool
 
 	mu         sync.Mutex
@@ -59,7 +60,12 @@ func (w *watch) count(call *toolgate.Call, next toolgate.Gate) error {
 	defer w.mu.Unlock()
 	model := call.Tool.Alias != ""
 	if model {
-		w.spent.addTurn(call.Answer, call.Effort)
+		var turn spending
+		turn.addTurn(call.Answer, call.Effort)
+		w.spent.add(&turn)
+		if w.spend != nil {
+			w.spend(&turn)
+		}
 	}
 	failed, _ := errors.AsType[*provider.Error](err)
 	stopped, _ := errors.AsType[*fault.Error](err)
