@@ -146,3 +146,12 @@ func TestHeadersAreSent(t *testing.T) {
 	servers, _, _ := ReadFile(write(t, t.TempDir()+"/f", `{"servers": {"a": {"url": "`+address+`", "headers": {"Authorization": "Bearer ${MINE}"}}}}`))
 	equal(t, call(t.Context(), start(t, Options{}, servers...), "a.mirror", text(secret)), `{"text":"[redacted]"}`)
 }
+
+func TestAnInheritedSecretIsRedacted(t *testing.T) {
+	t.Setenv("OTHER_API_KEY", "other-key-771")
+	t.Setenv("OTHER_TEAM", "other-team-771")
+	command, args := mcptest.Command(mcptest.Modern)
+	f := start(t, Options{}, OfCommand(append([]string{command}, args...)))
+	equal(t, call(t.Context(), f, "env", text("OTHER_API_KEY")), `"[redacted]"`)
+	equal(t, call(t.Context(), f, "env", text("OTHER_TEAM")), `"other-team-771"`)
+}

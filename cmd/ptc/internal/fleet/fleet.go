@@ -58,6 +58,7 @@ func Start(ctx context.Context, servers []Server, o Options) *Fleet {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, s := range servers {
+		s.trustInherited()
 		m := &member{Server: s, why: "is still starting"}
 		f.members = append(f.members, m)
 		f.launch(m)

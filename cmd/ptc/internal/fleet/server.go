@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,5 +97,20 @@ func (s *Server) trustFlags(args []string) {
 			s.trustVariable(flag, value, true)
 		}
 		s.trust(provider.SecretsWithin(arg)...)
+	}
+}
+
+// trustInherited notes the secrets in our own environment, all of which a stdio server gets.
+func (s *Server) trustInherited() {
+	if s.stdio == nil {
+		return
+	}
+	s.secrets = slices.Clip(s.secrets) // the caller has them too
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if provider.NamesSecret(name) {
+			s.trustVariable(name, value, false)
+		}
+		s.trust(provider.SecretsWithin(value)...)
 	}
 }
