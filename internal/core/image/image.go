@@ -45,6 +45,7 @@ const (
 	tagLabel     // type, text
 	tagFrozen    // a value that is not billed
 	tagForm      // kind, count, parts, count of the later parts
+	tagStream    // role, the vector of all its items: a stream or a queue in a key
 )
 
 // The orders of a map or set.
@@ -60,6 +61,9 @@ var classes = [...]javatime.Class{
 	javatime.LocalDate, javatime.Instant, javatime.Duration, javatime.Date, javatime.LocalDateTime,
 	javatime.LocalTime, javatime.YearMonth, javatime.OffsetDateTime, javatime.ZonedDateTime,
 }
+
+// streamRoles numbers the roles of streams.
+var streamRoles = [...]value.Role{value.Stream, value.Queue}
 
 // A Form describes a value that is not plain data.
 type Form struct {

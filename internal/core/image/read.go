@@ -230,8 +230,19 @@ func (r *Reader) first(tag byte, depth int) value.Value {
 		return r.row(r.earlier(r.rows), depth)
 	case tagForm:
 		return r.form(depth)
+	case tagStream:
+		return r.stream(depth)
 	}
 	return r.object(tag)
+}
+
+func (r *Reader) stream(depth int) value.Value {
+	role, items := int(r.byte()), r.value(depth)
+	if !r.require(r.Build != nil && !r.isFrozen && role < len(streamRoles) && items.Is(value.KindVector)) {
+		return value.Nil
+	}
+	r.h.Hold(items)
+	return r.h.NewCell(streamRoles[role], items)
 }
 
 func (r *Reader) bigInt() *big.Int {

@@ -40,7 +40,7 @@ type Writer struct {
 var ErrTooLarge = errors.New("the values are too large")
 
 // A key is hashed and compared as soon as it is read, before any cell is filled. So a stream
-// in it is written as a list, and a value with a stream inside has another number there.
+// in it is written whole, and a value with a stream inside has another number there.
 type identity struct {
 	value.Identity
 	inKey bool
@@ -389,13 +389,23 @@ func (w *Writer) other(v value.Value, depth int) {
 	case w.Describe == nil:
 		w.refuse(v)
 	case v.IsStream() && w.inKey:
-		if items, ok := w.h.Computed(v); ok {
-			w.vector(items, depth)
-		} else if w.ok() {
-			w.err = fault.New(fault.TypeError, "a key holds a stream that has not been computed to its end").WithHint("make the key with vec")
-		}
+		w.streamInKey(v, depth)
 	default:
 		w.form(v, depth)
+	}
+}
+
+func (w *Writer) streamInKey(v value.Value, depth int) {
+	items, isWhole := w.h.Computed(v)
+	switch {
+	case !w.ok():
+	case !isWhole:
+		w.err = fault.New(fault.TypeError, "a key holds a stream that has not been computed to its end").WithHint("make the key with vec")
+	case w.frozen: // a frozen cell would belong to no component
+		w.vector(items, depth)
+	default:
+		w.out = append(w.out, tagStream, byte(slices.Index(streamRoles[:], v.Role())))
+		w.value(items.AsVector(), depth)
 	}
 }
 

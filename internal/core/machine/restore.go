@@ -30,6 +30,7 @@ func Restore(ctx context.Context, saved []byte, settings *eval.Settings) (*Sessi
 		turn: m.turn, catalogs: newCatalogs(&m.Heap, m.Scope),
 		sources: map[value.Identity]*fault.Source{}, turns: map[*bytecode.Origin]*bytecode.Parts{},
 		constants: map[*bytecode.Proto]value.Value{}, bodies: map[*bytecode.Proto]bytecode.Body{}, prints: map[*instr]int64{},
+		literals: map[*bytecode.Proto][]value.Value{},
 	}
 	err := cmp.Or(r.restore(saved), m.Err())
 	if errors.Is(err, image.ErrDamaged) {
@@ -76,6 +77,7 @@ type restorer struct {
 	constants map[*bytecode.Proto]value.Value   // the closures that code holds ready made, until they are taken
 	bodies    map[*bytecode.Proto]bytecode.Body // as they were compiled, of those that have got another
 	prints    map[*instr]int64
+	literals  map[*bytecode.Proto][]value.Value
 	loops     []restoredLoop
 }
 
@@ -212,6 +214,8 @@ func (r *restorer) build(kind string, p []value.Value, later int) (v value.Value
 		v, err = r.compileAgain(p)
 	case is("code", "oisiv"):
 		v, err = r.code(p)
+	case is("literal", "ois."):
+		v, err = r.literal(p)
 	case is("exception", "...s."):
 		v, err = r.exception(p)
 	case is("func", "s"), is("builtin", "s"), is("component", "s"), is("twin", "ss"):

@@ -95,6 +95,7 @@ type saver struct {
 
 	live      int64                   // the bytes of the session
 	constants map[value.Identity]bool // the closures that code holds ready made
+	literals  map[value.Identity]literal
 	sources   map[*fault.Source]value.Value
 	prints    map[*instr]int64 // the fingerprints of code, by Entry
 
@@ -109,11 +110,17 @@ func (w *saver) save() (err error) {
 	m := w.m
 	w.catalogs = newCatalogs(&m.Heap, m.Scope)
 	w.constants, w.sources, w.prints = map[value.Identity]bool{}, map[*fault.Source]value.Value{}, map[*instr]int64{}
+	var codes []*bytecode.Proto
 	w.live = m.Measure(func(walk *value.Walker) {
-		walk.OnObject = w.noteConstants
+		walk.OnObject = func(o value.Object) {
+			if p, ok := o.(*bytecode.Proto); ok {
+				codes = append(codes, p)
+			}
+		}
 		(&turn{Session: w.Session, history: w.history}).trace(walk)
 		walk.VisitAll(w.standIns.Cells())
 	})
+	w.noteConstants(codes)
 	// As in a turn, the history gives way if there is no room for it.
 	for recent := w.history; ; m.Release(0) {
 		if err := w.writeDefinitions(); err != nil {
@@ -132,12 +139,16 @@ func (w *saver) save() (err error) {
 	}
 }
 
-func (w *saver) noteConstants(o value.Object) {
-	if p, ok := o.(*bytecode.Proto); ok {
+func (w *saver) noteConstants(codes []*bytecode.Proto) {
+	w.literals = map[value.Identity]literal{}
+	for _, p := range codes {
 		for _, k := range p.Constants {
 			if k.Is(value.KindClosure) {
 				w.constants[k.Identity()] = true
 			}
+		}
+		for i, v := range literalsOf(&w.m.Heap, p.Constants) {
+			w.literals[v.Identity()] = literal{p, i}
 		}
 	}
 }
@@ -214,7 +225,9 @@ func (w *saver) describe(v value.Value) (f image.Form, _ error) {
 	if f, ok := w.reference(v); ok {
 		return f, nil
 	}
-	switch {
+	switch at, isLiteral := w.literals[v.Identity()]; {
+	case isLiteral:
+		f = form("literal", at.code.Value(), number(at.index), m.NewString(literalText(v)), value.Bool(v.Is(value.KindNative)))
 	case v.Is(value.KindClosure):
 		f = form("closure", v.Code().Value(), value.Bool(w.constants[v.Identity()]))
 		f.Later = v.Captures()
