@@ -51,6 +51,19 @@ type Settings struct {
 	Deliver func(t *Thread, result value.Value, status Status) error
 	// Commit, if set, may refuse the turn of a session, given what it would keep.
 	Commit func(kept Kept) error
+	// Pin, if set, is the same in all attempts at a turn that may pause.
+	Pin *Pin
+}
+
+// A Pin is *1, *2 and *3 as they were when a turn first paused, so that it finds them again after other turns. Its session fills it.
+type Pin struct {
+	Values [3]value.Value
+	IsSet  bool
+}
+
+// Forget lets go of the values, so that reading one is an error.
+func (p *Pin) Forget() {
+	p.Values = [...]value.Value{value.Unbound(), value.Unbound(), value.Unbound()}
 }
 
 // ErrNoData is the cause of the error that StrictData asks for.

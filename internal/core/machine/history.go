@@ -1,6 +1,9 @@
 package machine
 
 import (
+	"slices"
+
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -38,4 +41,42 @@ func (h *history) size(heap *value.Heap) (count, bytes int64) {
 		}
 	}
 	return count, count*value.Size + heap.Measure(func(w *value.Walker) { w.VisitAll(h[:]) })
+}
+
+// maxPins is more than the programs that a gateway lets wait. Nothing says when one is given up.
+const maxPins = 32
+
+// updatePin keeps the history for a turn that has paused, and lets go of it when the turn has ended.
+func (s *Session) updatePin(pin *eval.Pin, ending error) {
+	switch {
+	case pin == nil:
+	case ending == nil || fault.From(ending).Reason != fault.Suspended:
+		s.pins = slices.DeleteFunc(s.pins, func(other *eval.Pin) bool { return other == pin })
+		pin.Forget()
+	case !pin.IsSet:
+		if len(s.pins) == maxPins {
+			s.pins[0].Forget()
+			s.pins = slices.Delete(s.pins, 0, 1)
+		}
+		pin.Values, pin.IsSet = s.history, true
+		s.pins = append(s.pins, pin)
+	}
+}
+
+// recent returns the history that the turn reads.
+func (t *turn) recent() *history {
+	if pin := t.m.Pin; pin != nil && pin.IsSet {
+		return (*history)(&pin.Values)
+	}
+	return &t.history
+}
+
+// shed forgets one value, and reports whether there was any. Those that the turn reads go last.
+func (t *turn) shed() bool {
+	for _, pin := range t.pins {
+		if pin != t.m.Pin && (*history)(&pin.Values).forgetOldest(0) {
+			return true
+		}
+	}
+	return t.history.forgetOldest(0) || t.recent().forgetOldest(0)
 }

@@ -131,7 +131,7 @@ func (m *machine) Trace(w *value.Walker) {
 }
 
 // Shed implements value.Roots.
-func (m *machine) Shed() bool { return m.turn != nil && m.turn.history.forgetOldest(0) }
+func (m *machine) Shed() bool { return m.turn != nil && m.turn.shed() }
 
 // A table holds the definitions, by slot. Turns and workers start from another's, and copy it to write.
 type table struct {

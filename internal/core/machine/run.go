@@ -28,6 +28,8 @@ type Result struct {
 	Prints []string
 	Usage  Usage
 	Stack  []fault.Frame // of a fail
+
+	Compiled bool // of a turn: without it, nothing has run
 }
 
 // Failure returns the error with which Go callers learn of a fail, so that none takes its value for an answer.

@@ -27,11 +27,15 @@ type Session struct {
 	nameBytes  int
 	table      table
 	history    history
+	pins       []*eval.Pin // oldest first
 	standIns   value.StandIns
 	loans      loanAudit
 	balance    meter.Balance
 	epoch      uint32
 	hasEffects bool // see expand.Session
+
+	scope       *eval.Scope // of the last turn
+	hasNewScope bool        // some turn has had another than the one before it
 }
 
 // nameSize is the bytes of a name's entries in names and slots.
@@ -83,13 +87,29 @@ func (s *Session) turnOn(m *machine, source string, act action) (r Result, _ err
 	t := &turn{Session: s, m: m, history: s.history, oldNames: len(s.names)}
 	m.turn, m.globals, m.Epoch, m.StandIns = t, s.table, s.epoch, s.standIns
 	m.Resume(s.balance)
+	s.hasNewScope = s.hasNewScope || s.scope != nil && s.scope != m.Scope
+	s.scope = m.Scope
 	err := t.take(source, act, &r)
 	m.StandIns.ForgetTables()
 	s.epoch, s.standIns = m.Epoch, m.StandIns
 	if !t.committed {
 		t.rollBack()
 	}
+	s.updatePin(m.Pin, err)
 	return r, m.finish(&r, err)
+}
+
+// latest returns what has taken the place of an export, for the functions of a session whose library has changed.
+func (m *machine) latest(d *eval.Definition) *eval.Definition {
+	if m.turn == nil || !m.turn.hasNewScope || d.Private {
+		return d
+	}
+	if ns := m.Scope.Namespace(d.Namespace); ns != nil {
+		if now := ns.Definitions[d.Name]; now != nil && !now.Private {
+			return now
+		}
+	}
+	return d
 }
 
 // Names returns the sorted names that the session has defined.
@@ -126,6 +146,9 @@ func (t *turn) trace(w *value.Walker) {
 	w.Add(t.nameBytes)
 	w.Visit(t.table.vector)
 	w.VisitAll(t.history[:])
+	for _, pin := range t.pins {
+		w.VisitAll(pin.Values[:])
+	}
 }
 
 func (t *turn) take(source string, act action, r *Result) (err error) {
@@ -144,7 +167,7 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 
 func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 	m := t.m
-	m.result = parts.Main
+	m.result, r.Compiled = parts.Main, true
 	t.hasEffects = t.hasEffects || parts.HasEffects
 	for _, slot := range parts.Globals {
 		m.Charge(nameSize + len(slot.Name))

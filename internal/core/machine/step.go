@@ -159,12 +159,12 @@ func (m *machine) load(pc *instr) (value.Value, error) {
 		if m.turn == nil {
 			return value.Nil, nil
 		}
-		return m.turn.history.read(int(pc.C))
+		return m.turn.recent().read(int(pc.C))
 	case op.Member:
 		d := value.StaticOf[eval.Definition](pc.K)
 		v := d.Value
 		if pc.C == 1 {
-			v = d.Exported
+			v = m.latest(d).Exported
 		}
 		if v.IsUnbound() {
 			return v, notYetDefined(d.Ref())

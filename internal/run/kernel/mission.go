@@ -43,7 +43,8 @@ type Evaluation struct {
 	Err      *fault.Error   // of every other verdict
 	Findings []*fault.Error // if the checker kept it from running; Err is the first
 	Reason   string         // the limit, for ResultExceeded, LimitExceeded and Busy
-	Ran      bool
+	Ran      bool           // it was given to the compiler
+	Compiled bool
 	Prints   []string
 	Clue     string // why Value may be nil, if a lookup missed
 	Duration time.Duration
@@ -224,7 +225,7 @@ func (c *caller) evaluate(ctx context.Context, e *Evaluation, j *job, session *m
 	if err != nil {
 		e.Err = fault.From(err)
 	}
-	e.Ran, e.Activity = true, c.Activity
+	e.Ran, e.Compiled, e.Activity = true, result.Compiled, c.Activity
 	if e.Err, e.Prints = c.part.End(&fault.Source{Name: j.name, Text: j.source}, e.Err, result.Prints); e.Err == nil {
 		return
 	}

@@ -52,6 +52,7 @@ type run struct {
 	answers catalog.Answers
 	// journalID, if set, names the one evaluation that the journal is of, whose id differs in each attempt.
 	journalID string
+	pin       *eval.Pin // of that evaluation
 
 	retries atomic.Int64 // of requests to models
 
@@ -132,7 +133,7 @@ func (c *caller) settings(timeout, heap limits.Limit) *eval.Settings {
 	return &eval.Settings{
 		Scope: c.bundle.Scope(), Host: c, Clock: c.clock(), LineChars: c.LineChars, Seed: c.seed, Sleep: c.sleep,
 		Limits: meter.Limits{Timeout: c.limits.Duration(timeout), HeapBytes: c.limits.HeapBytes(heap), Spent: c.part.Spent()},
-		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes],
+		Delays: &c.delays, HistoryBytes: c.limits[limits.EvaluationHistoryBytes], Pin: c.pin,
 		Workers: c.limits.Int(limits.LiveProviderTasks), ParallelTimeout: c.limits.Duration(limits.ParallelTimeout),
 	}
 }

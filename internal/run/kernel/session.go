@@ -52,20 +52,20 @@ func (k *Kernel) Open(o *Options, metering Metering) *Session {
 // Eval evaluates source in a mission or, for "", in the workflow's environment,
 // where the heap is the workflow's and the time an evaluation's. Errors call the source name.
 func (s *Session) Eval(ctx context.Context, mission, name, source string) *Evaluation {
-	return s.EvalOver(ctx, nil, mission, name, source)
+	return s.EvalOver(ctx, nil, nil, mission, name, source)
 }
 
 // EvalOver is Eval for one attempt at a mission's program that has a journal of its own, which may be nil.
-func (s *Session) EvalOver(ctx context.Context, j *journal.Journal, mission, name, source string) *Evaluation {
+func (s *Session) EvalOver(ctx context.Context, j *journal.Journal, pin *eval.Pin, mission, name, source string) *Evaluation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if j == nil {
 		return s.eval(ctx, mission, name, source)
 	}
 	r, gate := s.run, s.run.gate
-	r.Journal, r.journalID = j, "the program"
+	r.Journal, r.journalID, r.pin = j, "the program", pin
 	r.gate = r.newGate()
-	defer func() { r.Journal, r.gate = nil, gate }()
+	defer func() { r.Journal, r.pin, r.gate = nil, nil, gate }()
 	e := s.eval(ctx, mission, name, source)
 	if why := j.Finish(); why != nil && (e.Err == nil || e.Err.Reason != why.Reason) && e.Findings == nil {
 		e.Verdict, e.Value, e.Err = EvaluationError, value.Nil, why

@@ -238,7 +238,51 @@ func TestAPausedProgramNeverGetsAnothersLastValue(t *testing.T) {
 	c.expect(c.approve(c.eval(program), ""), "3\n…")
 	c.eval(`[1 2 3]`)
 	paused := c.eval(program)
-	c.eval(`"another value"`)
-	c.expect(c.approve(paused, ""), "! error: …*1…not made.")
-	d.expect(`refund {"id":1}`)
+	for range 4 {
+		c.eval(`"another value"`)
+	}
+	c.expect(c.approve(paused, ""), "3\n…")
+	c.converse(`[*1 *2]`, `[3 "another value"]`)
+	d.expect(`refund {"id":1}`, `refund {"id":1}`)
+}
+
+func TestWhatPausedProgramsKeepGivesWay(t *testing.T) {
+	t.Parallel()
+	c := newDepot(t).connect(nil, "")
+	var paused []string
+	for id := range 6 { // together they pass the heap quota
+		c.expect(c.eval(`(let [s (apply str (repeat 1000 "x"))] (apply str (repeat 13000 s)))`), `"xxx…`)
+		paused = append(paused, c.eval(fmt.Sprintf(`(tool/shop.refund {:id %d}) (count *1)`, id)))
+	}
+	c.expect(c.approve(paused[5], ""), "13000000\n…")
+	c.expect(c.approve(paused[0], ""), "! error: …*1 was forgotten…1 write sent…")
+}
+
+func saving(source string) string { return fmt.Sprintf(`(tool/library.save {:source %q})`, source) }
+
+func TestAPausedProgramKeepsItsLibrary(t *testing.T) {
+	t.Parallel()
+	d := newDepot(t)
+	c := d.connect(nil, "", "--library", "lib", "--allow-writes=library.save")
+	c.eval(saving(`(defn id "One." [] 1)`))
+	paused := c.eval(`(tool/shop.get_order {:id (lib/id)}) ` + saving(`(defn id "Two." [] 2)`) + ` (tool/shop.refund {:id 7}) (lib/id)`)
+	c.converse(`(lib/id)`, "2")
+	c.expect(c.approve(paused, ""), "1\n2 writes sent…")
+	c.converse(`(lib/id)`, "2")
+	d.expect(`get_order {"id":1}`, `refund {"id":7}`)
+}
+
+func TestDefinitionsCallWhatWasSavedLast(t *testing.T) {
+	t.Parallel()
+	c := connect(t, t.TempDir(), "--library", "lib", "--allow-writes")
+	c.eval(saving(`(defn rate "One." [] 1)`))
+	c.converse(`(defn price [x] (* x (lib/rate))) (price 10)`, "10")
+	c.eval(saving(`(defn rate "Two." [] 2)`))
+	c.converse(`(price 10)`, "20")
+}
+
+func TestAProgramThatDoesNotCompileHasNotRun(t *testing.T) {
+	t.Parallel()
+	connect(t, t.TempDir()).converse(`nope`, "! error: unbound_var…Nothing ran.", `(+ 1`, "! error: parse_error…Nothing ran.",
+		`(declare later) (later)`, "! error: …Nothing that it defined was kept.")
 }

@@ -37,7 +37,6 @@ type client struct {
 	session *kernel.Session
 	record  *debugrecord.Record
 	count   int
-	values  int // that programs have left as *1
 	running *program
 	kept    *reads // of the last program, if that failed
 
@@ -100,9 +99,9 @@ func (c *client) run(ctx context.Context, x *exchange, arguments []byte) *mcp.Ca
 }
 
 // open begins the session, and its record, with the first program.
-func (c *client) open(w *world) {
+func (c *client) open(k *kernel.Kernel) {
 	if c.session != nil {
-		c.session.Use(w.Kernel)
+		c.session.Use(k)
 		return
 	}
 	options := &kernel.Options{Checked: true, LineChars: reply.MaxValueBytes, Links: toolgate.Links{
@@ -118,7 +117,7 @@ func (c *client) open(w *world) {
 			options.Recorder = c.source.recorder(ref, c.record.Sink)
 		}
 	}
-	c.session = w.Open(options, kernel.PerEvaluation)
+	c.session = k.Open(options, kernel.PerEvaluation)
 }
 
 // close ends the client's programs, and then its record.

@@ -3,7 +3,6 @@ package gateway
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -11,6 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/reply"
+	"github.com/ptc/ptc/internal/bundle"
+	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/journal"
 	"github.com/ptc/ptc/internal/outcome/diag"
@@ -23,7 +24,10 @@ import (
 type program struct {
 	name, source string
 	reuses       bool // the reads of the last that failed
-	values       int  // the client's when it began
+
+	// Each attempt sees these as the first did.
+	library *bundle.Bundle
+	history *eval.Pin
 
 	stored    store // its journal
 	pending   []journal.Pending
@@ -35,7 +39,7 @@ type program struct {
 }
 
 func newProgram(source string, reuses bool) *program {
-	return &program{source: source, reuses: reuses, trusted: map[string]bool{}}
+	return &program{source: source, reuses: reuses, history: new(eval.Pin), trusted: map[string]bool{}}
 }
 
 // maxJournalBytes bounds what a program may have read, and still be able to pause.
@@ -94,8 +98,6 @@ func (c *client) tellCanceled(r *mcp.CallToolResult) {
 	c.untold = nil
 }
 
-var history = regexp.MustCompile(`\*[123]\b`)
-
 // attempt returns nil if the program has paused. Other programs may run while it waits.
 func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	select {
@@ -110,26 +112,18 @@ func (c *client) attempt(ctx context.Context, p *program) *mcp.CallToolResult {
 	if err != nil {
 		return p.ledger.addTo(unavailable(err))
 	}
-	c.open(w)
 	if p.name == "" {
 		c.count++
-		p.name, p.reads = "program "+strconv.Itoa(c.count), c.readsFor(p)
-		p.values = c.values
+		p.name, p.reads, p.library = "program "+strconv.Itoa(c.count), c.readsFor(p), w.library
 	}
-	if p.values != c.values && history.MatchString(p.source) {
-		const text = "error: the program cannot go on: it reads *1, *2 or *3, and other programs have changed those while it waited.\nThe pending calls were not made."
-		return p.ledger.addTo(reply.Result(text, true))
-	}
+	c.open(w.kernelWith(p.library))
 	j, err := c.journalOf(ctx, w, p)
 	if err != nil {
 		return p.ledger.addTo(reply.Result("error: the program cannot go on: "+err.Error(), true))
 	}
 	c.running, p.ledger.failures = p, nil // each attempt meets them again
-	e := c.session.EvalOver(ctx, j, w.mission, p.name, p.source)
+	e := c.session.EvalOver(ctx, j, p.history, w.mission, p.name, p.source)
 	c.running = nil
-	if e.Verdict == kernel.Continued {
-		c.values++
-	}
 	if j != nil {
 		j.Close()
 	}
@@ -225,7 +219,7 @@ func reworded(e *fault.Error, hasWritten bool) *fault.Error {
 	case fault.Suspended:
 		return fault.New(fault.NoJournal, "the program has read too much to wait for approval of a write").WithHint("read in one program, and write in the next")
 	case fault.Diverged:
-		const why = "what it relies on, such as *1 or a definition, has changed while it waited; "
+		const why = "what it relies on, such as a definition, has changed while it waited; "
 		if hasWritten {
 			return e.WithHint(why + "only the writes listed below were made, so send a program for the rest")
 		}

@@ -36,6 +36,9 @@ type world struct {
 	servers  []fleet.Running
 	troubles []fleet.Trouble
 
+	library   *bundle.Bundle                                       // the saved functions, or nil
+	newKernel func(library *bundle.Bundle) (*kernel.Kernel, error) // of its tools; nil for a manifest's
+
 	description string
 	manual      func() string
 	asks        bool // before some of its tools
@@ -182,17 +185,30 @@ func (s *Servers) assemble() (*world, error) {
 	for i := range tools {
 		tools[i].ModelVisible = tools[i].Effect == provider.Read || !s.readOnly
 	}
-	const alias = "servers"
-	config := kernel.Config{Limits: s.limits, Missions: map[string]kernel.Mission{w.mission: {Bundle: s.saved, Providers: []string{alias}, Plain: true}}}
-	if tools != nil {
-		config.Providers = []kernel.Provider{{Provider: record.Provider{Alias: alias, Destination: "mission", Tools: tools}}}
+	w.newKernel = func(saved *bundle.Bundle) (*kernel.Kernel, error) {
+		const alias = "servers"
+		config := kernel.Config{Limits: s.limits, Missions: map[string]kernel.Mission{w.mission: {Bundle: saved, Providers: []string{alias}, Plain: true}}}
+		if tools != nil {
+			config.Providers = []kernel.Provider{{Provider: record.Provider{Alias: alias, Destination: "mission", Tools: tools}}}
+		}
+		return kernel.New(&config)
 	}
-	k, err := kernel.New(&config)
+	k, err := w.newKernel(s.saved)
 	if err != nil {
 		return nil, err
 	}
-	w.Kernel = k
+	w.Kernel, w.library = k, s.saved
 	return w, nil
+}
+
+// kernelWith returns w's kernel with an earlier library, unless that needs a tool which has gone.
+func (w *world) kernelWith(saved *bundle.Bundle) *kernel.Kernel {
+	if saved != w.library {
+		if k, err := w.newKernel(saved); err == nil {
+			return k
+		}
+	}
+	return w.Kernel
 }
 
 func (s *Servers) recorder(ref string, sink record.Sink) *record.Recorder {

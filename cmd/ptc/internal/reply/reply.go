@@ -73,7 +73,7 @@ func cutNote(e *kernel.Evaluation, rest string) string {
 }
 
 func aftermath(e *kernel.Evaluation) string {
-	if !e.Ran {
+	if !e.Compiled {
 		return "Nothing ran."
 	}
 	text := "Nothing that it defined was kept."
