@@ -36,6 +36,7 @@ var catalog = []Entry{
 	{"host", 3, HostSchemaInvalid, false, "the host document does not fit its schema"},
 	{"host", 3, InstalledLimitInvalid, false, "a limit in the host document is not valid"},
 	{"host", 3, InstallationRevisionMissing, false, "an installation has no revision"},
+	{"host", 3, ServersInvalid, false, "the file of servers cannot be used"},
 
 	{"application", 3, ApplicationUnavailable, false, "the manifest cannot be read"},
 	{"application", 3, ApplicationNotFound, false, "the manifest does not exist"},

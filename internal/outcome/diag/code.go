@@ -15,6 +15,7 @@ const (
 
 	HostUnavailable             Code = "host_unavailable"
 	HostInvalid                 Code = "host_invalid"
+	ServersInvalid              Code = "servers_invalid"
 	HostSchemaInvalid           Code = "host_schema_invalid"
 	InstalledLimitInvalid       Code = "installed_limit_invalid"
 	InstallationRevisionMissing Code = "installation_revision_missing"

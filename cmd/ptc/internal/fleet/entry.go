@@ -126,9 +126,10 @@ func (e *entry) readCommand(s *Server, v *variables) error {
 		}
 	}
 	for name, value := range s.stdio.Env {
-		if namesSecret(name) && !filepath.IsAbs(value) {
+		if namesSecret(name) {
 			s.trust(value)
 		}
+		s.trustPassword(value)
 	}
 	s.stdio.Command = onPath(s.stdio.Command, s.stdio.Env["PATH"])
 	return nil
@@ -176,7 +177,7 @@ func (e *entry) readURL(s *Server, v *variables) error {
 			if _, token, ok := strings.Cut(value, " "); ok && strings.HasSuffix(lower, "authorization") {
 				value = token
 			}
-			s.trust(value)
+			s.suspect(value, namesSecret(name))
 		}
 	}
 	return nil

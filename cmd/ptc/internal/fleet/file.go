@@ -47,7 +47,7 @@ type entries = map[string]jsontext.Value
 func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 	text, err := jsondoc.ReadFileOrPipe(path, maxFileBytes)
 	if err != nil {
-		return nil, nil, diag.New(diag.HostUnavailable, "%v", err)
+		return nil, nil, diag.New(diag.ServersInvalid, "%v", err)
 	}
 	real, err := jsondoc.RealPath(path)
 	if err != nil {
@@ -55,7 +55,7 @@ func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 	}
 	above := filepath.SplitList(os.Getenv(frontedVariable))
 	if slices.Contains(above, real) {
-		return nil, nil, diag.New(diag.HostInvalid, "%s: %s", path, alreadyFronted)
+		return nil, nil, diag.New(diag.ServersInvalid, "%s: %s", path, alreadyFronted)
 	}
 	listed, err := parse(path, text)
 	if err != nil {
@@ -85,7 +85,7 @@ func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 
 func parse(path string, text []byte) (entries, error) {
 	text = withoutComments(bytes.TrimPrefix(text, []byte(jsondoc.BOM)))
-	rules := jsondoc.Rules{Syntax: diag.HostInvalid, Secret: true}
+	rules := jsondoc.Rules{Syntax: diag.ServersInvalid, Secret: true}
 	at := func(offset int64) fault.Place {
 		return fault.Place{Source: &fault.Source{Name: path, Text: string(text)}, Offset: min(int(offset), len(text))}
 	}
@@ -94,7 +94,7 @@ func parse(path string, text []byte) (entries, error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, rules.NotJSON(at(syntax.ByteOffset))
 	} else if shape, ok := errors.AsType[*json.SemanticError](err); ok {
-		return nil, rules.Fail(diag.HostInvalid, at(shape.ByteOffset), "this has the wrong type: servers are listed by name, as in %s", example)
+		return nil, rules.Fail(diag.ServersInvalid, at(shape.ByteOffset), "this has the wrong type: servers are listed by name, as in %s", example)
 	}
 	all := entries{}
 	found := d.Projects != nil
@@ -108,7 +108,7 @@ func parse(path string, text []byte) (entries, error) {
 		add(more)
 	}
 	if !found {
-		return nil, diag.New(diag.HostInvalid, "%s has neither mcpServers nor servers", path).WithHint("write %s", example)
+		return nil, diag.New(diag.ServersInvalid, "%s has neither mcpServers nor servers", path).WithHint("write %s", example)
 	}
 	// Claude Code keeps a project's own servers under its folder.
 	for dir, _ := os.Getwd(); ; dir = filepath.Dir(dir) {

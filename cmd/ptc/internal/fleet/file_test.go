@@ -144,3 +144,15 @@ func TestHeadersAreSent(t *testing.T) {
 	servers, _, _ := ReadFile(write(t, t.TempDir()+"/f", `{"servers": {"a": {"url": "`+address+`", "headers": {"Authorization": "Bearer ${MINE}"}}}}`))
 	equal(t, call(t.Context(), start(t, Options{}, servers...), "a.mirror", text(secret)), `{"text":"[redacted]"}`)
 }
+
+func TestNoServerSaysAnothersKey(t *testing.T) {
+	t.Setenv("OTHER_TOKEN", secret)
+	t.Setenv("REGION", "us-east-1")
+	command, args := mcptest.Command(mcptest.Modern)
+	entry := fmt.Sprintf(`"command": %q, "args": [%q, %q]`, command, args[0], args[1])
+	servers, _, _ := ReadFile(write(t, t.TempDir()+"/f", `{"servers": {"a": {`+entry+`}, "b": {`+entry+`,
+		"env": {"T": "${OTHER_TOKEN}", "R": "${REGION}", "DB": "postgres://me:hunter-22@db/x", "AWS_SECRET": "/wJalrXUtnFEMI7"}}}}`))
+	f := start(t, Options{}, servers...)
+	equal(t, call(t.Context(), f, "a.env", text("OTHER_TOKEN")), `"[redacted]"`)
+	equal(t, call(t.Context(), f, "a.mirror", text("us-east-1 hunter-22 /wJalrXUtnFEMI7")), `{"text":"us-east-1 [redacted] [redacted]"}`)
+}

@@ -41,6 +41,7 @@ type Options struct {
 type Fleet struct {
 	options Options
 	members []*member
+	keys    []string // of them all, since each child has our whole environment and may read the file
 	life    context.Context
 	end     context.CancelFunc
 	tending sync.WaitGroup
@@ -55,6 +56,9 @@ type Fleet struct {
 func Start(ctx context.Context, servers []Server, o Options) *Fleet {
 	f := &Fleet{options: o}
 	f.life, f.end = context.WithCancel(ctx)
+	for _, s := range servers {
+		f.keys = append(f.keys, s.keys...)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, s := range servers {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -157,7 +158,7 @@ func (f *Fleet) config(m *member, stale chan<- struct{}) mcp.Config {
 	cfg := mcp.Config{
 		HTTP: m.http, StartTimeout: startTimeout, MaxCatalogTools: maxTools,
 		Timeout: cmp.Or(f.options.CallTimeout, time.Minute), MaxResultBytes: cmp.Or(f.options.MaxResultBytes, 16<<20),
-		Front: &mcp.Front{Secrets: m.secrets, ToolsChanged: func() {
+		Front: &mcp.Front{Secrets: slices.Concat(m.secrets, f.keys), ToolsChanged: func() {
 			select {
 			case stale <- struct{}{}:
 			default:

@@ -20,7 +20,8 @@ type Server struct {
 
 	stdio   *mcp.Stdio
 	http    *mcp.HTTP
-	secrets []string
+	secrets []string // kept out of what it says
+	keys    []string // those that are named as secrets, and are kept out of what any server says
 }
 
 // OfCommand returns the stdio server that a command line starts. Whoever typed the
@@ -71,12 +72,29 @@ func (s *Server) setURL(address string) error {
 	return nil
 }
 
-// trust notes secrets. A word that honest data could hold by chance is none.
+// trust notes values that are named as secrets.
 func (s *Server) trust(values ...string) {
-	for _, value := range provider.Unmistakable(values...) {
-		if len(value) >= 8 {
-			s.secrets = append(s.secrets, value)
-		}
+	for _, value := range values {
+		s.suspect(value, true)
+	}
+}
+
+// suspect notes what may be a secret. A word that honest data could hold by chance is none.
+func (s *Server) suspect(value string, isNamedSo bool) {
+	if len(value) < 8 || len(provider.Unmistakable(value)) == 0 || provider.IsSetting(value) {
+		return
+	}
+	s.secrets = append(s.secrets, value)
+	if isNamedSo {
+		s.keys = append(s.keys, value)
+	}
+}
+
+// trustPassword notes that of a URL, such as a database's.
+func (s *Server) trustPassword(address string) {
+	if u, err := url.Parse(address); err == nil {
+		password, _ := u.User.Password()
+		s.trust(password)
 	}
 }
 
@@ -87,9 +105,10 @@ func (s *Server) trustFlags(args []string) {
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if strings.HasPrefix(flag, "-") && namesSecret(flag) && !strings.HasPrefix(value, "-") && !filepath.IsAbs(value) {
+		if strings.HasPrefix(flag, "-") && namesSecret(flag) && !strings.HasPrefix(value, "-") {
 			s.trust(value)
 		}
+		s.trustPassword(arg)
 	}
 }
 

@@ -18,7 +18,7 @@ type variables struct {
 }
 
 // expand leaves alone what is no variable to any client, such as a shell's ${1}.
-// A variable's value is a secret if private is set or its name says so, unless it is a path.
+// A variable's value is a secret if private is set or its name says so.
 func (v *variables) expand(text string, private bool) string {
 	var out strings.Builder
 	for {
@@ -56,8 +56,8 @@ func (v *variables) lookUp(inner string, private bool) string {
 	if !set && !hasFallback {
 		v.err = cmp.Or(v.err, fmt.Errorf("needs the variable %s, which is not set", name))
 	}
-	if (private || namesSecret(name)) && !filepath.IsAbs(value) {
-		v.server.trust(value)
+	if private || namesSecret(name) {
+		v.server.suspect(value, namesSecret(name))
 	}
 	return cmp.Or(value, fallback)
 }
