@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/record"
 )
@@ -263,6 +264,9 @@ func (r *Run) number() {
 			prompts++
 			s.Prompt = prompts
 			addTokens(&tokens, s.Call.Tokens)
+		}
+		if s.Failed() && s.reason() == string(fault.Suspended) {
+			s.Status = Paused
 		}
 		if s.Status == Unfinished {
 			s.Duration = max(r.End.Sub(s.Start), 0)

@@ -125,6 +125,7 @@ func (s *Step) within(other *Step) bool {
 // reason returns the fixed name, if there is one, of why s failed or why the loop decided as it did.
 func (s *Step) reason() string {
 	switch {
+	case s.Status == Paused:
 	case s.Kind == KindNote && !s.Failed():
 		return s.Text
 	case s.Evaluation != nil && s.Evaluation.Error != nil:

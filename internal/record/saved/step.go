@@ -38,7 +38,7 @@ type Step struct {
 
 	Start    time.Time
 	Duration time.Duration // so far, if it is unfinished
-	// Status is OK, Failed or Unfinished, or for a program its outcome:
+	// Status is OK, Failed, Unfinished or Paused, or for a program its outcome:
 	// continued, returned, failed, evaluation_error, and so on.
 	Status string
 
@@ -59,9 +59,9 @@ type Step struct {
 // IsEntryCall reports whether s is the call of the workflow's entry, which a session does not have.
 func (s *Step) IsEntryCall() bool { return s.Kind == KindWorkflow && s.Entry == 0 }
 
-// Failed reports whether the step ended badly. An unfinished one has not.
+// Failed reports whether the step ended badly. An unfinished or paused one has not.
 func (s *Step) Failed() bool {
-	return !slices.Contains([]string{OK, Unfinished, "continued", "returned"}, s.Status)
+	return !slices.Contains([]string{OK, Unfinished, Paused, "continued", "returned"}, s.Status)
 }
 
 // An Evaluation holds a program and how it ended. Without the inspection file

@@ -14,6 +14,7 @@ const (
 	OK         = "ok"
 	Failed     = "error"
 	Unfinished = "unfinished" // the record ends before it does
+	Paused     = "paused"     // of a step that waits for a decision
 )
 
 // A Summary is what a trace says of a run as a whole.

@@ -183,6 +183,10 @@ func TestEachProgramIsRecorded(t *testing.T) {
 			t.Errorf("no %q in the report: %v", want, err)
 		}
 	}
+	steps, _ := exec.CommandContext(t.Context(), testbin.Path(t), "inspect", "last", "journal", "--text", "--debug-dir", records).CombinedOutput()
+	c.expect(string(steps), "…program…paused…shop.refund…paused…")
+	replayed, _ := exec.CommandContext(t.Context(), testbin.Path(t), "replay", "check", "last", "--debug-dir", records).CombinedOutput()
+	c.expect(string(replayed), "…no application to run again…")
 }
 
 type bearer string

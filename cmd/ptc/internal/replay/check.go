@@ -60,6 +60,9 @@ func restate(ctx context.Context, run *saved.Run, manifest string) (restated, re
 // play runs the application on a script, and returns the record of that.
 func play(ctx context.Context, s *script, book *wording.Book, o Options) (*saved.Run, error) {
 	run := s.run
+	if run.Origin.Label == "ptc mcp" && run.Origin.Manifest == "" {
+		return nil, diag.New(diag.RecordUnavailable, "the record is of ptc mcp with no manifest, so there is no application to run again").WithHint("read it with ptc report")
+	}
 	k, input, err := rebuild(ctx, run, o)
 	if err != nil {
 		diag.From(err).Private = run.Private && diag.From(err).Code != diag.ApplicationChanged

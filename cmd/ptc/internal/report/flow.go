@@ -148,7 +148,7 @@ func (f *flow) annotation(s *saved.Step) {
 
 func toneOf(s *saved.Step) string {
 	switch {
-	case s.Status == saved.Unfinished:
+	case s.Status == saved.Unfinished, s.Status == saved.Paused:
 		return open
 	case s.Failed(), s.Evaluation != nil && s.Evaluation.Error != nil: // the trace calls a result that broke its contract ok
 		return bad
