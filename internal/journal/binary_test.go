@@ -5,13 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ptc/ptc/internal/testkit/batchtest"
+	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
 )
 
@@ -345,11 +350,11 @@ func TestAKillWhilePublishingLosesNothing(t *testing.T) {
 func TestAProjectsRecordsFollowItsRun(t *testing.T) {
 	w := newWorld(t, "")
 	w.Write("input.json", `{"save":"a","value":"over"}`)
-	w.Write("project.json", `{"kind":"ptc-project","version":1,"application":{"path":"ptc.json"},"host":{"path":"host.json"},"artifacts":{"root":".ptc","envelope":true}}`)
-	if status, _, stderr := w.try("run project.json --input input.json --journal j --ask-before-writes --debug"); status != 75 || strings.Contains(stderr, "fail") {
+	w.Write("project.json", `{"kind":"ptc-project","version":1,"application":{"path":"ptc.json"},"host":{"path":"host.json"},"debug":true,"artifacts":{"root":".ptc","envelope":true}}`)
+	if status, _, stderr := w.try("run project.json --input input.json --journal j --ask-before-writes"); status != 75 || strings.Contains(stderr, "fail") {
 		t.Fatalf("it paused with %d: %s", status, stderr)
 	}
-	w.ptc(0, "resume j --approve --debug")
+	w.ptc(0, "resume j --approve")
 	w.ptc(0, "inspect last journal --text", "tool/save was approved")
 	envelopes, _ := filepath.Glob(filepath.Join(w.Dir, ".ptc/envelopes/*"))
 	if len(envelopes) != 1 {
@@ -378,4 +383,49 @@ func TestTheReportOfAPauseIsNoFailure(t *testing.T) {
 	w.Write("input.json", `{"save":"a"}`)
 	w.ptc(75, runAsk+" --debug")
 	w.ptc(0, "report last --out -", "<title>Paused", "The run pauses: tool/save waits")
+}
+
+func TestPausedRunsCountTowardACeiling(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("inputs.jsonl", strings.Repeat(`{"task":"(tool/save {:name \"a\"}) (return 1)"}`+"\n", 6))
+	const batch = "batch ptc.json --host-config host.json --inputs inputs.jsonl --out out --max-in-flight 1 --max-cost "
+	w.ptc(75, batch+"0.5 --ask-before-writes", "2 paused", "stopped early")
+	w.ptc(75, batch+"0.5 --resume", "2 paused", "stopped early")
+	w.ptc(75, batch+"0.25 --resume", "2 paused", "stopped early")
+	w.expectCalls(map[string]int{"turn 1": 2})
+}
+
+func TestRetriesCountAfterAPause(t *testing.T) {
+	w := newWorld(t, "")
+	var requests atomic.Int32
+	model := modeltest.Start(t, func(out http.ResponseWriter, r modeltest.Request) {
+		if requests.Add(1) > 2 {
+			modeltest.Reply{Program: `(tool/save {:name "a"}) (return 1)`}.Serve(out, r)
+			return
+		}
+		out.Header().Set("Retry-After", "0")
+		out.WriteHeader(http.StatusServiceUnavailable)
+	})
+	w.Write("host.json", regexp.MustCompile(`openai-compat:[^"]*`).ReplaceAllLiteralString(w.Read("host.json"), "openai-compat:"+model.URL))
+	w.agent("any")
+	w.ptc(75, runAsk)
+	w.ptc(0, "resume j --approve --envelope e.json")
+	batchtest.Contains(t, w.Read("e.json"), `"model_retries":2`)
+}
+
+func TestAJournalLeavesASettingInAnAnswer(t *testing.T) {
+	w := newWorld(t, "")
+	command, args := mcptest.Command(mcptest.Modern)
+	w.Write("host.json", fmt.Sprintf(`{"credentials":{"root":{"literal":%q},"key":{"literal":"sk-canary-771"}},"install":{"notes":{
+		"source":"mcp","installation_revision":"r1","tools":{"env":{"as":"env","effect":"read"}},
+		"transport":{"type":"stdio","command":%q,"args":[%q,%q],"env":{"ROOT":{"binding":"root"},"KEY":{"binding":"key"}}}}}}`, w.Dir, command, args[0], args[1]))
+	w.Write("app.clj", `(ns app) (defn run [_] (kernel/eval-source "default" "(return [(tool/env {:text \"ROOT\"}) (tool/env {:text \"KEY\"})])"))`)
+	w.Write("ptc.json", `{"version":1,"input":{"value":{}},"missions":{"default":{"providers":["notes"]}},"providers":{"mission":[{"name":"notes"}]},
+		"workflow":{"entry":"app/run","components":[{"id":"app","path":"app.clj","dependencies":["kernel"]},{"library":"kernel"}]}}`)
+	w.ptc(0, "run ptc.json --host-config host.json --journal j", w.Dir, "[redacted]")
+}
+
+func TestMain(m *testing.M) {
+	mcptest.Main()
+	m.Run()
 }

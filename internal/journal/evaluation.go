@@ -167,10 +167,14 @@ func (e *Evaluation) End(source *fault.Source, why *fault.Error, prints []string
 
 // MustFail returns an error if End will, so that the evaluation commits nothing.
 func (e *Evaluation) MustFail() error {
-	if e == nil || e.interruption == nil {
-		return nil
+	switch {
+	case e == nil:
+	case e.interruption != nil:
+		return errInterrupted()
+	case e.asked < e.stored:
+		return e.calls[e.asked].missed()
 	}
-	return errInterrupted()
+	return nil
 }
 
 // errInterrupted returns an error that End replaces.

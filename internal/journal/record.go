@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/provider"
 )
 
 // The version of the format, and its limits.
@@ -37,6 +38,10 @@ type record struct {
 	Image   []byte         `json:"image,omitzero"` // one that JSON would not bring back whole
 	Size    int            `json:"size,omitzero"`  // of that on the heap
 	Failure *failure       `json:"failure,omitzero"`
+
+	// What a model's answer cannot say: its retries, and the tokens of a request that failed.
+	Retries int              `json:"retries,omitzero"`
+	Tokens  *provider.Tokens `json:"tokens,omitzero"`
 
 	// The microseconds that the evaluation, and the run, have waited so far.
 	Waited    int64 `json:"waited,omitzero"`

@@ -67,7 +67,10 @@ func (c *call) keep(ctx context.Context, answer toolgate.Answer, err error, limi
 	case err == nil && int64(len(answer.JSON)) > limit:
 		err = toolgate.ErrOversized
 	}
-	r := j.replyOf(answer, err)
+	r, effort := j.replyOf(answer, err), provider.EffortFrom(ctx)
+	if r.Retries = effort.Retries(); err != nil {
+		r.Tokens = effort.Tokens(nil)
+	}
 	if j.Redact != nil {
 		answer, err = r.reply()
 	}
@@ -184,6 +187,11 @@ func (c *call) replay(gc *toolgate.Call) error {
 		j.mu.Unlock()
 		return j.trip(gc.Thread)
 	}
+	var tokens provider.Tokens
+	if c.reply.Tokens != nil {
+		tokens = *c.reply.Tokens
+	}
+	gc.Effort.Update(c.reply.Retries+1, tokens)
 	return gc.Replay(answer, err)
 }
 

@@ -50,6 +50,7 @@ type origin struct {
 	TraceDir   string `json:"trace_dir,omitzero"`
 	Inspection string `json:"inspect,omitzero"`
 	Envelope   string `json:"project_envelope,omitzero"`
+	Debug      bool   `json:"project_debug,omitzero"`
 }
 
 // CreateJournal makes the journal of the run r in dir, which it makes too.
@@ -85,7 +86,7 @@ func (a *App) header(r *Request) (_ *journal.Header, err error) {
 	c, input := &a.loadedFrom, r.Input
 	o := origin{
 		Ref: r.Ref, Manifest: c.Manifest, Host: c.Host, Override: c.Override, EnvFile: c.Providers.EnvFile, Private: c.Private,
-		Result: r.Result, OwnerOnly: r.OwnerOnly, TraceDir: r.TraceDir, Inspection: r.Inspection, Envelope: r.ProjectEnvelope,
+		Result: r.Result, OwnerOnly: r.OwnerOnly, TraceDir: r.TraceDir, Inspection: r.Inspection, Envelope: r.ProjectEnvelope, Debug: r.ProjectDebug,
 	}
 	if input.IsNil() {
 		input, o.IsOwnInput, o.InputFile = a.Input, c.Input == "", a.Manifest.InputFile(c.Input)
@@ -195,7 +196,7 @@ func (j *Journal) Config() Config {
 func (j *Journal) Request() Request {
 	o := &j.origin
 	to := Destinations{Result: o.Result, OwnerOnly: o.OwnerOnly, TraceDir: o.TraceDir, Inspection: o.Inspection}
-	return Request{Ref: o.Ref, Journal: j, Destinations: to, ProjectEnvelope: o.Envelope}
+	return Request{Ref: o.Ref, Journal: j, Destinations: to, ProjectEnvelope: o.Envelope, ProjectDebug: o.Debug}
 }
 
 // admit returns the run's input, if neither that nor the application has changed. The caller may have its own idea of the input.

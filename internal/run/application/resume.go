@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -46,7 +47,8 @@ func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decisio
 	if r.Input, err = j.admit(ctx, a, r.Input); err != nil {
 		return a.Refuse(&r, err)
 	}
-	if pending := j.Pending(); len(pending) > 0 && len(decisions) == 0 && j.IsAtRest() {
+	// A caller that counts what a run has spent learns it only from a run over the journal.
+	if pending := j.Pending(); len(pending) > 0 && len(decisions) == 0 && j.IsAtRest() && r.Tally == nil {
 		o := a.Refuse(&r, diag.Wrap(diag.RunSuspended, &fault.Error{Message: journal.Waiting(pending), Cause: toolgate.ErrSuspend}))
 		o.Pending = pending
 		return o
@@ -76,7 +78,7 @@ func (o *Outcome) code() diag.Code {
 func (a *App) attach(ctx context.Context, j *Journal) {
 	j.Start(ctx, j.file)
 	j.Redact = func(text []byte, isJSON bool) []byte {
-		secrets := provider.Unmistakable(a.secrets()...)
+		secrets := slices.DeleteFunc(provider.Unmistakable(a.secrets()...), provider.IsSetting)
 		if isJSON {
 			return provider.RedactJSON(text, secrets...)
 		}

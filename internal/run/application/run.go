@@ -28,8 +28,9 @@ type Request struct {
 	Links toolgate.Links
 	// Journal makes the run durable. Such a run, even a new one, goes through Resume.
 	Journal *Journal
-	// ProjectEnvelope is the file in which the caller keeps the run's envelope. A journal only remembers it.
+	// A journal only remembers these: where the caller's project keeps the run's envelope, and whether it asks for debug records.
 	ProjectEnvelope string
+	ProjectDebug    bool
 
 	// Last closes the providers before anything is published, so that a failure to close fails the run.
 	Last bool

@@ -93,12 +93,19 @@ func (s *session) take() *Job {
 		if s.folder.finished.has(s.last.Key) {
 			continue
 		}
-		if s.stopped = s.ceiling(); s.stopped == nil {
-			s.inFlight++
-			return new(s.last)
+		if why := s.ceiling(); why != nil && !s.isBegun(s.last.Key) {
+			s.stopped = why
+			break
 		}
+		s.inFlight++
+		return new(s.last)
 	}
 	return nil
+}
+
+// isBegun reports whether a run counts as under way. With no decision it gets only as far as its pause, where it must be listed again.
+func (s *session) isBegun(k Key) bool {
+	return !s.Decides && (&Job{Journal: s.folder.journalOf(k)}).hasJournal()
 }
 
 // advance moves last on, and reports whether there was anywhere to go.

@@ -27,6 +27,7 @@ type Options struct {
 	MaxCost       float64
 	Resume, Rerun bool
 	Journals      Journals // only for a Local runner; a resumed batch keeps its own
+	Decides       bool     // that runner has a verdict, so paused runs go on
 
 	// The caller knows these two, and fills in MaxInFlight if it is 0.
 	Application application.Identity

@@ -70,6 +70,7 @@ func runBatch(ctx context.Context, c *call) (err error) {
 	}
 	options.MaxInFlight = cmp.Or(options.MaxInFlight, runtime.GOMAXPROCS(0))
 	options.Application, options.Private = app.Identity(), app.Private()
+	options.Decides = c.has("approve") || c.has("deny")
 	local := &batch.Local{App: app, TraceDir: c.flag("trace-dir"), InspectionDir: c.flag("inspect"), Values: c.has("debug"), Verdict: c.verdict()}
 	if app.Private() {
 		local.ResultDir = filepath.Join(options.Out, "private")

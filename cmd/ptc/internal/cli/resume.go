@@ -58,6 +58,7 @@ func resume(ctx context.Context, c *call) error {
 	envFile := config.Providers.EnvFile
 	config.Providers = c.providerOptions()
 	config.Providers.EnvFile = cmp.Or(config.Providers.EnvFile, envFile)
+	c.project.Debug = request.ProjectDebug
 	request.Last, c.values, c.journal = true, c.debugging(), j.Dir()
 
 	a, e := &attempt{config: config}, request.Unstarted()

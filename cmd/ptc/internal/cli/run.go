@@ -93,6 +93,7 @@ func (c *call) runAttempt(ctx context.Context, a *attempt, request application.R
 		}
 		if c.journal = c.flag("journal"); c.journal != "" {
 			request.ProjectEnvelope, _ = c.projectEnvelope() // conclude has checked it
+			request.ProjectDebug = c.project.Debug
 			if request.Journal, err = app.CreateJournal(c.journal, &request, c.has("ask-before-writes")); err != nil {
 				return nil, err
 			}

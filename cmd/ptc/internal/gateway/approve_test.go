@@ -66,6 +66,10 @@ func TestAnApprovalIsNotForWhatTheProgramHasBecome(t *testing.T) {
 	paused := c.eval(`(tool/shop.refund {:id id})`)
 	c.eval(`(def id 2)`)
 	c.expect(c.approve(paused, ""), "! error: journal_mismatch…send it again…")
+	paused = c.eval(`(when id (tool/shop.refund {:id id})) (def done true)`)
+	c.eval(`(def id nil)`)
+	c.expect(c.approve(paused, ""), "! error: journal_mismatch…Nothing that it defined was kept.")
+	c.converse(`done`, "! error: unbound_var…")
 	d.expect()
 }
 
