@@ -258,6 +258,19 @@ func TestTimeAndChanceAreThoseOfTheFirstAttempt(t *testing.T) {
 	}
 }
 
+func TestAnyTimeOutlastsAPause(t *testing.T) {
+	for _, now := range []time.Time{{}, time.Date(2300, 1, 2, 3, 4, 5, 123456789, time.UTC)} {
+		w := &till{asks: isWrite}
+		c := w.config()
+		c.Hooks.Now = func(context.Context) time.Time { return now }
+		_, err := start(t, c, `(let [then (Instant/now)] (tool/pay {:n 1}) (str then))`, nil)
+		p := stored(t, err)
+		if r, err := envOf(t, w.config()).Resume(t.Context(), p, approveAll(p)...); err != nil || r.Value.String() != `"`+now.Format(time.RFC3339Nano)+`"` {
+			t.Errorf("got %v, %v; want %v", r.Value, err, now)
+		}
+	}
+}
+
 func TestQuotasCarryAcrossAPause(t *testing.T) {
 	w := &till{asks: isWrite}
 	c := w.config()

@@ -3,6 +3,8 @@ package journal
 import (
 	"context"
 	"fmt"
+	"math"
+	"sync"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -110,8 +112,24 @@ func (e *Evaluation) Clock(fresh func() time.Time) func() time.Time {
 	if fresh == nil {
 		fresh = time.Now
 	}
-	nanoseconds := func() int64 { return fresh().UnixNano() }
-	return func() time.Time { return time.Unix(0, e.Reading(nanoseconds)) }
+	return func() time.Time { return e.readClock(sync.OnceValue(fresh)) }
+}
+
+// farOff is the reading of a time that nanoseconds cannot count, such as the zero Time. Its seconds and its nanoseconds follow.
+const farOff = math.MinInt64
+
+func (e *Evaluation) readClock(now func() time.Time) time.Time {
+	n := e.Reading(func() int64 {
+		if n := now().UnixNano(); time.Unix(0, n).Equal(now()) {
+			return n
+		}
+		return farOff
+	})
+	if n != farOff {
+		return time.Unix(0, n)
+	}
+	seconds := e.Reading(func() int64 { return now().Unix() })
+	return time.Unix(seconds, e.Reading(func() int64 { return int64(now().Nanosecond()) }))
 }
 
 // Seed returns the seed that the evaluation had before, or else that of fresh, which may be nil.
