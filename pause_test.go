@@ -406,3 +406,21 @@ func TestATurnGoesOnInARestoredSession(t *testing.T) {
 		t.Errorf("got %v, %v, having called %v", r.Value, err, w.calls)
 	}
 }
+
+func TestATurnNeverGoesOnWithAnothersValue(t *testing.T) {
+	w := &till{asks: isWrite}
+	env := envOf(t, w.config())
+	s := sessionAfter(t, env, `[1 2 3]`)
+	_, err := s.Eval(t.Context(), `(tool/pay {:n 1}) (count *1)`, nil)
+	p, atPause := stored(t, err), reopened(t, env, s)
+	if _, err := s.Eval(t.Context(), `"another"`, nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, later := range []*ptc.Session{s, reopened(t, env, s)} {
+		_, err = later.Resume(t.Context(), p, approveAll(p)...)
+		wantRefusal(t, err, lang.JournalMismatch, "reads *1")
+	}
+	if r, err := atPause.Resume(t.Context(), p, approveAll(p)...); err != nil || r.Value.String() != "3" || len(w.calls) != 1 {
+		t.Errorf("got %v, %v, having called %v", r.Value, err, w.calls)
+	}
+}

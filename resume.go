@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"strconv"
 
 	"github.com/ptc/ptc/internal/bundle"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -24,6 +25,7 @@ const (
 	programFact  = "program"
 	dataFact     = "data"
 	kindFact     = "kind"
+	historyFact  = "values before"
 )
 
 // A runKind says who can resume a run.
@@ -48,7 +50,8 @@ func (e *Env) Resume(ctx context.Context, p *Pause, decisions ...Decision) (Resu
 	})
 }
 
-// Resume is [Env.Resume] for a turn. A suspended turn has changed nothing, so s must be as it was before that turn, or a restored copy.
+// Resume is [Env.Resume] for a turn. A suspended turn has changed nothing, and goes on in s, which may be a restored copy.
+// If other turns have run since, it sees their definitions. It is refused if it names *1, *2 or *3, and they have changed those.
 func (s *Session) Resume(ctx context.Context, p *Pause, decisions ...Decision) (Result, error) {
 	return s.env.resume(ctx, p, decisions, sessionTurn, func(a *attempt) (Result, error) { return a.run(ctx, s.turns.Eval) })
 }
@@ -144,6 +147,7 @@ func (a *attempt) run(ctx context.Context, evaluate evaluator) (Result, error) {
 	s.Seed = func() string { return part.Seed(freshSeed) }
 	s.Clock, s.Sleep, s.OnPrint, s.Limits.Spent = part.Clock(s.Clock), part.Sleep, a.Once(s.OnPrint), part.Spent()
 	s.Commit = func(eval.Kept) error { return errorOrNil(a.Finish()) }
+	s.OnHistory = a.checkHistory
 
 	r, err := evaluate(ctx, a.source, a.data, s)
 	why := a.Finish()
@@ -156,6 +160,17 @@ func (a *attempt) run(ctx context.Context, evaluate evaluator) (Result, error) {
 		r.Value, r.Status, err = value.Nil, eval.Errored, why
 	}
 	return resultOf(&r), errorOf(&r, err)
+}
+
+// checkHistory keeps a turn from going on with the value of another.
+func (a *attempt) checkHistory(values int64) error {
+	now := strconv.FormatInt(values, 10)
+	if then := a.Fact(historyFact); then != "" && then != now {
+		return fault.New(fault.Diverged, "the turn reads *1, *2 or *3, and other turns have changed those since it paused").
+			WithHint("nothing was called; resume it in a copy of the session that was saved at the pause")
+	}
+	a.Note(historyFact, now)
+	return nil
 }
 
 func errorOrNil(why *fault.Error) error {

@@ -21,6 +21,8 @@ type Parts struct {
 	Reach      *eval.Reach     // what its own code can read of the data, if Settings.FindsReach
 	HasEffects bool            // it may make a function that has some
 	Doubts     []eval.CallSite // only for a component
+
+	ReadsHistory bool // it names *1, *2 or *3
 }
 
 // A Slot holds a definition.

@@ -51,6 +51,8 @@ type Settings struct {
 	Deliver func(t *Thread, result value.Value, status Status) error
 	// Commit, if set, may refuse the turn of a session, given what it would keep.
 	Commit func(kept Kept) error
+	// OnHistory, if set, may refuse a turn that names *1, *2 or *3, given how many values its session has had.
+	OnHistory func(values int64) error
 	// Pin, if set, is the same in all attempts at a turn that may pause.
 	Pin *Pin
 }

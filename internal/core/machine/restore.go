@@ -152,7 +152,12 @@ func textsOf(v value.Value) (texts []string, ok bool) {
 func (r *restorer) readHead(in *image.Reader) error {
 	m := r.m
 	v, err := in.Read()
-	head := partsOf(v, "svv.i")
+	head := partsOf(v, "svv.ii")
+	if head != nil {
+		r.values = head[5].Int()
+	} else {
+		head = partsOf(v, "svv.i") // as the first images have it
+	}
 	if head == nil {
 		return cmp.Or(err, image.ErrDamaged)
 	}

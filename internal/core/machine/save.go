@@ -18,7 +18,7 @@ import (
 
 // The image of a session is the magic, a version, these values in a stream of package image, and a checksum:
 //
-//	[the bundle's hash, the host's funcs, the names, hasEffects, the largest data]
+//	[the bundle's hash, the host's funcs, the names, hasEffects, the largest data, the values so far]
 //	the value of each name
 //	the number of stand-ins, and for each [the frozen cell, content, rest]
 //	*1, *2 and *3
@@ -174,7 +174,7 @@ func (w *saver) writeDefinitions() error {
 	w.out.Describe, w.out.Limit, w.out.FrozenLimit = w.describe, w.limit, w.frozenLimit
 	err := w.write("its names", m.NewVector(
 		m.NewString(hashOf(m.Scope)), w.texts(slices.Sorted(maps.Keys(m.Funcs))), w.texts(w.names),
-		value.Bool(w.hasEffects), value.Int(w.loans.largestData)))
+		value.Bool(w.hasEffects), value.Int(w.loans.largestData), value.Int(w.values)))
 	for i := 0; i < len(w.names) && err == nil; i++ {
 		err = w.write(w.names[i], w.table.slots[i])
 	}

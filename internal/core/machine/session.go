@@ -27,6 +27,7 @@ type Session struct {
 	nameBytes  int
 	table      table
 	history    history
+	values     int64       // that have entered the history
 	pins       []*eval.Pin // oldest first
 	standIns   value.StandIns
 	loans      loanAudit
@@ -167,6 +168,11 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 
 func (t *turn) run(parts *bytecode.Parts, r *Result) error {
 	m := t.m
+	if parts.ReadsHistory && m.OnHistory != nil {
+		if err := m.OnHistory(t.values); err != nil {
+			return err
+		}
+	}
 	m.result, r.Compiled = parts.Main, true
 	t.hasEffects = t.hasEffects || parts.HasEffects
 	for _, slot := range parts.Globals {
@@ -256,6 +262,9 @@ func (t *turn) commit(status eval.Status) error {
 	if err := t.checkKept(before); err != nil {
 		t.table = before
 		return err
+	}
+	if status == eval.OK {
+		t.values++
 	}
 	t.Session.history = t.history
 	t.table.shared, t.balance, t.committed = true, m.Balance(), true

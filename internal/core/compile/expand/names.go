@@ -68,6 +68,7 @@ func (p *parser) resolve(f *form) *ir.Node {
 	}
 	switch {
 	case name == "*1" || name == "*2" || name == "*3":
+		p.parts.ReadsHistory = true
 		n := p.Node(ir.Recent, f.Start)
 		n.Slot = int32(name[1] - '1')
 		return n
