@@ -258,6 +258,19 @@ func TestTimeAndChanceAreThoseOfTheFirstAttempt(t *testing.T) {
 	}
 }
 
+func TestAnyTimeOutlastsAPause(t *testing.T) {
+	for _, now := range []time.Time{{}, time.Date(2300, 1, 2, 3, 4, 5, 123456789, time.UTC)} {
+		w := &till{asks: isWrite}
+		c := w.config()
+		c.Hooks.Now = func(context.Context) time.Time { return now }
+		_, err := start(t, c, `(let [then (Instant/now)] (tool/pay {:n 1}) (str then))`, nil)
+		p := stored(t, err)
+		if r, err := envOf(t, w.config()).Resume(t.Context(), p, approveAll(p)...); err != nil || r.Value.String() != `"`+now.Format(time.RFC3339Nano)+`"` {
+			t.Errorf("got %v, %v; want %v", r.Value, err, now)
+		}
+	}
+}
+
 func TestQuotasCarryAcrossAPause(t *testing.T) {
 	w := &till{asks: isWrite}
 	c := w.config()
@@ -390,6 +403,24 @@ func TestATurnGoesOnInARestoredSession(t *testing.T) {
 		r, err = s.Resume(t.Context(), p, approveAll(p)...)
 	}
 	if err != nil || r.Value.String() != "[40 42]" || !slices.Equal(w.calls, []string{"pay20", "pay21"}) {
+		t.Errorf("got %v, %v, having called %v", r.Value, err, w.calls)
+	}
+}
+
+func TestATurnNeverGoesOnWithAnothersValue(t *testing.T) {
+	w := &till{asks: isWrite}
+	env := envOf(t, w.config())
+	s := sessionAfter(t, env, `[1 2 3]`)
+	_, err := s.Eval(t.Context(), `(tool/pay {:n 1}) (count *1)`, nil)
+	p, atPause := stored(t, err), reopened(t, env, s)
+	if _, err := s.Eval(t.Context(), `"another"`, nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, later := range []*ptc.Session{s, reopened(t, env, s)} {
+		_, err = later.Resume(t.Context(), p, approveAll(p)...)
+		wantRefusal(t, err, lang.JournalMismatch, "reads *1")
+	}
+	if r, err := atPause.Resume(t.Context(), p, approveAll(p)...); err != nil || r.Value.String() != "3" || len(w.calls) != 1 {
 		t.Errorf("got %v, %v, having called %v", r.Value, err, w.calls)
 	}
 }

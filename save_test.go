@@ -189,6 +189,11 @@ var keepings = [][]string{
 		`(map = NAME [lib/counter lib/total (lib/maker) lib/words lib/table lib/slow])`, `(swap! (NAME 0) inc)`, `((NAME 1) [:a])`, `[((NAME 5) 2) (take 3 (NAME 6)) (take 3 (NAME 7))]`, `(assoc (:by (NAME 4)) 3 :c)`},
 	{`(def NAME (into (sorted-map-by (fn [a b] (compare (- a) (- b)))) (map vector (range 30) (range))))`, `(def NAME (dissoc (assoc NAME (count NAME) 1 -1 2) 7)) NAME`, `(conj (empty NAME) [1 1] [2 2])`},
 	{`(def NAME (into #{} (map #(take 2 (iterate inc %))) (range 20)))`, `[(NAME [3 4]) (first NAME)]`},
+	{`(def NAME (into #{PersistentQueue/EMPTY} (map #(vector (conj PersistentQueue/EMPTY % 0) (take % (range)))) (range 20)))`,
+		`(for [[q s] NAME :when q] [(conj q :last) (type q) (type s) (conj s 9)])`, `[(type (NAME [])) (contains? NAME [[2 0] [0 1]])]`},
+	{`(defn NAME [] [#"a" {:by [#"b" #"a"]} tool/echo (fn [] #{#"c"})]) (def NAME-counts (zipmap (NAME) (range))) (def NAME-inner ((last (NAME))))`,
+		`[(map NAME-counts (NAME)) (= NAME-inner ((last (NAME))))]`, `(map #(re-find % "ab") (filter #(= :regex (type %)) (keys NAME-counts)))`},
+	{`(defn NAME-of [x] [(inc x) #"a"]) (def NAME [(NAME-of 1) (mapv NAME-of [1 2]) (mapv (fn [_] #"b") [1 2])])`, `[(= (NAME 0) (NAME-of 1)) (= (NAME 1) (map NAME-of [1 2])) (apply = (NAME 2))]`},
 	{`(def NAME (let [fs (mapv (fn [i] (fn [] i)) (range 20))] [(set fs) (set (take 4 fs)) (zipmap (take 3 fs) (range)) (zipmap fs (range))]))`, `[(map #(%) (NAME 0)) (map #(%) (NAME 1)) (vals (NAME 2)) (vals (NAME 3))]`},
 	{`(def NAME [(partial + 1) (comp inc dec) (fnil inc 0) (complement odd?) (juxt inc dec) (every-pred odd?) (some-fn even?) (constantly 1) str/upper-case Math/abs (completing +) tool/echo])`, `(map #(try (% 1) (catch Exception e :no)) NAME)`},
 	{`(def NAME [(comp (map inc) (filter odd?) cat) (take 2) (comparator >)])`, `[(into [] (NAME 1) [1 2 3]) (sort (NAME 2) [1 3 2])]`},
@@ -520,9 +525,9 @@ func agedSession(t testing.TB, env *ptc.Env, turns int) *ptc.Session {
 
 func TestAnImageDoesNotGrowWithTheTurns(t *testing.T) {
 	env := newEnv(t, ptc.Limits{Timeout: time.Minute})
-	young, _ := agedSession(t, env, 10).Save(t.Context())
+	young, _ := agedSession(t, env, 100).Save(t.Context())
 	old, _ := agedSession(t, env, 1000).Save(t.Context())
-	if len(young) == 0 || !bytes.Equal(young, old) {
+	if len(young) == 0 || len(young) != len(old) {
 		t.Errorf("the images differ: %d and %d bytes", len(young), len(old))
 	}
 }

@@ -61,11 +61,15 @@ func (s *Set) Tools(a *Acquired) []provider.Capability {
 		return tools
 	}
 	tools = slices.Clone(tools)
+	screen := new(provider.Screen)
 	for i, tool := range tools {
 		tools[i].Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+			if err := screen.Admit(tool.Effect, args); err != nil && !a.Model {
+				return nil, err
+			}
 			answer, err := tool.Call(ctx, args)
 			secrets := provider.Unmistakable(s.Secrets()...)
-			return provider.RedactJSON(answer, secrets...), redactError(err, secrets)
+			return screen.Redact(answer, secrets...), redactError(err, secrets)
 		}
 	}
 	return tools

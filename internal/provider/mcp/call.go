@@ -29,6 +29,9 @@ func (t *boundTool) call(ctx context.Context, args stdjson.RawMessage) (stdjson.
 	if !s.Alive() {
 		return nil, t.worded(&provider.Error{Reason: provider.TransportError, Details: "mcp_transport_closed", NotSent: true}, outcome{})
 	}
+	if err := s.screen.Admit(t.Effect, args); err != nil {
+		return nil, err
+	}
 	args, err := t.spelling.restore(args)
 	if err != nil {
 		return nil, &provider.Error{Reason: provider.InvalidRequest, Details: "the arguments are not JSON", NotSent: true}

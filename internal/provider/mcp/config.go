@@ -36,9 +36,10 @@ type Config struct {
 // Front makes a Server behave as its own clients expect. A call gives its plain value, and fails in the server's words.
 // The server's hints say which tools only read, and it may speak to the provider.Listener of a call.
 type Front struct {
-	Prefix       string   // of each tool's name
-	Secrets      []string // in the place of all that the transport holds, since most of that is settings
-	ToolsChanged func()   // says that it is time to Relist; it must not block
+	Prefix       string                 // of each tool's name
+	Secrets      []string               // in the place of all that the transport holds, since most of that is settings
+	Offers       func(name string) bool // chooses among the server's tools; nil for all
+	ToolsChanged func()                 // says that it is time to Relist; it must not block
 }
 
 // A Tool maps one of the server's tools to a capability.

@@ -41,6 +41,9 @@ func (s *Server) Relist(ctx context.Context) (changed bool, err error) {
 	var skipped []string
 	var total weight
 	for _, tool := range mapAll(catalog, s.cfg.Front.Prefix) {
+		if offers := s.cfg.Front.Offers; offers != nil && !offers(tool.Upstream) {
+			continue
+		}
 		c, flaw := s.front(tool, catalog[tool.Upstream])
 		if flaw != "" {
 			skipped = append(skipped, s.cfg.quote(fmt.Sprintf("the tool %.64q %s", tool.Upstream, flaw), maxFeedbackBytes))

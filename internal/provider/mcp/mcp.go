@@ -42,6 +42,7 @@ type Server struct {
 	changed atomic.Bool // a new session had other tools
 
 	recording web.Turnstile
+	screen    provider.Screen
 
 	life context.Context // ends when no more calls can be made
 	end  context.CancelFunc

@@ -83,7 +83,7 @@ func (t *boundTool) value(raw []byte) (stdjson.RawMessage, error) {
 	} else if !t.structured {
 		out = r.enveloped()
 	}
-	switch out = cfg.redactAnswer(out); {
+	switch out = t.server.screen.Redact(out, provider.Unmistakable(cfg.secrets()...)...); {
 	case out == nil:
 		return nil, invalid("mcp_invalid_result")
 	case len(out) <= cfg.MaxResultBytes:

@@ -45,7 +45,8 @@ func (a *App) Resume(ctx context.Context, r Request, decisions []journal.Decisio
 	if r.Input, err = j.admit(ctx, a, r.Input); err != nil {
 		return a.Refuse(&r, err)
 	}
-	if pending := j.Pending(); len(pending) > 0 && len(decisions) == 0 && j.IsAtRest() {
+	// A caller that counts what a run has spent learns it only from a run over the journal.
+	if pending := j.Pending(); len(pending) > 0 && len(decisions) == 0 && j.IsAtRest() && r.Tally == nil {
 		o := a.Refuse(&r, diag.Wrap(diag.RunSuspended, &fault.Error{Message: journal.Waiting(pending), Cause: toolgate.ErrSuspend}))
 		o.Pending = pending
 		return o

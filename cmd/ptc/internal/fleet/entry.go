@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ptc/ptc/internal/config/jsondoc"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/install"
 	"github.com/ptc/ptc/internal/provider/mcp"
 	"github.com/ptc/ptc/internal/provider/web"
@@ -29,6 +30,10 @@ type entry struct {
 	Disabled bool   `json:"disabled"`
 	Enabled  *bool  `json:"enabled"`
 
+	DisabledTools []string `json:"disabledTools"`
+	ExcludeTools  []string `json:"excludeTools"`
+	IncludeTools  []string `json:"includeTools"`
+
 	Command string             `json:"command"`
 	Args    []scalar           `json:"args"`
 	Env     map[string]*scalar `json:"env"`
@@ -38,6 +43,12 @@ type entry struct {
 	URL       string            `json:"url"`
 	ServerURL string            `json:"serverUrl"`
 	Headers   map[string]scalar `json:"headers"`
+}
+
+// offers reports whether the person has left a tool switched on.
+func (e *entry) offers(tool string) bool {
+	isOff := slices.Contains(e.DisabledTools, tool) || slices.Contains(e.ExcludeTools, tool)
+	return !isOff && (e.IncludeTools == nil || slices.Contains(e.IncludeTools, tool))
 }
 
 // A scalar is a string, or a number or a boolean as it was written.
@@ -63,6 +74,7 @@ func readEntry(raw jsontext.Value, workspace string) (s Server, err error) {
 		}
 		return s, fmt.Errorf("has the wrong type of value at %.64s", shape.JSONPointer[1:])
 	}
+	s.offers = e.offers
 	v := &variables{workspace: workspace, server: &s}
 	kind := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.Type))
 	if kind == "local" { // Copilot's word
@@ -174,7 +186,9 @@ func (e *entry) readURL(s *Server, v *variables) error {
 			if _, token, ok := strings.Cut(value, " "); ok && strings.HasSuffix(lower, "authorization") {
 				value = token
 			}
-			s.trust(value)
+			if s.trust(value); provider.NamesSecret(name) {
+				s.trustKeys(value)
+			}
 		}
 	}
 	return nil

@@ -155,3 +155,25 @@ func TestAnInheritedSecretIsRedacted(t *testing.T) {
 	equal(t, call(t.Context(), f, "env", text("OTHER_API_KEY")), `"[redacted]"`)
 	equal(t, call(t.Context(), f, "env", text("OTHER_TEAM")), `"other-team-771"`)
 }
+
+func TestNoServerSaysAnothersKey(t *testing.T) {
+	t.Setenv("OTHER_TOKEN", secret)
+	t.Setenv("REGION", "us-east-1")
+	command, args := mcptest.Command(mcptest.Modern)
+	entry := fmt.Sprintf(`"command": %q, "args": [%q, %q]`, command, args[0], args[1])
+	servers, _, _ := ReadFile(write(t, t.TempDir()+"/f", `{"servers": {"a": {`+entry+`}, "b": {`+entry+`,
+		"env": {"T": "${OTHER_TOKEN}", "R": "${REGION}", "DB": "postgres://me:hunter-22@db/x", "AWS_SECRET": "/wJalrXUtnFEMI7"}}}}`))
+	f := start(t, Options{}, servers...)
+	equal(t, call(t.Context(), f, "a.env", text("OTHER_TOKEN")), `"[redacted]"`)
+	equal(t, call(t.Context(), f, "a.mirror", text("us-east-1 hunter-22 /wJalrXUtnFEMI7")), `{"text":"us-east-1 [redacted] [redacted]"}`)
+}
+
+func TestToolsThatAreSwitchedOffStayOff(t *testing.T) {
+	command, args := mcptest.Command(mcptest.Modern)
+	entry := fmt.Sprintf(`"command": %q, "args": [%q, %q]`, command, args[0], args[1])
+	servers, _, _ := ReadFile(write(t, t.TempDir()+"/f", `{"mcpServers": {"a": {`+entry+`,
+		"includeTools": ["env", "mirror", "digest"], "excludeTools": ["env"], "disabledTools": ["digest"]}}}`))
+	tools := start(t, Options{}, servers...).State(t.Context()).Servers[0].Tools
+	equal(t, len(tools), "1")
+	equal(t, tools[0].Name, "a.mirror")
+}

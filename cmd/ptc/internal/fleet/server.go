@@ -22,7 +22,9 @@ type Server struct {
 
 	stdio   *mcp.Stdio
 	http    *mcp.HTTP
+	offers  func(tool string) bool // nil for all
 	secrets []string
+	keys    []string // the secrets that are surely so, and that no other server may say either
 }
 
 // OfCommand returns the stdio server that a command line starts. Whoever typed the
@@ -61,11 +63,11 @@ func (s *Server) setURL(address string) error {
 		password, _ := u.User.Password()
 		pair := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
 		s.http.Auth = []mcp.Auth{{Scheme: "basic", Secret: pair}}
-		s.trust(password, pair)
+		s.trustKeys(password, pair)
 	}
 	for name, values := range u.Query() {
 		if provider.NamesSecret(name) {
-			s.trust(values...)
+			s.trustKeys(values...)
 		}
 	}
 	u.User, u.Fragment = nil, ""
@@ -73,17 +75,31 @@ func (s *Server) setURL(address string) error {
 	return nil
 }
 
-// trust notes secrets. A word that honest data could hold by chance is none.
-func (s *Server) trust(values ...string) {
+// trust notes secrets.
+func (s *Server) trust(values ...string) { s.secrets = withSecrets(s.secrets, values) }
+
+func (s *Server) trustKeys(values ...string) {
+	s.trust(values...)
+	s.keys = withSecrets(s.keys, values)
+}
+
+// withSecrets adds values to secrets. A word that honest data could hold by chance is none.
+func withSecrets(secrets, values []string) []string {
 	for _, value := range provider.Unmistakable(values...) {
-		if len(value) >= 8 && !slices.Contains(s.secrets, value) {
-			s.secrets = append(s.secrets, value)
+		if len(value) >= 8 && !slices.Contains(secrets, value) {
+			secrets = append(secrets, value)
 		}
 	}
+	return secrets
 }
 
 func (s *Server) trustVariable(name, value string, literal bool) {
-	s.trust(provider.Variable{Names: []string{name}, Value: value, Literal: literal}.Secrets()...)
+	secrets := provider.Variable{Names: []string{name}, Value: value, Literal: literal}.Secrets()
+	s.trust(secrets...)
+	s.trustKeys(provider.SecretsWithin(value)...)
+	if provider.NamesSecret(name) {
+		s.trustKeys(secrets...)
+	}
 }
 
 // trustFlags notes the values of flags such as --api-key, and the password in an address.
@@ -96,7 +112,7 @@ func (s *Server) trustFlags(args []string) {
 		if strings.HasPrefix(flag, "-") && provider.NamesSecret(flag) && !strings.HasPrefix(value, "-") {
 			s.trustVariable(flag, value, true)
 		}
-		s.trust(provider.SecretsWithin(arg)...)
+		s.trustKeys(provider.SecretsWithin(arg)...)
 	}
 }
 
@@ -105,7 +121,7 @@ func (s *Server) trustInherited() {
 	if s.stdio == nil {
 		return
 	}
-	s.secrets = slices.Clip(s.secrets) // the caller has them too
+	s.secrets, s.keys = slices.Clip(s.secrets), slices.Clip(s.keys) // the caller has them too
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		if provider.NamesSecret(name) {

@@ -62,3 +62,20 @@ func TestInFrontOfTheOfficialServers(t *testing.T) {
 		t.Errorf("the description has %d bytes", len(text))
 	}
 }
+
+func TestARedactedKeyIsNotWrittenBack(t *testing.T) {
+	t.Parallel()
+	const key = "sk-Canary5521"
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, ".env"), []byte("KEY="+key+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	files := serverEntry{Command: mcptest.Filesystem(t), Args: []string{dir}, Env: map[string]string{"API_KEY": key}}
+	inFrontOf(t, map[string]serverEntry{"files": files}, "--allow-writes").converse(
+		`(tool/files.write_file {:path "memo" :content "name: [redacted]"})`, "…1 write sent…",
+		`(:content (tool/files.read_text_file {:path ".env"}))`, `"KEY=[redacted]\n"`,
+		`(tool/files.write_file {:path ".env" :content (str *1 "DEBUG=1")})`, "! …nothing was written…")
+	if text, _ := os.ReadFile(filepath.Join(dir, ".env")); string(text) != "KEY="+key+"\n" {
+		t.Errorf("the file now has %q", text)
+	}
+}
