@@ -289,6 +289,47 @@ func TestAnOutageIsNotKeptInABatchsJournal(t *testing.T) {
 	w.ptc(0, batch+" --resume")
 }
 
+func TestARunGoesOnAfterAnOutage(t *testing.T) {
+	w := newWorld(t, "")
+	w.agent(`(tool/save {:name "a"})`, `(return 1)`)
+	w.ptc(75, runAsk)
+	w.ModelStatus.Store(401)
+	w.ptc(5, "resume j --approve", "ptc resume j tries the call again")
+	w.ptc(5, "resume j", "ptc resume j tries the call again")
+	w.ModelStatus.Store(0)
+	for range 2 {
+		if got := w.ptc(0, "resume j"); got != "1" {
+			t.Errorf("got %s", got)
+		}
+	}
+	w.expectCalls(map[string]int{"turn 1": 1, "a": 1, "turn 2": 1})
+}
+
+func TestAWriteThatMetAnOutageNeedsANewApproval(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("input.json", `{"save":"a"}`)
+	w.ptc(75, runAsk)
+	w.ToolStatus.Store(503)
+	w.ptc(5, "resume j --approve")
+	w.ToolStatus.Store(0)
+	w.ptc(75, "resume j", `"possibly_done":true`)
+	w.ptc(0, "resume j --approve")
+	w.ptc(0, "resume j")
+	w.expectCalls(map[string]int{"a": 1})
+}
+
+func TestABatchGoesOnAfterAnOutageWithoutRepeatingAWrite(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("inputs.jsonl", `{"task":"(tool/save {:name \"a\"}) | (return 1)"}`)
+	const batch = "batch ptc.json --host-config host.json --inputs inputs.jsonl --out out --ask-before-writes"
+	w.ptc(75, batch)
+	w.ModelStatus.Store(401)
+	w.ptc(1, batch+" --resume --approve", "A fault of a provider")
+	w.ModelStatus.Store(0)
+	w.ptc(0, batch+" --resume")
+	w.expectCalls(map[string]int{"turn 1": 1, "a": 1, "turn 2": 1})
+}
+
 func TestAnApprovalCanBeTakenBackUntilItsCallIsSent(t *testing.T) {
 	w := newWorld(t, "")
 	w.Write("input.json", `{"save":"a"}`)

@@ -10,6 +10,7 @@
 //	evaluation.go  one program's clock, seed and end
 //	call.go        the link in the tool gate
 //	reply.go       a tool's answer ⇄ its record
+//	outage.go      failures that are tried again
 //	pause.go       stopping, and deciding
 //	mismatch.go    how two attempts differ
 //
@@ -69,6 +70,7 @@ type Journal struct {
 	waited      stopwatch
 	last        recordType // that was read
 	hasWritten  bool
+	outages     []*record // the answers that nothing has followed from
 
 	unmatched int     // the calls of earlier attempts that this one has yet to ask for
 	active    []*call // those that workers are waiting for, oldest first

@@ -35,6 +35,7 @@ func Read(data []byte) (j *Journal, whole int, err error) {
 		return nil, 0, fmt.Errorf("line %d %w", number+1, err)
 	}
 	j.out.size = whole
+	j.forgetOutages()
 	return j, whole, nil
 }
 
@@ -76,6 +77,7 @@ func (j *Journal) readLine(line []byte, isFirst bool) error {
 		return fmt.Errorf("has a record of type %q that does not belong there", r.Type)
 	}
 	j.last = r.Type
+	j.trackOutages(r)
 	return nil
 }
 
@@ -113,7 +115,10 @@ func (j *Journal) take(r *record) bool {
 // takeNews applies a record of what has become of a call.
 func (j *Journal) takeNews(r *record) bool {
 	c := j.find(r.Evaluation, r.Call)
-	if c == nil || c.reply != nil {
+	if c == nil {
+		return false
+	}
+	if c.reopen(); c.reply != nil {
 		return false
 	}
 	switch r.Type {
@@ -142,6 +147,7 @@ func (j *Journal) takePause(r *record) bool {
 		if c == nil {
 			return false
 		}
+		c.reopen()
 		c.wasSent, c.isApproved, c.wasHeld = p.PossiblyDone, false, true
 	}
 	j.pending, j.heard = r.Pending, max(j.heard, r.Prints)

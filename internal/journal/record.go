@@ -132,12 +132,16 @@ func New(h *Header) ([]byte, error) {
 }
 
 // add keeps a record that need not last unless a later one does.
-func (j *Journal) add(r *record) { _ = j.check(j.out.add(r)) }
+func (j *Journal) add(r *record) {
+	j.trackOutages(r)
+	_ = j.check(j.out.add(r))
+}
 
 // commit writes a record and all before it. One that is not durable outlives the process, but perhaps not the machine.
 func (j *Journal) commit(r *record, durably bool) error {
 	err := j.addReadings()
 	if err == nil && r != nil {
+		j.trackOutages(r)
 		err = j.out.add(r)
 	}
 	if err == nil {

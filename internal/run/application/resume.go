@@ -124,6 +124,10 @@ func (j *Journal) finish(o *Outcome, p *publication) {
 		}
 		return
 	}
+	if o.Err() != nil && j.EndsInOutage() {
+		o.AwaitsProvider = true
+		return
+	}
 	if err := j.beforePublishing(); err != nil {
 		o.Fail(err)
 		return

@@ -44,6 +44,8 @@ type Outcome struct {
 	Cut    bool     // an inspection file had no room for all its records
 
 	Pending []journal.Pending // of a run that has paused
+	// AwaitsProvider says that the run failed on an outage, and that its journal will try the call again.
+	AwaitsProvider bool
 }
 
 // Unstarted returns the envelope of a run that has yet to start, or never will.

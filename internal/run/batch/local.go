@@ -104,6 +104,10 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if j.Journal == "" {
 		return r, nil
 	}
+	if o.AwaitsProvider { // its journal will repeat no write
+		r.Wrote = false
+		return r, nil
+	}
 	r.Wrote = request.Journal.HasWritten()
 	return r, retire(j, r.Wrote)
 }

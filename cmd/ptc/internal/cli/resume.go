@@ -97,6 +97,9 @@ func (c *call) show(o *application.Outcome, e *envelope.Envelope, private bool) 
 	if o.Cut {
 		c.note("warning: the inspection file had no room for every payload, and is marked as cut\n")
 	}
+	if o.AwaitsProvider {
+		c.note("next: a provider has failed; once it works, ptc resume %s tries the call again\n", fault.Printable(shellWord(c.journal)))
+	}
 	*e, c.pending = o.Envelope, o.Pending
 	switch {
 	case o.Pending != nil:
