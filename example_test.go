@@ -2,9 +2,12 @@ package ptc_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/ptc/ptc"
@@ -146,4 +149,128 @@ func ExampleConfig_components() {
 	result, _ := env.NewSession().Eval(ctx, `(map shop/with-tax [100 200])`, nil)
 	fmt.Println(result.Value)
 	// Output: [125 250]
+}
+
+func ExampleNewFunc() {
+	upper := ptc.NewFunc("upper", strings.ToUpper).WithDoc("Returns the text in capitals.")
+	env, _ := ptc.New(ptc.Config{Funcs: []ptc.Func{upper}})
+	result, _ := env.NewSession().Eval(context.Background(), `(map upper ["se" "no"])`, nil)
+	fmt.Println(result.Value)
+	// Output: ["SE" "NO"]
+}
+
+func ExampleNewJSONTool() {
+	input := json.RawMessage(`{"type": "object", "properties": {"min_cents": {"type": "integer"}}}`)
+	echo := ptc.NewJSONTool("echo", ptc.Read, input, func(_ context.Context, args json.RawMessage) (json.RawMessage, error) {
+		fmt.Println(string(args))
+		return args, nil
+	})
+	env, _ := ptc.New(ptc.Config{Tools: []ptc.Tool{echo}})
+	session := env.NewSession()
+	for _, source := range []string{`(tool/echo {:min-cents 100})`, `(tool/echo {:min-cents "all"})`} {
+		if _, err := session.Eval(context.Background(), source, nil); err != nil {
+			fmt.Println(lang.ErrorOf(err).Reason)
+		}
+	}
+	// Output:
+	// {"min_cents":100}
+	// invalid_tool_args
+}
+
+func ExampleEnv_Check() {
+	env, _ := ptc.New(ptc.Config{Input: reflect.TypeFor[order]()})
+	for _, finding := range env.Check(context.Background(), `(> data/cnets 500)`) {
+		fmt.Println(finding)
+		fmt.Println(finding.Hint)
+	}
+	// Output:
+	// 1:4: unknown_key: there is no data/cnets
+	// did you mean data/cents? the data has data/id data/cents
+}
+
+func ExampleEnv_Prompt() {
+	last := ptc.NewTool("orders.last", ptc.Read, func(context.Context, struct{}) (order, error) {
+		return order{"A-2", 1000}, nil
+	})
+	env, _ := ptc.New(ptc.Config{Tools: []ptc.Tool{last.WithDoc("Returns the latest order.")}})
+	fmt.Println(strings.Contains(env.Prompt(), "Returns the latest order."))
+	// Output: true
+}
+
+func ExampleProgram_WithLimits() {
+	ctx := context.Background()
+	env, _ := ptc.New(ptc.Config{})
+	program, _ := env.Compile(ctx, `(reduce + (range data/n))`)
+	for _, steps := range []int64{100, 100_000} {
+		tenant, _ := program.WithLimits(ptc.Limits{Steps: steps})
+		if result, err := tenant.Run(ctx, map[string]int{"n": 1000}); err != nil {
+			fmt.Println(lang.ErrorOf(err).Reason)
+		} else {
+			fmt.Println(result.Value)
+		}
+	}
+	// Output:
+	// step_limit_exceeded
+	// 499500
+}
+
+func ExampleHooks() {
+	double := ptc.NewTool("double", ptc.Read, func(_ context.Context, in struct{ N int }) (int, error) { return 2 * in.N, nil })
+	env, _ := ptc.New(ptc.Config{Tools: []ptc.Tool{double}, Hooks: ptc.Hooks{
+		ToolCall: func(ctx context.Context, call ptc.ToolCall, next func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
+			fmt.Println("call:", call.Name, string(call.Arguments))
+			return next(ctx)
+		},
+		Print: func(_ context.Context, text string) { fmt.Print("print: ", text) },
+	}})
+	if _, err := env.NewSession().Eval(context.Background(), `(println (tool/double {:n 21}))`, nil); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// call: double {"n":21}
+	// print: 42
+}
+
+func ExampleEnv_Resume() {
+	refund := ptc.NewTool("refund", ptc.Write, func(ctx context.Context, o order) (string, error) {
+		if !ptc.Approved(ctx) {
+			return "", ptc.ErrSuspend
+		}
+		return "refunded " + o.ID, nil
+	})
+	ctx := context.Background()
+	env, _ := ptc.New(ptc.Config{Tools: []ptc.Tool{refund}, Resumable: true})
+	program, _ := env.Compile(ctx, `(tool/refund {:id "A-2" :cents 1000})`)
+	result, err := program.Run(ctx, nil)
+
+	pause := ptc.PauseOf(err)
+	call := pause.Pending()[0]
+	fmt.Println(result.Status, call.Name, string(call.Arguments))
+
+	result, _ = env.Resume(ctx, pause, call.Approve())
+	fmt.Println(result.Status, result.Value)
+	// Output:
+	// suspended refund {"id":"A-2","cents":1000}
+	// ok "refunded A-2"
+}
+
+func ExampleSession_Save() {
+	ctx := context.Background()
+	env, _ := ptc.New(ptc.Config{})
+	session := env.NewSession()
+	if _, err := session.Eval(ctx, `(def total (atom 40)) (defn add! [n] (swap! total + n))`, nil); err != nil {
+		log.Fatal(err)
+	}
+	saved, err := session.Save(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	restored, err := env.RestoreSession(ctx, saved) // in this process or another
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, _ := restored.Eval(ctx, `(add! 2)`, nil)
+	fmt.Println(result.Value)
+	// Output: 42
 }

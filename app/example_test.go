@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/ptc/ptc"
 	"github.com/ptc/ptc/app"
@@ -56,4 +57,33 @@ func Example() {
 	// Output:
 	// {"cents":1050}
 	// workflow_failed
+}
+
+// The tool is not a read, so the run pauses before it is called.
+func ExampleApp_Start() {
+	price := ptc.NewTool("shop.price", ptc.Write, func(context.Context, map[string]string) (int, error) { return 350, nil })
+	ctx := context.Background()
+	quotes, err := app.Load(ctx, "testdata/asking.json", app.Config{Tools: map[string][]ptc.Tool{"shop": {price}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer quotes.Close()
+	dir, err := os.MkdirTemp("", "journal")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	outcome, err := quotes.Start(ctx, nil, app.Journal{Dir: dir, AskBeforeWrites: true})
+	if !errors.Is(err, ptc.ErrSuspend) {
+		log.Fatal(err)
+	}
+	call := outcome.Pending[0]
+	fmt.Println(call.Name, string(call.Arguments))
+
+	outcome, err = quotes.Resume(ctx, dir, call.Approve())
+	fmt.Println(string(outcome.Result), err)
+	// Output:
+	// shop.price {"sku":"tea"}
+	// {"cents":350} <nil>
 }
