@@ -2,6 +2,8 @@ package ptc
 
 import (
 	"context"
+	"fmt"
+	"reflect"
 	"sync"
 
 	"github.com/ptc/ptc/internal/core/compile"
@@ -58,7 +60,7 @@ func worldOf(c *Config, box toolbox) check.World {
 }
 
 func describe(t Tool, gated *toolgate.Tool) check.Tool {
-	input, output := t.Schemas()
+	input, output := t.schemas()
 	d := check.Tool{Input: shapeOf(input), Output: shapeOf(output), LooseKeys: true}
 	if gated.Input != nil {
 		d.Input, d.LooseKeys, d.Respelled = check.FromContract(input, gated.Input), false, gated.Respelled
@@ -73,4 +75,15 @@ func describe(t Tool, gated *toolgate.Tool) check.Tool {
 func shapeOf(schema []byte) *check.Shape {
 	shape, _ := check.FromSchema(schema)
 	return shape
+}
+
+// checkInput refuses a Config's Input that no data can have.
+func checkInput(t reflect.Type) error {
+	for t != nil && t.Kind() == reflect.Pointer && t.Elem().Kind() != reflect.Pointer {
+		t = t.Elem()
+	}
+	if t != nil && t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
+		return fmt.Errorf("ptc: the Input is a %v, and must be a struct or a map", t)
+	}
+	return nil
 }

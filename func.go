@@ -11,6 +11,7 @@ import (
 
 // A Func is a Go function that programs call as (NAME args…), as they would a builtin.
 type Func struct {
+	_         [0]func() // so that == is never promised
 	name, doc string
 	fn        *goval.Func
 	err       error // for New to report

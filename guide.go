@@ -30,7 +30,7 @@ func catalogOf(tools []Tool) *catalog.Catalog {
 	for i, t := range tools {
 		given := toolgate.Handle(t).Tool()
 		described[i] = catalog.Tool{Name: given.Name, Description: given.Description, Effect: string(given.Effect)}
-		described[i].Input, described[i].Output = t.Schemas()
+		described[i].Input, described[i].Output = t.schemas()
 	}
 	return catalog.New(described)
 }

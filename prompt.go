@@ -2,8 +2,6 @@ package ptc
 
 import (
 	"context"
-	"fmt"
-	"reflect"
 
 	"github.com/ptc/ptc/internal/brief"
 	"github.com/ptc/ptc/internal/bundle"
@@ -22,7 +20,7 @@ func promptOf(c *Config) string {
 	api := brief.API{Bundle: (*bundle.Bundle)(c.Components), Tools: map[string]*toolgate.Tool{}}
 	for _, t := range c.Tools {
 		described := toolgate.Handle(t).Tool().Capability
-		described.InputSchema, described.OutputSchema = t.Schemas()
+		described.InputSchema, described.OutputSchema = t.schemas()
 		api.Tools[t.Name()], _ = toolgate.NewTool(described) // New has read the schemas that are not ours
 	}
 	for _, f := range c.Funcs {
@@ -56,14 +54,4 @@ func entry(kind, form, docs string, contract []byte) brief.Entry {
 func typeOf(schema []byte) *contract.Type {
 	s, _ := contract.ToolSchema(schema)
 	return s.Type()
-}
-
-func checkInput(t reflect.Type) error {
-	for t != nil && t.Kind() == reflect.Pointer && t.Elem().Kind() != reflect.Pointer {
-		t = t.Elem()
-	}
-	if t != nil && t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
-		return fmt.Errorf("ptc: the Input is a %v, and must be a struct or a map", t)
-	}
-	return nil
 }

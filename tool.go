@@ -122,8 +122,8 @@ func (t Tool) WithSchemas(input, output json.RawMessage) Tool {
 // Name returns the name that t was made with.
 func (t Tool) Name() string { return toolgate.Handle(t).Tool().Name }
 
-// Schemas returns the JSON Schemas of t's arguments and its answer. One that is not known is nil.
-func (t Tool) Schemas() (input, output json.RawMessage) {
+// schemas returns the JSON Schemas of t's arguments and its answer. One that is not known is nil.
+func (t Tool) schemas() (input, output json.RawMessage) {
 	tool := toolgate.Handle(t).Tool()
 	input, output = tool.InputSchema, tool.OutputSchema
 	if input == nil && tool.Takes != nil {
