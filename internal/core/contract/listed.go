@@ -3,7 +3,6 @@ package contract
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -43,11 +42,11 @@ func (r *reader) listing(doc value.Value, guess bool) *listing {
 		names, schemas := r.h.Sorted(properties) // _ sorts after -, and so wins
 		for i, name := range names {
 			l.properties[name.Text()] = r.listing(schemas[i], guess)
-			l.byKeyword[snake(name.Text())] = name.Text()
-			if _, alike := l.byFold[fold(name.Text())]; alike {
-				l.byFold[fold(name.Text())] = ""
+			l.byKeyword[value.Underscored(name.Text())] = name.Text()
+			if _, alike := l.byFold[value.Folded(name.Text())]; alike {
+				l.byFold[value.Folded(name.Text())] = ""
 			} else {
-				l.byFold[fold(name.Text())] = name.Text()
+				l.byFold[value.Folded(name.Text())] = name.Text()
 			}
 		}
 	}
@@ -134,8 +133,6 @@ func (l *listing) meantBy(h *value.Heap, key value.Value) (string, bool) {
 	if !key.Is(value.KindKeyword) {
 		return "", false
 	}
-	name := cmp.Or(l.byKeyword[snake(key.Text())], l.byFold[fold(key.Text())])
+	name := cmp.Or(l.byKeyword[value.Underscored(key.Text())], l.byFold[value.Folded(key.Text())])
 	return name, name != ""
 }
-
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(snake(name), "_", "")) }

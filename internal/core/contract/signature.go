@@ -108,10 +108,10 @@ func (p *parser) fields(closing string, depth int) []Field {
 		if name == "" {
 			p.expected("a name")
 		}
-		if seen[snake(name)] {
+		if seen[value.Underscored(name)] {
 			p.fail("%s is named twice; - and _ count as one", name)
 		}
-		seen[snake(name)] = true
+		seen[value.Underscored(name)] = true
 		t := p.typ(depth)
 		fields = append(fields, Field{Name: name, Required: !t.nullable, Type: t})
 	}
@@ -143,8 +143,6 @@ func (p *parser) typ(depth int) *Type {
 	t.written = strings.TrimSpace(p.source[start:p.at])
 	return t
 }
-
-func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 // CheckArguments checks one argument for each parameter. A violation's path
 // starts with the parameter's name. If the meter trips, the answer means nothing.
@@ -187,7 +185,7 @@ func (t *Type) Check(h *value.Heap, v value.Value) *Violation {
 func (f *Field) check(h *value.Heap, m value.Value) *Violation {
 	var found value.Value
 	count := 0
-	spellings := []string{f.Name, snake(f.Name), strings.ReplaceAll(f.Name, "_", "-")}
+	spellings := []string{f.Name, value.Underscored(f.Name), strings.ReplaceAll(f.Name, "_", "-")}
 	for i, name := range spellings {
 		if slices.Contains(spellings[:i], name) {
 			continue

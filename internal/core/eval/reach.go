@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 	"strings"
+
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A Reach is what a program can read of its data, or of a part of that.
@@ -20,7 +22,7 @@ const mostKeys = 32
 
 // Key returns the Reach under a name.
 func (r *Reach) Key(name string) *Reach {
-	snake := strings.ReplaceAll(name, "-", "_")
+	snake := value.Underscored(name)
 	i := slices.IndexFunc(r.Keys, func(key *Reach) bool { return key.Names[0] == snake })
 	if i < 0 {
 		i, r.Keys = len(r.Keys), append(r.Keys, &Reach{Names: []string{strings.Clone(snake)}})

@@ -3,28 +3,17 @@ package goval
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// fold returns a name without its case, - and _.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
-
 // fieldFor returns the index of the field that a key finds, or -1.
 func (p *plan) fieldFor(name string) int {
 	i, ok := p.byName[name]
 	if !ok && len(name) <= maxSharedName {
-		i, ok = p.byName[fold(name)]
+		i, ok = p.byName[value.Folded(name)]
 	}
 	if !ok {
 		return -1

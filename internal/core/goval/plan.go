@@ -71,7 +71,7 @@ func planOf(t reflect.Type) *plan {
 func (p *plan) setFields(fields []*field) {
 	p.fields, p.byName = fields, make(map[string]int, 2*len(fields))
 	for i, f := range slices.Backward(fields) {
-		p.byName[fold(f.name)] = i
+		p.byName[value.Folded(f.name)] = i
 	}
 	for i, f := range fields {
 		p.byName[f.name] = i

@@ -147,7 +147,7 @@ func (c *checker) dissoc(m *Shape, keys []*Shape) *Shape {
 	for _, key := range keys {
 		c.pay(1+len(r.fields)/16, 0)
 		name, isName := key.name()
-		id := snake(name)
+		id := value.Underscored(name)
 		for i := range r.fields {
 			r.fields[i].optional = r.fields[i].optional || !isName || r.fields[i].id == id
 		}

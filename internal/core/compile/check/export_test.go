@@ -83,11 +83,11 @@ func (r *record) has(h *value.Heap, m value.Value) bool {
 	for key, val := range h.InTurn(m) {
 		shape := r.rest
 		if key.IsName() {
-			if i := r.index(snake(key.Text())); i >= 0 && (r.fields[i].loose || r.fields[i].name == key.Text()) {
+			if i := r.index(value.Underscored(key.Text())); i >= 0 && (r.fields[i].loose || r.fields[i].name == key.Text()) {
 				shape, present[i] = r.fields[i].shape, true
 			}
 		}
-		if shape != nil && shape == r.rest && r.keys != nil && !r.keys.Has(key) && (!key.IsName() || r.index(snake(key.Text())) < 0) {
+		if shape != nil && shape == r.rest && r.keys != nil && !r.keys.Has(key) && (!key.IsName() || r.index(value.Underscored(key.Text())) < 0) {
 			return false
 		}
 		if shape == nil || !shape.Has(val) {

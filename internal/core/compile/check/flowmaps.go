@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 func keys(c *checker, _ *ir.Node, a []*Shape) *Shape {
@@ -73,7 +74,7 @@ func selectKeys(c *checker, n *ir.Node, a []*Shape) *Shape {
 		if !isName {
 			return anyMap
 		}
-		if v := c.get(n, a[0], key); v.kinds != isNil || a[0].record.index(snake(name)) >= 0 {
+		if v := c.get(n, a[0], key); v.kinds != isNil || a[0].record.index(value.Underscored(name)) >= 0 {
 			f := newField(name, true, v)
 			f.optional, f.loose = v.may(isNil), true
 			r.add(f)

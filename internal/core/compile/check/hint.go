@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // maxListed bounds the keys that a hint lists.
@@ -20,18 +21,13 @@ func (r *record) names() []string {
 	return names
 }
 
-// fold returns a name without what differs between userId, user_id and user-id.
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(snake(name), "_", ""))
-}
-
 // misspelt returns the name that word is a slip of the fingers for, or "".
 func misspelt(word string, names []string) string {
 	folded := make([]string, len(names))
 	for i, name := range names {
-		folded[i] = fold(clip(name))
+		folded[i] = value.Folded(clip(name))
 	}
-	if near := fault.Nearest(fold(clip(word)), folded); near != "" {
+	if near := fault.Nearest(value.Folded(clip(word)), folded); near != "" {
 		return names[slices.Index(folded, near)]
 	}
 	return ""
@@ -42,9 +38,9 @@ func nearest(word string, names []string) (near string) {
 	if near = misspelt(word, names); near != "" {
 		return near
 	}
-	word = fold(word)
+	word = value.Folded(word)
 	for _, name := range names {
-		if other := fold(name); min(len(word), len(other)) > 1 && (strings.Contains(other, word) || strings.Contains(word, other)) {
+		if other := value.Folded(name); min(len(word), len(other)) > 1 && (strings.Contains(other, word) || strings.Contains(word, other)) {
 			if near != "" {
 				return ""
 			}
@@ -104,7 +100,7 @@ func (m *miss) String() string {
 // whereIs says in which field of r a key is to be found, if it is only one level further down.
 func (r *record) whereIs(key string) string {
 	for _, f := range r.fields {
-		if f.shape.isOrNil(isMap) && f.shape.record.index(snake(key)) >= 0 {
+		if f.shape.isOrNil(isMap) && f.shape.record.index(value.Underscored(key)) >= 0 {
 			return "it is under " + asKey(f.name) + ": write (get-in m [" + asKey(f.name) + " " + asKey(key) + "])"
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // find returns the value of a name in r, which is never if it cannot be there, and whether it is sure to be.
 func (c *checker) find(r *record, name string, isKeyword bool) (v *Shape, sure bool) {
 	c.pay(len(r.fields)/16, 0)
-	i := r.index(snake(name))
+	i := r.index(value.Underscored(name))
 	switch {
 	case i < 0 && r.rest != nil:
 		return r.rest, false
@@ -113,7 +113,7 @@ func (c *checker) missed(n *ir.Node, coll *Shape, name string, hasDefault bool) 
 			return false
 		}
 		c.pay(len(coll.record.fields), 0)
-		if near, ok := isSlip(name, coll.record.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return snake(v.Text()) == snake(near) }) {
+		if near, ok := isSlip(name, coll.record.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return value.Underscored(v.Text()) == value.Underscored(near) }) {
 			return false
 		}
 	}
@@ -194,7 +194,7 @@ func (c *checker) data(n *ir.Node) *Shape {
 	if c.StrictData {
 		reason = fault.RuntimeError
 	} else if c.isAlternative(n) {
-		if near, ok := isSlip(name, r.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return snake(v.Text()) == snake(near) }) {
+		if near, ok := isSlip(name, r.names()); !ok || c.alsoTries(n, func(v value.Value) bool { return value.Underscored(v.Text()) == value.Underscored(near) }) {
 			return null
 		}
 	}

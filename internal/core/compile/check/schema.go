@@ -50,7 +50,7 @@ func (s *Shape) closedAs(t *contract.Type) *Shape {
 	r := *s.record
 	r.fields, closed.record = slices.Clone(r.fields), &r
 	for _, f := range fields {
-		if i := r.index(snake(f.Name)); i >= 0 {
+		if i := r.index(value.Underscored(f.Name)); i >= 0 {
 			r.fields[i].shape = r.fields[i].shape.closedAs(f.Type)
 		}
 	}

@@ -162,10 +162,8 @@ func (s *Shape) with(k kinds) *Shape {
 func (s *Shape) orNil() *Shape          { return s.with(s.kinds | isNil) }
 func (s *Shape) without(k kinds) *Shape { return s.with(s.kinds &^ k) }
 
-func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
-
 func newField(name string, isKeyword bool, s *Shape) field {
-	return field{id: snake(name), name: name, keyword: isKeyword, shape: s}
+	return field{id: value.Underscored(name), name: name, keyword: isKeyword, shape: s}
 }
 
 // index returns the place of the field that has an id, or -1.

@@ -10,6 +10,7 @@ import (
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 func (c *checker) callTool(n *ir.Node, name string, args []*Shape) *Shape {
@@ -176,7 +177,7 @@ func (f *fitting) fields(path string, got, want *record, depth int) {
 }
 
 func missingHint(w *field, got, want *record) string {
-	if near := nearest(w.name, got.names()); near != "" && want.index(snake(near)) < 0 {
+	if near := nearest(w.name, got.names()); near != "" && want.index(value.Underscored(near)) < 0 {
 		return "did you mean " + asKey(w.name) + " for " + asKey(near) + "?"
 	}
 	return "add " + asKey(w.name) + ", " + w.shape.String() + "; " + listed("it takes", want.names(), asKey)
@@ -190,8 +191,8 @@ func (f *fitting) property(key *field, want *record) int {
 		return i
 	case f.tool != nil && (f.tool.LooseKeys || f.tool.LooseKeywords && (key.keyword || key.loose)):
 		f.pay(len(want.fields), 0)
-		name := fold(key.name)
-		return slices.IndexFunc(want.fields, func(w field) bool { return fold(w.name) == name })
+		name := value.Folded(key.name)
+		return slices.IndexFunc(want.fields, func(w field) bool { return value.Folded(w.name) == name })
 	}
 	return -1
 }

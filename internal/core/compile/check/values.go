@@ -155,7 +155,7 @@ func fromType(t *contract.Type) *Shape {
 	case "object":
 		r := &record{rest: unknown, declared: true}
 		for _, f := range fields[:min(len(fields), maxFields)] {
-			r.fields = append(r.fields, field{id: snake(f.Name), name: f.Name, shape: fromType(f.Type), optional: !f.Required, loose: true})
+			r.fields = append(r.fields, field{id: value.Underscored(f.Name), name: f.Name, shape: fromType(f.Type), optional: !f.Required, loose: true})
 		}
 		s = &Shape{kinds: isMap, record: r, declared: true}
 	}

@@ -2,7 +2,6 @@ package own
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ptc/ptc/internal/core/compile/ir"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -123,7 +122,7 @@ func keysDiffer(a, b *ir.Node) bool {
 	case !isFixed(a) || !isFixed(b):
 		return false
 	case a.Value.IsName() && b.Value.IsName():
-		return strings.ReplaceAll(a.Value.Text(), "-", "_") != strings.ReplaceAll(b.Value.Text(), "-", "_")
+		return value.Underscored(a.Value.Text()) != value.Underscored(b.Value.Text())
 	}
 	return !sameKey(a, b)
 }
