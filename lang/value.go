@@ -3,13 +3,11 @@
 package lang
 
 import (
-	"context"
 	"iter"
 	"math/big"
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/goval"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -36,12 +34,10 @@ const (
 	Other   Kind = "other" // a function, regex, date or exception, which can only be printed
 )
 
-func hostHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
-
 // ValueOf converts Go data, as encoding/json would see it. Convert data that
 // many runs read once, and give them the Value. The error is an *Error.
 func ValueOf(x any) (Value, error) {
-	v, err := new(goval.Inputs).Freeze(hostHeap(), nil, x)
+	v, err := new(goval.Inputs).Freeze(value.ScratchHeap(), nil, x)
 	if err != nil {
 		return Value{}, ErrorOf(err)
 	}
@@ -104,7 +100,7 @@ func (v Value) Get(name string) (Value, bool) {
 	if v.Kind() != Map || len(name) > value.MaxLen {
 		return Value{}, false
 	}
-	x, ok := hostHeap().Get(value.Value(v), value.FrozenKeyword(name))
+	x, ok := value.ScratchHeap().Get(value.Value(v), value.FrozenKeyword(name))
 	return Value(x), ok
 }
 
@@ -112,7 +108,7 @@ func (v Value) Get(name string) (Value, bool) {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if kind := v.Kind(); kind == Vector || kind == Set {
-			hostHeap().All(value.Value(v))(func(x value.Value) bool { return yield(Value(x)) })
+			value.ScratchHeap().All(value.Value(v))(func(x value.Value) bool { return yield(Value(x)) })
 		}
 	}
 }
@@ -123,7 +119,7 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 		if v.Kind() != Map {
 			return
 		}
-		keys, vals := hostHeap().Entries(value.Value(v))
+		keys, vals := value.ScratchHeap().Entries(value.Value(v))
 		for i := 0; i < len(keys) && yield(Value(keys[i]), Value(vals[i])); i++ {
 		}
 	}
@@ -137,14 +133,14 @@ func (v Value) Decode(out any) error { return goval.ToGo(value.Value(v), out) }
 // MarshalJSON writes keywords as their names, sets as arrays, dates as text and decimals with their exact digits.
 // It fails for a function, or another value that JSON has no form for.
 func (v Value) MarshalJSON() ([]byte, error) {
-	return codec.AppendJSON(hostHeap(), nil, value.Value(v), codec.Reply, value.MaxLen)
+	return codec.AppendJSON(value.ScratchHeap(), nil, value.Value(v), codec.Reply, value.MaxLen)
 }
 
 // String returns v as pr-str shows it, or a preview if that would pass a megabyte.
 func (v Value) String() string {
-	text, err := codec.Printed(hostHeap(), value.Value(v), 1<<20)
+	text, err := codec.Printed(value.ScratchHeap(), value.Value(v), 1<<20)
 	if err != nil {
-		text, _ = codec.Preview(hostHeap(), value.Value(v))
+		text, _ = codec.Preview(value.ScratchHeap(), value.Value(v))
 	}
 	return text
 }

@@ -1,7 +1,6 @@
 package toolgate
 
 import (
-	"context"
 	"errors"
 	"math"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -57,7 +55,7 @@ func (c *Call) Envelope(err error) []byte {
 		f = stopped(fault.From(err))
 		f.after(c.Tool.Effect)
 	}
-	h := value.NewHeap(context.Background(), meter.Limits{})
+	h := value.ScratchHeap()
 	text, _ := codec.AppendCanonical(h, nil, f.Envelope(h), codec.Result, math.MaxInt32) // an envelope has a JSON form
 	return text
 }

@@ -1,12 +1,10 @@
 package contract
 
 import (
-	"context"
 	"math"
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -68,7 +66,7 @@ func (t *Type) Describe() []byte {
 
 // literal writes a value of a schema again. It was read from JSON, so that cannot fail.
 func literal(v value.Value) []byte {
-	json, _ := codec.AppendCanonical(value.NewHeap(context.Background(), meter.Limits{}), nil, v, codec.Reply, math.MaxInt32)
+	json, _ := codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Reply, math.MaxInt32)
 	return json
 }
 

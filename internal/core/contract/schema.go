@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/codec"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -88,7 +86,7 @@ type reader struct {
 }
 
 func newReader(json []byte) (*reader, value.Value, error) {
-	h := value.NewHeap(context.Background(), meter.Limits{})
+	h := value.ScratchHeap()
 	doc, err := codec.ParseJSON(h, strings.TrimPrefix(string(json), "\ufeff"), codec.ParseOptions{Strict: true})
 	if err == nil {
 		err = h.Freeze(doc)

@@ -27,7 +27,7 @@ func (public) MarshalJSON() ([]byte, error) { return nil, errors.New("converted 
 
 func printed(t *testing.T, v value.Value) string {
 	t.Helper()
-	s, err := codec.Printed(unlimited(), v, 1<<20)
+	s, err := codec.Printed(value.ScratchHeap(), v, 1<<20)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func printed(t *testing.T, v value.Value) string {
 
 func parsed(t *testing.T, text string) value.Value {
 	t.Helper()
-	v, err := codec.ParseJSON(unlimited(), text, codec.ParseOptions{})
+	v, err := codec.ParseJSON(value.ScratchHeap(), text, codec.ParseOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func TestAsJSONAgreesWithEncodingJSON(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		h := unlimited()
+		h := value.ScratchHeap()
 		got, err := AsJSON(h, x)
 		if err != nil || !h.Equal(got, parsed(t, string(text))) || len(h.Held) > 0 {
 			t.Errorf("%d: got %s, %v, %d held; want %s", i, printed(t, got), err, len(h.Held), text)
@@ -120,11 +120,11 @@ func TestAsJSONAgreesWithEncodingJSON(t *testing.T) {
 func TestValuesPassAsTheyAre(t *testing.T) {
 	v := parsed(t, `[1]`)
 	p := public(v)
-	got, err := new(Inputs).Freeze(unlimited(), nil, []any{p, &p, &struct{ V public }{p}, map[string]public{"V": p}})
+	got, err := new(Inputs).Freeze(value.ScratchHeap(), nil, []any{p, &p, &struct{ V public }{p}, map[string]public{"V": p}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := unlimited()
+	h := value.ScratchHeap()
 	for i, x := range []value.Value{got.At(0), got.At(1), h.Vals(got.At(2)).At(0), h.Vals(got.At(3)).At(0)} {
 		if !value.Identical(x, v) {
 			t.Errorf("item %d was copied", i)
@@ -134,7 +134,7 @@ func TestValuesPassAsTheyAre(t *testing.T) {
 
 func TestNothingIsAliased(t *testing.T) {
 	n, raw, items := new(big.Int).Lsh(big.NewInt(1), 70), json.RawMessage(`"abc"`), []any{1}
-	v, err := new(Inputs).Freeze(unlimited(), nil, []any{n, raw, items})
+	v, err := new(Inputs).Freeze(value.ScratchHeap(), nil, []any{n, raw, items})
 	n.Add(n, n)
 	raw[1], items[0] = 'x', 2
 	if got := printed(t, v); err != nil || got != `[1180591620717411303424 "abc" [1]]` {
@@ -165,14 +165,14 @@ func TestRefusals(t *testing.T) {
 		{json.RawMessage(`[1,]`), "trailing comma"}, {json.Number(`"1"`), "not a number"},
 		{new(big.Int).Lsh(big.NewInt(1), value.MaxIntBits), "bits"},
 	} {
-		h := unlimited()
+		h := value.ScratchHeap()
 		_, err := FromGo(h, c.x)
 		e, ok := errors.AsType[*fault.Error](err)
 		if !ok || e.Reason != fault.InvalidData || !strings.Contains(e.Text(), c.want) || len(e.Text()) > 400 || len(h.Held) > 0 {
 			t.Errorf("got %#v, want %s", err, c.want)
 		}
 	}
-	if _, err := FromGo(unlimited(), broken{}); !errors.Is(err, errBroken) {
+	if _, err := FromGo(value.ScratchHeap(), broken{}); !errors.Is(err, errBroken) {
 		t.Errorf("the cause is lost: %v", err)
 	}
 }
@@ -203,7 +203,7 @@ func TestRowsShareAShape(t *testing.T) {
 	for i := range 100 {
 		rows = append(rows, map[string]any{"id": i, "at": map[string]any{"x": 1, "y": 2}}, line{})
 	}
-	h := unlimited()
+	h := value.ScratchHeap()
 	v, err := FromGo(h, rows)
 	if err != nil {
 		t.Fatal(err)
@@ -221,7 +221,7 @@ func TestInputsAreShared(t *testing.T) {
 	for range 4 {
 		wg.Go(func() {
 			for i := range 200 {
-				h, key := unlimited(), fmt.Sprint("k", i%40)
+				h, key := value.ScratchHeap(), fmt.Sprint("k", i%40)
 				v, err := in.Freeze(h, nil, map[string]any{key: i, "z": 0})
 				if got, _ := h.Get(v, value.FrozenKeyword(key)); err != nil || got.Int() != int64(i) {
 					t.Errorf("got %s, %v", v.Brief(), err)
@@ -275,7 +275,7 @@ func TestToGo(t *testing.T) {
 		"pointer":     ToGo(v, part),
 		"not nil":     ToGo(v, (*int)(nil)),
 		"Go type int": ToGo(value.Float(1.5), new(int)),
-		`at "/0"`:     ToGo(unlimited().NewVector(value.Float(math.NaN())), new([]int)),
+		`at "/0"`:     ToGo(value.ScratchHeap().NewVector(value.Float(math.NaN())), new([]int)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -299,7 +299,7 @@ func BenchmarkSmallInput(b *testing.B) {
 		x       any
 	}{{"billed", FromGo, asMap}, {"map", freeze, asMap}, {"struct", freeze, &request{"u-481", "NO", "web", 250, 0.25, false}}} {
 		b.Run(c.name, func(b *testing.B) {
-			h := unlimited()
+			h := value.ScratchHeap()
 			b.ReportAllocs()
 			for b.Loop() {
 				if _, err := c.convert(h, c.x); err != nil {

@@ -79,7 +79,7 @@ func (p *plan) setFields(fields []*field) {
 		p.optional = p.optional || f.mayBeAbsent
 	}
 	p.layout = sync.OnceValue(func() *layout {
-		c := converter{h: unlimited()}
+		c := converter{h: value.ScratchHeap()}
 		l := c.layoutOf(value.EmptyWrittenMap, p.names)
 		if l == nil || len(p.names) == 0 || c.h.Freeze(l.template) != nil {
 			return nil

@@ -1,7 +1,6 @@
 package goval
 
 import (
-	"context"
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/codec"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -29,7 +27,7 @@ func ToGo(v value.Value, out any) error {
 	if setDirectly(v, out) || setValue(target.Elem(), v) {
 		return nil
 	}
-	return decode(unlimited(), v, target.Elem(), false)
+	return decode(value.ScratchHeap(), v, target.Elem(), false)
 }
 
 // ToArgument is ToGo for any value of h, and for a target that is new. Every key must find a field, and every field that is
@@ -45,7 +43,7 @@ func ToArgument(h *value.Heap, v value.Value, target reflect.Value) (err error) 
 
 // UnmarshalArgument is ToArgument for JSON text.
 func UnmarshalArgument(text []byte, target reflect.Value) error {
-	h := unlimited()
+	h := value.ScratchHeap()
 	v, err := codec.ParseJSON(h, string(text), codec.ParseOptions{})
 	if err != nil {
 		return err
@@ -79,9 +77,6 @@ func (d *decoder) throughJSON(v value.Value, target reflect.Value, p *plan) bool
 var decoding = sync.OnceValue(func() json.Options {
 	return json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalExactly)))
 })
-
-// unlimited returns a heap for a value that has left its evaluation, which bounded its size.
-func unlimited() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
 
 // setDirectly spares the answer of a rule the trip through JSON.
 func setDirectly(v value.Value, out any) (done bool) {
@@ -131,7 +126,7 @@ func unmarshalExactly(dec *jsontext.Decoder, out any) error {
 		target.Set(reflect.ValueOf(stdjson.Number(raw)))
 		return nil
 	}
-	h := unlimited()
+	h := value.ScratchHeap()
 	v, err := codec.ParseJSON(h, string(raw), codec.ParseOptions{})
 	switch {
 	case err != nil:

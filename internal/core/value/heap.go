@@ -59,6 +59,9 @@ func NewHeap(ctx context.Context, limits meter.Limits) *Heap {
 	return h
 }
 
+// ScratchHeap returns a heap with no limits, for work whose size something else has bounded.
+func ScratchHeap() *Heap { return NewHeap(context.Background(), meter.Limits{}) }
+
 // Start readies a new or stopped heap for an evaluation. With nil roots, nothing is ever forgiven.
 func (h *Heap) Start(ctx context.Context, limits meter.Limits, roots Roots) {
 	var measured meter.Roots

@@ -1,13 +1,11 @@
 package query
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/syntax"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -26,7 +24,7 @@ type exports struct {
 }
 
 func readSource(text string) ([]syntax.Form, error) {
-	return syntax.Read(value.NewHeap(context.Background(), meter.Limits{}), &fault.Source{Text: text}) // the capture has bounded it
+	return syntax.Read(value.ScratchHeap(), &fault.Source{Text: text}) // the capture has bounded it
 }
 
 func (e *evidence) exportsOf(mission string) *exports {

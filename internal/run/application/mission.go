@@ -1,13 +1,11 @@
 package application
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/ptc/ptc/internal/config/manifest"
 	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/run/kernel"
@@ -60,7 +58,7 @@ func (a *App) grants() []byte {
 	for name, m := range a.config.Missions {
 		var data, exports []string
 		if !m.Data.IsNil() {
-			for key := range value.NewHeap(context.Background(), meter.Limits{}).Unordered(m.Data) {
+			for key := range value.ScratchHeap().Unordered(m.Data) {
 				data = append(data, "data/"+key.Text())
 			}
 		}

@@ -25,7 +25,7 @@ func member(h *value.Heap, m value.Value, key string) value.Value {
 // causeOf names what is behind a value given to fail, or gives "". The value
 // is a shipped agent's error, or the envelope of a call that did fail so.
 func (c *caller) causeOf(v value.Value) diag.Cause {
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	switch reason := member(h, v, "reason"); name(member(h, v, "kind")) {
 	case "turn-limit":
 		if name(reason) == "length" {
@@ -91,7 +91,7 @@ func modelCause(f *toolgate.Failure) diag.Cause {
 
 // producerOf says which mission evaluation's answer the workflow's value v is. Only the last answer is kept to compare.
 func (c *caller) producerOf(v value.Value) *record.Producer {
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	outcome := member(h, c.answer, "value")
 	id := member(h, outcome, "evaluation_id")
 	if id.IsName() && v.Is(value.KindMap) && (value.Identical(v.Shared(), c.answer) || value.Identical(v.Shared(), outcome.Shared())) {

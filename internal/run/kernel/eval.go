@@ -72,7 +72,7 @@ func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, erro
 // Printed returns the pr-str of a value that has left an evaluation or, if that
 // is longer than limit, a preview whose brackets and quotes all close.
 func Printed(v value.Value, limit int64) (text string, whole bool) {
-	text, err := codec.Printed(scratchHeap(), v, limit)
+	text, err := codec.Printed(value.ScratchHeap(), v, limit)
 	if err != nil {
 		text = preview(v)
 	}
@@ -91,7 +91,7 @@ func (c *caller) withParams(t *eval.Thread, data, params value.Value) (value.Val
 	if err != nil {
 		return value.Nil, err
 	}
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	if params, err = codec.ParseJSON(h, string(json), codec.ParseOptions{}); err != nil {
 		return value.Nil, refusal(badEvalRequest)
 	}

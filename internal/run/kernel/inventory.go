@@ -55,7 +55,7 @@ func (env *environment) writeInventory(set *limits.Set) string {
 func (env *environment) apiWith(data value.Value) *brief.API {
 	api := env.api()
 	if !data.IsNil() {
-		for key, v := range scratchHeap().Unordered(data) {
+		for key, v := range value.ScratchHeap().Unordered(data) {
 			api.More = append(api.More, brief.Entry{
 				Kind: "value", Form: "data/" + key.Text(), Effect: canon.Text("effect", string(provider.Read)),
 				Contract: canon.Object(canon.Raw("value", contract.TypeOf(v).Describe())),

@@ -35,7 +35,6 @@ import (
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
@@ -185,7 +184,7 @@ func (k *Kernel) CanWrite() bool {
 func (k *Kernel) newMission(name string, m Mission) *environment {
 	env := &environment{place: record.Place(name), bundle: m.Bundle, data: m.Data, plain: m.Plain, reserved: commonTools}
 	// A missing key is an error in a mission, but code shared with the workflow may look for its input.
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	if _, has := h.Get(m.Data, value.FrozenString("input")); !has {
 		env.data = withData(h, m.Data, "input", value.Nil)
 	}
@@ -195,9 +194,6 @@ func (k *Kernel) newMission(name string, m Mission) *environment {
 	env.modelContext = sync.OnceValue(func() string { return env.described().Context(limitsMember(&k.limits)) })
 	return env
 }
-
-// scratchHeap returns a heap for work whose size something else has bounded.
-func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
 
 // withData returns the frozen map of data, which may be nil, and one more key.
 func withData(scratch *value.Heap, data value.Value, key string, v value.Value) value.Value {

@@ -18,13 +18,13 @@ import (
 const maxRecordedValue = 256 << 10
 
 func preview(v value.Value) string {
-	text, _ := codec.Preview(scratchHeap(), v) // that heap has no limit to trip
+	text, _ := codec.Preview(value.ScratchHeap(), v) // that heap has no limit to trip
 	return text
 }
 
 // failJSON returns the JSON of a value given to fail or, if it has none, of its preview.
 func failJSON(v value.Value) []byte {
-	json, err := codec.AppendCanonical(scratchHeap(), nil, v, codec.Result, maxRecordedValue)
+	json, err := codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Result, maxRecordedValue)
 	if err != nil {
 		return canon.AppendString(nil, preview(v))
 	}
@@ -33,7 +33,7 @@ func failJSON(v value.Value) []byte {
 
 // inputJSON returns nil for an input with no JSON form, which only a Go caller can give.
 func (r *run) inputJSON() []byte {
-	json, _ := codec.AppendJSON(scratchHeap(), nil, r.Input, codec.Result, math.MaxInt32)
+	json, _ := codec.AppendJSON(value.ScratchHeap(), nil, r.Input, codec.Result, math.MaxInt32)
 	return json
 }
 

@@ -15,7 +15,7 @@ func (r *run) keepRejected(end *Outcome, v value.Value) {
 		return
 	}
 	var err error
-	if end.rejected, err = codec.AppendCanonical(scratchHeap(), nil, v, codec.Result, r.limits[limits.TerminalResultBytes]); err != nil {
+	if end.rejected, err = codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Result, r.limits[limits.TerminalResultBytes]); err != nil {
 		end.rejected = canon.AppendString(nil, preview(v))
 	}
 }

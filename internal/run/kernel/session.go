@@ -46,7 +46,7 @@ type Session struct {
 
 // Open starts a session. The entry is not called. Close it to end its trace.
 func (k *Kernel) Open(o *Options, metering Metering) *Session {
-	return &Session{run: k.begin(o), metering: metering, forms: machine.NewSession(), data: withData(scratchHeap(), value.Nil, "input", o.Input)}
+	return &Session{run: k.begin(o), metering: metering, forms: machine.NewSession(), data: withData(value.ScratchHeap(), value.Nil, "input", o.Input)}
 }
 
 // Eval evaluates source in a mission or, for "", in the workflow's environment,
@@ -170,7 +170,7 @@ func (s *Session) Vocabulary(mission string) []string {
 	for _, tool := range slices.Concat(env.reserved, slices.Collect(maps.Values(env.tools))) {
 		names = append(names, "tool/"+tool.Name)
 	}
-	for entry := range scratchHeap().All(data) {
+	for entry := range value.ScratchHeap().All(data) {
 		names = append(names, "data/"+entry.At(0).Text())
 	}
 	return names
@@ -184,7 +184,7 @@ func (s *Session) Consult(ctx context.Context, mission, builtin, text string) *E
 	env, _ := s.environment(mission)
 	// A bare symbol would be taken for the name to look up.
 	e, j := new(Evaluation), &job{env: env, source: "(" + builtin + " (str data/text))"}
-	j.data = withData(scratchHeap(), value.Nil, "text", value.FrozenString(strings.ToValidUTF8(text, "")))
+	j.data = withData(value.ScratchHeap(), value.Nil, "text", value.FrozenString(strings.ToValidUTF8(text, "")))
 	host := s.run.caller(e, j)
 	host.evaluate(ctx, e, j, machine.NewSession(), &eval.Settings{Scope: env.bundle.Scope(), Host: host})
 	return e

@@ -123,7 +123,7 @@ func (r *run) callEntry(ctx context.Context, end *Outcome, host *caller) {
 	ctx = host.join(ctx)
 	waited := r.Journal.Waited()
 	began := time.Now().Add(-waited)
-	data := withData(scratchHeap(), value.Nil, "input", r.Input)
+	data := withData(value.ScratchHeap(), value.Nil, "input", r.Input)
 	settings := host.settings(limits.WorkflowTimeout, limits.WorkflowHeap)
 	settings.Limits.Spent = waited // for its missions' tools too
 	settings.Deliver = func(t *eval.Thread, v value.Value, status eval.Status) error {
@@ -192,13 +192,13 @@ func (r *run) explicitFailure(end *Outcome, exit *eval.Exit, host *caller) {
 	if kind != "" {
 		d.Why.Message += " with the kind " + kind
 	}
-	d.Why.Detail, _ = codec.Preview(scratchHeap(), exit.Value)
+	d.Why.Detail, _ = codec.Preview(value.ScratchHeap(), exit.Value)
 	end.fail("explicit_failure", d.WithHint("%s", sentences(advice, host.lastFailure)))
 }
 
 // keepFailValue works on a heap of its own, so that recording cannot change how the run ends.
 func (r *run) keepFailValue(end *Outcome, exit *eval.Exit) {
-	h, v := scratchHeap(), exit.Value
+	h, v := value.ScratchHeap(), exit.Value
 	end.failStack = slices.DeleteFunc(slices.Clone(exit.Stack), func(f fault.Frame) bool { return f.Place.Source.Name == entryName })
 	if kind, _ := h.Get(v, value.FrozenKeyword("kind")); v.Is(value.KindMap) && kind.IsName() {
 		end.failKind = kind.Text()

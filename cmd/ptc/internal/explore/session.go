@@ -13,7 +13,6 @@ import (
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/record"
@@ -82,11 +81,9 @@ func ValueJSON(e *kernel.Evaluation) []byte {
 	if e.Err != nil {
 		return nil
 	}
-	json, _ := codec.AppendCanonical(scratchHeap(), nil, e.Value, codec.Result, limit) // nil says that it has none
+	json, _ := codec.AppendCanonical(value.ScratchHeap(), nil, e.Value, codec.Result, limit) // nil says that it has none
 	return json
 }
-
-func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
 
 // ResultJSON describes an evaluation of s, after Redact.
 func (s *Session) ResultJSON(e *kernel.Evaluation, redacted bool) []byte {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/syntax"
+	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/version"
 )
 
@@ -148,7 +149,7 @@ func (r *REPL) readEntry(c console) (string, error) {
 }
 
 func read(source string) ([]syntax.Form, error) {
-	return syntax.Read(scratchHeap(), &fault.Source{Text: source})
+	return syntax.Read(value.ScratchHeap(), &fault.Source{Text: source})
 }
 
 // openForms follows brackets and strings from line to line.

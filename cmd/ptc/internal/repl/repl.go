@@ -15,7 +15,6 @@ import (
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/run/kernel"
 )
@@ -125,7 +124,7 @@ func (r *REPL) shown(v value.Value) string {
 	if r.PreviewChars == 0 {
 		return text
 	}
-	if head := codec.Head(scratchHeap(), text, r.PreviewChars); len(head) < len(text) {
+	if head := codec.Head(value.ScratchHeap(), text, r.PreviewChars); len(head) < len(text) {
 		return head + "... [cut]"
 	}
 	return text
@@ -153,6 +152,3 @@ func printed(v value.Value) string {
 	text, _ := kernel.Printed(v, 64<<20)
 	return text
 }
-
-// scratchHeap returns a heap for work whose size something else has bounded.
-func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }

@@ -50,7 +50,7 @@ func Analyze(text string, world World) (Analysis, error) {
 
 // Has reports whether v is one of the values of s.
 func (s *Shape) Has(v value.Value) bool {
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	switch {
 	case s.isUnknown():
 		return true

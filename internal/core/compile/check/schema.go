@@ -15,7 +15,7 @@ import (
 // FromSchema returns the shape of the values that a JSON Schema admits. Whatever it does not
 // understand is unknown, so it fails only on what is no schema at all.
 func FromSchema(json []byte) (*Shape, error) {
-	h := scratchHeap()
+	h := value.ScratchHeap()
 	doc, err := codec.ParseJSON(h, strings.TrimPrefix(string(json), "\ufeff"), codec.ParseOptions{})
 	if err != nil {
 		return nil, err

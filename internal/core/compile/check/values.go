@@ -1,11 +1,8 @@
 package check
 
 import (
-	"context"
-
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/eval"
-	"github.com/ptc/ptc/internal/core/meter"
 	"github.com/ptc/ptc/internal/core/stdlib"
 	"github.com/ptc/ptc/internal/core/value"
 )
@@ -15,17 +12,15 @@ const maxValueDepth = 12
 
 // FromData returns the shape of data like v, a frozen value. Its maps are closed, and have the keys that any of their peers has.
 func FromData(v value.Value) *Shape {
-	s := surveyor{heap: scratchHeap(), joiner: new(joiner), declared: true}
+	s := surveyor{heap: value.ScratchHeap(), joiner: new(joiner), declared: true}
 	return s.shape(v, maxValueDepth)
 }
 
 // FromKeys is FromData for only the keys of a map: nothing is known of their values.
 func FromKeys(v value.Value) *Shape {
-	s := surveyor{heap: scratchHeap(), joiner: new(joiner), declared: true}
+	s := surveyor{heap: value.ScratchHeap(), joiner: new(joiner), declared: true}
 	return s.shape(v, 1)
 }
-
-func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
 
 // A surveyor takes the shapes of values. That of a constant has its very texts and numbers, and that of data only their kinds.
 type surveyor struct {
