@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/ptc/ptc/internal/core/canon"
 )
 
 // overrideFile is how errors name a candidate.
@@ -54,7 +56,7 @@ func NewOverride(mission string, base Component, source string) *Override {
 	}
 }
 
-func digest(source string) string { return "sha256:" + sourceHash(source) }
+func digest(source string) string { return canon.Digest([]byte(source)) }
 
 // Apply checks both hashes, and then replaces the component's source in
 // environments, which holds the components of each mission by its name and

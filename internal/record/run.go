@@ -153,7 +153,7 @@ func resultHash(result []byte) string {
 	if result == nil {
 		return ""
 	}
-	return "sha256:" + canon.Sum(result)
+	return canon.Digest(result)
 }
 
 // KnownFailureKind returns the kind in a fail value if it is one that may be named in public, and else "".
@@ -172,7 +172,7 @@ func fingerprint(kind string) string {
 	if kind == "" || KnownFailureKind(kind) != "" {
 		return ""
 	}
-	return "sha256:" + canon.Sum([]byte("failure-kind:"+kind))
+	return canon.Digest([]byte("failure-kind:" + kind))
 }
 
 // A Stop is how a run ended.

@@ -292,7 +292,7 @@ func readLabels(n jsondoc.Node) []byte {
 			return jsondoc.IsWord(s, jsondoc.Alphanumeric, jsondoc.Alphanumeric+"._:/@+-", 256)
 		})
 		if text != "" && !canon.IsDigest(text) {
-			text = "sha256:" + canon.Sum([]byte(text))
+			text = canon.Digest([]byte(text))
 		}
 		return canon.Some(key, text)
 	}

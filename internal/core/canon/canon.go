@@ -53,7 +53,10 @@ func Sum(b []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// IsDigest reports whether s is "sha256:" and a Sum.
+// Digest returns "sha256:" and the Sum of b.
+func Digest(b []byte) string { return "sha256:" + Sum(b) }
+
+// IsDigest reports whether s has the form of a Digest.
 func IsDigest(s string) bool {
 	sum, ok := strings.CutPrefix(s, "sha256:")
 	return ok && len(sum) == 2*sha256.Size && strings.Trim(sum, "0123456789abcdef") == ""

@@ -50,7 +50,7 @@ func (c *Config) read() ([]byte, error) {
 	if err != nil {
 		return nil, diag.New(diag.EnvironmentUnavailable, "the module %v", err)
 	}
-	if digest := "sha256:" + canon.Sum(code); digest != c.Digest {
+	if digest := canon.Digest(code); digest != c.Digest {
 		return nil, diag.New(diag.EnvironmentUnavailable, "module %q is %s, but the host document says %s", c.Module, digest, c.Digest)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Folders)) {

@@ -232,7 +232,7 @@ func (c *caller) checkSource(t *eval.Thread, args value.Value) (value.Value, err
 	}
 	m := toolgate.NewFields(&t.Heap).Int("source_bytes", int64(len(j.source)))
 	if len(j.source) <= c.limits.Int(limits.SubordinateSourceBytes) {
-		m.Text("source_hash", "sha256:"+canon.Sum([]byte(j.source)))
+		m.Text("source_hash", canon.Digest([]byte(j.source)))
 	}
 	switch {
 	case e.Verdict == Busy:

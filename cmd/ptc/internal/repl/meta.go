@@ -66,7 +66,7 @@ func (r *REPL) help(context.Context, string) error {
 
 func (r *REPL) modelContext(context.Context, string) error {
 	text := r.Session.ModelContext(r.Mission)
-	return r.Say(text, "sha256:"+canon.Sum([]byte(text)))
+	return r.Say(text, canon.Digest([]byte(text)))
 }
 
 func (r *REPL) doc(ctx context.Context, name string) error {
