@@ -3,7 +3,6 @@ package bundle
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
@@ -52,11 +51,7 @@ func miscount(call eval.CallSite) *fault.Error {
 		if n == a.Params || a.Rest && n > a.Params {
 			return nil
 		}
-		count := strconv.Itoa(a.Params)
-		if a.Rest {
-			count += " or more"
-		}
-		counts = append(counts, count)
+		counts = append(counts, a.Takes())
 	}
 	e := fault.New(fault.ArityMismatch, "%s is called with %s, but takes %s", d.Ref(), eval.Plural(n, "argument"), strings.Join(counts, " or "))
 	if d.Params != nil {

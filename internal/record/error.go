@@ -1,10 +1,9 @@
 package record
 
 import (
-	"strings"
-
 	"github.com/ptc/ptc/internal/core/canon"
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // An Error is why an evaluation stopped.
@@ -62,11 +61,4 @@ func positionOf(p fault.Place) *Position {
 }
 
 // Brief returns as much of an error's words as a record keeps. A program can make them of any length.
-func Brief(text string) string { return clip(text, 128<<10) }
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func Brief(text string) string { return value.Clip(text, 128<<10) }

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/ptc/ptc/internal/core/value"
+
 const maxNoteBytes = 4 << 10
 
 func noteType() string { return new(Note).RecordType() }
@@ -28,5 +30,5 @@ func (r *Recorder) Note(place Place, turn Turn, kind, text string) {
 		r.each(func(o *output) { count(&o.lost, noteType()) })
 		return
 	}
-	r.keep(entry{payload: &Note{Where: place.where(), Turn: turn, Kind: kind, Text: clip(text, maxNoteBytes)}})
+	r.keep(entry{payload: &Note{Where: place.where(), Turn: turn, Kind: kind, Text: value.Clip(text, maxNoteBytes)}})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/fault"
+	"github.com/ptc/ptc/internal/core/value"
 )
 
 // A reply is one line from the program.
@@ -142,8 +143,6 @@ func brief(v any) string {
 		data, _ := json.Marshal(v) // it came from JSON
 		text = string(data)
 	}
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
+	text = value.Clip(text, most)
 	return "`" + strings.ReplaceAll(fault.Printable(text), "\n", `\n`) + "`"
 }

@@ -2,6 +2,7 @@ package bytecode
 
 import (
 	"iter"
+	"strconv"
 	"unsafe"
 
 	"github.com/ptc/ptc/internal/core/eval"
@@ -49,6 +50,14 @@ type Arity struct {
 	Params int // not counting the rest
 	Rest   bool
 	Entry  int
+}
+
+// Takes says how many arguments a accepts: "2", or "2 or more".
+func (a Arity) Takes() string {
+	if a.Rest {
+		return strconv.Itoa(a.Params) + " or more"
+	}
+	return strconv.Itoa(a.Params)
 }
 
 // A Note holds what only the slow paths need to know of an instruction.

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/bytecode"
@@ -107,11 +106,7 @@ func notCallable(f value.Value) error {
 func arityMismatch(p *bytecode.Proto, n int) error {
 	var counts []string
 	for _, a := range p.Arities[:min(len(p.Arities), 8)] {
-		count := strconv.Itoa(a.Params)
-		if a.Rest {
-			count += " or more"
-		}
-		counts = append(counts, count)
+		counts = append(counts, a.Takes())
 	}
 	name := value.Clip(p.Name, 80)
 	if name == "fn" {

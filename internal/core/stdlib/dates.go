@@ -245,13 +245,6 @@ func millisOf(class javatime.Class) eval.Func {
 	}
 }
 
-func durationIn(unit int64) eval.Func {
-	return func(_ *eval.Thread, a eval.Args) (value.Value, error) {
-		d, err := dateArgument(a, 0, javatime.Duration)
-		return value.Int(d.Seconds / unit), err // as in Java, a fraction of a second has been rounded down
-	}
-}
-
 func newUtilDate(t *eval.Thread, a eval.Args) (value.Value, error) {
 	switch {
 	case len(a) == 0:

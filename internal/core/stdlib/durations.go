@@ -176,6 +176,11 @@ func durationReader(read func(d javatime.Time) value.Value) eval.Func {
 	}
 }
 
+// durationIn counts whole units. As in Java, a fraction of a second has been rounded down.
+func durationIn(unit int64) eval.Func {
+	return durationReader(func(d javatime.Time) value.Value { return value.Int(d.Seconds / unit) })
+}
+
 func millisPart(d javatime.Time) value.Value { return value.Int(int64(d.Nanos) / 1e6) }
 
 func durationPart(unit, whole int64) eval.Func {

@@ -263,7 +263,9 @@ func (r *Run) number() {
 		case s.Kind == KindModel:
 			prompts++
 			s.Prompt = prompts
-			addTokens(&tokens, s.Call.Tokens)
+			if s.Call.Tokens != nil {
+				tokens.Add(*s.Call.Tokens)
+			}
 		}
 		if s.Failed() && s.reason() == string(fault.Suspended) {
 			s.Status = Paused

@@ -89,7 +89,7 @@ func CaptureTraces(folder string, private bool, b Bounds) (*Capture, error) {
 // foreign returns an error for a file whose first line is JSON with none of the keys that name a run.
 func foreign(path string) error {
 	data, _ := firstLine(path) // reading all of it will say what is wrong
-	line := jsontext.Value(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	line := jsontext.Value(bytes.TrimPrefix(data, []byte(jsondoc.BOM)))
 	var names struct {
 		Run   jsontext.Value `json:"run_id"`
 		Trace jsontext.Value `json:"trace_id"`

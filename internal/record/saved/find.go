@@ -139,7 +139,7 @@ func firstLine(path string) ([]byte, error) {
 		var line []byte
 		line, err = r.ReadBytes('\n')
 		data = append(data, line...)
-		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
+		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(jsondoc.BOM)))) > 0 {
 			break
 		}
 	}

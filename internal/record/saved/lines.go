@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ptc/ptc/internal/config/jsondoc"
 )
 
 // A Head is what the lines of both files have in common.
@@ -42,14 +43,12 @@ func (h *Head) check(version int, strangers jsontext.Value) (err error) {
 	return nil
 }
 
-const byteOrderMark = "\ufeff"
-
 // eachLine calls read for every line of the file at path that is not blank. A
 // last line with no end that is not whole JSON is torn, and is left out. So are
 // the zeros that a power cut leaves at the end of a file.
 func eachLine(path string, data []byte, read func(line []byte) error) (torn bool, err error) {
 	number := 0
-	for line := range bytes.Lines(bytes.TrimRight(bytes.TrimPrefix(data, []byte(byteOrderMark)), "\x00")) {
+	for line := range bytes.Lines(bytes.TrimRight(bytes.TrimPrefix(data, []byte(jsondoc.BOM)), "\x00")) {
 		number++
 		text := bytes.TrimSpace(line)
 		switch {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/record"
 )
 
@@ -46,7 +47,7 @@ func originIn(path string) Record {
 	lines := bufio.NewScanner(io.LimitReader(f, record.MaxInspectionBytes))
 	lines.Buffer(nil, record.MaxInspectionBytes)
 	for lines.Scan() {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark)))
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(jsondoc.BOM)))
 		if len(line) > 0 && string(typeOf(line, recordTypeKey)) != new(record.PreludeSource).RecordType() {
 			r, _ := parseRecord(line) // opening the run will say what is wrong
 			return r

@@ -71,7 +71,9 @@ func (s *Summary) count(e *Event) {
 		s.countCall(d.Mission, d.Name)
 	case *record.CapabilityStopped:
 		failed = d.Status == Failed
-		addTokens(&s.Tokens, d.Tokens)
+		if d.Tokens != nil {
+			s.Tokens.Add(*d.Tokens)
+		}
 	case *record.LimitExceeded:
 		failed = true
 	case *record.EventsDropped:
@@ -99,19 +101,6 @@ func (s *Summary) countCall(mission, name string) {
 	s.WorkflowCalls++
 	if name == provider.ModelRequest {
 		s.ModelCalls++
-	}
-}
-
-func addTokens(total, t *provider.Tokens) {
-	if t == nil {
-		return
-	}
-	total.Input += t.Input
-	total.Output += t.Output
-	total.CacheRead += t.CacheRead
-	total.CacheCreation += t.CacheCreation
-	if t.TotalCost != nil {
-		total.TotalCost = new(*t.TotalCost + *cmp.Or(total.TotalCost, new(0.0)))
 	}
 }
 

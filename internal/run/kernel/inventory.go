@@ -77,9 +77,5 @@ type Reach struct {
 // Reach returns that of a mission, which must exist.
 func (k *Kernel) Reach(mission string) Reach {
 	env := k.missions[mission]
-	r := Reach{Tools: len(env.tools) > 0}
-	for _, tool := range env.tools {
-		r.Writes = r.Writes || tool.Effect != provider.Read
-	}
-	return r
+	return Reach{Tools: len(env.tools) > 0, Writes: env.canWrite()}
 }

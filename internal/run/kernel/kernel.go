@@ -172,10 +172,17 @@ func New(c *Config) (*Kernel, error) {
 // CanWrite reports whether a run is granted any tool that is not a read.
 func (k *Kernel) CanWrite() bool {
 	for _, env := range append(slices.Collect(maps.Values(k.missions)), k.workflow) {
-		for _, tool := range env.tools {
-			if tool.Effect != provider.Read {
-				return true
-			}
+		if env.canWrite() {
+			return true
+		}
+	}
+	return false
+}
+
+func (env *environment) canWrite() bool {
+	for _, tool := range env.tools {
+		if tool.Effect != provider.Read {
+			return true
 		}
 	}
 	return false

@@ -22,9 +22,12 @@ func preview(v value.Value) string {
 	return text
 }
 
-// failJSON returns the JSON of a value given to fail or, if it has none, of its preview.
-func failJSON(v value.Value) []byte {
-	json, err := codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Result, maxRecordedValue)
+// failJSON returns a value given to fail as a record keeps it.
+func failJSON(v value.Value) []byte { return jsonOrPreview(v, maxRecordedValue) }
+
+// jsonOrPreview returns the JSON of v or, if it has none within limit, of its preview.
+func jsonOrPreview(v value.Value, limit int64) []byte {
+	json, err := codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Result, limit)
 	if err != nil {
 		return canon.AppendString(nil, preview(v))
 	}

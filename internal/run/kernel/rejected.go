@@ -2,21 +2,14 @@ package kernel
 
 import (
 	"github.com/ptc/ptc/internal/config/limits"
-	"github.com/ptc/ptc/internal/core/canon"
-	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/contract"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
 // keepRejected keeps v for a private record, if it could not be the run's result.
-// One with no JSON form, or too long a one, is kept as a preview.
 func (r *run) keepRejected(end *Outcome, v value.Value) {
-	if end.Err == nil || !r.Recorder.Private() {
-		return
-	}
-	var err error
-	if end.rejected, err = codec.AppendCanonical(value.ScratchHeap(), nil, v, codec.Result, r.limits[limits.TerminalResultBytes]); err != nil {
-		end.rejected = canon.AppendString(nil, preview(v))
+	if end.Err != nil && r.Recorder.Private() {
+		end.rejected = jsonOrPreview(v, r.limits[limits.TerminalResultBytes])
 	}
 }
 
