@@ -154,9 +154,9 @@ func TestParseOptions(t *testing.T) {
 		want SyntaxError
 	}{
 		{"{\"a/b\": [0,\n {\"é\":1, \"\\u00e9\":2}]}", ParseOptions{Strict: true},
-			SyntaxError{Kind: RepeatedKey, Offset: 22, Line: 2, Column: 10, Pointer: "/a~1b/1", Key: "é"}},
+			SyntaxError{Kind: RepeatedKey, Offset: 22, Line: 2, Column: 10, Pointer: "/a~1b/1"}},
 		{"[{" + wide.String() + "\n\"k3\":0}]", ParseOptions{Strict: true},
-			SyntaxError{Kind: RepeatedKey, Offset: wide.Len() + 3, Line: 2, Column: 1, Pointer: "/0", Key: "k3"}},
+			SyntaxError{Kind: RepeatedKey, Offset: wide.Len() + 3, Line: 2, Column: 1, Pointer: "/0"}},
 		{`[[1],[{}]]`, ParseOptions{MaxDepth: 2}, SyntaxError{Kind: TooDeep, Offset: 6, Line: 1, Column: 7, Pointer: "/1/0"}},
 		{`[1,{"a":2}]`, ParseOptions{MaxNodes: 3}, SyntaxError{Kind: TooManyNodes, Offset: 8, Line: 1, Column: 9, Pointer: "/1/a"}},
 	} {

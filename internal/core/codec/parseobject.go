@@ -153,7 +153,6 @@ func (r *reader) dictionary(depth, base, keyBase int, more bool) (value.Value, b
 		before := m.Len()
 		m.Put(r.keyValue(key), val)
 		if m.Len() == before && r.Strict && h.Err() == nil {
-			r.problem.key = key
 			return r.fail(RepeatedKey, key.lo, "")
 		}
 		return h.Err() == nil

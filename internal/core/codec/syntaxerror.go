@@ -29,7 +29,6 @@ type SyntaxError struct {
 	Offset       int    // in bytes
 	Line, Column int    // from 1; the column counts code points
 	Pointer      string // to the value being read; for a repeated key, to its object
-	Key          string // the repeated key
 }
 
 func (e *SyntaxError) Error() string {
@@ -42,7 +41,6 @@ type problem struct {
 	offset  int
 	message string // "" if want says it
 	want    string
-	key     span
 	path    []step // innermost first
 }
 
@@ -87,7 +85,7 @@ func (r *reader) report() error {
 	e := &SyntaxError{Kind: p.kind, Message: p.message, Offset: p.offset}
 	switch {
 	case p.kind == RepeatedKey:
-		e.Message, e.Key = "an object has the same key twice", r.keyValue(p.key).Text()
+		e.Message = "an object has the same key twice"
 	case p.kind == TooDeep:
 		e.Message = fmt.Sprintf("arrays and objects are nested more than %d deep", r.MaxDepth)
 	case p.kind == TooManyNodes:

@@ -323,14 +323,6 @@ func identity(c *Config) record.Identity {
 	return id
 }
 
-// ModelContext returns the JSON text that describes a mission's API to a model, and whether there is such a mission.
-func (k *Kernel) ModelContext(mission string) (string, bool) {
-	if env := k.missions[mission]; env != nil {
-		return env.modelContext(), true
-	}
-	return "", false
-}
-
 // prelude returns what a record says of a bundle.
 func prelude(b *bundle.Bundle) record.Prelude {
 	p := record.Prelude{Hash: b.Hash()}

@@ -25,7 +25,6 @@ type Options struct {
 	Input     value.Value      // frozen
 	Recorder  *record.Recorder // nil to record nothing; the kernel writes all of its events
 	Started   time.Time        // when run_duration_ms began to count; zero for now
-	Clock     func() time.Time // what programs read; nil for the real one
 	Script    Script           // if not nil, it takes the place of the providers and the clock
 	LineChars int              // see eval.Settings
 	Journal   *journal.Journal // nil to keep none; it must have been started

@@ -45,7 +45,7 @@ func (c *caller) clock() func() time.Time {
 	if c.Script != nil {
 		return c.trace.Clock(func() time.Time { return c.Script.Now(c.id) })
 	}
-	now := c.Clock
+	var now func() time.Time
 	if readings := c.recorded[c.id].Clock; readings != nil {
 		now = playback(readings)
 	}

@@ -198,12 +198,14 @@ func (s *Session) environment(mission string) (*environment, value.Value) {
 	return s.run.workflow, s.data
 }
 
-// ModelContext is Kernel.ModelContext, and "" for an unknown mission.
+// ModelContext returns the JSON text that describes a mission's API to a model, or "" for an unknown mission.
 func (s *Session) ModelContext(mission string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	text, _ := s.run.ModelContext(mission)
-	return text
+	if env := s.run.missions[mission]; env != nil {
+		return env.modelContext()
+	}
+	return ""
 }
 
 // Usage returns all that the session has spent.

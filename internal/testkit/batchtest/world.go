@@ -101,7 +101,7 @@ const Credential = "key-that-stays-here"
 // complete gives the task's next program, for 15 tokens. It costs 0.25, unless the task has "unpriced" in it.
 func (w *World) complete(out http.ResponseWriter, r modeltest.Request) {
 	var request struct {
-		Messages []struct{ Role, Content string }
+		Messages []struct{ Content string }
 	}
 	if json.Unmarshal([]byte(r.Body), &request) != nil || len(request.Messages) < 2 {
 		http.Error(out, "not a chat", http.StatusBadRequest)

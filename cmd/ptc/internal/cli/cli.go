@@ -112,12 +112,12 @@ type call struct {
 	projectErr error
 }
 
-// operand returns an optional operand, or "".
-func (c *call) operand(i int) string {
-	if i >= len(c.operands) {
+// operand returns the one optional operand, or "".
+func (c *call) operand() string {
+	if len(c.operands) == 0 {
 		return ""
 	}
-	return c.operands[i]
+	return c.operands[0]
 }
 
 // has reports whether the flag was given.

@@ -28,7 +28,7 @@ func doctorCommand() command {
 }
 
 func doctor(ctx context.Context, c *call) error {
-	config := c.configure(c.operand(0))
+	config := c.configure(c.operand())
 	if c.has("connect") && c.projectErr == nil && (config.Manifest == "" || config.Host == "") {
 		return c.command.misuse("--connect needs a manifest and --host-config")
 	}

@@ -146,7 +146,7 @@ func (c *call) count(name string) (int64, error) {
 }
 
 func (c *call) readProgram(ctx context.Context) (p evalproto.Program, err error) {
-	p.Source = c.operand(0)
+	p.Source = c.operand()
 	if c.has("file") {
 		name, text, err := c.readFlag("file")
 		if err != nil {

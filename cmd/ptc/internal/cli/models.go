@@ -17,7 +17,7 @@ func modelsCommand() command {
 }
 
 func listModels(_ context.Context, c *call) error {
-	config := c.configure(c.operand(0))
+	config := c.configure(c.operand())
 	switch {
 	case c.projectErr != nil:
 	case len(c.operands) > 0 && c.project.Manifest == "":

@@ -44,10 +44,10 @@ func replCommand() command {
 }
 
 func runREPL(ctx context.Context, c *call) error {
-	if c.has("eval") && c.operand(0) != "" {
+	if c.has("eval") && c.operand() != "" {
 		return diag.New(diag.ConflictingArguments, "--eval and a script cannot be given together").WithHint("use --load to evaluate a file first")
 	}
-	if strings.HasSuffix(c.operand(0), ".json") {
+	if strings.HasSuffix(c.operand(), ".json") {
 		return c.command.misuse("SCRIPT is a file of Lisp; a manifest goes after -m")
 	}
 	if _, err := c.previewChars(); err != nil {
@@ -157,7 +157,7 @@ func (c *call) replApp(ctx context.Context, config *application.Config) (*applic
 }
 
 // interactive reports whether the forms will come from a person.
-func (c *call) interactive() bool { return !c.has("eval") && c.operand(0) == "" }
+func (c *call) interactive() bool { return !c.has("eval") && c.operand() == "" }
 
 // checkPrivateTerminal lets private data go only where a person is watching.
 func (c *call) checkPrivateTerminal() error {
@@ -188,7 +188,7 @@ func (c *call) replForms() (forms []repl.Form, err error) {
 	if c.has("load") {
 		add(repl.Setup, c.flag("load"))
 	}
-	switch script := c.operand(0); {
+	switch script := c.operand(); {
 	case err != nil:
 	case script == "-":
 		add(repl.Stdin, "stdin")

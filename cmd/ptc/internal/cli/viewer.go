@@ -72,7 +72,7 @@ func serveViewer(ctx context.Context, c *call) error {
 // viewerConfig returns what the flags ask for, or else the project, and whether a browser is wanted.
 func (c *call) viewerConfig() (config viewer.Config, open bool, err error) {
 	settings, traces := manifest.Viewer{Port: viewerPort, Open: true, REPL: true, Private: true}, saved.DebugFolder
-	if path := c.operand(0); path != "" {
+	if path := c.operand(); path != "" {
 		c.configure(path)
 		switch {
 		case c.projectErr != nil:

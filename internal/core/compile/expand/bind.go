@@ -26,11 +26,11 @@ func (p *parser) pairs(f *form, usage string) []form {
 }
 
 func (p *parser) let(f *form, tail *ir.Target) *ir.Node {
-	steps := p.bindAll(nil, p.pairs(f, "[name value …] body…"))
+	steps := p.bindAll(p.pairs(f, "[name value …] body…"))
 	return p.Then(steps, p.body(f.Start, f.Items[min(2, len(f.Items)):], tail))
 }
 
-func (p *parser) bindAll(steps []*ir.Node, pairs []form) []*ir.Node {
+func (p *parser) bindAll(pairs []form) (steps []*ir.Node) {
 	for i := 0; i < len(pairs) && p.Err == nil; i += 2 {
 		steps = p.bind(steps, &pairs[i], p.expr(&pairs[i+1]))
 	}

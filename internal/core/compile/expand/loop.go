@@ -147,7 +147,7 @@ func (p *parser) modifiers(clauses []form, end **ir.Target, body func() *ir.Node
 	case !p.enter(argument):
 		return p.Nil()
 	case modifier == "let" && argument.Kind == syntax.Vector && len(argument.Items)%2 == 0:
-		return p.Then(p.bindAll(nil, argument.Items), p.modifiers(clauses[2:], end, body))
+		return p.Then(p.bindAll(argument.Items), p.modifiers(clauses[2:], end, body))
 	case modifier == "when":
 		return p.If(p.expr(argument), p.modifiers(clauses[2:], end, body), p.Nil())
 	case modifier == "while":

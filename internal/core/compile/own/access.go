@@ -132,11 +132,6 @@ func (s *settler) without(after later, v *ir.Variable) later {
 	return after
 }
 
-// reading adds to what is read later a variable, all but what lies under some of its keys.
-func (s *settler) reading(after later, v *ir.Variable, except []*ir.Node) later {
-	return s.seeing(after, &ir.Node{Kind: ir.Local, Var: v}, except)
-}
-
 // seeing is reading for the place that n gives, if any.
 func (s *settler) seeing(after later, n *ir.Node, except []*ir.Node) later {
 	p := s.placeOf(n, maxDepth)

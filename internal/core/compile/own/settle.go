@@ -104,7 +104,7 @@ func (s *settler) overwritten(n *ir.Node, m mode, keys []*ir.Node, after later) 
 	case ir.Try:
 		return s.node(n.Kids[0], m, after.or(s.node(n.Kids[1], m, after))) // the handler may start anywhere
 	case ir.Options:
-		return s.reading(after, n.Var, nil)
+		return s.seeing(after, &ir.Node{Kind: ir.Local, Var: n.Var}, nil)
 	case ir.Closure, ir.Refill:
 		return s.all(n.Func.Captures, keep, after)
 	case ir.Vector, ir.Record:
