@@ -74,11 +74,11 @@ func Ordered(members ...Member) []byte {
 	for i := range members {
 		size += len(members[i].key) + len(members[i].text) + len(members[i].raw) + 8
 	}
-	return AppendOrdered(make([]byte, 0, size), members)
+	return appendOrdered(make([]byte, 0, size), members)
 }
 
-// AppendOrdered appends the object of members, in their order.
-func AppendOrdered(dst []byte, members []Member) []byte {
+// appendOrdered appends the object of members, in their order.
+func appendOrdered(dst []byte, members []Member) []byte {
 	dst = append(dst, '{')
 	empty := len(dst)
 	for i := range members {

@@ -17,7 +17,7 @@ const (
 type Prints struct {
 	Lines   Lines
 	Bytes   int  // in all workers
-	Dropped bool // more was printed than is kept
+	dropped bool // more was printed than is kept
 
 	captured int // of the Bytes, those that with-out-str has yet to return
 }
@@ -59,7 +59,7 @@ func (p *Prints) All() (all []string) {
 			all, begun = append(all, strings.Join(begun, "")), begun[:0]
 		}
 	}
-	if p.Dropped {
+	if p.dropped {
 		all = append(all, DroppedLine)
 	}
 	return all
@@ -76,7 +76,7 @@ func (t *Thread) Print(text string) error {
 	if p.Lines.IsCaptured {
 		size += pieceBytes
 		p.captured += size
-	} else if p.Dropped = p.Dropped || p.Bytes-p.captured+size > maxPrintBytes; p.Dropped {
+	} else if p.dropped = p.dropped || p.Bytes-p.captured+size > maxPrintBytes; p.dropped {
 		return t.Err()
 	}
 	if err := t.Alloc(size); err != nil {

@@ -91,18 +91,18 @@ func (u UnboundNames) Error() string { return "not defined: " + strings.Join(u, 
 const (
 	DefaultTimeout     = time.Second
 	DefaultHeapBytes   = 10_000_000
-	DefaultSourceBytes = 1 << 20
-	DefaultResultBytes = 1_000_000
-	DefaultWorkers     = 8
+	defaultSourceBytes = 1 << 20
+	defaultResultBytes = 1_000_000
+	defaultWorkers     = 8
 )
 
 // FillDefaults gives each limit that is not positive its default. Steps have none.
 func (s *Settings) FillDefaults() {
 	fill(&s.Limits.Timeout, DefaultTimeout)
 	fill(&s.Limits.HeapBytes, DefaultHeapBytes)
-	fill(&s.SourceBytes, DefaultSourceBytes)
-	fill(&s.ResultBytes, DefaultResultBytes)
-	fill(&s.Workers, DefaultWorkers)
+	fill(&s.SourceBytes, defaultSourceBytes)
+	fill(&s.ResultBytes, defaultResultBytes)
+	fill(&s.Workers, defaultWorkers)
 }
 
 func fill[T ~int | ~int64](limit *T, byDefault T) {

@@ -204,7 +204,7 @@ func (t Time) Fields() Fields {
 
 // Time returns the LocalDateTime with the fields, if there is one.
 func (f Fields) Time() (Time, bool) {
-	t, ok := LocalDateOf(f[YearField], f[MonthField], f[DayField])
+	t, ok := localDateOf(f[YearField], f[MonthField], f[DayField])
 	for i, limit := range [...]int{24, 60, 60, 1e9} {
 		n := f[HourField+Field(i)]
 		ok = ok && 0 <= n && n < limit

@@ -82,8 +82,8 @@ type Time struct {
 	Zone    *Zone // nil unless the class is Zoned
 }
 
-// LocalDateOf returns a day, if there is one.
-func LocalDateOf(year, month, day int) (Time, bool) {
+// localDateOf returns a day, if there is one.
+func localDateOf(year, month, day int) (Time, bool) {
 	if year < -MaxYear || year > MaxYear || month < 1 || month > 12 || day < 1 || day > 31 {
 		return Time{}, false
 	}

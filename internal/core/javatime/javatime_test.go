@@ -62,8 +62,8 @@ func TestDurationText(t *testing.T) {
 }
 
 func TestRangeEndsWithTheYears(t *testing.T) {
-	first, _ := LocalDateOf(-MaxYear, 1, 1)
-	last, _ := LocalDateOf(MaxYear, 12, 31)
+	first, _ := localDateOf(-MaxYear, 1, 1)
+	last, _ := localDateOf(MaxYear, 12, 31)
 	if !first.InRange() || !last.InRange() {
 		t.Error("the first or the last day is out of range")
 	}

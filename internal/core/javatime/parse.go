@@ -70,7 +70,7 @@ func (s *scanner) day() Time {
 	} else {
 		s.require((sign > 0) == (count > 4))
 	}
-	d, ok := LocalDateOf(year, s.field("-", 12), s.field("-", 31))
+	d, ok := localDateOf(year, s.field("-", 12), s.field("-", 31))
 	s.require(ok)
 	return d
 }
@@ -128,7 +128,7 @@ func ParseEnglish(text string) (Time, bool) {
 			return Time{}, false
 		}
 	}
-	day, ok := LocalDateOf(e.year, e.month, e.day)
+	day, ok := localDateOf(e.year, e.month, e.day)
 	return Time{Class: Date, Seconds: day.Seconds + int64(e.clock-e.offset)}, ok && e.year > 0
 }
 

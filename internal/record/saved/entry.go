@@ -15,8 +15,8 @@ import (
 	"github.com/ptc/ptc/internal/record"
 )
 
-// ErrInvalid is in the error for a Query that no run could answer.
-var ErrInvalid = errors.New("invalid query")
+// errInvalid is in the error for a Query that no run could answer.
+var errInvalid = errors.New("invalid query")
 
 // Running stands in for Unfinished in the answers about a Live run.
 const Running = "running"
@@ -79,17 +79,17 @@ func marshal[T any](answer *T, err error) ([]byte, error) {
 func (q *Query) Check(read string) error {
 	switch {
 	case !slices.Contains(Reads(), read):
-		return refuse(ErrInvalid, "there is no read %q; the reads are %s", read, strings.Join(Reads(), ", "))
+		return refuse(errInvalid, "there is no read %q; the reads are %s", read, strings.Join(Reads(), ", "))
 	case q.Entry != nil && *q.Entry == 0, q.Prompt != nil && *q.Prompt == 0:
-		return refuse(ErrInvalid, "entries and prompts count from 1, or from -1 for the last")
+		return refuse(errInvalid, "entries and prompts count from 1, or from -1 for the last")
 	case q.Limit != nil && *q.Limit < 1:
-		return refuse(ErrInvalid, "the limit must be at least 1")
+		return refuse(errInvalid, "the limit must be at least 1")
 	case q.Offset < 0:
-		return refuse(ErrInvalid, "the offset must not be negative")
+		return refuse(errInvalid, "the offset must not be negative")
 	case read != "prompt" && (q.Prompt != nil || q.Field != ""):
-		return refuse(ErrInvalid, "a prompt and a field belong to the read prompt, not to %s", read)
+		return refuse(errInvalid, "a prompt and a field belong to the read prompt, not to %s", read)
 	case !slices.Contains([]string{"", "request", "reply", "error"}, q.Field):
-		return refuse(ErrInvalid, "the field must be request, reply or error")
+		return refuse(errInvalid, "the field must be request, reply or error")
 	}
 	return nil
 }

@@ -269,8 +269,8 @@ func TestSessionMetering(t *testing.T) {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
-		if e := s.Eval(t.Context(), "", "", `(def form data/input) (app/run form)`); e.Err != nil || fmt.Sprint(s.Names(""), s.Names("default")) != "[form] [n]" {
-			t.Errorf("got %v, and the names %v", e.Err, s.Names(""))
+		if e := s.Eval(t.Context(), "", "", `(def form data/input) (app/run form)`); e.Err != nil || fmt.Sprint(s.definedIn(""), s.definedIn("default")) != "[form] [n]" {
+			t.Errorf("got %v, and the names %v", e.Err, s.definedIn(""))
 		}
 		if u := s.Usage(); metering == PerEvaluation && u.MissionCalls["read"] != 3 || s.Close("") != nil {
 			t.Errorf("got the usage %+v", u)

@@ -150,8 +150,8 @@ func (s *Session) Record(sink record.Sink, library *bundle.Bundle, tools []provi
 	return nil
 }
 
-// Names returns what has been defined in a mission or, for "", in the workflow's environment.
-func (s *Session) Names(mission string) []string {
+// definedIn returns what has been defined in a mission or, for "", in the workflow's environment.
+func (s *Session) definedIn(mission string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if mission == "" {
@@ -163,7 +163,7 @@ func (s *Session) Names(mission string) []string {
 // Vocabulary returns, in no order, the names that a form could use beyond the language's own.
 func (s *Session) Vocabulary(mission string) []string {
 	env, data := s.environment(mission)
-	names := s.Names(mission)
+	names := s.definedIn(mission)
 	for _, export := range env.bundle.Exports() {
 		names = append(names, export.Ref())
 	}

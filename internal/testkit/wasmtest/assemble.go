@@ -70,9 +70,9 @@ func Echo() string {
 	return transfer(CallRead, 0, buffer, Const(buffer)) + transfer(CallWrite, 1, buffer, Const(counted)+Load)
 }
 
-// IfTool runs code and exits if the tool's name is as long as name, which is
+// ifTool runs code and exits if the tool's name is as long as name, which is
 // the quickest way to give one guest many tools.
-func IfTool(name, code string) string {
+func ifTool(name, code string) string {
 	size := int32(len("tool\x00" + name + "\x00"))
 	return Const(iovec, counted) + CallArgs + Drop +
 		Const(counted) + Load + Const(size) + Equal + If + code + Const(0) + CallExit + End

@@ -19,7 +19,7 @@ type Vice struct {
 	code   string
 }
 
-// Vices lists what Unruly can do. The names differ in length, for IfTool.
+// Vices lists what Unruly can do. The names differ in length, for ifTool.
 func Vices() []Vice {
 	forever := func(code string) string { return Loop + code + Again + End }
 	return []Vice{
@@ -44,7 +44,7 @@ func Unruly() Guest {
 	half := Param + Const(1) + Sub + CallHelper
 	g := Guest{Data: "no", Helper: Param + If + half + half + End} // 2ⁿ calls, n deep, and no loop
 	for _, vice := range Vices() {
-		g.Main += IfTool(vice.Name, vice.code)
+		g.Main += ifTool(vice.Name, vice.code)
 	}
 	g.Main += Echo()
 	return g

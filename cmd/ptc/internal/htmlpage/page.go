@@ -61,8 +61,8 @@ type Assets struct {
 	Served bool
 }
 
-// Policy returns the page's Content-Security-Policy.
-func (a Assets) Policy() string {
+// policy returns the page's Content-Security-Policy.
+func (a Assets) policy() string {
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
@@ -89,7 +89,7 @@ func (a Assets) Document(title string, body func(*Writer)) []byte {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>?</title>
 <link rel="icon" href="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Ctext x='8' y='12' font-size='13' font-weight='bold' text-anchor='middle' fill='%236d5bd0'%3E()%3C/text%3E%3C/svg%3E">
-`, a.Policy(), title)
+`, a.policy(), title)
 	w.Put("<style>" + markup(a.style()) + "</style></head>\n<body>\n")
 	body(w)
 	w.Put("\n<script type=\"module\">" + markup(a.script()) + "</script></body></html>\n")

@@ -69,8 +69,8 @@ type Input struct {
 	Member     *eval.Definition // of which the source is the value, or nil
 }
 
-// MaxFindings bounds the findings of one source.
-const MaxFindings = 50
+// maxFindings bounds the findings of one source.
+const maxFindings = 50
 
 // Reports tells whether a reason is one that this pass gives, and not only the reader, the expansion or a limit.
 func Reports(reason fault.Reason) bool {
@@ -141,7 +141,7 @@ func (c *checker) found() (found []*fault.Error) {
 	}
 	slices.SortStableFunc(found, func(a, b *fault.Error) int { return cmp.Compare(a.Place.Offset, b.Place.Offset) })
 	found = slices.CompactFunc(found, func(a, b *fault.Error) bool { return a.Place == b.Place && a.Message == b.Message })
-	return found[:min(len(found), MaxFindings)]
+	return found[:min(len(found), maxFindings)]
 }
 
 func newChecker(b *ir.Builder, in Input) *checker {
@@ -241,7 +241,7 @@ func (c *checker) report(n *ir.Node, what string, b blame, word func() *fault.Er
 	}
 	v := c.verdict(site{n, what})
 	sure := c.frame.parent == nil || b != pointless && !c.guarded
-	if v.fault == nil && len(c.findings) >= 20*MaxFindings || v.sure || v.fault != nil && !sure {
+	if v.fault == nil && len(c.findings) >= 20*maxFindings || v.sure || v.fault != nil && !sure {
 		return
 	}
 	if v.fault == nil {

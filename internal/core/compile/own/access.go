@@ -132,7 +132,7 @@ func (s *settler) without(after later, v *ir.Variable) later {
 	return after
 }
 
-// seeing is reading for the place that n gives, if any.
+// seeing adds to what is read later the place that n gives, if any, but not what lies under some of its keys.
 func (s *settler) seeing(after later, n *ir.Node, except []*ir.Node) later {
 	p := s.placeOf(n, maxDepth)
 	if p == nil {
