@@ -122,7 +122,8 @@ func TestStoppingAnywhereAmongWorkersAndMissions(t *testing.T) {
 			var decisions []app.Decision
 			for _, c := range o.Pending {
 				var in number
-				if _ = json.Unmarshal(c.Arguments, &in); c.PossiblyDone {
+				_ = json.Unmarshal(c.Arguments, &in)
+				if c.PossiblyDone {
 					decisions = append(decisions, c.Answer(fmt.Append(nil, in.N)))
 				} else if rand.N(3) > 0 {
 					decisions = append(decisions, c.Approve())

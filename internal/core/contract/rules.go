@@ -152,7 +152,8 @@ func (r *reader) objectRule(t *Type, key string, v value.Value, at string, depth
 	}
 	switch s := t.rules; key {
 	case "additionalProperties":
-		if s.saysOthers, t.closed = true, v.Is(value.KindBool) && !v.Truthy(); !v.Is(value.KindBool) {
+		s.saysOthers, t.closed = true, v.Is(value.KindBool) && !v.Truthy()
+		if !v.Is(value.KindBool) {
 			s.others = r.schema(v, at+"/"+key, depth+1)
 		}
 	case "propertyNames":

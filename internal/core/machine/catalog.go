@@ -67,14 +67,16 @@ func newCatalog(h *value.Heap, roots map[string][]value.Value) *catalog {
 		before := map[string]int{}
 		for queue := roots[root]; len(queue) > 0 && h.Step(1) == nil; {
 			v := queue[0]
-			if queue = queue[1:]; v.Role() != value.NoCell {
+			queue = queue[1:]
+			if v.Role() != value.NoCell {
 				v, _ = v.Unskipped()
 			}
 			if v.IsScalar() || v.Kind() < value.KindVector || v.Is(value.KindBuiltin) || seen[v.Identity()] {
 				continue
 			}
 			seen[v.Identity()] = true
-			if queue = appendHeld(h, queue, v); v.IsCollection() {
+			queue = appendHeld(h, queue, v)
+			if v.IsCollection() {
 				continue
 			}
 			h.Tick(namingSteps)

@@ -133,7 +133,8 @@ func (w *saver) save() (err error) {
 			w.image = image.Seal(w.out.Bytes(), 0)
 			return cmp.Or(err, m.Err())
 		}
-		if err = nil; !recent.forgetOldest(0) {
+		err = nil
+		if !recent.forgetOldest(0) {
 			return tooLargeToSave(w.largest)
 		}
 	}

@@ -61,7 +61,8 @@ func mentioning(t *eval.Thread, exports []*eval.Definition, text string) (found 
 		}
 		return strings.ToLower(s)
 	}
-	if text = lower(text); t.Err() != nil {
+	text = lower(text)
+	if t.Err() != nil {
 		return nil
 	}
 	consider := func(name, doc string) {

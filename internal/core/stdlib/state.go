@@ -72,7 +72,7 @@ func cellMaker(role value.Role) eval.Func {
 }
 
 func roleTest(role value.Role) eval.Func {
-	return valueTest(func(v value.Value) bool { return v.Role() == role })
+	return valueTest(hasRole(role))
 }
 
 func deref(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -105,7 +105,8 @@ func passStages(t *eval.Thread, xform value.Value, coll *value.Value) error {
 	if err != nil {
 		return err
 	}
-	if *coll = t.Snapshot(*coll); !coll.IsSeqable() && !coll.IsStream() {
+	*coll = t.Snapshot(*coll)
+	if !coll.IsSeqable() && !coll.IsStream() {
 		return eval.Mismatch(*coll, "a transducer runs over a collection")
 	}
 	if !coll.IsStream() && goItemByItem(t, stages) {

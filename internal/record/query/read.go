@@ -90,7 +90,8 @@ func (s *Source) read(args []byte) ([]byte, error) {
 	}
 	p := pager{selection: q.Filters.json(canon.Text("run_id", q.RunID), canon.Text("collection", c.name)), hash: s.Traces.Hash, limit: q.Limit, cursor: q.Cursor}
 	if c.name != activity {
-		if p.hash = s.Inspection.Hash; p.limit == nil {
+		p.hash = s.Inspection.Hash
+		if p.limit == nil {
 			p.limit = new(100)
 		}
 	}

@@ -34,7 +34,8 @@ func (c *caller) kernelEval(t *eval.Thread, args value.Value) (value.Value, erro
 		return value.Nil, refusal(badEvalRequest)
 	case kind == "source" && source.Is(value.KindString) && embedded.IsUnbound():
 		j.source = source.Text()
-		if j.checked = j.checked && !c.Wording.Unchecked(j.source); j.checked { // it is a model's
+		j.checked = j.checked && !c.Wording.Unchecked(j.source)
+		if j.checked { // it is a model's
 			j.source = syntax.Unfenced(j.source)
 		}
 	case kind == "embedded" && isProgram && source.IsUnbound():

@@ -44,7 +44,8 @@ func Bucket(n int, script Script) Script {
 	rate, room := float64(n), 0.0
 	return limited(script, func() (header, wait string) {
 		now := time.Now()
-		if room, last = min(room+now.Sub(last).Seconds()*rate, rate), now; room >= 1 {
+		room, last = min(room+now.Sub(last).Seconds()*rate, rate), now
+		if room >= 1 {
 			room--
 			return "", ""
 		}

@@ -57,7 +57,8 @@ func (q *responsesRequest) check() *refusal {
 		case unknownField(item, itemFields) != "":
 			return refusef("input", "Unknown parameter: 'input[%d].%s'.", i, unknownField(item, itemFields))
 		case item["type"] == "reasoning":
-			if thinking = strings.TrimPrefix(id, "rs_"); item["encrypted_content"] != seal(id) || item["summary"] == nil {
+			thinking = strings.TrimPrefix(id, "rs_")
+			if item["encrypted_content"] != seal(id) || item["summary"] == nil {
 				return refusef("input", "The encrypted content of item %d could not be verified.", i)
 			}
 		case item["role"] == "assistant" && thinking != "":

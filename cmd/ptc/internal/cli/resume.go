@@ -68,7 +68,8 @@ func resume(ctx context.Context, c *call) error {
 			return c.show(o, &e, o.Run.Class == envelope.Private), nil
 		}
 		app, err := application.Load(ctx, config)
-		if a.app = app; err != nil {
+		a.app = app
+		if err != nil {
 			return nil, err
 		}
 		decisions := c.verdict().On(j)

@@ -80,7 +80,8 @@ func read(dir, name string, known file) file {
 		f.unreadable = strings.TrimPrefix(err.Error(), path+": ")
 		return f
 	}
-	if f.text = string(text); settled {
+	f.text = string(text)
+	if settled {
 		f.settled = info
 	}
 	return f

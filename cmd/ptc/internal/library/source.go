@@ -49,7 +49,8 @@ func parse(ctx context.Context, source string) (function, error) {
 		case !isName(name):
 			return fail("the name %.80q must be up to %d lower-case letters, digits and marks among - _ ? ! >, and start with a letter", name, maxNameBytes)
 		default:
-			if f.name = name; len(form.Items) > 3 && form.Items[2].IsString() {
+			f.name = name
+			if len(form.Items) > 3 && form.Items[2].IsString() {
 				f.doc = strings.TrimSpace(form.Items[2].Value.Text())
 			}
 		}

@@ -164,10 +164,12 @@ func (c *checker) merge(maps []*Shape) *Shape {
 		if !m.is(isMap|isNil) || len(r.fields) > maxFields {
 			return unknown
 		}
-		if k &= m.kinds | isMap; !m.may(isMap) {
+		k &= m.kinds | isMap
+		if !m.may(isMap) {
 			continue
 		}
-		if r.declared = r.declared || m.record.declared; m.record.rest != nil {
+		r.declared = r.declared || m.record.declared
+		if m.record.rest != nil {
 			c.putAnywhere(r, orUnknown(m.record.keys), m.record.rest)
 		}
 		for _, f := range m.record.fields {

@@ -299,7 +299,8 @@ func (r *reader) members(s *schema) (k kinds, texts []string, ok bool) {
 	}
 	r.budget -= len(members) / 8
 	for _, v := range members {
-		if k |= declaredScalar(v).kinds; v.IsName() && len(texts) <= maxTexts {
+		k |= declaredScalar(v).kinds
+		if v.IsName() && len(texts) <= maxTexts {
 			texts = append(texts, strings.Clone(v.Text()))
 		}
 	}

@@ -156,7 +156,8 @@ func (f *fitting) fields(path string, got, want *record, depth int) {
 		i := f.property(&g, want)
 		switch {
 		case i >= 0:
-			if given[i] = true; !g.optional {
+			given[i] = true
+			if !g.optional {
 				f.value(inside(want.fields[i].name), g.shape, want.fields[i].shape, depth)
 			}
 		case g.optional && got.declared: // the data may never have it

@@ -101,7 +101,8 @@ func (s *surveyor) collection(v value.Value, depth int) *Shape {
 	isTuple := shape.kinds == isSeq && v.Len() <= maxTuple && !s.declared
 	for x := range s.heap.All(v) {
 		item := s.shape(x, depth)
-		if shape.item = s.join(shape.item, item); isTuple {
+		shape.item = s.join(shape.item, item)
+		if isTuple {
 			shape.tuple = append(shape.tuple, item)
 		} else if shape.item.isUnknown() {
 			break

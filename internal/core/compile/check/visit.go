@@ -207,13 +207,15 @@ func (c *checker) cond(n *ir.Node) *Shape {
 	result, leaves, isMurky := never, false, false
 	for i := 0; i < len(n.Kids); i += 2 {
 		test, branch := yes, n.Kids[i]
-		if c.choice = n; i+1 < len(n.Kids) {
+		c.choice = n
+		if i+1 < len(n.Kids) {
 			test, branch = c.visit(n.Kids[i]), n.Kids[i+1]
 		}
 		if test.may(isFalsy) && !test.is(isFalsy) {
 			c.fork(test)
 		}
-		if isMurky = isMurky || test == murky; test.may(^isFalsy) {
+		isMurky = isMurky || test == murky
+		if test.may(^isFalsy) {
 			s := c.visit(branch)
 			result, leaves = c.join(result, s), leaves || s.kinds == 0
 		}
@@ -222,7 +224,8 @@ func (c *checker) cond(n *ir.Node) *Shape {
 		}
 	}
 	// If a branch does not come back, all that follows depends on the tests too.
-	if c.choice = outer; !leaves {
+	c.choice = outer
+	if !leaves {
 		c.mode = before
 	}
 	if isMurky && result.kinds != 0 {
@@ -276,7 +279,8 @@ func (c *checker) try(n *ir.Node) *Shape {
 	c.quiet = true
 	c.bind(n.Var, unknown)
 	result := c.join(c.visit(n.Kids[0]), c.visit(n.Kids[1]))
-	if c.mode = before; result.kinds == 0 {
+	c.mode = before
+	if result.kinds == 0 {
 		return never
 	}
 	return murky // whether it failed may tell of a value's kind
@@ -311,7 +315,8 @@ func (c *checker) loop(n *ir.Node) (result *Shape) {
 		result = c.visit(n.Kids[0])
 		return next
 	})
-	if c.loops[n.Target] = outer; !settled {
+	c.loops[n.Target] = outer
+	if !settled {
 		return murky
 	}
 	return result
@@ -335,12 +340,14 @@ func (c *checker) settle(vars []*Shape, turn func() (next []*Shape)) bool {
 		c.quiet, grew = true, false
 		for i, next := range turn() {
 			if next = c.join(vars[i], next); next != vars[i] {
-				if vars[i], grew = next, true; round >= patience && !next.isUnknown() {
+				vars[i], grew = next, true
+				if round >= patience && !next.isUnknown() {
 					vars[i] = unknown
 				}
 			}
 		}
-		if c.mode = before; !grew && c.quiet {
+		c.mode = before
+		if !grew && c.quiet {
 			return true
 		}
 	}

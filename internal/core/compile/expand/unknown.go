@@ -39,7 +39,8 @@ func (p *parser) unknown(f *form) {
 
 func (p *parser) notDefined(f *form, name string) *fault.Error {
 	e := fault.New(fault.UnboundVar, "%s is not defined", name).At(p.place(f.Start))
-	if e.Hint = p.suggest(name); p.Unbound != nil {
+	e.Hint = p.suggest(name)
+	if p.Unbound != nil {
 		*p.Unbound = append(*p.Unbound, e)
 	}
 	return e
