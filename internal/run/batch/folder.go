@@ -1,18 +1,14 @@
 package batch
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/go-json-experiment/json"
@@ -70,7 +66,7 @@ type folder struct {
 	setbacks map[Key]setbacks
 	outdated bool // some of its results are faults; see migrate
 
-	results, started, faults, spent, pending journal
+	results, started, faults, spent, pending lineFile
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -182,7 +178,7 @@ func (f *folder) admit(o *Options, name string, inputs io.Reader) error {
 	return cmp.Or(same(name, inputs), same(own.Name(), own))
 }
 
-// claim opens the journals for this process alone. The system frees the lock, however we end.
+// claim opens the line files for this process alone. The system frees the lock, however we end.
 func (f *folder) claim() error {
 	// The results are locked last, so that they cannot be a file that migrate has just replaced.
 	err := f.started.claim(f.path(startedFile), 0)
@@ -275,71 +271,9 @@ func (f *folder) eachInput(visit func(line int, text []byte) bool) error {
 }
 
 func (f *folder) close() {
-	for _, j := range []*journal{&f.results, &f.started, &f.faults, &f.spent, &f.pending} {
-		_ = j.file.Close() // what matters has been synced
+	for _, l := range []*lineFile{&f.results, &f.started, &f.faults, &f.spent, &f.pending} {
+		_ = l.file.Close() // what matters has been synced
 	}
-}
-
-// A journal is a file that grows by whole lines.
-type journal struct {
-	mu     sync.Mutex
-	file   *os.File
-	size   int64 // of the whole lines
-	broken error // no line may follow part of one
-}
-
-// claim opens the file and locks it.
-func (j *journal) claim(path string, flags int) (err error) {
-	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flags, 0o600); err != nil {
-		return err
-	}
-	return syscall.Flock(int(j.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-}
-
-// read gives each whole line to accept. If the journal is open, it cuts off the part of one that a kill has left.
-func (j *journal) read(path string, accept func(line []byte) bool) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return unreadable(path, err)
-	}
-	defer file.Close()
-	r := bufio.NewReaderSize(file, bufferBytes)
-	j.size = 0
-	for number := 1; ; number++ {
-		line, err := r.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			err = nil
-			if j.file != nil && len(line) > 0 {
-				err = j.file.Truncate(j.size)
-			}
-			if err == nil {
-				return nil
-			}
-		}
-		if err != nil {
-			return unreadable(path, err)
-		}
-		// People delete results in an editor, which may leave a blank line or add a byte order mark.
-		if text := bytes.TrimPrefix(line, []byte(jsondoc.BOM)); len(bytes.TrimSpace(text)) > 0 && !accept(text) {
-			return diag.New(diag.InvalidArguments, "%s:%d: the line is damaged, or repeats a run", path, number).WithHint("delete the line, and --resume does its run again")
-		}
-		j.size += int64(len(line))
-	}
-}
-
-func (j *journal) append(line []byte) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.broken != nil {
-		return j.broken
-	}
-	if _, err := j.file.Write(line); err != nil {
-		_ = j.file.Truncate(j.size) // or else the next read does
-		j.broken = fmt.Errorf("writing %w", jsondoc.FileError(j.file.Name(), err))
-		return j.broken
-	}
-	j.size += int64(len(line))
-	return nil
 }
 
 // A keySet has a bit for each run, in words of 64 lines.

@@ -60,7 +60,7 @@ func (f *folder) migrate() error {
 	defer os.Remove(kept.Name()) // unless it has been renamed
 	defer kept.Close()
 	wrote := map[string]bool{}
-	err = new(journal).read(f.path(startedFile), func(line []byte) bool {
+	err = new(lineFile).read(f.path(startedFile), func(line []byte) bool {
 		var n note
 		_ = json.Unmarshal(line, &n) // read has checked it
 		wrote[n.Ref] = true
@@ -71,7 +71,7 @@ func (f *folder) migrate() error {
 	}
 	out := bufio.NewWriterSize(kept, bufferBytes)
 	var unmoved error
-	err = new(journal).read(path, func(line []byte) bool {
+	err = new(lineFile).read(path, func(line []byte) bool {
 		var r stored
 		_ = json.Unmarshal(line, &r) // the same
 		if why := r.firstFault(); why == "" {
