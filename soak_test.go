@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // runaways are turns, and the reasons that may end them besides a timeout.
@@ -74,11 +75,7 @@ func (s *soak) run() (m soaked) {
 	m.took, m.overshoots = time.Since(start), s.overshoots
 	slices.Sort(m.overshoots)
 
-	for wait := time.Now(); runtime.NumGoroutine() > goroutines; time.Sleep(time.Millisecond) {
-		if time.Since(wait) > time.Minute {
-			s.Fatalf("%d goroutines are left", runtime.NumGoroutine()-goroutines)
-		}
-	}
+	wait.Until(s, "no goroutine is left", func() bool { return runtime.NumGoroutine() <= goroutines })
 	withSessions := liveBytes()
 	clear(sessions)
 	after := liveBytes()

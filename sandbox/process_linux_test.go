@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
+	"github.com/ptc/ptc/internal/testkit/wait"
 	w "github.com/ptc/ptc/internal/testkit/wasmtest"
 	"github.com/ptc/ptc/sandbox"
 )
@@ -44,15 +44,6 @@ func onlyChild(t *testing.T) int {
 	return pids[0]
 }
 
-func eventually(t *testing.T, what string, ok func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !ok(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("still waiting until " + what)
-		}
-	}
-}
-
 // spinning reports whether a process has had a tenth of a second of CPU, which only a guest takes.
 func spinning(pid int) bool {
 	ticks, _ := strconv.Atoi(status(pid)[11])
@@ -81,7 +72,7 @@ func TestChildIsBareKeptAndReplaced(t *testing.T) {
 		_, err := m.Call(t.Context(), "loop", nil)
 		errs <- err
 	}()
-	eventually(t, "the guest runs", func() bool { return spinning(pid) })
+	wait.Until(t, "the guest runs", func() bool { return spinning(pid) })
 	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
@@ -118,10 +109,10 @@ func TestChildDiesWithItsParent(t *testing.T) {
 	if _, err := fmt.Fscan(bufio.NewReader(stdout), &pid); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the guest runs", func() bool { return spinning(pid) })
+	wait.Until(t, "the guest runs", func() bool { return spinning(pid) })
 	_ = parent.Process.Kill()
 	_ = parent.Wait()
-	eventually(t, "the child is gone", func() bool { s := status(pid); return len(s) == 0 || s[0] == "Z" })
+	wait.Until(t, "the child is gone", func() bool { s := status(pid); return len(s) == 0 || s[0] == "Z" })
 }
 
 func TestLoadNeedsMain(t *testing.T) {

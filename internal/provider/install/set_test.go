@@ -21,6 +21,7 @@ import (
 	"github.com/ptc/ptc/internal/provider/fixture"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 	"github.com/ptc/ptc/internal/testkit/modeltest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 const hello = `{"messages":[{"role":"user","content":"Hi"}]}`
@@ -105,9 +106,7 @@ func TestRunsShareASet(t *testing.T) {
 	wg.Wait()
 
 	wantCall(t, first[2], "t.exit", `{}`, "mcp_transport_error")
-	for first[2].Provider.(provider.Mortal).Alive() {
-		time.Sleep(time.Millisecond)
-	}
+	wait.Until(t, "it is known to be dead", func() bool { return !first[2].Provider.(provider.Mortal).Alive() })
 	next := acquire(t, s)[2]
 	wantCall(t, next, "t.env", `{"text":"LC_ALL"}`, "C.UTF-8")
 	if err := s.Close(); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 func TestMain(m *testing.M) {
@@ -136,15 +137,6 @@ func wantFailure(t *testing.T, err error, code diag.Code, part string) (stderr s
 	return strings.TrimPrefix(e.Why.Detail, "it said:\n")
 }
 
-func eventually(t *testing.T, what string, ok func() bool) {
-	t.Helper()
-	for end := time.Now().Add(30 * time.Second); !ok(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(end) {
-			t.Fatal("never true: " + what)
-		}
-	}
-}
-
 // One server answers every row, so each failure must also leave it usable.
 func TestResults(t *testing.T) {
 	const exact = `{"n":9007199254740993,"f":1.0}`
@@ -194,7 +186,7 @@ func TestTimeoutCancelsAndNeverResends(t *testing.T) {
 		equal(t, call(t.Context(), s, "w.hang", "once"), "timeout: mcp_timeout")
 		s.cfg.Timeout = time.Minute
 		if cfg.Stdio != nil { // over HTTP the request is dropped, or the test's server could not close
-			eventually(t, "both were cancelled", func() bool { return strings.Count(said(t, s, "t.seen", ""), "notifications/cancelled") == 2 })
+			wait.Until(t, "both were cancelled", func() bool { return strings.Count(said(t, s, "t.seen", ""), "notifications/cancelled") == 2 })
 		}
 		if n := strings.Count(said(t, s, "t.seen", ""), `"once"`); n != 1 {
 			t.Errorf("the write was sent %d times", n)
@@ -209,7 +201,7 @@ func TestCancelAndCloseEndPendingCalls(t *testing.T) {
 		cancelled, closed := make(chan string), make(chan string)
 		go func() { cancelled <- call(ctx, s, "w.hang", "pending") }()
 		go func() { closed <- call(t.Context(), s, "w.hang", "pending") }()
-		eventually(t, "both arrived", func() bool { return strings.Count(said(t, s, "t.seen", ""), "pending") == 2 })
+		wait.Until(t, "both arrived", func() bool { return strings.Count(said(t, s, "t.seen", ""), "pending") == 2 })
 		cancel()
 		equal(t, <-cancelled, "context canceled")
 		if err := s.Close(t.Context()); err != nil {

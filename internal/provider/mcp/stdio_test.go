@@ -11,6 +11,7 @@ import (
 	"github.com/ptc/ptc/internal/outcome/diag"
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 func TestOlderServers(t *testing.T) {
@@ -72,10 +73,10 @@ func TestDeathFailsPendingCalls(t *testing.T) {
 	pids := said(t, s, "t.spawn", "")
 	pending := make(chan string)
 	go func() { pending <- call(t.Context(), s, "t.hang", "pending") }()
-	eventually(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "pending") })
+	wait.Until(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "pending") })
 	equal(t, call(t.Context(), s, "t.exit", ""), "transport_error: mcp_transport_error")
 	equal(t, <-pending, "transport_error: mcp_transport_error")
-	eventually(t, "it is known to be dead", func() bool { return !s.Alive() })
+	wait.Until(t, "it is known to be dead", func() bool { return !s.Alive() })
 	equal(t, call(t.Context(), s, "t.big", "1"), "transport_error: mcp_transport_closed not-sent")
 	mcptest.WaitGone(t, pids)
 }
@@ -142,7 +143,7 @@ func TestABadLineFailsOnlyItsOwnCall(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	bystander := make(chan string)
 	go func() { bystander <- call(ctx, s, "t.hang", "bystander") }()
-	eventually(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "bystander") })
+	wait.Until(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "bystander") })
 	for line, want := range map[string]string{
 		head + `"result":{"n":NaN}}`:                              malformed,
 		`{"result":{"id":1,"n":NaN},"jsonrpc":"2.0", "id" : ID }`: malformed,
@@ -181,7 +182,7 @@ func TestAReplyWithNoIDFailsTheCallThatIsLeft(t *testing.T) {
 	// The stray could be for either call, until this one gets its own answer.
 	other := make(chan string)
 	go func() { other <- call(t.Context(), s, "t.hang", "other") }()
-	eventually(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "other") })
+	wait.Until(t, "the call arrived", func() bool { return strings.Contains(said(t, s, "t.seen", ""), "other") })
 	equal(t, call(t.Context(), s, "t.line", `{"jsonrpc":"2.0","result":{}}`+"\n"+`{"jsonrpc":"2.0","id":ID,"result":{"content":[]}}`), `{"text":[]}`)
 	equal(t, <-other, malformed)
 }

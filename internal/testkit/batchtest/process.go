@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // A Process is a child that ends with its test, if not before.
@@ -67,7 +69,7 @@ func (p *Process) Interrupt() { _ = p.Process.Signal(os.Interrupt) } // the same
 // Await waits until ready is true, and fails the test if p ends first.
 func (p *Process) Await(ready func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !ready(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(wait.Patience); !ready(); time.Sleep(10 * time.Millisecond) {
 		if (p.hasEnded() || time.Now().After(deadline)) && !ready() {
 			p.t.Fatalf("waited in vain on %v, which said:\n%s", p.Args[1:], p.Said())
 		}

@@ -19,6 +19,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // A Mode is how a Server greets a client.
@@ -143,7 +145,7 @@ func WaitGone(t testing.TB, said string) {
 	if _, err := fmt.Sscan(said, &pids[0], &pids[1]); err != nil {
 		t.Fatalf("%.80q is not two process ids", said)
 	}
-	end := time.Now().Add(30 * time.Second)
+	end := time.Now().Add(wait.Patience)
 	for _, pid := range pids {
 		for ; syscall.Kill(pid, 0) == nil; time.Sleep(5 * time.Millisecond) {
 			if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); strings.Contains(string(stat), ") Z ") {

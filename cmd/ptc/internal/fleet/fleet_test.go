@@ -16,6 +16,7 @@ import (
 
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 func TestMain(m *testing.M) {
@@ -95,15 +96,6 @@ func contains(t testing.TB, got any, want string) {
 	t.Helper()
 	if got := fmt.Sprint(got); !strings.Contains(got, want) {
 		t.Errorf("got  %.600s\nwant …%s…", got, want)
-	}
-}
-
-func eventually(t testing.TB, what string, ok func() bool) {
-	t.Helper()
-	for end := time.Now().Add(30 * time.Second); !ok(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(end) {
-			t.Fatal("never true: " + what)
-		}
 	}
 }
 
@@ -275,7 +267,7 @@ func TestDeadServerIsStartedAgain(t *testing.T) {
 		equal(t, call(t.Context(), f, "m.exit", "{}"), "transport_error: the server stopped before it had answered")
 	}
 	equal(t, f.State(t.Context()).Troubles, "[{m keeps stopping, and will be started again later}]")
-	eventually(t, "it is back", func() bool { return f.State(t.Context()).Troubles == nil })
+	wait.Until(t, "it is back", func() bool { return f.State(t.Context()).Troubles == nil })
 	pids := strings.Trim(call(t.Context(), f, "m.spawn", "{}"), `"`)
 	_ = f.Close()
 	mcptest.WaitGone(t, pids)
@@ -292,7 +284,7 @@ func TestFailedServerIsTriedAgain(t *testing.T) {
 	f.Wait(t.Context())
 	equal(t, f.State(t.Context()) == first, "true")
 	write(t, gate, "")
-	eventually(t, "it is up", func() bool { return f.State(t.Context()).Troubles == nil })
+	wait.Until(t, "it is up", func() bool { return f.State(t.Context()).Troubles == nil })
 }
 
 func TestRedirectsStayOnTheirOrigin(t *testing.T) {
@@ -313,7 +305,7 @@ func TestNewSessionMayHaveOtherTools(t *testing.T) {
 	server.Expire()
 	equal(t, call(t.Context(), f, "big", text("1")), "transport_error: the server gave no answer: the server dropped the session")
 	equal(t, call(t.Context(), f, "big", text("1")), `"x"`)
-	eventually(t, "it is listed", func() bool { return find(f.State(t.Context()), "new") != nil })
+	wait.Until(t, "it is listed", func() bool { return find(f.State(t.Context()), "new") != nil })
 }
 
 // This is the whole round trip to a child, so it bounds what the client adds.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 func TestOfficialServers(t *testing.T) {
@@ -24,7 +25,7 @@ func TestOfficialServers(t *testing.T) {
 	person := &notebook{answer: `{"name":"Ada"}`}
 	ctx := provider.WithListener(t.Context(), person)
 	// The server adds this tool once it has seen what we can do.
-	eventually(t, "it is listed", func() bool { return find(f.State(ctx), "all.trigger-elicitation-request") != nil })
+	wait.Until(t, "it is listed", func() bool { return find(f.State(ctx), "all.trigger-elicitation-request") != nil })
 	state := f.State(ctx)
 	equal(t, state.Troubles, "[]")
 	equal(t, find(state, "files.read_text_file").Effect+" "+find(state, "files.write_file").Effect, "read unknown")

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/provider"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // sdkServer is written with the official SDK, which asks an older client with elicitation/create.
@@ -103,7 +104,7 @@ func TestOfficialSDK(t *testing.T) {
 
 			equal(t, f.State(t.Context()) == first && changes.Load() == 0, "true")
 			call(t.Context(), f, "grow", "{}")
-			eventually(t, "the change is told", func() bool { return changes.Load() == 1 })
+			wait.Until(t, "the change is told", func() bool { return changes.Load() == 1 })
 			equal(t, call(t.Context(), f, "grown", "{}"), `"here"`)
 		})
 	}
@@ -120,7 +121,7 @@ func TestQuestionNeverReachesAnotherPerson(t *testing.T) {
 	first, second := &notebook{answer: `{"name":"Ada"}`, pause: time.Second}, &notebook{answer: `{"name":"Bo"}`}
 	var calls sync.WaitGroup
 	calls.Go(func() { contains(t, call(provider.WithListener(t.Context(), first), f, "ask", "{}"), "Ada") })
-	eventually(t, "the first is asked", func() bool { return first.String() != "" })
+	wait.Until(t, "the first is asked", func() bool { return first.String() != "" })
 	contains(t, call(provider.WithListener(t.Context(), second), f, "ask", "{}"), "cancel")
 	contains(t, call(provider.WithListener(t.Context(), first), f, "ask", "{}"), "Ada")
 	calls.Wait()

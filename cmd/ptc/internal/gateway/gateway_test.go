@@ -16,6 +16,7 @@ import (
 
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 func TestAFailedCallIsNeverHidden(t *testing.T) {
@@ -99,7 +100,7 @@ func TestWhatServersSayIsPassedOn(t *testing.T) {
 			ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { heard <- "changed" },
 		}, version)
 		await := func(want string) {
-			for timeout := time.After(20 * time.Second); ; {
+			for timeout := time.After(wait.Patience); ; {
 				select {
 				case got := <-heard:
 					if got == want {

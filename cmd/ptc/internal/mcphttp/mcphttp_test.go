@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 const callWait = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"wait"}}`
@@ -179,7 +180,7 @@ func TestSlowRequestsAreCutOff(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_ = conn.SetDeadline(time.Now().Add(10 * time.Second))
+		_ = conn.SetDeadline(time.Now().Add(wait.Patience))
 		_, _ = io.WriteString(conn, sent)
 		if _, err := io.ReadAll(conn); err != nil {
 			t.Errorf("after %d bytes: %v", len(sent), err)

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
@@ -149,9 +149,5 @@ func (r *rig) bare() string {
 
 func (r *rig) await(counter *atomic.Int32, want int32) {
 	r.t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); counter.Load() != want; time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("the count is %d, want %d", counter.Load(), want)
-		}
-	}
+	wait.Until(r.t, fmt.Sprint("the count is ", want), func() bool { return counter.Load() == want })
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ptc/ptc/internal/testkit/testbin"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 const (
@@ -132,11 +133,10 @@ func TestCtrlCEndsOnlyTheForm(t *testing.T) {
 	p.press(ctrlC, "ptc> ")
 	const endless = "(do (def n 2) (loop [] (recur)))"
 	p.press(endless + "\r")
-	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(time.Millisecond) {
-		if history, _ := os.ReadFile(filepath.Join(home, "ptc", "repl-history")); strings.Contains(string(history), endless) {
-			break // it has started
-		}
-	}
+	wait.Until(t, "the form has started", func() bool {
+		history, _ := os.ReadFile(filepath.Join(home, "ptc", "repl-history"))
+		return strings.Contains(string(history), endless)
+	})
 	p.press(ctrlC, "Error (canceled)", "ptc> ")
 	p.ask("n", "1")
 }

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/ptc/ptc/internal/testkit/agenttest"
 	"github.com/ptc/ptc/internal/testkit/modeltest"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // A server is a ptc viewer in a child process.
@@ -266,11 +266,7 @@ func TestOpensABrowser(t *testing.T) {
 	app.Write("opened", "")
 	t.Setenv("PATH", app.Path("bin"))
 	await := func(want string) {
-		for end := time.Now().Add(time.Minute); !strings.HasSuffix(app.Read("opened"), want); time.Sleep(10 * time.Millisecond) {
-			if time.Now().After(end) {
-				t.Fatalf("opened %q, want %q", app.Read("opened"), want)
-			}
-		}
+		wait.Until(t, "it opens "+want, func() bool { return strings.HasSuffix(app.Read("opened"), want) })
 	}
 	await(app.Run(0, "report", "last", "--open"))
 	app.Write("opened", "")
