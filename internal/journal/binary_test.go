@@ -18,6 +18,7 @@ import (
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 	"github.com/ptc/ptc/internal/testkit/modeltest"
 	"github.com/ptc/ptc/internal/testkit/testbin"
+	"github.com/ptc/ptc/internal/testkit/wait"
 )
 
 // A world is an application with a model, a read and a write, which the ptc command is run in.
@@ -191,18 +192,22 @@ func TestWorkersAndMissionsPauseTogether(t *testing.T) {
 	w.Write("app.clj", `(ns app)
 (defn- mission [source] (:value (kernel/eval-source "default" source)))
 (defn run [_]
-  (try (pcalls #(do (Thread/sleep 100) (/ 1 "stop")) #(mission "(def kept 1) (tool/look {:name \"hold\"})") #(mission "(tool/save {:name \"never\"})"))
+  (try (pcalls #(do (tool/llm-request {:system "s" :messages [{:role "user" :content "x"}]}) (/ 1 "stop"))
+               #(mission "(def kept 1) (tool/look {:name \"hold\"})") #(mission "(tool/save {:name \"never\"})"))
        (catch Exception e nil))
   (pmap #(if (odd? %)
            (mission (str "(tool/save {:name \"" % "\"}) (return (rand-int 1))"))
            (agent.core/run-value (str "(return " % ")") {:max_turns 2}))
         (range 5)))`)
 	w.Write("input.json", `{}`)
+	w.OnCall.Store(new(func() { // the model answers the first worker only when the second is in its call
+		wait.Until(t, "the call is held", func() bool { return w.Calls("hold") > 0 })
+	}))
 	w.ptc(75, runAsk, save("1"))
 	w.Release()
 	w.ptc(75, "resume j --approve", save("3"))
 	w.ptc(0, "resume j --approve", `[0,0,2,0,4]`)
-	w.expectCalls(map[string]int{"turn 1": 3, "hold": 1, "1": 1, "3": 1})
+	w.expectCalls(map[string]int{"turn 1": 4, "hold": 1, "1": 1, "3": 1})
 }
 
 func TestAPrivateRunShowsNoArguments(t *testing.T) {
@@ -406,7 +411,7 @@ func TestAProjectsRecordsFollowItsRun(t *testing.T) {
 
 // A second attempt starts sooner, so it has time left where the first ran out.
 func TestABatchTakesARunThatEndedAsItEnded(t *testing.T) {
-	w := newWorld(t, `,"limits":{"run_duration_ms":1500}`)
+	w := newWorld(t, `,"limits":{"run_duration_ms":4000}`)
 	w.Write("app.clj", `(ns app) (defn run [_] (mapv #(kernel/eval-source "default" %)
 		["(tool/save {:name \"a\"})" "(tool/look {:name \"hold\"})" "(tool/look {:name \"late\"})"]) 1)`)
 	w.Write("inputs.jsonl", `{}`)

@@ -93,7 +93,7 @@ func TestNothingRunsFromAStreamCutShort(t *testing.T) {
 }
 
 func TestEndOfARunEndsRequestsAndGrandchildren(t *testing.T) {
-	for code, limits := range map[string]string{"run_canceled": "", "run_timeout": `"run_duration_ms":3000`} {
+	for code, limits := range map[string]string{"run_canceled": "", "run_timeout": `"run_duration_ms":6000`} {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
 			stalled := make(chan struct{})

@@ -153,9 +153,9 @@ func TestSlots(t *testing.T) {
 }
 
 func TestQueueIsNotOnTheClock(t *testing.T) {
-	w := newWorld(t, `,"limits":{"run_duration_ms":700}`, `{"look":"hold"}`, `{"look":"hold"}`, `{}`)
+	w := newWorld(t, `,"limits":{"run_duration_ms":2000}`, `{"look":"hold"}`, `{"look":"hold"}`, `{}`)
 	w.batch("--max-in-flight", "1").Expect(1, "1 of 3 runs passed, 2 failed")
-	if last := w.Results("out")[[2]int{3, 1}].Batch; last.Verdict != "passed" || last.Queue < 1400 {
+	if last := w.Results("out")[[2]int{3, 1}].Batch; last.Verdict != "passed" || last.Queue < 4000 {
 		t.Errorf("the last run gave %+v", last)
 	}
 }

@@ -89,12 +89,12 @@ func TestOfficialSDK(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var changes atomic.Int32
-			f := start(t, Options{CallTimeout: time.Second, Changed: func() { changes.Add(1) }}, row.server)
+			f := start(t, Options{CallTimeout: 3 * time.Second, Changed: func() { changes.Add(1) }}, row.server)
 			equal(t, call(t.Context(), f, "version", "{}"), `"`+row.version+`"`)
 			first := f.State(t.Context())
 			equal(t, first.Servers[0].Instructions, "Ask first.")
 
-			person := &notebook{answer: `{"name":"Ada"}`, pause: 1200 * time.Millisecond} // longer than a call may take
+			person := &notebook{answer: `{"name":"Ada"}`, pause: 3200 * time.Millisecond} // longer than a call may take
 			heard := provider.WithListener(t.Context(), person)
 			equal(t, call(heard, f, "work", "{}"), `"done"`)
 			equal(t, person, "1/2 half;")

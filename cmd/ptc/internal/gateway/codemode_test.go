@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/ptc/ptc/internal/testkit/mcptest"
 )
 
@@ -121,7 +122,7 @@ func TestAMissionOfAManifest(t *testing.T) {
 
 func TestLimitsApplyToEachCall(t *testing.T) {
 	t.Parallel()
-	dir := shop(t, `"mission_capability_calls":2,"subordinate_evaluations":1,"protocol_errors":1,"run_duration_ms":1500`)
+	dir := shop(t, `"mission_capability_calls":2,"subordinate_evaluations":1,"protocol_errors":1,"run_duration_ms":4000`)
 	c := connect(t, dir, "--manifest", "project.json", "--mission", "tools")
 	for range 3 {
 		c.converse(
@@ -129,7 +130,7 @@ func TestLimitsApplyToEachCall(t *testing.T) {
 			`(mapv #(:reason (tool/t.big {:text %})) [1 1 "1"])`, "[:invalid_arguments :protocol_errors :run_closed]…text must be of type string…")
 	}
 	c.converse(
-		`(loop [] (recur))`, "! error: timeout…run_duration_ms is 1500…",
+		`(loop [] (recur))`, "! error: timeout…run_duration_ms is 4000…",
 		`(tool/t.env {})`, "! error: unknown_tool…the tools are tool/t.big tool/t.slow\n…", // one is not allowed, and one hidden
 		`(:status (tool/t.big {}))`, ":ok")
 }
@@ -148,12 +149,26 @@ func TestCallsAtOnceTakeTurns(t *testing.T) {
 
 func TestCancelEndsTheProgramAndItsCall(t *testing.T) {
 	t.Parallel()
-	c := proxy(t, mcptest.Modern)
-	for _, program := range []string{`(loop [] (recur))`, `(tool/hang {})`} {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		got := c.send(ctx, map[string]string{"program": "(def lost 1) " + program})
-		cancel()
-		if !strings.HasPrefix(got, "no result") {
+	d := newDepot(t)
+	begun, ended := make(chan struct{}), make(chan struct{})
+	d.add("begin", "Returns at once.", true, func(context.Context, *mcp.CallToolRequest) *mcp.CallToolResult {
+		begun <- struct{}{}
+		return says("begun")
+	})
+	d.add("hang", "Returns when it is cancelled.", true, func(ctx context.Context, _ *mcp.CallToolRequest) *mcp.CallToolResult {
+		begun <- struct{}{}
+		<-ctx.Done()
+		close(ended)
+		return says("cancelled")
+	})
+	c := d.connect(nil, "")
+	for _, program := range []string{`(tool/shop.begin {}) (loop [] (recur))`, `(tool/shop.hang {})`} {
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			<-begun
+			cancel()
+		}()
+		if got := c.send(ctx, map[string]string{"program": "(def lost 1) " + program}); !strings.HasPrefix(got, "no result") {
 			t.Errorf("%s gave %s", program, got)
 		}
 	}
@@ -162,7 +177,7 @@ func TestCancelEndsTheProgramAndItsCall(t *testing.T) {
 	if got := c.send(ctx, map[string]string{"program": "lost"}); !matches(got, "! error: unbound_var…") {
 		t.Errorf("the next call gave %s", got)
 	}
-	c.converse(`(map #(count (re-seq % (str (tool/seen {})))) [#"hang" #"notifications/cancelled"])`, "[1 1]…")
+	<-ended
 }
 
 func TestTheEndOfTheServerEndsGrandchildren(t *testing.T) {

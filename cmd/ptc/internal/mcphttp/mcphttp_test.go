@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -149,21 +150,22 @@ func TestSessionLimit(t *testing.T) {
 }
 
 func TestOnlyIdleSessionsExpire(t *testing.T) {
-	const idle = 400 * time.Millisecond
-	r := serve(t, func(d *timeouts) { *d = timeouts{header: idle, body: idle, handshake: time.Hour, idle: idle} })
-	streaming, calling, result := r.connect("", nil), r.bare(), make(chan reply)
-	go func() { result <- r.send("POST", callWait, sessionHeader, calling) }()
-	quiet := r.bare()
-	r.await(&r.ended, 1)
-	time.Sleep(2 * idle)
-	if got := r.send("POST", callWait, sessionHeader, quiet); got.status != 404 || r.ended.Load() != 1 {
-		t.Errorf("got %v, with %d ended", got, r.ended.Load())
-	}
-	close(r.release)
-	if got := <-result; !strings.Contains(got.body, "released") || r.call(streaming, "count", nil) != "1" {
-		t.Errorf("a busy session was lost: %v", got)
-	}
-	r.await(&r.ended, 2)
+	synctest.Test(t, func(t *testing.T) {
+		r := serveInMemory(t)
+		streaming, calling, result := r.connect("", nil), r.bare(), make(chan reply)
+		go func() { result <- r.send("POST", callWait, sessionHeader, calling) }()
+		quiet := r.bare()
+		time.Sleep(2 * r.timeouts.idle)
+		if got := r.send("POST", callWait, sessionHeader, quiet); got.status != 404 || r.ended.Load() != 1 {
+			t.Errorf("got %v, with %d ended", got, r.ended.Load())
+		}
+		close(r.release)
+		if got := <-result; !strings.Contains(got.body, "released") || r.call(streaming, "count", nil) != "1" {
+			t.Errorf("a busy session was lost: %v", got)
+		}
+		time.Sleep(r.timeouts.idle)
+		r.await(&r.ended, 2)
+	})
 }
 
 func TestUnfinishedHandshakeExpires(t *testing.T) {

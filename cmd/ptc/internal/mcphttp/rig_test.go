@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -23,18 +24,72 @@ type rig struct {
 	opened, ended, waiting, canceled atomic.Int32
 	release                          chan struct{} // closing it ends the calls of "wait"
 	stop                             func()
+	network                          http.RoundTripper
 }
 
-func serve(t *testing.T, adjust ...func(*timeouts)) *rig {
+func listen(t *testing.T) *Listener {
 	t.Helper()
 	l, err := Listen("0", "")
 	if err != nil {
 		t.Fatal(err)
 	}
+	return l
+}
+
+func serve(t *testing.T, adjust ...func(*timeouts)) *rig {
+	t.Helper()
+	l := listen(t)
 	for _, f := range adjust {
 		f(&l.timeouts)
 	}
-	r := &rig{Listener: l, t: t, release: make(chan struct{})}
+	return serveOver(t, l, http.DefaultTransport)
+}
+
+// serveInMemory is serve for a synctest bubble, whose clock stands still while anything waits on a real socket.
+func serveInMemory(t *testing.T) *rig {
+	t.Helper()
+	l := listen(t)
+	p := &pipes{Listener: l.socket, accepted: make(chan net.Conn), closed: make(chan struct{})}
+	l.socket = p
+	network := &http.Transport{DialContext: p.dial}
+	t.Cleanup(network.CloseIdleConnections)
+	return serveOver(t, l, network)
+}
+
+// pipes is a listener that has the address of a real one, and connections in memory.
+type pipes struct {
+	net.Listener
+	accepted chan net.Conn
+	closed   chan struct{}
+	closing  sync.Once
+}
+
+func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
+	client, server := net.Pipe()
+	select {
+	case p.accepted <- server:
+		return client, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Accept() (net.Conn, error) {
+	select {
+	case conn := <-p.accepted:
+		return conn, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Close() error {
+	p.closing.Do(func() { close(p.closed) })
+	return p.Listener.Close()
+}
+
+func serveOver(t *testing.T, l *Listener, network http.RoundTripper) *rig {
+	r := &rig{Listener: l, t: t, release: make(chan struct{}), network: network}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- l.Serve(ctx, r.open) }()
@@ -87,7 +142,7 @@ func (r *rig) open() (*mcp.Server, func()) {
 func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+r.Token())
-	return http.DefaultTransport.RoundTrip(request)
+	return r.network.RoundTrip(request)
 }
 
 // dial connects the SDK's client, in its default protocol if version is "".
@@ -131,7 +186,7 @@ func (r *rig) send(method, body string, headers ...string) reply {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Client{Transport: r.network}).Do(request)
 	if err != nil {
 		return reply{body: err.Error()}
 	}

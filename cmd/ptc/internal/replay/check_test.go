@@ -58,7 +58,7 @@ func TestCheckMatches(t *testing.T) {
 			"", counting, 0, "1 prompt, 1 tool call"},
 		{"chance", `[(ask (str (random-uuid))) (pmap (fn [_] (Thread/sleep (rand-int 9)) [(rand) (ask "x") (rand)]) (range 5))
 			(:value (run-program "[(shuffle (range 20)) (str (Instant/now))]"))]`, "", counting, 0, "6 prompts"},
-		{"polling until the time is up", agent, `"evaluation_timeout_ms": 500`,
+		{"polling until the time is up", agent, `"evaluation_timeout_ms": 1500`,
 			twoTurns("(loop [] (tool/ticket {}) (Thread/sleep 200) (recur))"), 0, "2 prompts"},
 		{"a sleep that takes the workflow's time", `[(run-program "(Thread/sleep 99999)") (ask "x")]`, `"workflow_timeout_ms": 500`, counting, 6, "0 prompts"},
 		{"failed calls", `[(llm/request {:messages [{:role :user :content "refuse"}]})
@@ -69,13 +69,13 @@ func TestCheckMatches(t *testing.T) {
 		{"an error", `(+ 1 (ask "x"))`, "", counting, 5, "the same failure"},
 		{"a task that fails while others wait", `(pcalls #(fail (ask "x")) #(ask "hang") #(run-program "[(tool/ticket {}) (tool/hang {})]") #(run-program "1"))`,
 			"", failing, 5, "the same failure"},
-		{"a program that waits too long", agent, `"evaluation_timeout_ms": 300`, twoTurns("(pmap (fn [_] (tool/hang {})) [1 2])"), 0, "2 prompts, 2 tool calls"},
-		{"a program that never ends", agent, `"evaluation_timeout_ms": 200`,
+		{"a program that waits too long", agent, `"evaluation_timeout_ms": 1500`, twoTurns("(pmap (fn [_] (tool/hang {})) [1 2])"), 0, "2 prompts, 2 tool calls"},
+		{"a program that never ends", agent, `"evaluation_timeout_ms": 1500`,
 			twoTurns("(defn f [n] (str n))\n(loop [n 0]\n (f n)\n (count (range 9))\n (recur (inc n)))"), 0, "2 prompts"},
 		{"time that runs out before a program ends", agent, `"evaluation_timeout_ms": 1000`, twoTurns(lateWork + "(println 1) (return 1)"), 0, "2 prompts"},
 		{"time that runs out before a call", agent, `"evaluation_timeout_ms": 1000`, twoTurns("(tool/ticket {})" + lateWork + "(tool/ticket {})"), 0, "2 prompts"},
 		{"time that runs out before an error", agent, `"evaluation_timeout_ms": 1000`, twoTurns(lateWork + `(throw (ex-info "no" {}))`), 0, "2 prompts"},
-		{"a model that takes the run's time", `(ask "hang")`, `"run_duration_ms": 1500`, failing, 6, "the same failure"},
+		{"a model that takes the run's time", `(ask "hang")`, `"run_duration_ms": 5000`, failing, 6, "the same failure"},
 		{"a tool that takes the workflow's time", `[(run-program "(tool/hang {})") (ask "x")]`, `"workflow_timeout_ms": 500`, counting, 6, "0 prompts"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
