@@ -27,7 +27,7 @@ func Restore(ctx context.Context, saved []byte, settings *eval.Settings) (*Sessi
 	m := newMachine(ctx, value.Nil, withHeap(*settings, workQuotas*quota))
 	m.turn = &turn{Session: s, m: m}
 	r := restorer{
-		turn: m.turn, catalogs: newCatalogs(&m.Heap, m.Scope),
+		turn: m.turn, directories: newDirectories(&m.Heap, m.Scope),
 		sources: map[value.Identity]*fault.Source{}, turns: map[*bytecode.Origin]*bytecode.Parts{},
 		constants: map[*bytecode.Proto]value.Value{}, bodies: map[*bytecode.Proto]bytecode.Body{}, prints: map[*instr]int64{},
 		literals: map[*bytecode.Proto][]value.Value{},
@@ -71,7 +71,7 @@ func otherRelease(format string, args ...any) error {
 // A restorer reads one image.
 type restorer struct {
 	*turn
-	catalogs
+	directories
 	sources   map[value.Identity]*fault.Source
 	turns     map[*bytecode.Origin]*bytecode.Parts
 	constants map[*bytecode.Proto]value.Value   // the closures that code holds ready made, until they are taken

@@ -23,7 +23,7 @@ import (
 //	the number of stand-ins, and for each [the frozen cell, content, rest]
 //	*1, *2 and *3
 //
-// It holds no bytecode. Code is its source, which is compiled again; and what belongs to the Env goes by name (catalog.go).
+// It holds no bytecode. Code is its source, which is compiled again; and what belongs to the Env goes by name (directory.go).
 const (
 	imageMagic   = "ptc session\n"
 	imageVersion = 1
@@ -52,14 +52,12 @@ func withHeap(settings eval.Settings, bytes int64) *eval.Settings {
 
 // Save returns the image of s, and changes nothing that a turn can see. The error is a *fault.Error.
 func (s *Session) Save(ctx context.Context, settings *eval.Settings) ([]byte, error) {
-	select {
-	case s.busy <- struct{}{}:
-		defer func() { <-s.busy }()
-	case <-ctx.Done():
+	if !s.lock(ctx) {
 		m := newMachine(ctx, value.Nil, settings)
 		m.Interrupt()
 		return nil, m.finish(new(Result), m.Err())
 	}
+	defer s.unlock()
 	quota := quotaOf(*settings)
 	w := saver{Session: s, limit: quota + quota/2, frozenLimit: frozenQuotas*quota + 2*loanDatas*s.loans.largestData}
 	m := newMachine(ctx, value.Nil, withHeap(*settings, workQuotas*(w.limit+w.frozenLimit)))
@@ -89,7 +87,7 @@ func tooLargeToSave(name string) error {
 // A saver writes one image.
 type saver struct {
 	*Session
-	catalogs
+	directories
 	m                  *machine
 	limit, frozenLimit int64
 
@@ -108,7 +106,7 @@ type saver struct {
 func (w *saver) save() (err error) {
 	defer fault.Recover(&err)
 	m := w.m
-	w.catalogs = newCatalogs(&m.Heap, m.Scope)
+	w.directories = newDirectories(&m.Heap, m.Scope)
 	w.constants, w.sources, w.prints = map[value.Identity]bool{}, map[*fault.Source]value.Value{}, map[*instr]int64{}
 	var codes []*bytecode.Proto
 	w.live = m.Measure(func(walk *value.Walker) {

@@ -47,6 +47,18 @@ func NewSession() *Session {
 	return &Session{busy: make(chan struct{}, 1), slots: map[string]int{}}
 }
 
+// lock waits for the turn that is under way. It reports false if ctx ends first.
+func (s *Session) lock(ctx context.Context) bool {
+	select {
+	case s.busy <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *Session) unlock() { <-s.busy }
+
 // Eval compiles and runs one turn, both under its limits. The error is a *fault.Error.
 func (s *Session) Eval(ctx context.Context, source string, data value.Value, settings *eval.Settings) (Result, error) {
 	return s.takeTurn(ctx, source, data, settings, (*turn).run)
@@ -59,13 +71,11 @@ func (s *Session) Check(ctx context.Context, source string, settings *eval.Setti
 
 // Findings returns what the checker finds in a turn. It knows the session's definitions only by name.
 func (s *Session) Findings(ctx context.Context, source string, settings *eval.Settings, world check.World) []*fault.Error {
-	select {
-	case s.busy <- struct{}{}:
-		defer func() { <-s.busy }()
-	case <-ctx.Done():
+	if !s.lock(ctx) {
 		h := value.NewHeap(ctx, meter.Limits{})
 		return []*fault.Error{fault.From(h.Poll())}
 	}
+	defer s.unlock()
 	return compile.CheckTurn(ctx, source, &expand.Session{Names: s.names, Slots: s.slots}, settings, world)
 }
 
@@ -73,14 +83,12 @@ func (s *Session) Findings(ctx context.Context, source string, settings *eval.Se
 type action func(t *turn, code *bytecode.Parts, r *Result) error
 
 func (s *Session) takeTurn(ctx context.Context, source string, data value.Value, settings *eval.Settings, act action) (Result, error) {
-	select {
-	case s.busy <- struct{}{}:
-		defer func() { <-s.busy }()
-	case <-ctx.Done():
+	if !s.lock(ctx) {
 		var r Result
 		m := newMachine(ctx, data, settings)
 		return r, m.finish(&r, m.Err())
 	}
+	defer s.unlock()
 	return s.turnOn(newMachine(ctx, data, settings), source, act)
 }
 
@@ -116,7 +124,7 @@ func (m *machine) latest(d *eval.Definition) *eval.Definition {
 // Names returns the sorted names that the session has defined.
 func (s *Session) Names() []string {
 	s.busy <- struct{}{}
-	defer func() { <-s.busy }()
+	defer s.unlock()
 	var names []string
 	for i := range s.names {
 		if !s.table.slots[i].IsUnbound() {

@@ -48,7 +48,7 @@ func (a *App) InMission(name string) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	only.Manifest, only.Input, only.origin = a.Manifest, a.Input, a.origin
+	only.Input = a.Input
 	return only, nil
 }
 

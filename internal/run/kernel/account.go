@@ -12,7 +12,7 @@ import (
 	"github.com/ptc/ptc/internal/toolgate"
 )
 
-// An accounts is what only a run's envelope reports. The run's lock guards it.
+// accounts are what only a run's envelope reports. The run's lock guards them.
 type accounts struct {
 	models   map[string]*record.ModelUsage // by alias
 	refusals map[string]int

@@ -35,7 +35,7 @@ func NewDebugger(folder string, app application.Config, warn func(error)) *Debug
 	return &Debugger{folder: folder, app: app, warn: warn, sessions: map[string]*session{}}
 }
 
-// Tools is the Debugger's ToolSet.
+// Tools adds the Debugger's tools to s.
 func (d *Debugger) Tools(s *mcp.Server) {
 	d.addReads(s)
 	d.addMutations(s)

@@ -14,10 +14,10 @@ import (
 	"github.com/ptc/ptc/internal/core/value"
 )
 
-// A catalog names the frozen code, functions, cells and objects of the components, or of the
+// A directory names the frozen code, functions, cells and objects of the components, or of the
 // twins, alike in every process. A name is the first root that reaches the thing, what it is, and how many
 // such came before it under that root. So a release that compiles one function otherwise renames no others.
-type catalog struct {
+type directory struct {
 	names  map[value.Identity]string
 	codes  map[*instr]string // by Entry, which a pinned copy shares
 	values map[string]value.Value
@@ -29,19 +29,19 @@ var twinsHash = sync.OnceValue(func() string {
 	return hex.EncodeToString(sum[:8])
 })
 
-// catalogs are made when they are first needed, at the expense of the heap.
-type catalogs struct{ components, twins func() *catalog }
+// directories are made when they are first needed, at the expense of the heap.
+type directories struct{ components, twins func() *directory }
 
-func newCatalogs(h *value.Heap, scope *eval.Scope) catalogs {
-	return catalogs{
-		components: sync.OnceValue(func() *catalog { return newCatalog(h, rootsOf(scope)) }),
-		twins: sync.OnceValue(func() *catalog {
+func newDirectories(h *value.Heap, scope *eval.Scope) directories {
+	return directories{
+		components: sync.OnceValue(func() *directory { return newDirectory(h, rootsOf(scope)) }),
+		twins: sync.OnceValue(func() *directory {
 			twinOf("")
 			roots := map[string][]value.Value{}
 			for name, f := range twins.byName {
 				roots[name] = []value.Value{f}
 			}
-			return newCatalog(h, roots)
+			return newDirectory(h, roots)
 		}),
 	}
 }
@@ -59,9 +59,9 @@ func rootsOf(scope *eval.Scope) map[string][]value.Value {
 	return roots
 }
 
-func newCatalog(h *value.Heap, roots map[string][]value.Value) *catalog {
+func newDirectory(h *value.Heap, roots map[string][]value.Value) *directory {
 	const namingSteps = 16
-	c := &catalog{map[value.Identity]string{}, map[*instr]string{}, map[string]value.Value{}}
+	c := &directory{map[value.Identity]string{}, map[*instr]string{}, map[string]value.Value{}}
 	seen := map[value.Identity]bool{}
 	for _, root := range slices.Sorted(maps.Keys(roots)) {
 		before := map[string]int{}
@@ -140,7 +140,7 @@ func appendHeld(h *value.Heap, to []value.Value, v value.Value) []value.Value {
 }
 
 // nameOf returns the name of v, or "".
-func (c *catalog) nameOf(v value.Value) string {
+func (c *directory) nameOf(v value.Value) string {
 	if p, ok := v.Object().(*bytecode.Proto); ok {
 		return c.codes[p.Entry]
 	}
