@@ -171,7 +171,8 @@ func (e *endpoint) moved(req *http.Request, resp *http.Response) *http.Request {
 		return nil
 	}
 	again := req.Clone(req.Context())
-	if again.URL = to; req.GetBody != nil {
+	again.URL = to
+	if req.GetBody != nil {
 		again.Body, _ = req.GetBody() // from memory
 	}
 	return again

@@ -24,7 +24,8 @@ func (r *toolResult) plain() []byte {
 	}
 	items := make([][]byte, len(r.Content))
 	for i, c := range r.Content {
-		if items[i] = c.raw; c.isText() {
+		items[i] = c.raw
+		if c.isText() {
 			items[i] = canon.AppendString(nil, *c.Text)
 		}
 	}

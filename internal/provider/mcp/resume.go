@@ -40,7 +40,8 @@ func (p present) Read(b []byte) (int, error) { return p.r.resp.Body.Read(b) }
 
 func newReply(resp *http.Response, limit int) *reply {
 	r := &reply{resp: resp, pause: defaultPause}
-	if r.body = web.Limit(present{r}, limit); web.IsStream(resp) {
+	r.body = web.Limit(present{r}, limit)
+	if web.IsStream(resp) {
 		r.lines = bufio.NewReader(r.body)
 	}
 	return r
@@ -60,7 +61,8 @@ func (r *reply) next() ([]byte, error) {
 		}
 		line = bytes.TrimRight(line, "\r\n")
 		field, value, _ := bytes.Cut(line, []byte(":"))
-		switch value = bytes.TrimPrefix(value, []byte(" ")); string(field) {
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
 		case "data":
 			data = append(append(data, value...), '\n')
 		case "id":

@@ -106,7 +106,8 @@ func (s *stream) postTo(address string, text []byte) {
 	resp, err := s.http.send(s.http.request(address, text, "", ""), new(exchange))
 	if err == nil {
 		_, _ = io.CopyN(io.Discard, resp.Body, 4096) // so that its connection is used again
-		if _ = resp.Body.Close(); resp.StatusCode/100 == 2 {
+		_ = resp.Body.Close()
+		if resp.StatusCode/100 == 2 {
 			return
 		}
 	}

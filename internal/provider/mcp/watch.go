@@ -51,7 +51,8 @@ func (e *endpoint) keepWatch(s *session) {
 			return
 		case err != nil:
 		case resp.StatusCode != http.StatusOK || !web.IsStream(resp):
-			if _ = resp.Body.Close(); !worked {
+			_ = resp.Body.Close()
+			if !worked {
 				return
 			}
 		default:

@@ -35,7 +35,7 @@ func (f filter) admits(run *saved.Summary, origin *record.Origin) bool {
 	}
 	// A trace has only the fingerprints of these labels, so they are found by their whole text.
 	labels := []string{run.Labels.Name, run.Labels.Model, run.Labels.Provider}
-	isLabel := func(text string) bool { return slices.Contains(labels, "sha256:"+canon.Sum([]byte(text))) }
+	isLabel := func(text string) bool { return slices.Contains(labels, canon.Digest([]byte(text))) }
 	if f.text == "" || isLabel(f.text) {
 		return true
 	}
