@@ -118,7 +118,8 @@ func (w *writer) flush(durably bool) error {
 	if err == nil && durably {
 		err = store.Sync()
 	}
-	if w.lines = w.lines[:0]; err != nil {
+	w.lines = w.lines[:0]
+	if err != nil {
 		w.store = nil // no line may follow part of one
 	}
 	return err

@@ -68,12 +68,14 @@ func (c *call) keep(ctx context.Context, answer toolgate.Answer, err error, limi
 		err = toolgate.ErrOversized
 	}
 	r, effort := replyOf(answer, err), provider.EffortFrom(ctx)
-	if r.Retries = effort.Retries(); err != nil {
+	r.Retries = effort.Retries()
+	if err != nil {
 		r.Tokens = effort.Tokens(nil)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if r.Type, r.Call = answerRecord, c.number; j.out.store != nil {
+	r.Type, r.Call = answerRecord, c.number
+	if j.out.store != nil {
 		_ = j.commit(c.of.timed(r), false) // a failure stops the run
 	}
 	return answer, err

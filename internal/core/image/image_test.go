@@ -165,7 +165,8 @@ func FuzzReadData(f *testing.F) {
 		if err == nil {
 			_, err = image.ReadData(h, data)
 		}
-		if _, _ = h.Export(v, 1<<16); err != nil && h.Err() == nil {
+		_, _ = h.Export(v, 1<<16)
+		if err != nil && h.Err() == nil {
 			t.Fatal(err)
 		}
 	})

@@ -125,7 +125,8 @@ func (r *Reader) items(n uint64, depth int) (value.Value, []value.Value) {
 
 func (r *Reader) text() []byte {
 	b := r.bytes(r.uint())
-	if _ = r.h.Scan(len(b)); !r.require(utf8.Valid(b)) {
+	_ = r.h.Scan(len(b))
+	if !r.require(utf8.Valid(b)) {
 		return nil
 	}
 	return b
@@ -285,7 +286,8 @@ func (r *Reader) table(empty value.Value, depth int) value.Value {
 	held := h.Hold(value.Nil)
 	for i, n := uint64(0), r.uint(); i < n && r.err == nil; i++ {
 		key, val := r.value(depth), value.Nil
-		if h.Held[held] = key; isMap {
+		h.Held[held] = key
+		if isMap {
 			val = r.value(depth)
 		}
 		if r.ok() {
@@ -383,7 +385,8 @@ func (r *Reader) form(depth int) value.Value {
 		return value.Nil
 	}
 	v, places, err := r.Build(kind.Text(), parts, later)
-	if r.err = err; r.require(len(places) == later) && later > 0 {
+	r.err = err
+	if r.require(len(places) == later) && later > 0 {
 		r.queue = append(r.queue, places)
 	}
 	return v

@@ -136,7 +136,8 @@ func (w *Writer) values(values []value.Value, depth int) {
 }
 
 func (w *Writer) value(v value.Value, depth int) {
-	if _ = w.h.Descend(depth); !w.pay(1) {
+	_ = w.h.Descend(depth)
+	if !w.pay(1) {
 		return
 	}
 	switch kind := v.Kind(); {

@@ -74,7 +74,8 @@ func ReadFile(path string) (servers []Server, skipped []Trouble, err error) {
 		case err != nil:
 			skipped = append(skipped, Trouble{name, err.Error()})
 		default:
-			if s.Name = name; s.stdio != nil {
+			s.Name = name
+			if s.stdio != nil {
 				s.stdio.Env[frontedVariable] = strings.Join(append(slices.Clip(above), real), string(filepath.ListSeparator))
 			}
 			servers = append(servers, s)

@@ -114,7 +114,8 @@ func list(entries []*entry, noun, ending string) string {
 }
 
 func (e *entry) line(start string) string {
-	if start = strings.TrimSpace(start); e.note == "" {
+	start = strings.TrimSpace(start)
+	if e.note == "" {
 		return start
 	}
 	return start + ": " + e.note

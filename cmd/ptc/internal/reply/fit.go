@@ -14,7 +14,7 @@ import (
 // fit prints as much of v as the room allows, with every bracket and quote closed.
 // If anything is left out, rest is an expression for what follows the first cut, given v as *1.
 func fit(v value.Value, room int) (text, rest string) {
-	f := &fitter{h: scratchHeap()}
+	f := &fitter{h: value.ScratchHeap()}
 	return f.show(v, room, nil), f.rest
 }
 
@@ -27,7 +27,7 @@ type fitter struct {
 const leastRoom, maxFitDepth = 80, 12
 
 func (f *fitter) whole(v value.Value, room int) (string, bool) {
-	text, err := codec.Printed(scratchHeap(), v, int64(max(room, 1)))
+	text, err := codec.Printed(value.ScratchHeap(), v, int64(max(room, 1)))
 	return text, err == nil
 }
 

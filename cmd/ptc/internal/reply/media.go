@@ -13,7 +13,7 @@ const maxMedia, maxMediaDepth = 20, 16
 
 // TakeMedia returns the images and sounds in a value as MCP content, and the value with a mention in the place of their data.
 func TakeMedia(v value.Value) (value.Value, []mcp.Content) {
-	m := &media{h: scratchHeap()}
+	m := &media{h: value.ScratchHeap()}
 	v, _ = m.take(v, 0)
 	return v, m.found
 }
@@ -58,7 +58,8 @@ func (m *media) takeItems(v value.Value, depth int) (_ value.Value, changed bool
 				copied[j] = v.At(j)
 			}
 		}
-		if changed = changed || took; took {
+		changed = changed || took
+		if took {
 			copied[i] = item
 		}
 	}

@@ -2,15 +2,12 @@
 package reply
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ptc/ptc/internal/core/fault"
-	"github.com/ptc/ptc/internal/core/meter"
-	"github.com/ptc/ptc/internal/core/value"
 	"github.com/ptc/ptc/internal/run/kernel"
 	"github.com/ptc/ptc/internal/run/units"
 )
@@ -42,7 +39,8 @@ func Text(e *kernel.Evaluation) string {
 		if len(e.Prints) > 0 {
 			text = "value: " + text
 		}
-		if parts = append(parts, text); rest != "" {
+		parts = append(parts, text)
+		if rest != "" {
 			parts = append(parts, cutNote(e, rest))
 		}
 		if e.Clue != "" {
@@ -99,6 +97,3 @@ func Cut(text string, bytes int) string {
 func Result(text string, failed bool) *mcp.CallToolResult {
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: failed}
 }
-
-// scratchHeap returns a heap for values that the kernel has bounded.
-func scratchHeap() *value.Heap { return value.NewHeap(context.Background(), meter.Limits{}) }
