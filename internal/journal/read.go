@@ -118,7 +118,8 @@ func (j *Journal) takeNews(r *record) bool {
 	if c == nil {
 		return false
 	}
-	if c.reopen(); c.reply != nil {
+	c.reopen()
+	if c.reply != nil {
 		return false
 	}
 	switch r.Type {

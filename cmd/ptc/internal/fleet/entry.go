@@ -186,7 +186,8 @@ func (e *entry) readURL(s *Server, v *variables) error {
 			if _, token, ok := strings.Cut(value, " "); ok && strings.HasSuffix(lower, "authorization") {
 				value = token
 			}
-			if s.trust(value); provider.NamesSecret(name) {
+			s.trust(value)
+			if provider.NamesSecret(name) {
 				s.trustKeys(value)
 			}
 		}
