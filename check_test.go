@@ -62,6 +62,7 @@ func TestCheckKnowsGoTypes(t *testing.T) {
 	for source, want := range map[string]string{
 		`(> data/days-lat 7)`:                          "days_late",
 		`(= data/status :lost)`:                        "never_equal",
+		`(= data/sent "2026-02-28T22:30:00Z")`:         "Instant/parse",
 		`(inc data/id)`:                                "type_error",
 		`(map :skuu data/Items)`:                       "unknown_key",
 		`(map :staus (tool/find {:parcel-id "p"}))`:    ":status",

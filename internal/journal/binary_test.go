@@ -431,6 +431,18 @@ func TestTheReportOfAPauseIsNoFailure(t *testing.T) {
 	w.ptc(0, "report last --out -", "<title>Paused", "The run pauses: tool/save waits")
 }
 
+func TestARunsReferenceNamesItsLastAttempt(t *testing.T) {
+	w := newWorld(t, "")
+	w.agent(`(tool/save {:name "a"}) (return 1)`)
+	w.ptc(75, runAsk+" --debug --envelope e.json")
+	ref := regexp.MustCompile(`cmd-\w+`).FindString(w.Read("e.json"))
+	w.ptc(0, "inspect "+ref+" journal --text", ref+": paused")
+	w.ptc(1, "replay check "+ref, "the run has paused")
+	w.ptc(0, "resume j --approve --debug")
+	w.ptc(0, "inspect "+ref+" journal --text", ref+": ok")
+	w.ptc(0, "replay check "+ref, "match")
+}
+
 func TestPausedRunsCountTowardACeiling(t *testing.T) {
 	w := newWorld(t, "")
 	w.Write("inputs.jsonl", strings.Repeat(`{"task":"(tool/save {:name \"a\"}) (return 1)"}`+"\n", 6))

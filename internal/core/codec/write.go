@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ptc/ptc/internal/core/canon"
+	"github.com/ptc/ptc/internal/core/javatime"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -207,15 +208,21 @@ func (w *writer) scalar(v value.Value) bool {
 	return w.h.Err() == nil
 }
 
+const dateSteps = 32
+
 // foreign writes a decimal, a date or a program, and refuses all else.
 func (w *writer) foreign(v value.Value) bool {
 	o := v.Object()
-	_, isDate := o.(value.Ordered)
+	date, isDate := o.(javatime.Time)
+	_, isOrdered := o.(value.Ordered)
 	switch {
 	case v.IsDecimal():
 		w.buf = append(w.buf, w.h.PlainText(v)...)
 		return w.h.Err() == nil
-	case isDate && w.form != plain:
+	case isDate:
+		w.h.Tick(dateSteps)
+		return w.string(date.Interchange())
+	case isOrdered && w.form != plain:
 		_, text, _ := o.Print()
 		w.h.Tick(len(text))
 		return w.string(text)

@@ -43,7 +43,7 @@ func TestForms(t *testing.T) {
 		{key("k").As(value.KindSymbol), Result, ": a value of type symbol" + noForm},
 		{key("k"), plain, `"k"`},
 		{set, plain, ": a value of type set" + noForm},
-		{date, plain, ": a value of type " + date.TypeName() + noForm},
+		{date, plain, `"1970-01-01T00:00:00Z"`},
 	} {
 		text, err := AppendJSON(h, nil, c.v, c.form, 1000)
 		if bad, ok := errors.AsType[*FormError](err); ok {

@@ -134,7 +134,7 @@ func (p *parser) typ(depth int) *Type {
 	case p.take(":"):
 		name := p.name()
 		if t.kind = primitives[name]; t.kind == "" {
-			p.fail("there is no type :%s; write :string, :int, :float, :bool, :keyword, :map, :any, :datetime, [type] or {name type}", name)
+			p.fail("there is no type :%s; write :string, :int, :float, :bool, :keyword, :map, :any, :datetime, [type] or {name type}; a decimal is a :float, and a LocalDate an :any", name)
 		}
 		t.nullable = p.take("?")
 	default:

@@ -125,7 +125,7 @@ func (c *checker) checkObject(t *Type, m value.Value) {
 		}
 	}
 	if missing != nil || t.closed && undeclared > 0 {
-		c.reportKeys(t, missing, undeclared)
+		c.reportKeys(t, m, missing, undeclared)
 	}
 	for _, f := range t.fields {
 		if v, ok := c.h.Lookup(m, value.FrozenString(f.Name)); ok && !c.done() {
@@ -134,7 +134,7 @@ func (c *checker) checkObject(t *Type, m value.Value) {
 	}
 }
 
-func (c *checker) reportKeys(t *Type, missing []string, undeclared int) {
+func (c *checker) reportKeys(t *Type, m value.Value, missing []string, undeclared int) {
 	keys := &Keys{Missing: missing}
 	if t.closed {
 		keys.Allowed, keys.Undeclared = make([]string, len(t.fields)), undeclared
@@ -144,7 +144,11 @@ func (c *checker) reportKeys(t *Type, missing []string, undeclared int) {
 	}
 	first := keys
 	if missing != nil {
-		c.report(Violation{Keyword: "required", Problem: "lacks " + strings.Join(missing, ", "), Keys: keys})
+		problem := "lacks " + strings.Join(missing, ", ")
+		if _, ok := c.h.Lookup(m, c.h.NewString(strings.ReplaceAll(missing[0], "_", "-"))); ok {
+			problem += " (write its key with _, and not -)"
+		}
+		c.report(Violation{Keyword: "required", Problem: problem, Keys: keys})
 		first = nil
 	}
 	if keys.Undeclared > 0 {

@@ -226,6 +226,8 @@ func ShortName(name string) string {
 		return "edn"
 	case "clojure.lang.PersistentQueue", "PersistentQueue":
 		return "PersistentQueue"
+	case "clojure.data.json", "cheshire.core":
+		return "json"
 	case "regex", "json", "csv", "base64", "hash":
 		return name
 	}

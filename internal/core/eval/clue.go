@@ -24,6 +24,8 @@ func shapeClue(got value.Value, need, brief string) string {
 		return "that string looks like JSON: " + parseAdvice
 	case got.Is(value.KindString) && strings.HasSuffix(need, "a number") && isNumeral(got.Text()):
 		return "that string holds a number: read it with parse-long or parse-double"
+	case got.Is(value.KindMap) && got.Len() == 1 && strings.HasSuffix(need, "a string"):
+		return "the text is probably under " + got.SomeKeys(1)[0].Brief()
 	case g.Value.Is(value.KindMap) && strings.Contains(brief, "..."):
 		return "it is " + shapeOf(g)
 	}
@@ -58,6 +60,19 @@ func shapeOf(g value.Glance) string {
 	return "of type " + g.Value.TypeName()
 }
 
+// NoteUnread is told of a text that could not be parsed as a number. With a digit in it, it was probably meant for one.
+func (t *Thread) NoteUnread(text value.Value) {
+	const longestAmount = 32
+	if t.Unread == "" && text.Len() <= longestAmount && strings.ContainsAny(text.Text(), "0123456789") {
+		t.Unread = text.Brief()
+	}
+}
+
+// UnreadClue explains a nil by t.Unread.
+func (t *Thread) UnreadClue() string {
+	return "the nil may come from parsing " + t.Unread + ": parse-long takes no fraction, and neither it nor parse-double takes a comma or a unit"
+}
+
 // NilClue says where a nil may have come from, given the latest miss.
 func NilClue(miss value.Miss) string {
 	if !miss.IsKnown() {
@@ -66,17 +81,32 @@ func NilClue(miss value.Miss) string {
 	return MissClue(miss)
 }
 
-// BlankClue is MissClue for a program that has ended well, but with nil or with nothing but nils. Otherwise it is "".
+// BlankClue explains a program that has ended well, but probably by a lookup that missed. Otherwise it is "".
 func BlankClue(t *Thread, result value.Value) string {
 	const sample = 8
 	isBlank := result.IsNil() && t.Prints.Lines.Empty() || result.Is(value.KindVector) && result.Len() > 0
 	for i := 0; isBlank && result.Is(value.KindVector) && i < sample; i++ {
 		isBlank = result.At(i).IsNil()
 	}
-	if miss := t.LastMiss(); isBlank && miss.IsKnown() {
+	switch miss := t.LastMiss(); {
+	case !miss.IsKnown():
+	case isBlank:
 		return MissClue(miss)
+	case miss.Key.IsName() && (miss.In.Items >= 0 || hasSpellingOf(miss.In.Value, miss.Key) || isNothing(result) && betterKey(miss.In.Value, miss.Key) != ""):
+		return "a lookup gave nil in " + misreading(miss)
 	}
 	return ""
+}
+
+// isNothing reports whether v is what counting, filtering or grouping by a missing key gives.
+func isNothing(v value.Value) bool {
+	isGroupOfNil := v.Is(value.KindMap) && v.Len() == 1 && v.SomeKeys(1)[0].IsNil()
+	return v.IsInt() && v.Int() == 0 || v.IsCollection() && v.Len() == 0 || isGroupOfNil
+}
+
+// hasSpellingOf reports whether m is a map with key in some spelling.
+func hasSpellingOf(m, key value.Value) bool {
+	return m.Is(value.KindMap) && slices.ContainsFunc(m.SomeKeys(shownKeys), func(k value.Value) bool { return isSpellingOf(k, key) })
 }
 
 // MissClue says how a miss could explain a nil.
@@ -92,6 +122,8 @@ func misreading(miss value.Miss) string {
 	in, key := miss.In, miss.Key.Brief()
 	text := "reading " + key
 	switch {
+	case in.Is(value.KindMap) && slices.ContainsFunc(in.Value.SomeKeys(shownKeys), func(k value.Value) bool { return k.Is(value.KindKeyword) && k.Text() == "retryable?" }):
+		return text + " of a tool call that failed: look at its :reason and :details"
 	case in.Is(value.KindMap):
 		return text + ": " + KeysOf(in.Value, "that map") + betterKey(in.Value, miss.Key)
 	case in.Is(value.KindString) && value.LooksLikeJSON(in.Value.Text()):
@@ -102,7 +134,7 @@ func misreading(miss value.Miss) string {
 		return text + " of a string, which has no keys"
 	case in.Items == 2 && in.Value.IsName():
 		return text + " of a pair that starts with " + in.Value.Brief() + ": the items of a map are [key value] pairs, so first read the key that holds the rows, or use vals"
-	case in.Value.Is(value.KindMap) && slices.ContainsFunc(in.Value.SomeKeys(shownKeys), func(k value.Value) bool { return isSpellingOf(k, miss.Key) }):
+	case hasSpellingOf(in.Value, miss.Key):
 		return text + " of " + shapeOf(in) + "; write (map " + key + " xs) for all, or (" + key + " (first xs)) for one"
 	}
 	return text + " of " + shapeOf(in)
@@ -118,7 +150,7 @@ func unparsed(g value.Glance) string {
 // betterKey names the key that was probably meant, in m or further down.
 func betterKey(m, missed value.Value) string {
 	const most = 100
-	if !missed.IsName() || missed.Len() > longestKey {
+	if !m.Is(value.KindMap) || !missed.IsName() || missed.Len() > longestKey {
 		return ""
 	}
 	var names []string
@@ -148,7 +180,7 @@ func Slip(t *Thread, item, key value.Value) error {
 		return err
 	}
 	meant := func(k value.Value) bool { return isSpellingOf(k, key) }
-	if item.Is(value.KindMap) && !slices.ContainsFunc(item.SomeKeys(shownKeys), meant) && value.Beneath(item, meant) == nil {
+	if item.Is(value.KindMap) && !hasSpellingOf(item, key) && value.Beneath(item, meant) == nil {
 		return nil
 	}
 	e := fault.New(fault.TypeError, "no item has this key")

@@ -87,6 +87,9 @@ type UnboundNames []string
 
 func (u UnboundNames) Error() string { return "not defined: " + strings.Join(u, ", ") }
 
+// WholeLines is the LineChars that leaves only the limit on all prints together.
+const WholeLines = 1_000_000
+
 // The default limits.
 const (
 	DefaultTimeout     = time.Second

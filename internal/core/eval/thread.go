@@ -26,6 +26,8 @@ type Thread struct {
 	ToolCalls int
 	// Exit is the return or fail that ended the program, if one has.
 	Exit *Exit
+	// Unread is the first text with a digit that parse-long or parse-double has given nil for, in brief.
+	Unread string
 	// Matcher is scratch that all searches share, so a match lasts only until the next callback.
 	Matcher regex.Matcher
 }

@@ -158,6 +158,21 @@ func (t Time) Print() (prefix, text, suffix string) {
 	return "#java[" + t.TypeName() + " ", text, "]"
 }
 
+// Interchange returns the text that other systems read. Unlike Java's own, it follows RFC 3339: it always has seconds, and names no zone.
+func (t Time) Interchange() string {
+	clock := func() string { return t.Wall().Format(time.TimeOnly) + fraction(int64(t.Nanos), "000") }
+	switch t.Class {
+	case LocalTime:
+		return clock()
+	case LocalDateTime:
+		return t.dayText() + "T" + clock()
+	case OffsetDateTime, ZonedDateTime:
+		return t.dayText() + "T" + clock() + offsetText(t.Offset())
+	}
+	_, text, _ := t.Print()
+	return text
+}
+
 func (t Time) clockText() string {
 	d := t.Wall()
 	if d.Second() == 0 && t.Nanos == 0 {

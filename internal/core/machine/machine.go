@@ -107,7 +107,7 @@ func (m *machine) finish(r *Result, err error) error {
 	m.Stop()
 	m.segment.clearFrom(0)
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
-	m.Settings, m.Prints, m.ToolCalls, m.Exit = eval.Settings{}, eval.Prints{}, 0, nil
+	m.Settings, m.Prints, m.ToolCalls, m.Exit, m.Unread = eval.Settings{}, eval.Prints{}, 0, nil, ""
 	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
 	if m.walks != nil || m.StreamedAt != 0 {
 		m.walks, m.StreamedAt, m.sweptAt = nil, 0, 0

@@ -78,6 +78,9 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 	}
 	if e.Cause == eval.ErrNil { //nolint:errorlint // it is never wrapped
 		e.Clue = eval.NilClue(m.LastMiss())
+		if m.Unread != "" && !m.LastMiss().IsKnown() {
+			e.Clue = m.UnreadClue()
+		}
 	}
 	if e.Reason == fault.TypeError && e.Hint == "" && e.Cause == nil && e.AmongSeveral && b.Args != "" {
 		e.Hint = "write " + strings.Join(b.Forms(), " or ") // the arguments are often in the wrong order
@@ -87,6 +90,7 @@ func (m *machine) blame(b *eval.Builtin, err error) error {
 		e.Message = b.Name + ": " + e.Message
 	}
 	m.Tick(len(e.Clue) / 4) // it may quote dozens of keys
+	m.Charge(4 * len(e.Clue))
 	return e
 }
 

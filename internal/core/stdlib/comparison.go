@@ -140,7 +140,7 @@ func datesInOrder(t *eval.Thread, a eval.Args, i, least, most int) (value.Value,
 // wantOrderedNumber is wantNumber for a function that might have been meant to order other values.
 func wantOrderedNumber(a eval.Args, i int) error {
 	e := wantNumber(a, i)
-	if a[i].IsName() || isDate(a[i]) {
+	if e.Clue == "" && (a[i].IsName() || isDate(a[i])) { // a clue says that the text is a number
 		e.Hint = "compare, sort, min-by and max-by order text and dates: (neg? (compare a b))"
 	}
 	return e
@@ -189,8 +189,11 @@ func extremeByNumber(direction int) eval.Func {
 				return value.Nil, err
 			}
 			if !key.IsNumber() {
-				return value.Nil, eval.Mismatch(key, "each key must be a number").
-					WithHint("min-by and max-by take any keys that compare, and skip nil")
+				e := eval.Mismatch(key, "each key must be a number")
+				if e.Clue == "" { // a clue says that the text is a number, which max-by would order as text
+					e.Hint = "min-by and max-by take any keys that compare, and skip nil"
+				}
+				return value.Nil, e
 			}
 			if i > 0 {
 				if order, ordered := t.CompareNumbers(t.Held[bestKey], key); !ordered || order == direction {

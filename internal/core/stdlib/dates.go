@@ -186,8 +186,11 @@ func dateParser(parse func(string) (javatime.Time, bool), example string) eval.F
 		}
 		d, ok := parse(text)
 		if !ok {
-			return value.Nil, badJavaValue(a[0], "the text is not a real date in the form %s", example).WithClass(fault.DateTimeParse).
-				WithHint(`LocalDate/parse reads a day alone, such as (subs s 0 10); Instant/parse needs a time and an offset, such as (str day "T00:00:00Z")`)
+			e := badJavaValue(a[0], "the text is not a real date in the form %s", example).WithClass(fault.DateTimeParse)
+			if len(text) != len(example) { // otherwise the form is probably right
+				e.Hint = `LocalDate/parse reads a day alone, such as (subs s 0 10); Instant/parse needs a time and an offset, such as (str day "T00:00:00Z")`
+			}
+			return value.Nil, e
 		}
 		return dateValue(t, d)
 	}

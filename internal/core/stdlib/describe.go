@@ -164,6 +164,7 @@ type outlineField struct {
 	types              typeCounts
 	examples, distinct []value.Value
 	sized, nonEmpty    int
+	hasCollection      bool // whose distinct values are not counted
 	least, most        value.Value
 }
 
@@ -243,6 +244,7 @@ func (o *outliner) observe(f *outlineField, v value.Value) {
 	if len(f.examples) < o.sample {
 		addNew(&f.examples, o.example(v))
 	}
+	f.hasCollection = f.hasCollection || v.IsCollection()
 	if !v.IsCollection() && len(f.distinct) <= outlineDistinct {
 		addNew(&f.distinct, v)
 	}
@@ -292,7 +294,7 @@ func (o *outliner) report(out keywordMap, f *outlineField) {
 	if f.sized > 0 {
 		out.setInt("non_empty", f.nonEmpty)
 	}
-	if len(f.distinct) > 0 {
+	if len(f.distinct) > 0 && !f.hasCollection {
 		out.setInt("distinct_count", min(len(f.distinct), outlineDistinct))
 	}
 	if len(f.distinct) > outlineDistinct {

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"github.com/ptc/ptc/internal/core/eval"
+	"github.com/ptc/ptc/internal/core/fault"
 	"github.com/ptc/ptc/internal/core/value"
 )
 
@@ -123,9 +124,13 @@ func totalOf(t *eval.Thread, a eval.Args) (total value.Value, count int, err err
 			}
 			count++
 		case x.Is(value.KindString):
-			err = eval.Mismatch(x, "only numbers can be added up").WithHint("read numeric text with parse-long or parse-double")
+			err = eval.Mismatch(x, "only numbers can be added up").WithHint("read numeric text with bigdec, parse-double or parse-long")
 		case !x.IsNil():
 			err = eval.Mismatch(x, "only numbers can be added up")
+		case t.Unread != "" && sel.mode != byName: // to skip it would drop an amount
+			e := fault.New(fault.TypeError, "an item is nil, and a number could not be parsed")
+			e.Hint, e.Clue = "to skip such items, drop them first with keep", t.UnreadClue()
+			err = e
 		}
 		if err != nil {
 			return value.Nil, 0, err

@@ -56,7 +56,7 @@ func TestLeftOut(t *testing.T) {
 		"find-first":            `1`,
 		"dissoc-in":             `{:a {}}`,
 		".toFixed":              `"-23.00"`,
-		"json/read-str":         `12`,
+		"json/decode":           `12`,
 	} {
 		_, err := evalPatiently(t, names+"("+name+" x)")
 		if err == nil {

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/ptc/ptc/internal/core/codec"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -33,7 +34,35 @@ var jsonText = []eval.Builtin{{
 		{Source: `(json/generate-string {:a 1} {:pretty true})`, Want: `"{\n  \"a\": 1\n}"`},
 	},
 	Fn: generateJSON,
+}, {
+	Name:     "json/read-str",
+	Args:     "[s] [s option f]",
+	Doc:      "Is json/parse-string as clojure.data.json spells it, where bad JSON is an error. The one option is :key-fn keyword.",
+	Examples: examples{{Source: `(json/read-str "{\"a\": 1}" :key-fn keyword)`, Want: `{:a 1}`}},
+	Fn:       readJSON,
+}, {
+	Name:     "json/write-str",
+	Args:     "[x]",
+	Doc:      "Is json/generate-string as clojure.data.json spells it. It escapes only what JSON requires.",
+	Examples: examples{{Source: `(json/write-str {:a [1]})`, Want: `"{\"a\":[1]}"`}},
+	Fn:       generateJSON,
 }}
+
+func readJSON(t *eval.Thread, a eval.Args) (value.Value, error) {
+	if !a[0].Is(value.KindString) {
+		return value.Nil, a.Want(0, "a string")
+	}
+	keywords := len(a) > 1
+	if keywords && (!a[1].Is(value.KindKeyword) || a[1].Text() != "key-fn" || !value.Identical(a[2], t.Builtins.Lookup("keyword").Value())) {
+		return value.Nil, fault.New(fault.TypeError, "the only option is :key-fn keyword").WithHint("change keys afterwards, with update-keys or walk/postwalk")
+	}
+	text := a[0].Text()
+	v, err := codec.ParseJSONOrNil(&t.Heap, text, codec.ParseOptions{Keywords: keywords})
+	if err == nil && v.IsNil() && t.Scan(len(text)) == nil && strings.TrimSpace(text) != "null" {
+		return value.Nil, fault.New(fault.RuntimeError, "the text is not JSON").WithDetail("%s", a[0].Brief())
+	}
+	return v, err
+}
 
 func jsonReader(parse func(*value.Heap, string, codec.ParseOptions) (value.Value, error)) eval.Func {
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {

@@ -32,7 +32,11 @@ func textParser(parse func(h *value.Heap, s string) value.Value, other func(valu
 	return func(t *eval.Thread, a eval.Args) (value.Value, error) {
 		switch x := a[0]; {
 		case x.Is(value.KindString):
-			return parse(&t.Heap, x.Text()), nil
+			v := parse(&t.Heap, x.Text())
+			if v.IsNil() {
+				t.NoteUnread(x)
+			}
+			return v, nil
 		case x.IsNil() || x.IsNumber() || isBoolean(x):
 			return other(x), nil
 		case x.Is(value.KindVector):

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"net"
@@ -49,6 +50,9 @@ func (d *Document) readStdio(n jsondoc.Node) transport {
 		}
 		if mcp.ReservedVariable(variable) {
 			m.Fail("cannot be bound: ptc sets that variable itself")
+		}
+		if bytes.HasPrefix(m.Raw(), []byte(`"`)) {
+			m.Fail("must be an object").WithHint(`write {"binding": "NAME"}, and add "NAME": {"literal": "its value"} to "credentials"`)
 		}
 		bindings[variable] = d.binding(m.Object("binding").Need("binding"))
 	}

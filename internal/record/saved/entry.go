@@ -201,6 +201,9 @@ func advance(s string, n int) int {
 
 func (r *Run) fillEntry(w *Window, read string, q *Query) error {
 	s, err := r.entry(q)
+	if errors.Is(err, ErrNotFound) && read == "output" && r.EntryCall() != nil && !slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.Entry > 0 }) {
+		s, err = r.EntryCall(), nil // a workflow that ran no program
+	}
 	if err != nil {
 		return err
 	}

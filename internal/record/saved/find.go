@@ -62,6 +62,20 @@ func Find(ref, folder string) (files Files, id string, err error) {
 	return Files{}, "", refuse(ErrNotFound, "there is no run %s in %s", id, folder)
 }
 
+// lastAttempt returns the newest files of a run with a journal, whose attempts each have their own.
+func lastAttempt(id, folder string) Files {
+	traces, inspections := search(cmp.Or(folder, DebugFolder))
+	var last Files
+	var began time.Time
+	for _, path := range traces {
+		if h, _ := firstHead(path); h.RunID == id && h.Time.After(began) {
+			last.Trace, began = path, h.Time
+		}
+	}
+	last.Inspection = holding(inspections, id, last.Trace)
+	return last
+}
+
 func findPartner(path, folder string) (Files, error) {
 	if _, err := os.Stat(path); err != nil {
 		return Files{}, jsondoc.FileError(path, err)

@@ -130,7 +130,13 @@ func Open(ref, folder string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(files, id)
+	run, err := Read(files, id)
+	if err == nil && run.Paused() && ref == id {
+		if later := lastAttempt(id, folder); later != files && later != (Files{}) {
+			return Read(later, id)
+		}
+	}
+	return run, err
 }
 
 // Read reads the run id from files. If id is "" it takes the inspection file's

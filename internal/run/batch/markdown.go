@@ -95,6 +95,9 @@ func (m *markdown) figures(reports ...*report) {
 	count("Missed its expectation", func(r *report) int { return r.Missed })
 	count("Failed", func(r *report) int { return r.Failed })
 	count("Indeterminate", func(r *report) int { return len(r.Indeterminate) })
+	if some(func(r *report) bool { return r.Paused > 0 }) {
+		count("Paused", func(r *report) int { return r.Paused })
+	}
 	count("Not run", func(r *report) int { return r.NotRun })
 
 	models := some(func(r *report) bool { return r.Total.Turns > 0 })

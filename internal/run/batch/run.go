@@ -191,7 +191,7 @@ func (r *report) tell(c Console, path string, took time.Duration) {
 			units.Count(r.Paused, "run"), fault.Printable(filepath.Join(filepath.Dir(path), pendingFile)))
 	}
 	if r.Stopped != "" {
-		fmt.Fprintf(c.Err, "stopped early: %s\n--resume goes on from here\n", r.Stopped)
+		fmt.Fprintf(c.Err, "stopped early: %s\n--resume goes on from here; --max-tokens and --max-cost hold only if you give them again\n", r.Stopped)
 	}
 	fmt.Fprintf(c.Out, "%s (%s); see %s\n", r.headline(), units.Duration(took), fault.Printable(path))
 }

@@ -64,6 +64,10 @@ func violations(f *toolgate.Failure) string {
 
 func (c *caller) remedy(name, reason string) string {
 	switch reason {
+	case string(provider.NotFound):
+		if name == provider.ModelRequest {
+			return "a fixture answers only the request that it was made from, so after a change to what the model is shown, record and export the run again"
+		}
 	case "unknown_mission":
 		return fmt.Sprintf(`the manifest's "missions" are %q, and even "default" must be declared`, slices.Sorted(maps.Keys(c.missions)))
 	case "model_alias_required", "unknown_model_alias", "invalid_model_alias":

@@ -112,7 +112,7 @@ func (env *environment) grantAdvice(tool string) string {
 	case granted != nil:
 		return "its tools are " + strings.Join(granted, ", ")
 	case env.place == record.Workflow:
-		return `select the tool's provider under "providers" in the manifest; an MCP tool can only go to a mission`
+		return `select the tool's provider under "providers" in the manifest; MCP and wasm tools go only to a mission, where kernel/eval can run a program`
 	}
 	return `select the tool's provider under "providers"."mission" in the manifest, and name it in the mission's own "providers"`
 }

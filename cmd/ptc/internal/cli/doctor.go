@@ -38,9 +38,13 @@ func doctor(ctx context.Context, c *call) error {
 		return c.probeCache(ctx, config)
 	}
 	return c.answer(func() ([]byte, error) {
-		doc, plan, err := patient(ctx, config)
+		doc, app, err := patient(ctx, config)
 		if err != nil {
 			return nil, err
+		}
+		var plan *install.Plan
+		if app != nil {
+			plan = app.Plan
 		}
 		c.values = plan != nil && !plan.Private() // what a provider said is the finding
 		report, failure := doc.Doctor(ctx, plan, install.DoctorOptions{
@@ -48,6 +52,11 @@ func doctor(ctx context.Context, c *call) error {
 		})
 		if report == nil {
 			return nil, failure
+		}
+		if failure == nil && c.has("connect") && !c.has("authorize-mcp") { // which would ask the person twice
+			if err := missingTool(ctx, app); err != nil {
+				return nil, err
+			}
 		}
 		application := install.Check{Name: "application", Status: "pass", Code: "valid"}
 		if plan == nil {
@@ -64,7 +73,7 @@ func doctor(ctx context.Context, c *call) error {
 }
 
 // patient returns what doctor examines. Either may be nil.
-func patient(ctx context.Context, config application.Config) (*install.Document, *install.Plan, error) {
+func patient(ctx context.Context, config application.Config) (*install.Document, *application.App, error) {
 	if config.Manifest == "" {
 		doc, err := config.LoadHost()
 		return doc, nil, err
@@ -76,7 +85,17 @@ func patient(ctx context.Context, config application.Config) (*install.Document,
 		}
 		return nil, nil, err
 	}
-	return app.Host, app.Plan, nil
+	return app.Host, app, nil
+}
+
+// missingTool starts the providers together, as a run would, to find a component that needs a tool it is not granted.
+func missingTool(ctx context.Context, app *application.App) error {
+	_, err := app.Kernel(ctx)
+	_ = app.Close() // the probes have judged each provider
+	if err != nil && diag.From(err).Code == diag.CapabilityRequirementMissing {
+		return err
+	}
+	return nil
 }
 
 func (c *call) probeCache(ctx context.Context, config application.Config) error {

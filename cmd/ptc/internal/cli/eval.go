@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ptc/ptc/cmd/ptc/internal/evalproto"
+	"github.com/ptc/ptc/cmd/ptc/internal/filter"
 	"github.com/ptc/ptc/internal/config/jsondoc"
 	"github.com/ptc/ptc/internal/core/compile"
 	"github.com/ptc/ptc/internal/core/eval"
@@ -30,7 +31,7 @@ func evalCommand() command {
 			{name: "json", help: "Print the whole reply as JSON"},
 			{name: "jsonl", help: "Answer each line of standard input, a request, with a reply"},
 			{name: "check", help: "Run nothing, and show the forms that must fail or that read a key which cannot be there"},
-			{name: "schema", value: "FILE", help: "For --check, a JSON Schema of the data; by default its shape is taken from --data"},
+			{name: "schema", value: "FILE", help: "For --check, a JSON Schema of the data; by default its shape is taken from --data and --in"},
 			{name: "disassemble", help: "Print the program's bytecode, in a form that may change, and run nothing"},
 			{name: "timeout-ms", value: "N", help: "The time limit; by default 1000, or 60000 with --in or --out"},
 			{name: "heap-bytes", value: "N", help: "The limit on live data; by default 10000000, or 1000000000 with --in or --out"},
@@ -38,7 +39,7 @@ func evalCommand() command {
 		},
 		exclusive: [][]string{
 			{"file", "jsonl"}, {"data", "jsonl"}, {"disassemble", "json"}, {"disassemble", "jsonl"},
-			{"check", "jsonl"}, {"check", "disassemble"}, {"check", "in"}, {"check", "out"},
+			{"check", "jsonl"}, {"check", "disassemble"}, {"check", "each"},
 		},
 		run: evaluate,
 	}
@@ -73,14 +74,15 @@ func evaluate(ctx context.Context, c *call) error {
 		return exitStatus(1)
 	}
 	program.Limits = limits
-	if c.isFilter() {
+	switch {
+	case c.has("check"):
+		return c.checkProgram(ctx, job, program)
+	case c.isFilter():
 		return c.runFilter(ctx, job, program)
-	}
-	if c.has("disassemble") {
+	case c.has("disassemble"):
 		return c.disassemble(ctx, program)
-	}
-	if c.has("check") {
-		return c.checkProgram(ctx, program)
+	case !c.has("json"): // prints are then the output itself
+		program.LineChars = eval.WholeLines
 	}
 	reply := evalproto.Eval(ctx, nil, program)
 	if err := c.showReply(reply); err != nil || reply.Status == eval.OK || reply.Status == eval.Returned {
@@ -89,7 +91,13 @@ func evaluate(ctx context.Context, c *call) error {
 	return exitStatus(1)
 }
 
-func (c *call) checkProgram(ctx context.Context, p evalproto.Program) (err error) {
+func (c *call) checkProgram(ctx context.Context, job filter.Job, p evalproto.Program) (err error) {
+	if job.Data = p.Data; c.has("in") {
+		if p.Data, err = job.ReadData(ctx, c.stdin); err != nil {
+			c.note("error: %s\n", fault.Printable(err.Error()))
+			return exitStatus(1)
+		}
+	}
 	var name string
 	var schema []byte
 	if c.has("schema") {

@@ -127,6 +127,9 @@ func layOut(run *saved.Run, read string, q saved.Query) (string, error) {
 	if j.Entry != nil {
 		subject = fmt.Sprint("entry ", *j.Entry)
 	}
+	if j.Entry == nil && run.Paused() {
+		j.Status = saved.Paused
+	}
 	if j.Cut {
 		b.WriteString("\nThe inspection file is cut: it had no room for every payload.\n")
 	}

@@ -23,6 +23,7 @@ type Program struct {
 	Name, Source string
 	Data         value.Value // frozen
 	Limits       meter.Limits
+	LineChars    int // see eval.Settings
 }
 
 // A Reply says how an evaluation ended.
@@ -66,7 +67,7 @@ type usage struct {
 func Eval(ctx context.Context, session *machine.Session, p Program) Reply {
 	var r Reply
 	start := time.Now()
-	settings := eval.Settings{Name: p.Name, Limits: p.Limits, Deliver: r.deliver, Alone: session == nil}
+	settings := eval.Settings{Name: p.Name, Limits: p.Limits, LineChars: p.LineChars, Deliver: r.deliver, Alone: session == nil}
 	if settings.Alone {
 		session = machine.NewSession()
 	}

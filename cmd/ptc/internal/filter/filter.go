@@ -74,6 +74,19 @@ func (j Job) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer)
 	return err
 }
 
+// ReadData returns the data that the job's one run would get.
+func (j Job) ReadData(ctx context.Context, stdin io.Reader) (value.Value, error) {
+	r := &runner{Job: j, heap: value.NewHeap(ctx, meter.Limits{HeapBytes: maxInputBytes})}
+	if err := r.declareInput(); err != nil {
+		return value.Nil, err
+	}
+	in, err := newInput(stdin).whole(r.heap, r.In, r.Separator)
+	if err != nil {
+		return value.Nil, badInput(err)
+	}
+	return r.dataWith(in)
+}
+
 type runner struct {
 	Job
 	ctx      context.Context
@@ -107,7 +120,7 @@ func (r *runner) run(stdin io.Reader) error {
 }
 
 func (r *runner) compile() (err error) {
-	r.settings = eval.Settings{Name: r.Name, Limits: r.Limits, ResultBytes: maxTextBytes, Deliver: r.out.deliver}
+	r.settings = eval.Settings{Name: r.Name, Limits: r.Limits, ResultBytes: maxTextBytes, LineChars: eval.WholeLines, Deliver: r.out.deliver}
 	r.settings.Limits.Timeout = cmp.Or(r.Limits.Timeout, defaultTimeout)
 	r.settings.Limits.HeapBytes = cmp.Or(r.Limits.HeapBytes, defaultHeapBytes)
 	r.settings.StrictData = r.Data.IsNil() // then any name but data/in is a slip
@@ -152,10 +165,18 @@ func (r *runner) each(in *input) error {
 	}
 }
 
-func (r *runner) evaluateOn(in value.Value) error {
+func (r *runner) dataWith(in value.Value) (value.Value, error) {
 	data := r.heap.Assoc(r.Data, inputKey(), in).Shared()
 	if err := r.heap.Freeze(data); err != nil {
-		return badInput(err)
+		return value.Nil, badInput(err)
+	}
+	return data, nil
+}
+
+func (r *runner) evaluateOn(in value.Value) error {
+	data, err := r.dataWith(in)
+	if err != nil {
+		return err
 	}
 	return r.evaluate(data)
 }

@@ -246,3 +246,20 @@ func TestASearchWaitsForAServerThatIsStarting(t *testing.T) {
 	}
 	c.converse(`(apropos "digest")`, "…tool/late.digest…")
 }
+
+func TestALookupThatWasPlainlyMeantIsPointedOut(t *testing.T) {
+	t.Parallel()
+	library := t.TempDir()
+	if err := os.WriteFile(filepath.Join(library, "bad.clj"), []byte(`(defn bad "Doc." [] (foo 1))`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	newDepot(t).connect(nil, "", "--library", library).converse(
+		`(def rows [{"customerId" "C" "status" "open"}]) 1`, "1",
+		`{:found (count (filter #(= (:customer-id %) "C") rows))}`, `{:found 0}…did you mean "customerId"?`,
+		`(frequencies (map :statsu rows))`, `{nil 1}…did you mean "status"?`,
+		`(count (filter :urgent rows))`, "0",
+		`(def page {"content" "a"}) (str/split-lines page)`, "! …the text is probably under :content…",
+		`(str/split-lines (json/parse-string "{\"content\": \"a\"}"))`, `! …the text is probably under "content"…`,
+		`(shop.get_order {:id 1})`, "! …write tool/shop.get_order…",
+		`(lib/bad)`, "! …bad.clj is left out: foo is not defined…")
+}

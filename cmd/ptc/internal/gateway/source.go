@@ -135,6 +135,9 @@ func (s *Servers) start(ctx context.Context, g *Gateway) error {
 	return nil
 }
 
+// libraryName stands where a server's name does, in a trouble of the library.
+const libraryName = "in the library,"
+
 func troubleText(t fleet.Trouble) string {
 	if t.Name == "" {
 		return "the server " + t.Why
@@ -180,7 +183,7 @@ func (s *Servers) assemble() (*world, error) {
 		}
 	}
 	for _, why := range s.unfit {
-		w.troubles = append(w.troubles, fleet.Trouble{Name: "the library", Why: "leaves out " + why})
+		w.troubles = append(w.troubles, fleet.Trouble{Name: libraryName, Why: why})
 	}
 	for i := range tools {
 		tools[i].ModelVisible = tools[i].Effect == provider.Read || !s.readOnly
@@ -223,11 +226,12 @@ func (s *Servers) recorder(ref string, sink record.Sink) *record.Recorder {
 func (s *Servers) close() error { return s.fleet.Close() }
 
 // missing returns the troubles of the servers that a program may need: those whose tools it names,
-// and those still starting if it searches the tools or calls a saved function.
+// and those still starting if it searches the tools or calls a saved function. The library counts as a server.
 func (w *world) missing(program string) []fleet.Trouble {
 	needsAny := slices.ContainsFunc([]string{"(apropos", "(dir", "(doc", "lib/"}, func(s string) bool { return strings.Contains(program, s) })
 	return slices.DeleteFunc(slices.Clone(w.troubles), func(t fleet.Trouble) bool {
 		isNeeded := t.Name == "" || strings.Contains(program, "tool/"+t.Name+".") || needsAny && isStarting(t)
+		isNeeded = isNeeded || t.Name == libraryName && strings.Contains(program, "lib/")
 		return !isNeeded
 	})
 }

@@ -47,6 +47,8 @@ func Flaw(run *saved.Run) *diag.Diagnostic {
 	}
 	const cut = "the record ends before the run does: the run was killed or is still going, or a file was cut"
 	switch ended := run.Result != nil || run.Failure != nil; {
+	case run.Paused():
+		return diag.New(diag.RecordIncomplete, "the run has paused").WithHint("finish it with ptc resume --debug, which records the whole run")
 	case run.Torn, run.Status == saved.Unfinished && run.Files.Trace != "":
 		return incomplete(cut)
 	case !ended && run.Files.Trace == "":

@@ -301,6 +301,8 @@ func wrongArgument(b *eval.Builtin, args []*Shape, i int, want need) *fault.Erro
 		e.Hint = "parse-long and parse-double read a number from text, and str joins text"
 	case isSum && got.may(isSeq):
 		e.Hint = "count gives the number of items, and apply passes them as arguments"
+	case want.kinds&^isNil == isString && got.isOrNil(isMap) && len(got.record.fields) == 1:
+		e.Hint = "the text is probably under " + asKey(got.record.fields[0].name)
 	case want.kinds&^isNil == isString && got.may(isNumber|isKeyword):
 		e.Hint = "str makes a string of a number, and name of a keyword"
 	case b.Name != "":

@@ -75,6 +75,7 @@ func misjudged(t *testing.T, source string) string {
 	result, failure := run(t, source, instantData())
 	switch {
 	case a.Findings != nil && a.Findings[0].Reason == fault.UnknownKey: // which is no failure
+	case a.Findings != nil && a.Findings[0].Reason == fault.NeverEqual && strings.Contains(source, "data/at"): // nor is this
 	case failure == nil && a.Findings != nil:
 		return fmt.Sprintf("%s gives %s, but has the finding %v", source, result.Value.Brief(), a.Findings[0])
 	case failure == nil && result.Status == eval.OK && !a.Result.Has(result.Value):

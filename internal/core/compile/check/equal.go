@@ -61,6 +61,11 @@ func (c *checker) mismatched(n *ir.Node, declared, own *Shape) bool {
 			return fault.New(fault.NeverEqual, "the keyword :%s is compared with a string, and never equals one", clip(name)).
 				WithHint("JSON has no keywords: write %s", quoted(written))
 		}
+	case kind == isInstant && own.kinds == isString:
+		word = func() *fault.Error {
+			return fault.New(fault.NeverEqual, "the string %s is compared with an instant, and never equals one", quoted(name)).
+				WithHint("write (Instant/parse %s)", quoted(name))
+		}
 	case kind == isKeyword && own.kinds == isString:
 		word = func() *fault.Error {
 			return fault.New(fault.NeverEqual, "the string %s is compared with a keyword, and never equals one", quoted(name)).WithHint("write :%s", clip(name))

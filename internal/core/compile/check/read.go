@@ -46,7 +46,10 @@ func (c *checker) valuesOf(r *record) *Shape {
 
 // keysOf returns the shape of every key of r.
 func (c *checker) keysOf(r *record) *Shape {
+	mayBeKeyword := func(f field) bool { return f.keyword || f.loose }
 	switch {
+	case r.rest == nil && r.declared && len(r.fields) > 0 && !slices.ContainsFunc(r.fields, mayBeKeyword):
+		return declaredText
 	case r.rest == nil:
 		return anyName
 	case len(r.fields) > 0:

@@ -20,7 +20,7 @@ func leftOut(name string) string {
 	case "future", "promise", "deliver", "future-call", "pvalues":
 		return "there are no futures: pmap and pcalls overlap tool calls"
 	case "slurp", "spit", "read-line", "line-seq", "with-open", "load-file", "file-seq", "*in*":
-		return "there is no I/O: input is data/name, and all else goes through tool/name"
+		return "there is no I/O: input is data/name (data/in under --in), and all else goes through tool/name"
 	case "amap", "areduce":
 		return "map and reduce take an array as they take a vector"
 	case "cl-format":
@@ -106,8 +106,6 @@ func collectionLeftOut(constructor string) string {
 // namespaceLeftOut says what to write for a library or Java class that the language lacks.
 func namespaceLeftOut(ns string) string {
 	switch ns {
-	case "clojure.data.json", "cheshire.core":
-		return "json/parse-string and json/generate-string need no require"
 	case "clojure.data.csv":
 		return "csv/parse-string and csv/generate-string need no require"
 	case "clojure.zip":
@@ -133,9 +131,9 @@ func memberLeftOut(ns, member string) string {
 		return "write subs"
 	case "str/length":
 		return "write count"
-	case "json/read-str", "json/parse", "json/decode":
+	case "json/parse", "json/decode":
 		return "write (json/parse-string s), or (json/parse-string s true) for keyword keys"
-	case "json/write-str", "json/stringify", "json/encode":
+	case "json/stringify", "json/encode":
 		return "write json/generate-string"
 	case "Math/log2":
 		return "write (/ (Math/log x) (Math/log 2))"

@@ -128,6 +128,9 @@ func (p *parser) quoted(f *form) *ir.Node {
 	if f.Kind < syntax.List {
 		return p.Const(p.atom(f))
 	}
+	if f.Kind == syntax.Lambda {
+		return p.malformed(fault.InvalidForm, f, "a #(…) cannot be quoted", "(fn [x] …)")
+	}
 	items := p.List(len(f.Items))
 	for i := 0; i < len(items) && p.Err == nil; i++ {
 		items[i] = p.quoted(&f.Items[i])

@@ -55,6 +55,9 @@ func (p *parser) suggest(name string) string {
 	if hint := leftOut(name); hint != "" {
 		return hint
 	}
+	if p.Member == nil && p.Host != nil && p.Host.Grants(name) { // a component is compiled with every name granted
+		return "write tool/" + name
+	}
 	if special(name) != nil || macro(name) != nil {
 		return name + " is a special form and not a value: wrap it, as in (fn [x y] (" + name + " x y))"
 	}
