@@ -179,7 +179,7 @@ func TestEachProgramIsRecorded(t *testing.T) {
 	c.approve(c.eval(`(tool/shop.get_order {:id 41}) (tool/shop.refund {:id 13})`), "")
 	_ = c.Close()
 	report, err := exec.CommandContext(t.Context(), testbin.Path(t), "report", "last", "--debug-dir", records, "--out", "-").CombinedOutput()
-	for _, want := range []string{"shop.get_order", "41", "waits for a decision", "was approved", "order 13 is locked"} {
+	for _, want := range []string{"shop.get_order", "41", "waits for a decision", "was approved", "order 13 is locked", "was sent only once"} {
 		if err != nil || !strings.Contains(string(report), want) {
 			t.Errorf("no %q in the report: %v", want, err)
 		}

@@ -231,6 +231,8 @@ func (r *report) notices() {
 	notice(run.Skimmed, "The record is large, so this page leaves out steps and payloads from the middle of the run. For all of them, run: ptc report "+run.Name())
 	notice(dropped > 0 && !r.lostSteps(), fmt.Sprintf("The trace dropped %s. Steps that have no payloads may be missing.", units.Count(dropped, "event")))
 	notice(run.Torn, "A file ends in the middle of a line, which was left out.")
+	notice(!r.run.Paused() && r.anyProgram(saved.Paused),
+		"A program that paused is listed again, with its earlier calls, when it goes on. The counts include both, but each call was sent only once.")
 }
 
 func (r *report) controls() {
