@@ -47,6 +47,7 @@ func (e *Env) WithLimits(l Limits) (*Env, error) {
 	l = other.limits
 	other.settings.Limits = meter.Limits{Timeout: l.Timeout, HeapBytes: l.HeapBytes, Steps: l.Steps}
 	other.settings.ResultBytes = l.ResultBytes
+	other.settings.Fix()
 	return &other, nil
 }
 

@@ -13,16 +13,16 @@ func NewSeed() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uin
 // Random returns the evaluation's source of chance. The tasks of pmap share it,
 // and draw in the same order each time, since they take turns in the same order.
 func (t *Thread) Random() *rand.Rand {
-	if t.random == nil {
+	if t.Chance == nil {
 		newSeed := t.Seed
 		if newSeed == nil {
 			newSeed = NewSeed
 		}
 		var seed [32]byte
 		copy(seed[:], newSeed())
-		t.random = rand.New(rand.NewChaCha8(seed))
+		t.Chance = rand.New(rand.NewChaCha8(seed))
 	}
-	return t.random
+	return t.Chance
 }
 
 // Wait lets d pass, or the deadline. Other tasks run meanwhile.

@@ -7,6 +7,7 @@ package eval
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/ptc/ptc/internal/core/fault"
@@ -18,7 +19,7 @@ import (
 type Thread struct {
 	value.Heap
 	Engine
-	Settings
+	*Settings
 
 	Builtins *Table
 	Prints   Prints
@@ -28,6 +29,8 @@ type Thread struct {
 	Exit *Exit
 	// Unread is the first text with a digit that parse-long or parse-double has given nil for, in brief.
 	Unread string
+	// Chance is the generator of Random, once the program has needed it.
+	Chance *rand.Rand
 	// Matcher is scratch that all searches share, so a match lasts only until the next callback.
 	Matcher regex.Matcher
 }

@@ -25,7 +25,8 @@ type machine struct {
 	workers int
 	locks   map[*value.Box]*worker
 
-	sweptAt int64 // the charged bytes at the last sweep
+	sweptAt int64         // the charged bytes at the last sweep
+	copied  eval.Settings // unless the evaluation's are fixed
 }
 
 // machines keeps the fixed cost of a run to a few stores.
@@ -43,8 +44,10 @@ func idleMachine() *machine {
 
 func newMachine(ctx context.Context, data value.Value, settings *eval.Settings) *machine {
 	m := idleMachine()
-	m.Settings = *settings
-	m.FillDefaults()
+	if m.Settings = settings.Fixed(); m.Settings == nil {
+		m.copied, m.Settings = *settings, &m.copied
+		m.FillDefaults()
+	}
 	m.Start(ctx, m.Limits, m)
 	m.ShareCores(m.Delays)
 	m.use(m.segment)
@@ -107,7 +110,11 @@ func (m *machine) finish(r *Result, err error) error {
 	m.Stop()
 	m.segment.clearFrom(0)
 	m.segment.reach, m.segment.spare, m.paidReentries = 0, nil, 0
-	m.Settings, m.Prints, m.ToolCalls, m.Exit, m.Unread = eval.Settings{}, eval.Prints{}, 0, nil, ""
+	if m.Settings == &m.copied {
+		m.copied = eval.Settings{}
+	}
+	m.Settings, m.Prints, m.ToolCalls, m.Exit = nil, eval.Prints{}, 0, nil
+	m.Unread, m.Chance = "", nil
 	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
 	if m.walks != nil || m.StreamedAt != 0 {
 		m.walks, m.StreamedAt, m.sweptAt = nil, 0, 0

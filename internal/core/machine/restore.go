@@ -279,7 +279,7 @@ func (r *restorer) compileAgain(p []value.Value) (value.Value, error) {
 	if source == nil || recipe.Names < 0 || recipe.Names > len(r.names) {
 		return value.Nil, image.ErrDamaged
 	}
-	unit, err := compile.Again(&m.Heap, source, recipe, &expand.Session{Names: r.names, Slots: r.slots}, &m.Settings)
+	unit, err := compile.Again(&m.Heap, source, recipe, &expand.Session{Names: r.names, Slots: r.slots}, m.Settings)
 	if err != nil {
 		e := *fault.From(err)
 		e.Message = "the session cannot be restored: one of its turns no longer compiles: " + e.Message

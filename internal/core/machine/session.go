@@ -166,7 +166,7 @@ func (t *turn) take(source string, act action, r *Result) (err error) {
 	if len(source) <= m.SourceBytes {
 		source = strings.Clone(source) // so that it keeps no larger text of the caller's alive
 	}
-	parts, err := t.compile(source, m.Settings)
+	parts, err := t.compile(source, *m.Settings)
 	r.Status = eval.OK
 	if err != nil || act == nil {
 		return err
@@ -241,7 +241,7 @@ func (t *turn) uninline(added []bytecode.Slot) error {
 		if !slices.ContainsFunc(added, func(slot bytecode.Slot) bool { return t.m.Scan(len(text)) == nil && strings.Contains(text, slot.Name) }) {
 			continue
 		}
-		settings := t.m.Settings
+		settings := *t.m.Settings
 		settings.Name, settings.Plain = origin.Source.Name, true // so that every function has code of its own
 		parts, err := t.compile(text, settings)
 		if err != nil {
