@@ -57,7 +57,7 @@ func shapeOf(g value.Glance) string {
 	case v.Is(value.KindMap):
 		return KeysOf(v, "a map that")
 	}
-	return "of type " + g.Value.TypeName()
+	return "a value of type " + g.Value.TypeName()
 }
 
 // NoteUnread is told of a text that could not be parsed as a number. With a digit in it, it was probably meant for one.
@@ -81,7 +81,7 @@ func NilClue(miss value.Miss) string {
 	return MissClue(miss)
 }
 
-// BlankClue explains a program that has ended well, but probably by a lookup that missed. Otherwise it is "".
+// BlankClue explains a program that has ended well, but probably by a lookup or a parse that missed. Otherwise it is "".
 func BlankClue(t *Thread, result value.Value) string {
 	const sample = 8
 	isBlank := result.IsNil() && t.Prints.Lines.Empty() || result.Is(value.KindVector) && result.Len() > 0
@@ -89,6 +89,8 @@ func BlankClue(t *Thread, result value.Value) string {
 		isBlank = result.At(i).IsNil()
 	}
 	switch miss := t.LastMiss(); {
+	case t.SkippedUnread && t.Unread != "":
+		return "a total skipped a nil, and " + t.UnreadClue()
 	case !miss.IsKnown():
 	case isBlank:
 		return MissClue(miss)
@@ -163,7 +165,7 @@ func betterKey(m, missed value.Value) string {
 		}
 		names, keys = append(names, key.Text()), append(keys, key)
 	}
-	if path := value.Beneath(m, func(key value.Value) bool { return isSpellingOf(key, missed) }); path != nil {
+	if path := value.Beneath(m, false, func(key value.Value) bool { return isSpellingOf(key, missed) }); path != nil {
 		return "; there is one further down, at [" + strings.Join(path, " ") + "]"
 	}
 	if near := fault.Nearest(missed.Text(), names); near != "" {
@@ -180,7 +182,7 @@ func Slip(t *Thread, item, key value.Value) error {
 		return err
 	}
 	meant := func(k value.Value) bool { return isSpellingOf(k, key) }
-	if item.Is(value.KindMap) && !hasSpellingOf(item, key) && value.Beneath(item, meant) == nil {
+	if item.Is(value.KindMap) && !hasSpellingOf(item, key) && value.Beneath(item, true, meant) == nil {
 		return nil
 	}
 	e := fault.New(fault.TypeError, "no item has this key")

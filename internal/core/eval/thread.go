@@ -29,6 +29,8 @@ type Thread struct {
 	Exit *Exit
 	// Unread is the first text with a digit that parse-long or parse-double has given nil for, in brief.
 	Unread string
+	// SkippedUnread says that a total has since skipped a nil, which may have been that.
+	SkippedUnread bool
 	// Chance is the generator of Random, once the program has needed it.
 	Chance *rand.Rand
 	// Matcher is scratch that all searches share, so a match lasts only until the next callback.

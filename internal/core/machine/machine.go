@@ -114,7 +114,7 @@ func (m *machine) finish(r *Result, err error) error {
 		m.copied = eval.Settings{}
 	}
 	m.Settings, m.Prints, m.ToolCalls, m.Exit = nil, eval.Prints{}, 0, nil
-	m.Unread, m.Chance = "", nil
+	m.Unread, m.SkippedUnread, m.Chance = "", false, nil
 	m.globals, m.data, m.result, m.turn = table{}, value.Nil, value.Nil, nil
 	if m.walks != nil || m.StreamedAt != 0 {
 		m.walks, m.StreamedAt, m.sweptAt = nil, 0, 0

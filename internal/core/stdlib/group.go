@@ -28,7 +28,7 @@ var grouping = []eval.Builtin{{
 }, {
 	Name:     "sum-by",
 	Args:     "[key coll]",
-	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path. It is an error if the items have the key only in another spelling, or further down.",
+	Doc:      "Adds up the key of each item, skipping nil. The key is a function, a map key or a path. It is an error if the items have the key only in another spelling or further down, or if the function gives nil for a number that it could not parse.",
 	Examples: examples{{Source: `(sum-by :n [{:n 1} {} {:n 2}])`, Want: `3`}},
 	Fn:       sumItems,
 	Traits:   callsFirst,
@@ -115,7 +115,11 @@ func totalOf(t *eval.Thread, a eval.Args) (total value.Value, count int, err err
 	}
 	total = value.Int(0)
 	hold := t.Hold(total)
+	hasFunction := len(a) == 2 && sel.mode == byCall
 	for x := range t.All(coll) {
+		if hasFunction {
+			t.Unread = "" // so that it tells of this item alone
+		}
 		switch x, err = sel.of(t, x); {
 		case err != nil:
 		case x.IsNumber():
@@ -127,10 +131,13 @@ func totalOf(t *eval.Thread, a eval.Args) (total value.Value, count int, err err
 			err = eval.Mismatch(x, "only numbers can be added up").WithHint("read numeric text with bigdec, parse-double or parse-long")
 		case !x.IsNil():
 			err = eval.Mismatch(x, "only numbers can be added up")
-		case t.Unread != "" && sel.mode != byName: // to skip it would drop an amount
+		case t.Unread == "":
+		case hasFunction: // to skip it would drop an amount
 			e := fault.New(fault.TypeError, "an item is nil, and a number could not be parsed")
-			e.Hint, e.Clue = "to skip such items, drop them first with keep", t.UnreadClue()
+			e.Hint, e.Clue = "to skip such items, write (sum (keep f coll))", t.UnreadClue()
 			err = e
+		default: // the parse may have been of something else
+			t.SkippedUnread = true
 		}
 		if err != nil {
 			return value.Nil, 0, err

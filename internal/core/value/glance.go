@@ -19,8 +19,8 @@ func GlanceAt(v Value) Glance {
 func (g Glance) Is(kind Kind) bool { return g.Items < 0 && g.Value.Is(kind) }
 
 // Beneath returns a short path of keys and indexes from a map to a wanted key of a map inside it, or nil.
-// It looks at a bounded part of m, so it needs no meter.
-func Beneath(m Value, wanted func(key Value) bool) []string {
+// It looks at a bounded part of m, so it needs no meter. Unless m is still in use, its owned vectors may have been edited since.
+func Beneath(m Value, isInUse bool, wanted func(key Value) bool) []string {
 	const deepest, widest, mostMaps = 3, 32, 16
 	type place struct {
 		m    Value
@@ -38,7 +38,7 @@ func Beneath(m Value, wanted func(key Value) bool) []string {
 			case len(queue) == mostMaps || len(at.path) >= deepest:
 			case val.Is(KindMap):
 				queue = append(queue, place{val, step()})
-			case val.Is(KindVector) && !val.IsOwned() && val.At(0).Is(KindMap): // an owned one may have been edited since
+			case val.Is(KindVector) && (isInUse || !val.IsOwned()) && val.At(0).Is(KindMap):
 				queue = append(queue, place{val.At(0), append(step(), "0")})
 			}
 		})
