@@ -29,8 +29,10 @@ func (v Variable) isSetting() bool {
 	switch address, err := url.Parse(v.Value); {
 	case isPath(v.Value):
 		return true
-	case slices.ContainsFunc(v.Names, NamesSecret):
+	case slices.ContainsFunc(v.Names, func(name string) bool { return NamesSecret(name) && !namesLoginSetting(name) }):
 		return false
+	case slices.ContainsFunc(v.Names, NamesSecret):
+		return !looksRandom(v.Value)
 	case err == nil && address.Host != "":
 		return !looksRandom(address.User.String() + address.RequestURI()) // as a webhook's does
 	case slices.ContainsFunc(v.Names, namesSetting):
@@ -67,6 +69,12 @@ func NamesSecret(name string) bool {
 		}
 	}
 	return slices.Contains([]string{"PAT", "PW", "PWD"}, lastWord(name))
+}
+
+// namesLoginSetting reports whether a name such as AUTH_URL or TOKEN_TTL is only about credentials.
+func namesLoginSetting(name string) bool {
+	const words = "AGE DOMAIN ENDPOINT ISSUER MS REALM SECONDS TIMEOUT TTL URI URL"
+	return slices.Contains(strings.Fields(words), lastWord(strings.ToUpper(name)))
 }
 
 func namesSetting(name string) bool {
