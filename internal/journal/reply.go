@@ -179,6 +179,9 @@ func (c *call) replay(gc *toolgate.Call) error {
 		j.mu.Unlock()
 		return j.trip(gc.Thread)
 	}
+	if recall := gc.Tool.Recall; recall != nil {
+		recall(answer.JSON)
+	}
 	var tokens provider.Tokens
 	if c.reply.Tokens != nil {
 		tokens = *c.reply.Tokens

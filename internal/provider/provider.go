@@ -59,6 +59,9 @@ type Capability struct {
 	// Replayed says that fixtures answer, each in its turn. A model's are found by what a request means. The run must keep track of both.
 	Replayed bool `json:"-"`
 
+	// Recall, if set, is given each answer that a journal repeats in the place of Call.
+	Recall func(answer []byte) `json:"-"`
+
 	// Call takes a JSON object. It fails with an *Error, or with ctx's error.
 	Call func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) `json:"-"`
 }

@@ -18,6 +18,13 @@ func (s *Screen) Redact(answer []byte, secrets ...string) []byte {
 	return safe
 }
 
+// Recall is Redact for an answer that an earlier process has redacted.
+func (s *Screen) Recall(answer []byte) {
+	if bytes.Contains(answer, []byte(redacted)) {
+		s.hasRedacted.Store(true)
+	}
+}
+
 // Admit refuses a write whose arguments may have a secret's stand-in in the secret's place.
 func (s *Screen) Admit(effect Effect, args []byte) error {
 	if effect == Read || !s.hasRedacted.Load() || !bytes.Contains(args, []byte(redacted)) {

@@ -63,6 +63,7 @@ func (s *Set) Tools(a *Acquired) []provider.Capability {
 	tools = slices.Clone(tools)
 	screen := new(provider.Screen)
 	for i, tool := range tools {
+		tools[i].Recall = screen.Recall
 		tools[i].Call = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
 			if err := screen.Admit(tool.Effect, args); err != nil && !a.Model {
 				return nil, err

@@ -27,7 +27,7 @@ import (
 
 // The workflow acts on its input. "task" is an agent's, and is the programs that
 // the model will give, with " | " between them. "look" and "save" call a read and a
-// write tool with a name; one that starts with "hold" waits for Release.
+// write tool with a name; one that starts with "hold" waits for Release, and "echo X" answers X.
 const workflow = `(ns app)
 (defn- call [tool name]
   (let [outcome (kernel/eval-source-with "default" (str "(return (tool/" tool " {:name data/params}))") name)]
@@ -148,7 +148,11 @@ func (w *World) call(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallTool
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.now--
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}}}, nil
+	text, isEcho := strings.CutPrefix(arguments.Name, "echo ")
+	if !isEcho {
+		text = "done"
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
 }
 
 func (w *World) count(name string) {
