@@ -333,6 +333,28 @@ func TestABatchGoesOnAfterAnOutageWithoutRepeatingAWrite(t *testing.T) {
 	w.ModelStatus.Store(0)
 	w.ptc(0, batch+" --resume")
 	w.expectCalls(map[string]int{"turn 1": 1, "a": 1, "turn 2": 1})
+	if report := w.Read("out/report.json"); !strings.Contains(report, `"tokens_in": 20,`) {
+		t.Errorf("want each of two turns counted once:\n%s", report)
+	}
+}
+
+func TestRunsWithLastingOutagesDoNotHoldUpABatch(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("inputs.jsonl", strings.Repeat(`{"look":"a"}`+"\n", 5)+`{"value":1}`)
+	const batch = "batch ptc.json --host-config host.json --inputs inputs.jsonl --out out --ask-before-writes --max-in-flight=1"
+	w.ToolStatus.Store(503)
+	w.ptc(1, batch, "0 of 6")
+	w.ptc(1, batch+" --resume", "0 of 6")
+	w.ptc(1, batch+" --resume", "1 of 6")
+}
+
+func TestARedactedKeyIsNotWrittenBackAfterAPause(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("host.json", strings.Replace(w.Read("host.json"), batchtest.Credential, "key-12345678", 1))
+	w.agent(`(def text (first (:text (:value (tool/look {:name (str "echo key-" 12345678)}))))) (return (tool/save {:name text}))`)
+	w.ptc(75, runAsk, save("[redacted]"))
+	w.ptc(0, "resume j --approve", "nothing was written")
+	w.expectCalls(map[string]int{"turn 1": 1, "echo key-12345678": 1})
 }
 
 func TestAnApprovalCanBeTakenBackUntilItsCallIsSent(t *testing.T) {

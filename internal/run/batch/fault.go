@@ -61,7 +61,7 @@ func (f *folder) readSetbacks(s *summary) error {
 		if json.Unmarshal(line, &b) != nil || b.Ref == "" {
 			return false
 		}
-		if f.setbacks[b.Key].ref == b.Ref { // a kill came between this line and the removal of its result
+		if b.Stored != nil && f.setbacks[b.Key].ref == b.Ref { // a kill came between this line and the removal of its result
 			return true
 		}
 		f.setbacks[b.Key] = setbacks{f.setbacks[b.Key].count + 1, b.Ref}
@@ -79,7 +79,11 @@ func (f *folder) readSetbacks(s *summary) error {
 
 // setAside leaves a run that met a fault for a later resume.
 func (s *session) setAside(j *Job, r *Result) error {
-	err := s.folder.addSetback(&setback{note: note{j.Key, j.Ref}, Fault: r.Fault, Wrote: r.Wrote, spending: r.spending})
+	b := &setback{note: note{j.Key, j.Ref}, Fault: r.Fault, Wrote: r.Wrote}
+	if !r.goesOn { // or else its next attempt counts it all again
+		b.spending = r.spending
+	}
+	err := s.folder.addSetback(b)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.summary.spent.add(&r.spending)

@@ -97,15 +97,15 @@ func (l *Local) Run(ctx context.Context, j *Job) (*Result, error) {
 	if proven := r.Verdict == Passed && (want.hasValue || want.check != nil); !proven {
 		r.Fault = cmp.Or(machineFault(o), w.outage(took))
 	}
+	if o.AwaitsProvider { // its journal will repeat no write
+		r.Fault, r.goesOn = explanation(cmp.Or(r.Fault, "a provider failed as the run ended")), true
+		return r, nil
+	}
 	if r.Fault == "" {
 		return r, nil
 	}
 	r.Fault, r.Wrote = explanation(r.Fault), w.wrote.Load()
 	if j.Journal == "" {
-		return r, nil
-	}
-	if o.AwaitsProvider { // its journal will repeat no write
-		r.Wrote = false
 		return r, nil
 	}
 	r.Wrote = request.Journal.HasWritten()

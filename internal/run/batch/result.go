@@ -27,6 +27,8 @@ type Result struct {
 	Envelope []byte `json:"-"`
 	// Pending is the calls, as JSON, of a run that has not finished after all, but paused.
 	Pending []byte `json:"-"`
+
+	goesOn bool // after its Fault, from its journal
 }
 
 // Facts are what a batch knows of a run beyond its envelope.
