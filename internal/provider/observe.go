@@ -14,9 +14,10 @@ type Observer interface {
 	ObserveMCP(MCPExchange)
 }
 
-// A ModelExchange is one model call. A replayed call has only RequestHash.
+// A ModelExchange is one model call. A replayed call has only RequestHash and Unchecked.
 type ModelExchange struct {
 	RequestHash  string // "sha256:…", as in replay fixtures
+	Unchecked    bool   // as its fixture is
 	Status       int    // HTTP status; 0 if none came
 	FinishReason string // in the vendor's words
 	Request      []byte // nil if the request was refused before it was sent

@@ -114,7 +114,7 @@ func (c *Call) ObserveModel(x provider.ModelExchange) {
 		}
 	}
 	c.r.keep(entry{about: c.about(), payload: &ModelExchange{
-		Attempts: attempts, HeldMS: x.Held.Milliseconds(),
+		Attempts: attempts, HeldMS: x.Held.Milliseconds(), Unchecked: x.Unchecked,
 		RequestHash: x.RequestHash, HTTPStatus: x.Status, FinishReason: x.FinishReason,
 		Request: c.r.wireBody(x.Request), Response: c.r.wireBody(x.Response),
 	}})

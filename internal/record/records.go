@@ -224,13 +224,15 @@ type EvaluationOutcome struct {
 	LastSleep      int         `json:"last_sleep,omitzero"`      // the number, from 1, of the sleep from which it did not wake
 }
 
-// ModelExchange is how a model's endpoint answered. A replayed call has only RequestHash.
+// ModelExchange is how a model's endpoint answered. A replayed call has only RequestHash and Unchecked.
 type ModelExchange struct {
 	RequestHash  string `json:"request_hash"`
 	HTTPStatus   int    `json:"http_status" record:"omitzero"`
 	FinishReason string `json:"finish_reason" record:"omitzero"`
 	Request      *Body  `json:"request"`
 	Response     *Body  `json:"response"`
+
+	Unchecked bool `json:"unchecked,omitzero"` // as its fixture is
 
 	HeldMS   int64          `json:"held_ms,omitzero"`  // by a pause that other calls had been asked for
 	Attempts []ModelAttempt `json:"attempts,omitzero"` // nil if the first settled it; the fields above are of the last

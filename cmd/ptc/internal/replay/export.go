@@ -57,7 +57,7 @@ func keyIn(book *wording.Book, request []byte) string {
 
 // Fixtures returns one llm_replay file, with no name, that holds the replies of all the run's models.
 func Fixtures(run *saved.Run) (*Export, error) {
-	sheet := fixtures.Sheet{Unchecked: ofFirstRelease(run)}
+	var sheet fixtures.Sheet
 	e, asked := new(Export), map[string]string{}
 	for _, s := range run.Steps {
 		if s.Kind != saved.KindModel {
@@ -69,7 +69,7 @@ func Fixtures(run *saved.Run) (*Export, error) {
 				WithHint("--out-dir writes a file for each")
 		}
 		asked[string(canonical(s.Call.Arguments))] = s.Call.Alias
-		e.add(&sheet, s)
+		e.add(&sheet, run, s)
 	}
 	if e.Answers == 0 {
 		return nil, noReplies(run)
@@ -103,10 +103,14 @@ func noReplies(run *saved.Run) error {
 	return diag.New(diag.RecordUnavailable, "no model gave a reply in the run %s", run.RunID)
 }
 
-func (e *Export) add(sheet *fixtures.Sheet, s *saved.Step) {
+func (e *Export) add(sheet *fixtures.Sheet, run *saved.Run, s *saved.Step) {
 	switch value, failure := toolgate.ReadEnvelope(s.Call.Result); {
 	case s.Kind == saved.KindModel && failure == nil:
-		sheet.Add(canonical(s.Call.Arguments), cmp.Or(s.Call.Exchange, new(record.ModelExchange)).RequestHash, value)
+		exchange := cmp.Or(s.Call.Exchange, new(record.ModelExchange))
+		hash := sheet.Add(canonical(s.Call.Arguments), exchange.RequestHash, value)
+		if exchange.Unchecked || ofFirstRelease(run) {
+			sheet.MarkUnchecked(hash)
+		}
 	case s.Kind == saved.KindTool && (failure == nil || failure.Kind == toolgate.ProviderError):
 		sheet.Add(fixtures.ToolRequest(s.Name, canonical(s.Call.Arguments)), "", s.Call.Result)
 	default:
@@ -166,10 +170,10 @@ func Offline(run *saved.Run) (*Export, error) {
 
 // install adds the fixtures of one provider, and returns its installation.
 func (e *Export) install(run *saved.Run, p *record.Provider) ([]byte, error) {
-	sheet := fixtures.Sheet{Unchecked: ofFirstRelease(run)}
+	var sheet fixtures.Sheet
 	for _, s := range run.Steps {
 		if served(p, s) {
-			e.add(&sheet, s)
+			e.add(&sheet, run, s)
 		}
 	}
 	members := []canon.Member{canon.Text("installation_revision", "replay")}

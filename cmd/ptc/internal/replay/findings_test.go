@@ -50,7 +50,9 @@ func TestProgramsOfTheFirstReleaseStayUnchecked(t *testing.T) {
 	w.must(os.Chmod(w.dir, 0o700))
 	w.edit("agent.inspection.jsonl", `"/shop/`, `"`+w.dir+"/")
 	w.ptc(0, "replay export agent.inspection.jsonl --out-dir again")
-	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json"), want)
+	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json --debug"), want)
+	w.ptc(0, "replay export last --out-dir third")
+	says(t, w.ptc(0, "run ptc.json --host-config third/ptc-host.json"), want)
 
 	w.edit("again/model.fixtures.jsonl", `"unchecked":true,`, "")
 	says(t, w.ptc(0, "run ptc.json --host-config again/ptc-host.json"), `"fenced"`)
