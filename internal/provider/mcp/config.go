@@ -38,6 +38,7 @@ type Config struct {
 type Front struct {
 	Prefix       string                 // of each tool's name
 	Secrets      []string               // in the place of all that the transport holds, since most of that is settings
+	Screen       *provider.Screen       // outlasts a restart, as a program's values do; may be nil
 	Offers       func(name string) bool // chooses among the server's tools; nil for all
 	ToolsChanged func()                 // says that it is time to Relist; it must not block
 }

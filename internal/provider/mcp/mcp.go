@@ -16,6 +16,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,7 +43,7 @@ type Server struct {
 	changed atomic.Bool // a new session had other tools
 
 	recording web.Turnstile
-	screen    provider.Screen
+	screen    *provider.Screen
 
 	life context.Context // ends when no more calls can be made
 	end  context.CancelFunc
@@ -117,10 +118,11 @@ const handshakeVersion = "2025-11-25"
 
 // open makes one attempt, from the given protocol version or else the latest.
 func open(ctx context.Context, cfg Config, protocol string) (*Server, error) {
-	s := &Server{cfg: cfg}
+	s := &Server{cfg: cfg, screen: new(provider.Screen)}
 	s.life, s.end = context.WithCancel(context.Background())
 	if cfg.Front != nil {
 		s.cfg.ear = &ear{cfg: &s.cfg, calls: map[int64]*caller{}}
+		s.screen = cmp.Or(cfg.Front.Screen, s.screen)
 	}
 	var err error
 	switch {

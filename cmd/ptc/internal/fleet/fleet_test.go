@@ -273,6 +273,14 @@ func TestDeadServerIsStartedAgain(t *testing.T) {
 	mcptest.WaitGone(t, pids)
 }
 
+func TestARedactedKeyIsNotWrittenBackAfterARestart(t *testing.T) {
+	t.Parallel()
+	f := start(t, Options{}, mock("m", mcptest.Modern))
+	equal(t, call(t.Context(), f, "m.env", text("TOKEN")), `"[redacted]"`)
+	call(t.Context(), f, "m.exit", "{}")
+	contains(t, call(t.Context(), f, "m.mirror", text("[redacted]")), "nothing was written")
+}
+
 func TestFailedServerIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	gate := filepath.Join(t.TempDir(), "gate")

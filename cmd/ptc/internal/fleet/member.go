@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ptc/ptc/internal/outcome/diag"
+	"github.com/ptc/ptc/internal/provider"
 	"github.com/ptc/ptc/internal/provider/mcp"
 )
 
@@ -34,6 +35,7 @@ type member struct {
 
 	server  *mcp.Server // nil unless it is up
 	running Running
+	screen  provider.Screen
 	why     string // its trouble, or ""
 	failure string // of the last start, in our words alone
 	isPtc   bool   // behind a wrapper, so it is left out for good
@@ -158,7 +160,7 @@ func (f *Fleet) config(m *member, stale chan<- struct{}) mcp.Config {
 	cfg := mcp.Config{
 		HTTP: m.http, StartTimeout: startTimeout, MaxCatalogTools: maxTools,
 		Timeout: cmp.Or(f.options.CallTimeout, time.Minute), MaxResultBytes: cmp.Or(f.options.MaxResultBytes, 16<<20),
-		Front: &mcp.Front{Secrets: slices.Concat(m.secrets, f.keys), Offers: m.offers, ToolsChanged: func() {
+		Front: &mcp.Front{Secrets: slices.Concat(m.secrets, f.keys), Screen: &m.screen, Offers: m.offers, ToolsChanged: func() {
 			select {
 			case stale <- struct{}{}:
 			default:
