@@ -21,6 +21,10 @@ type Traits struct {
 	Storing *Builtin
 	// Early, if set, may give the result for constant arguments while compiling.
 	Early func(h *value.Heap, args []value.Value) (value.Value, bool)
+	// Keyed names the builtin that does the same to a key of each item, as sum-by does for sum.
+	Keyed string
+	// ParsesNumber says that it gives nil for text that is no number.
+	ParsesNumber bool
 	// Eager says that the result of a stage is made whole even in Clojure, so that every item raises its error.
 	Eager bool
 	// TakesName quotes a lone argument that is a symbol, as in (doc map).

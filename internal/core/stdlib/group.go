@@ -22,9 +22,10 @@ var grouping = []eval.Builtin{{
 }, {
 	Name:     "sum",
 	Args:     "[coll]",
-	Doc:      "Adds up the items, skipping nil.",
+	Doc:      "Adds up the items, skipping nil. Around a map of a keyword, or of a function that parses numbers, it is sum-by.",
 	Examples: examples{{Source: `(sum [1 nil 0.5])`, Want: `1.5`}},
 	Fn:       sumItems,
+	Traits:   eval.Traits{Keyed: "sum-by"},
 }, {
 	Name:     "sum-by",
 	Args:     "[key coll]",
@@ -38,6 +39,7 @@ var grouping = []eval.Builtin{{
 	Doc:      "Returns the mean of the items that are not nil as a float, or nil if there are none.",
 	Examples: examples{{Source: `(avg [1 nil 2])`, Want: `1.5`}},
 	Fn:       averageItems,
+	Traits:   eval.Traits{Keyed: "avg-by"},
 }, {
 	Name:     "avg-by",
 	Args:     "[key coll]",

@@ -10,15 +10,15 @@ import (
 )
 
 var textParsing = []eval.Builtin{{
-	Name: "parse-long", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)),
+	Name: "parse-long", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)), Traits: eval.Traits{ParsesNumber: true},
 	Doc:      "Returns the 64-bit integer that all of the string s spells in decimal, or nil. An integer is returned as it is.",
 	Examples: examples{{Source: `(map parse-long ["-42" "4.2" nil])`, Want: `[-42 nil nil]`}},
 }, {
-	Name: "parse-int", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)),
+	Name: "parse-int", Args: "[s]", Fn: textParser(longOrNil, alreadyIf(isInteger)), Traits: eval.Traits{ParsesNumber: true},
 	Doc:      "Is another name for parse-long.",
 	Examples: examples{{Source: `(parse-int "007")`, Want: `7`}},
 }, {
-	Name: "parse-double", Args: "[s]", Fn: textParser(doubleOrNil, floatOfNumber),
+	Name: "parse-double", Args: "[s]", Fn: textParser(doubleOrNil, floatOfNumber), Traits: eval.Traits{ParsesNumber: true},
 	Doc:      "Returns the float that the string s spells, or nil. A number is returned as a float.",
 	Examples: examples{{Source: `(map parse-double ["2.5" "1e3" "2,5"])`, Want: `[2.5 1000.0 nil]`}},
 }, {

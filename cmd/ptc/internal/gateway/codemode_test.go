@@ -35,7 +35,7 @@ func TestPureSandbox(t *testing.T) {
 		`(tool/read {})`, "! error: unknown_tool…",
 		`(twice 4)`, "8",
 		`(:names (json/parse-string "{\"name\":1}"))`, "nil\nhint: …name…",
-		`(sum (map parse-long ["1" "1,200"]))`, "1\nhint: a total skipped a nil…1,200…",
+		`(let [ns (map parse-long ["1" "1,200"])] (sum ns))`, "1\nhint: a total skipped a nil…1,200…",
 		"```clojure\n(twice 5)\n```", "10",
 		" ", tool.Description)
 	for _, args := range []string{"code", "Program"} {

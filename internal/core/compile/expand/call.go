@@ -66,6 +66,11 @@ func (p *parser) callBuiltin(f *form, b *eval.Builtin) *ir.Node {
 		p.doubt(f, nil, b)
 		return p.Node(ir.Call, f.Start, append([]*ir.Node{p.Const(b.Value())}, args...)...) // to fail if it runs
 	}
+	if b.Keyed != "" {
+		if n := p.totalBy(b, f, args[0]); n != nil {
+			return n
+		}
+	}
 	if b.Early != nil && ir.All(args, ir.IsConst) {
 		if v, ok := b.Early(p.Heap, valuesOf(args)); ok {
 			return p.Const(v)
