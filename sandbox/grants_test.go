@@ -54,6 +54,9 @@ func TestNothingIsGrantedByDefault(t *testing.T) {
 	if first, second := ask(t, m, "random"), ask(t, m, "random"); first != second {
 		t.Errorf("real randomness: %s, then %s", first, second)
 	}
+	if other, err := m.Call(t.Context(), "random", []byte("{}")); err != nil || strings.Trim(string(other), `"`) == ask(t, m, "random") {
+		t.Errorf("another call drew the same bytes, %s: %v", other, err)
+	}
 	_, err := m.Call(t.Context(), "hoard", nil)
 	wantReason(t, err, sandbox.MemoryLimit)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,7 @@ func compile(ctx context.Context, wasm []byte, cfg Config, memory *memory) (*gue
 	if err != nil {
 		return nil, err
 	}
-	// Unless told otherwise, wazero gives no environment, and fakes the clock and randomness.
+	// Unless told otherwise, wazero gives no environment, and fakes the clock.
 	g := &guest{memory: memory, maxResultBytes: cfg.MaxResultBytes}
 	g.world = wazero.NewModuleConfig().WithName("").WithStartFunctions().WithFSConfig(mounts)
 	if cfg.Clock {
@@ -100,6 +101,13 @@ func (g *guest) checkCommand() error {
 	return nil
 }
 
+// randomOf returns bytes that follow from the call alone. They tell the guest nothing of the
+// outside, and yet the identifiers that it makes for different calls do not collide.
+func randomOf(tool string, args []byte) io.Reader {
+	digest := sha256.Sum256(args)
+	return rand.NewChaCha8(sha256.Sum256(append(digest[:], tool...))) //nolint:gosec // it is meant to be repeatable
+}
+
 // run makes one call, in an instance of its own.
 func (g *guest) run(ctx context.Context, tool string, args []byte) ([]byte, verdict) {
 	var (
@@ -107,7 +115,7 @@ func (g *guest) run(ctx context.Context, tool string, args []byte) ([]byte, verd
 		stderr head
 		v      verdict
 	)
-	world := g.world.WithArgs("tool", tool).WithStdin(bytes.NewReader(args)).
+	world := g.world.WithArgs("tool", tool).WithStdin(bytes.NewReader(args)).WithRandSource(randomOf(tool, args)).
 		WithStdout(&stream{name: "stdout", to: &stdout, limit: g.maxResultBytes}).
 		WithStderr(&stream{name: "stderr", to: &stderr, limit: maxStderrBytes})
 	instance, err := g.engine.InstantiateModule(experimental.WithMemoryAllocator(ctx, g.memory), g.code, world)
